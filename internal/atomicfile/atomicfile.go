@@ -1,0 +1,121 @@
+// Package atomicfile writes a file whole or not at all.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// maxLinks is the longest chain of symbolic links that is followed, as on Linux.
+const maxLinks = 40
+
+// Write replaces the file at path with what write produces. If write or anything else
+// fails, the old file stays as it was and no other is left behind. The writer is buffered.
+//
+// An existing file keeps its permissions, and a symbolic link keeps pointing at the file.
+// A device, a pipe or the process's own standard output is written to directly.
+func Write(path string, write func(io.Writer) error) error {
+	existing, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return pathError(path, err)
+	case standardStream(existing) != nil:
+		return buffered(standardStream(existing), write)
+	case !existing.Mode().IsRegular():
+		return writeDirectly(path, write)
+	}
+	return replace(path, existing, write)
+}
+
+// standardStream returns standard output or error if it is the given file. Replacing a
+// file that a shell redirected them to would lose all else that is printed.
+func standardStream(file fs.FileInfo) *os.File {
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if info, err := stream.Stat(); err == nil && os.SameFile(info, file) {
+			return stream
+		}
+	}
+	return nil
+}
+
+func writeDirectly(path string, write func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return pathError(path, err)
+	}
+	return errors.Join(buffered(file, write), file.Close())
+}
+
+func replace(path string, existing fs.FileInfo, write func(io.Writer) error) error {
+	target, err := followLinks(path)
+	if err != nil {
+		return pathError(path, err)
+	}
+	dir, _ := filepath.Split(target)
+	name := dir + ".gmm-" + rand.Text() + ".tmp"
+	mode := fs.FileMode(0o666) // less the umask
+	if existing != nil {
+		mode = existing.Mode().Perm()
+	}
+	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return pathError(path, err)
+	}
+	// Both fail harmlessly after a success. Being deferred, they also clean up after a panic.
+	defer func() { _, _ = temp.Close(), os.Remove(name) }()
+
+	if existing != nil {
+		_ = temp.Chmod(mode) // undoes the umask, on file systems that have permissions
+	}
+	if err := buffered(temp, write); err != nil {
+		return err
+	}
+	if err := errors.Join(temp.Sync(), temp.Close()); err != nil {
+		return pathError(path, err)
+	}
+	if err := os.Rename(name, target); err != nil {
+		return pathError(path, err)
+	}
+	return nil
+}
+
+func buffered(file *os.File, write func(io.Writer) error) error {
+	buffer := bufio.NewWriterSize(file, 1<<16)
+	if err := write(buffer); err != nil {
+		return err
+	}
+	return buffer.Flush()
+}
+
+// followLinks returns the name at the end of a chain of symbolic links, which need not
+// exist. Paths are not cleaned, since ".." after a linked folder is not its lexical parent.
+func followLinks(path string) (string, error) {
+	for range maxLinks {
+		next, err := os.Readlink(path)
+		if err != nil {
+			return path, nil
+		}
+		if !filepath.IsAbs(next) {
+			dir, _ := filepath.Split(path)
+			next = dir + next
+		}
+		path = next
+	}
+	return "", syscall.ELOOP
+}
+
+// pathError reports a failure under the name that the caller knows, not the temporary one.
+func pathError(path string, err error) error {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		err = errno
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}
