@@ -1,0 +1,204 @@
+package mixture
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/pass"
+)
+
+// A Mixture is the density p(x) = Σₖ πₖ N(x | μₖ, Σₖ), with an optional noise term.
+// Its methods return copies, never its own storage.
+type Mixture struct {
+	density
+	structure   Structure
+	means       [][]float64
+	covariances [][]float64
+}
+
+// Noise is a component that is uniform on a box, there to take outliers. Its density, one
+// over the volume of the box, is applied to rows outside the box too, so that a new
+// outlier further out than any before is still noise. It is drawn from inside the box.
+type Noise struct {
+	Weight   float64
+	Min, Max []float64 // opposite corners of the box
+}
+
+// New returns the mixture with the given parameters, which it copies bit for bit.
+//
+// Weights may be zero, and must sum to 1. Each covariance is d × d in row-major order or,
+// if the structure is axis-aligned, may be just its diagonal. The covariances must be
+// symmetric and positive definite, and have the structure. Equalities need only hold to
+// one part in a million, so that numbers printed by other programs can be used.
+func New(structure Structure, weights []float64, means, covariances [][]float64) (*Mixture, error) {
+	return build(structure, weights, means, covariances, nil)
+}
+
+// NewWithNoise is New with a noise component. The weights and noise.Weight sum to 1.
+func NewWithNoise(structure Structure, weights []float64, means, covariances [][]float64, noise Noise) (*Mixture, error) {
+	return build(structure, weights, means, covariances, noise.clone())
+}
+
+func build(structure Structure, weights []float64, means, covariances [][]float64, noise *Noise) (*Mixture, error) {
+	if structure.Code() == "" {
+		return nil, unknownStructure(string(structure))
+	}
+	if len(means) != len(weights) || len(covariances) != len(weights) {
+		return nil, fmt.Errorf("%d weights, %d means and %d covariances: want one of each for every component",
+			len(weights), len(means), len(covariances))
+	}
+	m := &Mixture{structure: Structure(structure.String()), means: cloneRows(means), covariances: cloneRows(covariances)}
+	if err := m.init(weights, m.means, noise); err != nil {
+		return nil, err
+	}
+	factors, err := factorize(structure, m.covariances, m.dim)
+	if err != nil {
+		return nil, err
+	}
+	for k, f := range factors {
+		c := &m.scorer.Components[k]
+		c.Whiten = f.whiten
+		c.Offset -= (float64(m.dim)*math.Log(2*math.Pi) + f.logDet) / 2
+	}
+	return m, nil
+}
+
+// cloneRows copies rows into one block of memory.
+func cloneRows(rows [][]float64) [][]float64 {
+	block := slices.Concat(rows...)
+	clone := make([][]float64, len(rows))
+	for i, row := range rows {
+		clone[i], block = block[:len(row):len(row)], block[len(row):]
+	}
+	return clone
+}
+
+// Structure returns the structure of the covariances.
+func (m *Mixture) Structure() Structure { return m.structure }
+
+// ComponentMean returns μₖ.
+func (m *Mixture) ComponentMean(k int) []float64 { return slices.Clone(m.means[k]) }
+
+// ComponentCovariance returns Σₖ.
+func (m *Mixture) ComponentCovariance(k int) *mat.SymDense {
+	return linalg.Sym(m.covariances[k], m.dim)
+}
+
+// Parameters returns the weights, means and covariances as they were given to New.
+func (m *Mixture) Parameters() (weights []float64, means, covariances [][]float64) {
+	return m.Weights(), cloneRows(m.means), cloneRows(m.covariances)
+}
+
+// Noise returns the noise component, and whether there is one.
+func (m *Mixture) Noise() (Noise, bool) {
+	if m.noise == nil {
+		return Noise{}, false
+	}
+	return *m.noise.clone(), true
+}
+
+// covariance returns entry (i, j) of Σₖ.
+func (m *Mixture) covariance(k, i, j int) float64 {
+	switch c := m.covariances[k]; {
+	case len(c) != m.dim:
+		return c[max(i, j)*m.dim+min(i, j)]
+	case i == j:
+		return c[i]
+	}
+	return 0
+}
+
+// Mean stores the mean of the whole mixture, Σₖ πₖ μₖ, in dst and returns it. A nil dst is
+// allocated; any other must have length Dim.
+func (m *Mixture) Mean(dst []float64) []float64 {
+	dst = m.sized(dst)
+	clear(dst)
+	for k, mean := range m.means {
+		floats.AddScaled(dst, m.share(k), mean)
+	}
+	if m.noise != nil {
+		floats.AddScaled(dst, m.share(m.Len()), m.noise.centre())
+	}
+	return dst
+}
+
+// CovarianceMatrix stores the covariance of the whole mixture,
+//
+//	Σₖ πₖ (Σₖ + (μₖ - μ)(μₖ - μ)ᵀ),
+//
+// in dst, which must be empty or Dim × Dim.
+func (m *Mixture) CovarianceMatrix(dst *mat.SymDense) {
+	if dst.IsEmpty() {
+		dst.ReuseAsSym(m.dim)
+	} else if dst.SymmetricDim() != m.dim {
+		panic(mat.ErrShape)
+	}
+	dst.Zero()
+	mean, shift := m.Mean(nil), make([]float64, m.dim)
+	add := func(weight float64, centre []float64, within func(i, j int) float64) {
+		floats.SubTo(shift, centre, mean)
+		for i := range shift {
+			for j := i; j < m.dim; j++ {
+				dst.SetSym(i, j, dst.At(i, j)+weight*(within(i, j)+shift[i]*shift[j]))
+			}
+		}
+	}
+	for k, centre := range m.means {
+		add(m.share(k), centre, func(i, j int) float64 { return m.covariance(k, i, j) })
+	}
+	if m.noise != nil {
+		add(m.share(m.Len()), m.noise.centre(), m.noise.covariance)
+	}
+}
+
+func (n *Noise) clone() *Noise {
+	return &Noise{Weight: n.Weight, Min: slices.Clone(n.Min), Max: slices.Clone(n.Max)}
+}
+
+func (n *Noise) check(d int) error {
+	if !(n.Weight >= 0) {
+		return errors.New("the weight of the noise must be a number that is not negative")
+	}
+	if len(n.Min) != d || len(n.Max) != d {
+		return fmt.Errorf("the corners of the noise box have %d and %d columns, want %d", len(n.Min), len(n.Max), d)
+	}
+	for j := range d {
+		if !positive(n.width(j)) {
+			return fmt.Errorf("the noise box runs from %g to %g in column %d: want a finite, positive width", n.Min[j], n.Max[j], j)
+		}
+	}
+	return nil
+}
+
+func (n *Noise) width(j int) float64 { return n.Max[j] - n.Min[j] }
+
+func (n *Noise) centre() []float64 {
+	centre := make([]float64, len(n.Min))
+	for j := range centre {
+		centre[j] = n.Min[j] + n.width(j)/2
+	}
+	return centre
+}
+
+func (n *Noise) covariance(i, j int) float64 {
+	if i != j {
+		return 0
+	}
+	return n.width(j) * n.width(j) / 12
+}
+
+// addTo gives the scorer the constant score of the noise: its log weight less its log volume.
+func (n *Noise) addTo(s *pass.Scorer, logWeight float64) {
+	s.HasNoise = true
+	s.NoiseLogWidths = make([]float64, len(n.Min))
+	for j := range s.NoiseLogWidths {
+		s.NoiseLogWidths[j] = math.Log(n.width(j))
+	}
+	s.Noise = logWeight - floats.Sum(s.NoiseLogWidths)
+}

@@ -1,0 +1,130 @@
+package mixture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/internal/pass"
+)
+
+// A Prediction has one entry in each slice for each row.
+type Prediction struct {
+	Cluster     []int     // the most probable cluster, or NoiseCluster
+	Probability []float64 // of that cluster
+	LogDensity  []float64
+}
+
+// Predict labels and scores the rows of x in parallel, without storing a probability for
+// every row and component. A value that is infinite, or beyond ±1e150, is an error.
+func (d *density) Predict(ctx context.Context, x mat.Matrix) (*Prediction, error) {
+	n, err := countRows(x, d.dim)
+	if err != nil {
+		return nil, err
+	}
+	p := &Prediction{Cluster: make([]int, n), Probability: make([]float64, n), LogDensity: make([]float64, n)}
+	err = d.scan(ctx, x, func(t *pass.Tile) {
+		copy(p.LogDensity[t.First:], t.LogNormalizer[:t.Rows])
+		clusters, best := p.Cluster[t.First:][:t.Rows], p.Probability[t.First:][:t.Rows]
+		for k := range d.choices() {
+			label := d.cluster(k)
+			for i, r := range t.Resp[k*t.Stride:][:t.Rows] {
+				if r > best[i] {
+					clusters[i], best[i] = label, r
+				}
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Responsibilities stores in dst the probability of each cluster given each row of x: Len
+// columns, and then one for the noise if there is any. Each row sums to 1. An empty dst is
+// resized; any other of the wrong shape panics.
+func (d *density) Responsibilities(ctx context.Context, dst *mat.Dense, x mat.Matrix) error {
+	n, err := countRows(x, d.dim)
+	if err != nil {
+		return err
+	}
+	if r, c := dst.Dims(); r == 0 && n > 0 {
+		dst.ReuseAs(n, d.choices())
+	} else if r != n || r > 0 && c != d.choices() {
+		panic(mat.ErrShape)
+	}
+	return d.scan(ctx, x, func(t *pass.Tile) {
+		for i := range t.Rows {
+			row := dst.RawRowView(t.First + i)
+			for k := range row {
+				row[k] = t.Resp[k*t.Stride+i]
+			}
+		}
+	})
+}
+
+// countRows returns the number of rows of x, which must have the given number of columns
+// unless it is empty.
+func countRows(x mat.Matrix, columns int) (int, error) {
+	if dense, ok := x.(*mat.Dense); x == nil || ok && dense == nil {
+		return 0, errors.New("the data are nil")
+	}
+	n, c := x.Dims()
+	if n > 0 && c != columns {
+		return 0, fmt.Errorf("the data have %d columns, want %d", c, columns)
+	}
+	return n, nil
+}
+
+// scan visits the tiles of x concurrently, with responsibilities that sum to 1 over the choices.
+func (d *density) scan(ctx context.Context, x mat.Matrix, visit func(*pass.Tile)) error {
+	if n, _ := x.Dims(); n == 0 {
+		return ctx.Err()
+	}
+	return pass.Score(ctx, x, &d.scorer, d.threads, func(t *pass.Tile) {
+		if d.terms() > d.choices() {
+			d.confine(t, x)
+		} else if !finite(floats.Sum(t.LogNormalizer[:t.Rows])) {
+			for i, logDensity := range t.LogNormalizer[:t.Rows] {
+				if !finite(logDensity) {
+					d.rescore(t, i, x)
+				}
+			}
+		}
+		visit(t)
+	})
+}
+
+// confine conditions the responsibilities of a tile on the listed components.
+func (d *density) confine(t *pass.Tile, x mat.Matrix) {
+	// Below this, the listed components' shares may have been rounded away.
+	const faint = 1e-3
+
+	mass := make([]float64, t.Rows)
+	for k := range d.listed {
+		floats.Add(mass, t.Resp[k*t.Stride:][:t.Rows])
+	}
+	for k := range d.listed {
+		floats.Div(t.Resp[k*t.Stride:][:t.Rows], mass)
+	}
+	for i, m := range mass {
+		if !(m > faint) || !finite(t.LogNormalizer[i]) {
+			d.rescore(t, i, x)
+		}
+	}
+}
+
+// rescore replaces row i of a tile by the slow path, which is safe at any distance.
+func (d *density) rescore(t *pass.Tile, i int, x mat.Matrix) {
+	scores := d.borrowScores()
+	defer scratch.Put(scores)
+	resp, logDensity := d.posterior(*scores, mat.Row(nil, t.First+i, x))
+	t.LogNormalizer[i] = logDensity
+	for k, r := range resp {
+		t.Resp[k*t.Stride+i] = r
+	}
+}

@@ -1,0 +1,136 @@
+package mixture
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/pass"
+)
+
+// A Student is a multivariate Student-t density with ν degrees of freedom,
+//
+//	Γ((ν+d)/2) / (Γ(ν/2) |νπS|^½) · (1 + (x-μ)ᵀS⁻¹(x-μ)/ν)^(-(ν+d)/2).
+type Student struct {
+	Mean  []float64 // μ
+	Scale []float64 // S: d × d in row-major order, or just its diagonal
+	Dof   float64   // ν
+
+	// Independent makes it a product of one univariate t for each column, which unlike the
+	// multivariate t with a diagonal scale has independent columns. Scale must be diagonal.
+	Independent bool
+}
+
+// LogProb returns the log density at x, or NaN if s is not a valid density. It factorises
+// the scale at each call: to score many rows, use a Predictive.
+func (s Student) LogProb(x []float64) float64 {
+	p, err := NewPredictive([]float64{1}, []Student{s}, 1)
+	if err != nil {
+		return math.NaN()
+	}
+	return p.LogProb(x)
+}
+
+// logConstant returns the log density at the mean, given log |S|.
+func (s Student) logConstant(logDet float64) float64 {
+	d := float64(len(s.Mean))
+	ratio := logGammaRatio(s.Dof/2, d/2)
+	if s.Independent {
+		ratio = d * logGammaRatio(s.Dof/2, 0.5)
+	}
+	return ratio - (d*math.Log(2*math.Pi)+logDet)/2
+}
+
+// logGammaRatio returns log(Γ(a+h) / (Γ(a) aʰ)), which tends to 0 as a grows. For large a
+// the log gammas would cancel, so their Stirling series are subtracted term by term.
+func logGammaRatio(a, h float64) float64 {
+	b := a + h
+	if a < 200 {
+		upper, _ := math.Lgamma(b)
+		lower, _ := math.Lgamma(a)
+		return upper - lower - h*math.Log(a)
+	}
+	return (b-0.5)*math.Log1p(h/a) - h + (1/b-1/a)/12 - (1/(b*b*b)-1/(a*a*a))/360
+}
+
+func cloneStudents(components []Student) []Student {
+	clone := slices.Clone(components)
+	for k, c := range clone {
+		clone[k].Mean, clone[k].Scale = slices.Clone(c.Mean), slices.Clone(c.Scale)
+	}
+	return clone
+}
+
+// A Predictive is a mixture of Student-t densities: the posterior predictive density of a
+// Bayesian Gaussian mixture.
+//
+// Its first Len components are listed: they are the clusters. The rest stand for clusters
+// that no row has been seen from. They add to the density, but labels and probabilities
+// are conditional on a row being in a listed cluster.
+type Predictive struct {
+	density
+	components []Student
+}
+
+// NewPredictive returns the mixture of the given components, of which the first listed
+// are clusters. The weights sum to 1. Either all components are Independent, or none is.
+func NewPredictive(weights []float64, components []Student, listed int) (*Predictive, error) {
+	if len(weights) != len(components) {
+		return nil, fmt.Errorf("%d weights for %d components", len(weights), len(components))
+	}
+	p := &Predictive{components: cloneStudents(components)}
+	means := make([][]float64, len(components))
+	for k, c := range p.components {
+		means[k] = c.Mean
+	}
+	if err := p.init(weights, means, nil); err != nil {
+		return nil, err
+	}
+	if listed < 1 || listed > len(components) {
+		return nil, fmt.Errorf("%d listed components: want from 1 to %d", listed, len(components))
+	}
+	if floats.Sum(weights[:listed]) == 0 {
+		return nil, errors.New("every listed component has weight 0")
+	}
+	p.listed, p.scorer.Tails = listed, pass.Student
+	if components[0].Independent {
+		p.scorer.Tails = pass.IndependentStudent
+	}
+	if err := p.setScales(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Predictive) setScales() error {
+	diagonal := !slices.ContainsFunc(p.components, func(s Student) bool { return !s.Independent && len(s.Scale) != p.dim })
+	for k, s := range p.components {
+		if !positive(s.Dof) {
+			return fmt.Errorf("component %d has %g degrees of freedom: want a finite, positive number", k, s.Dof)
+		}
+		if s.Independent != p.components[0].Independent {
+			return fmt.Errorf("components 0 and %d differ in Independent", k)
+		}
+		scale := s.Scale
+		if !diagonal && len(scale) == p.dim { // the scorer takes one form throughout
+			scale = linalg.Dense(scale, p.dim)
+		}
+		f, err := newFactor(scale, p.dim, diagonal)
+		if err != nil {
+			return fmt.Errorf("the scale of component %d %w", k, err)
+		}
+		c := &p.scorer.Components[k]
+		c.Whiten, c.Dof = f.whiten, s.Dof
+		c.Offset += s.logConstant(f.logDet)
+	}
+	return nil
+}
+
+// Parameters returns the weights and components as they were given to NewPredictive.
+func (p *Predictive) Parameters() (weights []float64, components []Student) {
+	return p.Weights(), cloneStudents(p.components)
+}
