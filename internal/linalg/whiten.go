@@ -31,6 +31,30 @@ func WhitenTo(w, cov []float64, d int) (logDet float64, ok bool) {
 	return -2 * logProduct(w, diagonalStride(w, d)), true
 }
 
+// WhitenRoot is WhitenTo for the covariance R Rᵀ, by modified Gram-Schmidt on the rows of
+// the d × d matrix R, which it overwrites. As R Rᵀ is never formed, only half as many digits
+// are lost to its condition number.
+func WhitenRoot(w, root []float64, d int) (logDet float64, ok bool) {
+	clear(w)
+	for j := range d {
+		unit := root[j*d : (j+1)*d]
+		square := Dot(unit, unit)
+		if !isPositive(square) {
+			return 0, false
+		}
+		w[j*d+j] = 1 / math.Sqrt(square)
+		for i := range unit {
+			unit[i] *= w[j*d+j]
+		}
+		for i := j + 1; i < d; i++ {
+			w[i*d+j] = Dot(unit, root[i*d:])
+			AddScaled(root[i*d:], -w[i*d+j], unit)
+		}
+	}
+	invertLower(w, d)
+	return -2 * logProduct(w, d+1), true
+}
+
 func isPositive(v float64) bool { return v > 0 && v <= math.MaxFloat64 }
 
 // factorize sets l to the Cholesky factor of cov, with its diagonal entries inverted.
@@ -96,19 +120,25 @@ func Unwhiten(w []float64, d int) []float64 {
 // Gram returns wᵀw, the precision of the covariance that w whitens, in the form of w.
 func Gram(w []float64, d int) []float64 {
 	gram := make([]float64, len(w))
+	GramTo(gram, w, d)
+	return gram
+}
+
+// GramTo is Gram into gram, which must not overlap w.
+func GramTo(gram, w []float64, d int) {
 	if len(w) == d {
 		for j, v := range w {
 			gram[j] = v * v
 		}
-		return gram
+		return
 	}
+	clear(gram)
 	for i := range d {
 		for k := i; k < d; k++ {
 			AddScaled(gram[i*d:], w[k*d+i], w[k*d:k*d+i+1])
 		}
 	}
 	Mirror(gram, d)
-	return gram
 }
 
 // Distance returns |w (x - mean)|², the squared Mahalanobis distance.
