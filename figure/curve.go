@@ -1,0 +1,126 @@
+package figure
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// mostMarkers is the length of the longest line whose points are marked.
+const mostMarkers = 20
+
+// An estimate is a point with an interval around its y.
+type estimate struct{ x, y, low, high float64 }
+
+// A curve is the plotter of a Series.
+type curve struct {
+	box
+	runs           [][]estimate // between gaps
+	index          int          // of its style
+	joined, marked bool
+	shift          float64 // along x
+}
+
+func (s *curve) line() draw.LineStyle {
+	return draw.LineStyle{Color: Color(s.index), Width: 1.2, Dashes: dashes[s.index%len(dashes)]}
+}
+
+func (s *curve) entry(name string) entry {
+	e := entry{name: name}
+	if s.joined {
+		e.line = s.line()
+	}
+	if s.marked {
+		e.glyph = Glyph(s.index, 2.3)
+	}
+	return e
+}
+
+func (s *curve) Plot(c draw.Canvas, plt *plot.Plot) {
+	at := placer(c, plt)
+	for _, run := range s.runs {
+		var middle, lower, upper []vg.Point
+		for _, p := range run {
+			middle = append(middle, at(p.x+s.shift, p.y))
+			lower = append(lower, at(p.x+s.shift, p.low))
+			upper = append(upper, at(p.x+s.shift, p.high))
+		}
+		joined := s.joined && len(run) > 1
+		if joined {
+			if !slices.Equal(lower, upper) {
+				slices.Reverse(lower)
+				c.FillPolygon(translucent(Color(s.index), 0.16), c.ClipPolygonXY(append(simplify(upper), simplify(lower)...)))
+			}
+			stroke(c, s.line(), simplify(middle))
+		} else {
+			for i := range run {
+				if lower[i] != upper[i] {
+					stroke(c, draw.LineStyle{Color: Color(s.index), Width: 1}, []vg.Point{lower[i], upper[i]})
+				}
+			}
+		}
+		if s.marked || !joined {
+			for _, p := range middle {
+				c.DrawGlyph(Glyph(s.index, 2.3), p)
+			}
+		}
+	}
+}
+
+// placer returns the map from data to the canvas. It keeps infinite values finite, so that
+// lines to them can be clipped.
+func placer(c draw.Canvas, plt *plot.Plot) func(x, y float64) vg.Point {
+	near := func(share float64) float64 { return min(max(share, -1e6), 1e6) }
+	return func(x, y float64) vg.Point {
+		return vg.Point{X: c.X(near(plt.X.Norm(x))), Y: c.Y(near(plt.Y.Norm(y)))}
+	}
+}
+
+// stroke draws the parts of lines that are on the canvas.
+func stroke(c draw.Canvas, style draw.LineStyle, lines ...[]vg.Point) {
+	c.StrokeLines(style, c.ClipLinesXY(lines...)...)
+}
+
+// simplify keeps the lowest and highest of consecutive points within half a point of each
+// other along x, so that the size of a line is bounded by that of the panel.
+func simplify(line []vg.Point) []vg.Point {
+	byY := func(a, b vg.Point) int { return cmp.Compare(a.Y, b.Y) }
+	var kept []vg.Point
+	for len(line) > 0 {
+		n := 1
+		for n < len(line) && math.Abs(float64(line[n].X-line[0].X)) < 0.5 {
+			n++
+		}
+		low, high := slices.MinFunc(line[:n], byY), slices.MaxFunc(line[:n], byY)
+		for i, p := range line[:n] {
+			if p == low || p == high || i == n-1 {
+				kept = append(kept, p)
+			}
+		}
+		line = line[n:]
+	}
+	return slices.Compact(kept)
+}
+
+// A rule is the plotter of a Reference.
+type rule struct {
+	y     float64
+	style draw.LineStyle
+}
+
+func referenceStyle(i int) draw.LineStyle {
+	return draw.LineStyle{Color: grey(0x44), Width: 0.7, Dashes: dashes[(i+1)%len(dashes)]}
+}
+
+func (r rule) DataRange() (xmin, xmax, ymin, ymax float64) {
+	return math.Inf(1), math.Inf(-1), r.y, r.y
+}
+
+func (r rule) Plot(c draw.Canvas, plt *plot.Plot) {
+	at := placer(c, plt)
+	stroke(c, r.style, []vg.Point{at(plt.X.Min, r.y), at(plt.X.Max, r.y)})
+}

@@ -1,0 +1,158 @@
+package figure
+
+import (
+	"errors"
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+const (
+	entryHeight = 12
+	sampleWidth = 22
+	entryGap    = 10
+)
+
+// An entry is one line of a legend. Its sample has whichever of the styles are set.
+type entry struct {
+	name  string
+	line  draw.LineStyle
+	glyph draw.GlyphStyle
+	fill  color.Color
+}
+
+// A legend is a list of entries, or a colour scale.
+type legend struct {
+	entries []entry
+	scale   *colorScale
+}
+
+// add appends the entries that have a name which is new.
+func (l *legend) add(entries ...entry) {
+	for _, e := range entries {
+		if e.name != "" && l.find(e.name) < 0 {
+			l.entries = append(l.entries, e)
+		}
+	}
+}
+
+func (l *legend) find(name string) int {
+	return slices.IndexFunc(l.entries, func(e entry) bool { return e.name == name })
+}
+
+// merge adds another legend, unless one legend could not be true of both.
+func (l *legend) merge(other legend) error {
+	for _, e := range other.entries {
+		if i := l.find(e.name); i >= 0 && (l.entries[i].line.Color != e.line.Color || l.entries[i].glyph.Color != e.glyph.Color) {
+			return errors.New("it gives " + e.name + " another colour: draw the panels with one call of Lines")
+		}
+		l.add(e)
+	}
+	if l.scale == nil {
+		l.scale = other.scale
+	}
+	if l.scale != nil && (len(l.entries) > 0 || other.scale != nil && *other.scale != *l.scale) {
+		return errors.New("a heat map can share a legend only with others on the same scale")
+	}
+	return nil
+}
+
+// cell returns the width of the widest entry.
+func (l legend) cell(t *typesetter) (width vg.Length) {
+	for _, e := range l.entries {
+		width = max(width, sampleWidth+4+t.style(tickSize).Width(shorten(e.name, 60)))
+	}
+	return width
+}
+
+// columnsToFit returns how many columns keep the legend within the height of the panels if
+// it is beside them, or else within their width.
+func (l legend) columnsToFit(t *typesetter, panels vg.Point, beside bool) int {
+	n := max(len(l.entries), 1)
+	rows := int((panels.Y - margin) / entryHeight)
+	if !beside {
+		columns := max(int((panels.X+entryGap)/(l.cell(t)+entryGap)), 1)
+		rows = (n + columns - 1) / columns
+	}
+	return (n + rows - 1) / rows
+}
+
+func (l legend) rows(columns int) int { return (len(l.entries) + columns - 1) / columns }
+
+func (l legend) size(t *typesetter, columns int) vg.Point {
+	if l.scale != nil {
+		return l.scale.size(t)
+	}
+	return vg.Point{
+		X: vg.Length(columns)*(l.cell(t)+entryGap) - entryGap,
+		Y: vg.Length(l.rows(columns)) * entryHeight,
+	}
+}
+
+func (l legend) draw(c draw.Canvas, t *typesetter, columns int) {
+	if l.scale != nil {
+		l.scale.draw(c, t)
+		return
+	}
+	style, rows, step := t.style(tickSize), l.rows(columns), l.cell(t)+entryGap
+	for i, e := range l.entries {
+		x := c.Min.X + vg.Length(i/rows)*step
+		y := c.Max.Y - (vg.Length(i%rows)+0.5)*entryHeight
+		if e.fill != nil {
+			c.SetColor(e.fill)
+			c.Fill(rectangle(x+4, y-4, x+sampleWidth-4, y+4))
+		}
+		if e.line.Width > 0 {
+			c.StrokeLine2(e.line, x, y, x+sampleWidth, y)
+		}
+		c.DrawGlyphNoClip(e.glyph, vg.Point{X: x + sampleWidth/2, Y: y})
+		c.FillText(style, vg.Point{X: x + sampleWidth + 4, Y: y - 0.43*tickSize}, shorten(e.name, 60))
+	}
+}
+
+func rectangle(x0, y0, x1, y1 vg.Length) vg.Path {
+	return vg.Rectangle{Min: vg.Point{X: x0, Y: y0}, Max: vg.Point{X: x1, Y: y1}}.Path()
+}
+
+// A colorScale maps the numbers from low to high onto shades.
+type colorScale struct {
+	label     string
+	low, high float64
+}
+
+const (
+	shades              = 64
+	barWidth, barHeight = 10, 128
+	scaleLabelRoom      = 6 + labelSize
+)
+
+// shade returns the index of the shade for v, or -1 if v is not finite.
+func (s *colorScale) shade(v float64) int {
+	if !finite(v) {
+		return -1
+	}
+	return int(math.Round((shades - 1) * min(max((v-s.low)/(s.high-s.low), 0), 1)))
+}
+
+func (s *colorScale) size(t *typesetter) vg.Point {
+	ticks := linearTicks(s.low, s.high, 5, false)
+	return vg.Point{X: barWidth + 3 + widest(t.style(tickSize), ticks) + scaleLabelRoom, Y: barHeight}
+}
+
+func (s *colorScale) draw(c draw.Canvas, t *typesetter) {
+	for i := range shades {
+		c.SetColor(sequential(float64(i) / (shades - 1)))
+		c.Fill(rectangle(c.Min.X, c.Y(float64(i)/shades), c.Min.X+barWidth, min(c.Y(float64(i+2)/shades), c.Max.Y)))
+	}
+	style := t.style(tickSize)
+	for _, tick := range linearTicks(s.low, s.high, 5, false) {
+		y := c.Y((tick.Value - s.low) / (s.high - s.low))
+		c.FillText(style, vg.Point{X: c.Min.X + barWidth + 3, Y: y - 0.43*tickSize}, tick.Label)
+	}
+	style = t.style(labelSize)
+	style.XAlign, style.Rotation = draw.XCenter, math.Pi/2
+	c.FillText(style, vg.Point{X: c.Max.X, Y: c.Center().Y}, wrapAtMost(style, s.label, barHeight+2*margin, 1))
+}

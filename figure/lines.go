@@ -1,0 +1,192 @@
+package figure
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A Series is a line through some points, with an optional interval at each.
+type Series struct {
+	// Name is its entry in the legend. Series with one name share an entry and a style,
+	// within a panel and across panels. An empty name has no entry.
+	Name string
+
+	// X may be nil, which means 0, 1, 2 and so on: the positions of an axis's categories.
+	// Points are joined in the order given. A NaN leaves a gap.
+	X, Y []float64
+
+	// Low and High, if not nil, are the ends of an interval at each point. They are drawn
+	// as a band, or as bars where points are not joined.
+	Low, High []float64
+
+	// Unjoined draws markers without a line. Series over categories are never joined.
+	Unjoined bool
+}
+
+// A Reference is a horizontal line across a panel, such as a true value.
+type Reference struct {
+	Name string
+	Y    float64
+}
+
+// A Panel is one pair of axes of a Lines figure.
+type Panel struct {
+	Title      string
+	X, Y       Axis
+	Series     []Series
+	References []Reference
+}
+
+// Lines draws series with their intervals, in panels that share one legend.
+// Points that cannot be drawn are counted in a note.
+func Lines(panels ...Panel) (*Figure, error) {
+	if len(panels) == 0 {
+		return nil, errors.New("a figure needs at least one panel")
+	}
+	b := lineBuilder{figure: new(Figure)}
+	for i, p := range panels {
+		if err := p.check(); err != nil {
+			return nil, fmt.Errorf("panel %d: %w", i, err)
+		}
+		b.addPanel(p)
+	}
+	return b.finish(), nil
+}
+
+func (p Panel) check() error {
+	if err := errors.Join(p.X.check(), p.Y.check()); err != nil {
+		return err
+	}
+	for _, s := range p.Series {
+		n := len(s.Y)
+		if s.X != nil && len(s.X) != n {
+			return fmt.Errorf("series %q has %d values of X and %d of Y", s.Name, len(s.X), n)
+		}
+		if (s.Low != nil || s.High != nil) && (len(s.Low) != n || len(s.High) != n) {
+			return fmt.Errorf("series %q has %d values of Y, but %d of Low and %d of High", s.Name, n, len(s.Low), len(s.High))
+		}
+	}
+	return nil
+}
+
+func (s Series) x(i int) float64 {
+	if s.X == nil {
+		return float64(i)
+	}
+	return s.X[i]
+}
+
+// A lineBuilder keeps what the panels of a figure share.
+type lineBuilder struct {
+	figure                        *Figure
+	names, referenceNames         []string // a name's index picks its style
+	references                    []entry
+	undefined, unlogged, offRange int // points that are not drawn
+}
+
+// indexOf returns the index of name in names, adding it if it is new.
+func indexOf(names *[]string, name string) int {
+	if !slices.Contains(*names, name) {
+		*names = append(*names, name)
+	}
+	return slices.Index(*names, name)
+}
+
+func (b *lineBuilder) addPanel(p Panel) {
+	out := &panel{title: p.Title, x: p.X, y: p.Y}
+	out.x.whole, out.y.whole = true, true
+	for _, r := range p.References {
+		if b.drawable(p.Y, r.Y) {
+			line := rule{y: r.Y, style: referenceStyle(indexOf(&b.referenceNames, r.Name))}
+			out.plotters = append(out.plotters, line)
+			out.y.whole = out.y.whole && r.Y == math.Round(r.Y)
+			b.references = append(b.references, entry{name: r.Name, line: line.style})
+		}
+	}
+	var names []string
+	for _, s := range p.Series {
+		indexOf(&names, s.Name)
+	}
+	for _, s := range p.Series {
+		c := b.curveOf(s, p)
+		if len(p.X.Categories) > 0 { // set the series side by side
+			c.shift = (float64(slices.Index(names, s.Name)) - float64(len(names)-1)/2) * min(0.15, 0.7/float64(len(names)))
+		}
+		for _, point := range slices.Concat(c.runs...) {
+			out.x.whole = out.x.whole && point.x == math.Round(point.x)
+			out.y.whole = out.y.whole && point.y == math.Round(point.y)
+		}
+		out.plotters = append(out.plotters, c)
+		b.figure.legend.add(c.entry(s.Name))
+	}
+	out.y.whole = out.y.whole && p.Y.Min == p.Y.Max && spansSeveral(p.Series)
+	b.figure.panels = append(b.figure.panels, out)
+}
+
+// spansSeveral reports whether any value is beyond ±1, so cannot be a share that happens to be 0 or 1.
+func spansSeveral(series []Series) bool {
+	return slices.ContainsFunc(series, func(s Series) bool {
+		return slices.ContainsFunc(s.Y, func(y float64) bool { return math.Abs(y) > 1 })
+	})
+}
+
+// curveOf splits a series into runs of points that can be drawn.
+func (b *lineBuilder) curveOf(s Series, p Panel) *curve {
+	c := &curve{index: indexOf(&b.names, s.Name), joined: !s.Unjoined && len(p.X.Categories) == 0, box: emptyBox()}
+	c.marked = !c.joined || len(s.Y) <= mostMarkers
+	broken := true
+	for i, y := range s.Y {
+		point := estimate{x: s.x(i), y: y, low: y, high: y}
+		if !b.drawable(p.X, point.x) || !b.drawable(p.Y, y) {
+			broken = true
+			continue
+		}
+		if s.Low != nil && !math.IsNaN(s.Low[i]) && !math.IsNaN(s.High[i]) {
+			point.low, point.high = s.Low[i], s.High[i]
+		}
+		for _, v := range []float64{y, point.low, point.high} {
+			if p.Y.shows(v) {
+				c.include(point.x, v)
+			}
+		}
+		if broken {
+			c.runs = append(c.runs, nil)
+		}
+		c.runs[len(c.runs)-1], broken = append(c.runs[len(c.runs)-1], point), false
+	}
+	return c
+}
+
+// drawable reports whether v has a place on the scale of the axis, and counts it for the
+// notes if it will not be seen.
+func (b *lineBuilder) drawable(a Axis, v float64) bool {
+	switch {
+	case !finite(v):
+		b.undefined++
+		return false
+	case !a.shows(v):
+		b.unlogged++
+		return false
+	case a.Min != a.Max || len(a.Categories) > 0:
+		if low, high := a.limits(v, v); v < low || v > high {
+			b.offRange++
+		}
+	}
+	return true
+}
+
+func (b *lineBuilder) finish() *Figure {
+	b.figure.legend.add(b.references...)
+	if b.undefined > 0 {
+		b.figure.note("Not drawn: %s without a finite value.", count(b.undefined, "point"))
+	}
+	if b.unlogged > 0 {
+		b.figure.note("Not drawn: %s at or below zero on a logarithmic axis.", count(b.unlogged, "point"))
+	}
+	if b.offRange > 0 {
+		b.figure.note("Not drawn: %s beyond the ends of an axis.", count(b.offRange, "point"))
+	}
+	return b.figure
+}
