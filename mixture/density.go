@@ -12,7 +12,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distmv"
 
-	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/pass"
 )
 
@@ -246,9 +245,4 @@ func (d *density) scoreDistant(scores, x []float64) {
 	for k := range scores {
 		scores[k] = math.Log(d.share(k))
 	}
-}
-
-// factorOf returns the lower triangular L, or the diagonal, with LLᵀ the scale of component k.
-func (d *density) factorOf(k int) []float64 {
-	return linalg.Unwhiten(d.scorer.Components[k].Whiten, d.dim)
 }

@@ -45,6 +45,18 @@ func NewWithNoise(structure Structure, weights []float64, means, covariances [][
 	return build(structure, weights, means, covariances, noise.clone())
 }
 
+// derive is build for covariances computed from a valid mixture's. Conditioning can magnify
+// the error that was tolerated in those until it breaks the structure, which is then relaxed.
+func derive(structure Structure, weights []float64, means, covariances [][]float64, noise *Noise) (*Mixture, error) {
+	if m, err := build(structure, weights, means, covariances, noise); err == nil {
+		return m, nil
+	}
+	if structure.AxisAligned() {
+		return build(VVI, weights, means, covariances, noise)
+	}
+	return build(VVV, weights, means, covariances, noise)
+}
+
 func build(structure Structure, weights []float64, means, covariances [][]float64, noise *Noise) (*Mixture, error) {
 	if structure.Code() == "" {
 		return nil, unknownStructure(string(structure))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/special"
 )
 
 // A Student is a multivariate Student-t density with ν degrees of freedom,
@@ -50,9 +51,7 @@ func (s Student) logConstant(logDet float64) float64 {
 func logGammaRatio(a, h float64) float64 {
 	b := a + h
 	if a < 200 {
-		upper, _ := math.Lgamma(b)
-		lower, _ := math.Lgamma(a)
-		return upper - lower - h*math.Log(a)
+		return special.LogGamma(b) - special.LogGamma(a) - h*math.Log(a)
 	}
 	return (b-0.5)*math.Log1p(h/a) - h + (1/b-1/a)/12 - (1/(b*b*b)-1/(a*a*a))/360
 }

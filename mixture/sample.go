@@ -10,7 +10,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/special"
 )
 
 // A sampler holds what drawing needs. Most models are never drawn from, so it is filled
@@ -49,9 +51,7 @@ func (p *Predictive) WithSource(src rand.Source) *Predictive {
 // their random numbers.
 func (d *density) Rand(x []float64) []float64 {
 	x = d.sized(x)
-	d.source.Lock()
-	defer d.source.Unlock()
-	d.draw(x, rand.New(d.ownSource()))
+	d.using(nil, func(rng *rand.Rand) { d.draw(x, rng) })
 	return x
 }
 
@@ -65,16 +65,23 @@ func (d *density) Sample(n int, src rand.Source) (*mat.Dense, []int) {
 	if n <= 0 {
 		return &mat.Dense{}, nil
 	}
+	x, labels := mat.NewDense(n, d.dim, nil), make([]int, n)
+	d.using(src, func(rng *rand.Rand) {
+		for i := range labels {
+			labels[i] = d.cluster(d.draw(x.RawRowView(i), rng))
+		}
+	})
+	return x, labels
+}
+
+// using calls f with a generator on src or, if that is nil, on the model's own source.
+func (d *density) using(src rand.Source, f func(*rand.Rand)) {
 	if src == nil {
 		d.source.Lock()
 		defer d.source.Unlock()
 		src = d.ownSource()
 	}
-	x, labels, rng := mat.NewDense(n, d.dim, nil), make([]int, n), rand.New(src)
-	for i := range labels {
-		labels[i] = d.cluster(d.draw(x.RawRowView(i), rng))
-	}
-	return x, labels
+	f(rand.New(src))
 }
 
 // ownSource must be called with the source locked.
@@ -84,7 +91,7 @@ func (d *density) ownSource() rand.Source {
 		for k, c := range d.scorer.Components {
 			for _, values := range [][]float64{d.weights[k : k+1], c.Mean, c.Whiten} {
 				for _, v := range values {
-					seed = rand.NewPCG(seed, math.Float64bits(v)).Uint64()
+					seed = special.Mix(seed ^ math.Float64bits(v))
 				}
 			}
 		}
@@ -105,7 +112,7 @@ func (d *density) prepareSampler() {
 		if k > 0 && &c.Whiten[0] == &d.scorer.Components[k-1].Whiten[0] {
 			s.factors[k] = s.factors[k-1]
 		} else {
-			s.factors[k] = d.factorOf(k)
+			s.factors[k] = linalg.Unwhiten(c.Whiten, d.dim)
 		}
 	}
 }
