@@ -1,0 +1,191 @@
+package figure
+
+import (
+	"fmt"
+	"image/color"
+	"math"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/gmm/gmm/mixture"
+)
+
+// Points is a plotter of markers that each have their own style.
+type Points struct {
+	plotter.XYs
+	Styles []draw.GlyphStyle // one for each point
+}
+
+// NewPoints returns points that are coloured by responsibility. Each has the marker of its most
+// probable cluster, in the mean of the clusters' colours weighted by its row of resp. If
+// noise is set, the last column of resp is the noise's.
+func NewPoints(xys plotter.XYs, resp mat.Matrix, noise bool) (*Points, error) {
+	n, columns := resp.Dims()
+	if n != len(xys) {
+		return nil, fmt.Errorf("%d points, but responsibilities for %d", len(xys), n)
+	}
+	cluster := func(k int) int {
+		if noise && k == columns-1 {
+			return mixture.NoiseCluster
+		}
+		return k
+	}
+	p := &Points{XYs: xys, Styles: make([]draw.GlyphStyle, n)}
+	row := make([]float64, columns)
+	for i := range xys {
+		var red, green, blue float64
+		for k, r := range mat.Row(row, i, resp) {
+			c := Color(cluster(k))
+			red, green, blue = red+r*float64(c.R), green+r*float64(c.G), blue+r*float64(c.B)
+		}
+		p.Styles[i] = Glyph(cluster(floats.MaxIdx(row)), markerRadius(n))
+		p.Styles[i].Color = color.NRGBA{R: uint8(red + 0.5), G: uint8(green + 0.5), B: uint8(blue + 0.5), A: 0xC0}
+	}
+	return p, nil
+}
+
+// markerRadius shrinks markers as there are more of them.
+func markerRadius(n int) vg.Length {
+	return vg.Length(min(max(7/math.Pow(float64(n), 0.23), 1), 2.2))
+}
+
+// Plot implements plot.Plotter.
+func (p *Points) Plot(c draw.Canvas, plt *plot.Plot) {
+	at := placer(c, plt)
+	for i, xy := range p.XYs {
+		c.DrawGlyph(p.Styles[i], at(xy.X, xy.Y))
+	}
+}
+
+// DataRange implements plot.DataRanger.
+func (p *Points) DataRange() (xmin, xmax, ymin, ymax float64) { return plotter.XYRange(p.XYs) }
+
+// Ellipses is a plotter of the components of a mixture in a plane.
+type Ellipses struct {
+	// Sigmas are the Mahalanobis distances to draw at. In two dimensions 1, 2 and 3 enclose 39%,
+	// 86% and 99% of a component.
+	Sigmas []float64
+
+	// Numbered writes each component's index at its centre.
+	Numbered bool
+
+	ellipses []ellipse
+}
+
+// An ellipse is a Gaussian in the plane, with the Cholesky factor of its covariance.
+type ellipse struct {
+	component     int
+	x, y          float64
+	l11, l21, l22 float64
+}
+
+func newEllipse(component int, mean []float64, covariance mat.Matrix) ellipse {
+	e := ellipse{component: component, x: mean[0], y: mean[1], l11: math.Sqrt(covariance.At(0, 0))}
+	e.l21 = covariance.At(1, 0) / e.l11
+	e.l22 = math.Sqrt(max(covariance.At(1, 1)-e.l21*e.l21, 0))
+	return e
+}
+
+// NewEllipses returns the 1, 2 and 3 sigma ellipses of the components of m, on columns i and j.
+// Components without weight have none.
+func NewEllipses(m *mixture.Mixture, i, j int) (*Ellipses, error) {
+	plane, err := m.Marginal(i, j)
+	if err != nil {
+		return nil, err
+	}
+	return ellipsesOf(m, func(k int) ellipse { return newEllipse(k, plane.ComponentMean(k), plane.ComponentCovariance(k)) }), nil
+}
+
+func ellipsesOf(m *mixture.Mixture, of func(k int) ellipse) *Ellipses {
+	e := &Ellipses{Sigmas: []float64{1, 2, 3}, Numbered: m.Len() > mostListed}
+	for k, w := range m.Weights() {
+		if w > 0 {
+			e.ellipses = append(e.ellipses, of(k))
+		}
+	}
+	return e
+}
+
+// ellipseStyle returns the style of the ring-th ellipse from the centre.
+func ellipseStyle(c color.Color, ring int) draw.LineStyle {
+	return draw.LineStyle{Color: c, Width: max(1.1-0.25*vg.Length(ring), 0.5), Dashes: dashes[ring%len(dashes)]}
+}
+
+// Plot implements plot.Plotter.
+func (e *Ellipses) Plot(c draw.Canvas, plt *plot.Plot) {
+	at := placer(c, plt)
+	for _, el := range e.ellipses {
+		for ring, sigma := range e.Sigmas {
+			stroke(c, ellipseStyle(mix(Color(el.component), ink, 0.35), ring), el.outline(sigma, at))
+		}
+	}
+	for _, el := range e.ellipses {
+		if centre := at(el.x, el.y); e.Numbered && c.Contains(centre) {
+			style := plt.X.Tick.Label
+			style.Font.Size, style.Rotation, style.XAlign, style.YAlign = 6, 0, draw.XCenter, draw.YBottom
+			c.DrawGlyph(draw.GlyphStyle{Color: translucent(white, 0.75), Radius: 4, Shape: disc{}}, centre)
+			c.FillText(style, centre.Sub(vg.Point{Y: 2.7}), strconv.Itoa(el.component))
+		}
+	}
+}
+
+// outline returns a polygon that is within a twentieth of a point of the ellipse.
+func (e ellipse) outline(sigma float64, at func(x, y float64) vg.Point) []vg.Point {
+	reach := at(e.x+sigma*e.l11, e.y+sigma*math.Hypot(e.l21, e.l22)).Sub(at(e.x, e.y))
+	sides := int(min(max(10*math.Sqrt(math.Hypot(float64(reach.X), float64(reach.Y))), 12), 200))
+	points := make([]vg.Point, sides+1)
+	for i := range points {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(sides))
+		points[i] = at(e.x+sigma*e.l11*cos, e.y+sigma*(e.l21*cos+e.l22*sin))
+	}
+	return points
+}
+
+// DataRange implements plot.DataRanger.
+func (e *Ellipses) DataRange() (xmin, xmax, ymin, ymax float64) {
+	b := emptyBox()
+	for _, el := range e.ellipses {
+		for _, sigma := range e.Sigmas {
+			dx, dy := sigma*el.l11, sigma*math.Hypot(el.l21, el.l22)
+			b.include(el.x-dx, el.y-dy)
+			b.include(el.x+dx, el.y+dy)
+		}
+	}
+	return b.DataRange()
+}
+
+// mostListed is the number of components that a legend lists. More are numbered in place.
+const mostListed = 12
+
+// addComponents lists the components of m, and its noise, with their weights.
+func (l *legend) addComponents(m *mixture.Mixture, sample func(k int) entry) {
+	add := func(k int, name string, weight float64) {
+		e := sample(k)
+		e.name = name + " (" + percent(weight) + ")"
+		l.add(e)
+	}
+	for k, w := range m.Weights() {
+		if m.Len() <= mostListed {
+			add(k, "cluster "+strconv.Itoa(k), w)
+		}
+	}
+	if noise, ok := m.Noise(); ok {
+		add(mixture.NoiseCluster, "noise", noise.Weight)
+	}
+}
+
+// percent writes a share to two digits, or more if it would otherwise seem to be everything.
+func percent(share float64) string {
+	digits := 2
+	for digits < 8 && share < 1 && 1-share < 0.51*math.Pow10(-digits) {
+		digits++
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(100*share, 'g', digits, 64), 64)
+	return strconv.FormatFloat(rounded, 'g', -1, 64) + "%"
+}

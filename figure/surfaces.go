@@ -1,0 +1,180 @@
+package figure
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/gmm/gmm/mixture"
+)
+
+// Isolines is a plotter of the contours of a function, over the whole of a plot with linear axes.
+type Isolines struct {
+	F      func(x, y float64) float64
+	Levels []float64
+	Styles []draw.LineStyle // used in turn; nil means thin black lines
+
+	// Peaks are points at which F is sure to be looked at, so that no narrow peak is missed.
+	Peaks plotter.XYs
+}
+
+// Plot implements plot.Plotter.
+func (l *Isolines) Plot(c draw.Canvas, plt *plot.Plot) {
+	grid := newMesh(plt, l.Peaks)
+	values := evaluate(grid, l.F)
+	sides := make([]int, len(values))
+	for i, level := range l.Levels {
+		side := func(v float64) int {
+			if v > level {
+				return 1
+			}
+			return 0
+		}
+		for n, v := range values {
+			sides[n] = side(v)
+		}
+		style := borderStyle
+		if len(l.Styles) > 0 {
+			style = l.Styles[i%len(l.Styles)]
+		}
+		strokeAll(c, plt, style, grid.borders(sides, func(x, y float64) int { return side(l.F(x, y)) }))
+	}
+}
+
+// Regions is a plotter of the decision regions of a classifier, over the whole of a plot with
+// linear axes. Each is a pale tint of its label's Color.
+type Regions struct {
+	Label func(x, y float64) int
+
+	// Centres are points that are sure to be labelled, so that no small region is missed.
+	Centres plotter.XYs
+}
+
+var borderStyle = draw.LineStyle{Color: ink, Width: 0.9}
+
+// Plot implements plot.Plotter.
+func (r *Regions) Plot(c draw.Canvas, plt *plot.Plot) {
+	grid := newMesh(plt, r.Centres)
+	labels := evaluate(grid, r.Label)
+	toX, toY := plt.Transforms(&c)
+	fillCells(c, edgesAround(grid.xs, toX), edgesAround(grid.ys, toY), labels, func(k int) { c.SetColor(mix(Color(k), white, 0.87)) })
+	strokeAll(c, plt, borderStyle, grid.borders(labels, r.Label))
+}
+
+// edgesAround returns the edges of cells that are centred on the nodes.
+func edgesAround(nodes []float64, place func(float64) vg.Length) []vg.Length {
+	edges := make([]vg.Length, len(nodes)+1)
+	for i := range edges {
+		edges[i] = (place(nodes[max(i-1, 0)]) + place(nodes[min(i, len(nodes)-1)])) / 2
+	}
+	return edges
+}
+
+// A surface is a figure of one panel, made from the marginal of a mixture on two columns.
+type surface struct {
+	*scene
+	panel    *panel
+	marginal *mixture.Mixture
+	means    plotter.XYs
+	points   *Points
+	ellipses *Ellipses
+}
+
+func newSurface(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*surface, error) {
+	scene, err := newScene(ctx, m, data, 1)
+	if err != nil {
+		return nil, err
+	}
+	s := &surface{scene: scene}
+	if s.marginal, err = m.Marginal(i, j); err != nil {
+		return nil, err
+	}
+	if s.ellipses, err = NewEllipses(m, i, j); err != nil {
+		return nil, err
+	}
+	for _, e := range s.ellipses.ellipses {
+		s.means = append(s.means, plotter.XY{X: e.x, Y: e.y})
+	}
+	var extent box
+	if s.points, extent, err = s.scene.points(ctx, columnView(i, j)); err != nil {
+		return nil, err
+	}
+	s.panel = &panel{x: Axis{Label: data.name(i)}, y: Axis{Label: data.name(j)}, plotters: []plot.Plotter{extent}}
+	s.figure.panels = []*panel{s.panel}
+	return s, nil
+}
+
+// frame returns the room that the components take out to a Mahalanobis distance.
+func (s *surface) frame(sigma float64) (b box) {
+	b.xmin, b.xmax, b.ymin, b.ymax = (&Ellipses{Sigmas: []float64{sigma}, ellipses: s.ellipses.ellipses}).DataRange()
+	return b
+}
+
+// Contours draws the density of columns i and j, over the rows. Each contour bounds the smallest
+// region that holds a stated share of the probability.
+func Contours(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*Figure, error) {
+	s, err := newSurface(ctx, m, data, i, j)
+	if err != nil {
+		return nil, err
+	}
+	// The level for a share p is the 1-p quantile of the density at draws from the density.
+	draws, _ := s.marginal.Sample(40_000, rand.NewPCG(1, 1))
+	scored, err := s.marginal.Predict(ctx, draws)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(scored.LogDensity)
+	lines := &Isolines{F: func(x, y float64) float64 { return s.marginal.LogProb([]float64{x, y}) }, Peaks: s.means}
+	noise, noisy := m.Noise()
+	for rank, share := range []float64{0.25, 0.5, 0.75, 0.9, 0.99} {
+		if noisy && share > 1-noise.Weight {
+			s.figure.note("Contours stop where the flat density of the noise takes over.")
+			break
+		}
+		style := draw.LineStyle{Color: sequential(1 - 0.15*float64(rank)), Width: 1.5 - 0.17*vg.Length(rank)}
+		lines.Levels = append(lines.Levels, stat.Quantile(1-share, stat.Empirical, scored.LogDensity, nil))
+		lines.Styles = append(lines.Styles, style)
+		s.figure.legend.add(entry{name: percent(share) + " of the mass", line: style})
+	}
+	for n := range s.points.Styles {
+		style := &s.points.Styles[n]
+		style.Color = translucent(grey(0x70), 0.45)
+		if style.Shape != (draw.RingGlyph{}) {
+			style.Shape = disc{}
+		}
+	}
+	s.figure.Add(s.frame(3.1), s.points, lines)
+	return s.figure, nil
+}
+
+// Boundaries draws the regions of columns i and j in which each cluster is the most probable,
+// under the rows. For k-means, pass a mixture with equal weights and structure EII.
+func Boundaries(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*Figure, error) {
+	s, err := newSurface(ctx, m, data, i, j)
+	if err != nil {
+		return nil, err
+	}
+	if m.Dim() > 2 {
+		s.figure.note("Regions follow from these two columns alone, and the colours of rows from all %d.", m.Dim())
+	}
+	regions := &Regions{Centres: s.means, Label: func(x, y float64) int {
+		cluster, _, _ := s.marginal.Label([]float64{x, y})
+		return cluster
+	}}
+	if len(s.visible) == 0 {
+		s.figure.Add(s.frame(3))
+	}
+	s.ellipses.Sigmas, s.ellipses.Numbered = nil, true
+	s.figure.Add(s.frame(0), regions, s.points, s.ellipses)
+	s.figure.note("Each cluster is numbered at its mean.")
+	if _, noisy := m.Noise(); noisy {
+		s.figure.note("Grey is noise.")
+	}
+	return s.figure, nil
+}
