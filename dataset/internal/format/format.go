@@ -1,0 +1,198 @@
+// Package format reads one file, of delimited text, NumPy or Parquet, as blocks of rows.
+// It says what each column holds; package dataset decides which to read.
+package format
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Limits on a file.
+const (
+	MaxLineBytes = 16 << 20
+	MaxColumns   = 200_000
+)
+
+// blockValues is about how many numbers a block of a binary file holds.
+const blockValues = 1 << 17
+
+// A Kind says what a column holds. For text it is judged from the first rows.
+type Kind int
+
+// The kinds of column.
+const (
+	Numeric Kind = iota
+	Text         // or dates, or anything else that is no measurement
+	Index        // row names or row numbers
+	Empty        // nothing but missing values so far
+)
+
+// A Column is a column of a file. Its name is empty if the file gives none.
+type Column struct {
+	Name string
+	Kind Kind
+}
+
+// A Schema describes a file.
+type Schema struct {
+	Columns []Column
+	Named   bool
+	Rows    int // an estimate that is safe to allocate for; 0 if unknown
+	Notes   []string
+}
+
+// None stands for a column that is not wanted.
+const None = -1
+
+// A Plan says what to read from a file. Columns are counted from 0, and each has one use.
+type Plan struct {
+	Columns       []int
+	Weight, Label int
+	Names         []string // of all columns, for errors
+
+	// Tentative marks the entries of Columns that may turn out to hold text. A word there
+	// is read as missing, and reported in Block.Words.
+	Tentative []bool
+
+	// KeepEmpty reads a row of empty fields as missing values, instead of skipping it.
+	KeepEmpty bool
+
+	// Prompt hands over the rows of a pipe as they arrive, not a full block at a time.
+	Prompt bool
+
+	// From and To, between 0 and 1, are the part of the file to read. Parts that meet
+	// share no row and miss none.
+	From, To float64
+
+	Threads int
+}
+
+// A Block is a run of rows.
+type Block struct {
+	Rows     int
+	Values   []float64 // row after row, in the order of Plan.Columns
+	Weights  []float64
+	Labels   []string
+	Words    map[int]*Error // the first word in each tentative entry of Plan.Columns
+	Comments int            // lines skipped as comments
+}
+
+// A decoder reads one format.
+type decoder interface {
+	// Schema describes the file.
+	Schema() Schema
+
+	// Read calls visit with each block in turn, until visit returns an error. A block is
+	// valid only during the call. Read may be called once.
+	Read(plan Plan, visit func(*Block) error) error
+}
+
+// An Error is a fault at some place in a file.
+type Error struct {
+	Line, Row, Column int // from 1; 0 if it does not apply or is not known
+	Name              string
+	Problem           string
+}
+
+func (e *Error) Error() string {
+	var place []string
+	switch {
+	case e.Line > 0 && e.Row > 0:
+		place = append(place, fmt.Sprintf("line %d (row %d)", e.Line, e.Row))
+	case e.Line > 0:
+		place = append(place, fmt.Sprintf("line %d", e.Line))
+	case e.Row > 0:
+		place = append(place, fmt.Sprintf("row %d", e.Row))
+	}
+	if e.Column > 0 {
+		place = append(place, fmt.Sprintf("column %d (%s)", e.Column, Quote(e.Name)))
+	}
+	return strings.Join(place, ", ") + ": " + e.Problem
+}
+
+func (p *Plan) errorAt(row, column int, problem string) *Error {
+	return &Error{Row: row + 1, Column: column + 1, Name: p.Names[column], Problem: problem}
+}
+
+// Quote puts a user's text in quotes for a message, shortened if it is long.
+func Quote(text string) string {
+	const longest = 60
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "..."
+	}
+	return strconv.Quote(text)
+}
+
+var errTooWide = fmt.Errorf("more than the limit of %d columns in a file", MaxColumns)
+
+// valueProblem says what is wrong with a number, if anything.
+func valueProblem(value float64, isWeight bool) string {
+	switch {
+	case math.IsInf(value, 0):
+		return fmt.Sprintf("%g: values must be finite (write NaN for a missing one)", value)
+	case isWeight && math.IsNaN(value):
+		return "the weight is missing"
+	case isWeight && value < 0:
+		return fmt.Sprintf("the weight %g is negative", value)
+	}
+	return ""
+}
+
+// check returns the first bad value in a block of a binary file that begins at row first.
+func (b *Block) check(plan *Plan, first int) error {
+	for i, value := range b.Values {
+		if math.Abs(value) > math.MaxFloat64 {
+			d := len(plan.Columns)
+			return plan.errorAt(first+i/d, plan.Columns[i%d], valueProblem(value, false))
+		}
+	}
+	for i, weight := range b.Weights {
+		if problem := valueProblem(weight, true); problem != "" {
+			return plan.errorAt(first+i, plan.Weight, problem)
+		}
+	}
+	return nil
+}
+
+// newBlock returns a block with room for the given number of rows.
+func newBlock(plan *Plan, rows int) *Block {
+	b := &Block{Rows: rows, Values: make([]float64, rows*len(plan.Columns))}
+	if plan.Weight != None {
+		b.Weights = make([]float64, rows)
+	}
+	if plan.Label != None {
+		b.Labels = make([]string, rows)
+	}
+	return b
+}
+
+// Slice returns the rows from first up to end, which share the block's memory.
+func (b *Block) Slice(first, end int) *Block {
+	d := len(b.Values) / max(b.Rows, 1)
+	part := &Block{Rows: end - first, Values: b.Values[first*d : end*d]}
+	if b.Weights != nil {
+		part.Weights = b.Weights[first:end]
+	}
+	if b.Labels != nil {
+		part.Labels = b.Labels[first:end]
+	}
+	return part
+}
+
+// span returns the planned part of n rows or bytes.
+func (p *Plan) span(n int64) (first, end int64) {
+	return int64(p.From * float64(n)), int64(p.To * float64(n))
+}
+
+// guard turns the panic of a library that met a damaged file into an error.
+func guard(f func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = errors.New(fmt.Sprint(cause))
+		}
+	}()
+	return f()
+}

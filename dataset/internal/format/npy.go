@@ -1,0 +1,185 @@
+package format
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"strings"
+	"unsafe"
+
+	"codeberg.org/sbinet/npyio/npy"
+	"github.com/x448/float16"
+)
+
+// maxNPYHeader is far above the header of any array of plain numbers.
+const maxNPYHeader = 1 << 16
+
+// npyFile is a NumPy array. The library parses its header. It has no random access to the
+// values, so these are read here.
+type npyFile struct {
+	file          *io.SectionReader
+	offset        int64 // of the first value
+	rows, columns int
+	fortran       bool
+	element       npyElement
+	order         binary.ByteOrder
+	native        bool // the values are this machine's float64
+}
+
+type npyElement struct {
+	size   int
+	decode func(dst []float64, raw []byte, order binary.ByteOrder) error
+}
+
+var npyElements = map[string]npyElement{
+	"f8": elementOf(widen[float64]), "f4": elementOf(widen[float32]),
+	"f2": elementOf(func(bits uint16) float64 { return float64(float16.Frombits(bits).Float32()) }),
+	"i8": elementOf(widen[int64]), "i4": elementOf(widen[int32]),
+	"i2": elementOf(widen[int16]), "i1": elementOf(widen[int8]),
+	"u8": elementOf(widen[uint64]), "u4": elementOf(widen[uint32]),
+	"u2": elementOf(widen[uint16]), "u1": elementOf(widen[uint8]), "b1": elementOf(widen[uint8]),
+}
+
+func widen[T float64 | float32 | int64 | int32 | int16 | int8 | uint64 | uint32 | uint16 | uint8](v T) float64 {
+	return float64(v)
+}
+
+func elementOf[T any](convert func(T) float64) npyElement {
+	return npyElement{
+		size: binary.Size(*new(T)),
+		decode: func(dst []float64, raw []byte, order binary.ByteOrder) error {
+			values := make([]T, len(dst))
+			_, err := binary.Decode(raw, order, values)
+			for i, v := range values {
+				dst[i] = convert(v)
+			}
+			return err
+		},
+	}
+}
+
+func openNPY(file *io.SectionReader) (*npyFile, error) {
+	header, offset, err := readNPYHeader(file)
+	if err != nil {
+		return nil, fmt.Errorf("damaged .npy header: %w", err)
+	}
+	f := &npyFile{file: file, offset: offset, columns: 1, order: binary.LittleEndian}
+	dtype := strings.Trim(header.Descr.Type, "'")
+	var known bool
+	if f.element, known = npyElements[strings.TrimLeft(dtype, "<>|=")]; !known {
+		return nil, fmt.Errorf("the array has type %s; save it as plain floats or integers", Quote(dtype))
+	}
+	if dtype[0] == '>' {
+		f.order = binary.BigEndian
+	}
+	f.native = strings.HasSuffix(dtype, "f8") && f.order.Uint16([]byte{1, 0}) == binary.NativeEndian.Uint16([]byte{1, 0})
+
+	switch shape := header.Descr.Shape; len(shape) {
+	case 1:
+		f.rows = shape[0]
+	case 2:
+		f.rows, f.columns, f.fortran = shape[0], shape[1], header.Descr.Fortran
+	default:
+		return nil, fmt.Errorf("the array has %d dimensions; reshape it to rows and columns", len(shape))
+	}
+	claimed, held := float64(f.rows)*float64(f.columns)*float64(f.element.size), file.Size()-offset
+	switch {
+	case f.rows < 0 || f.columns < 1:
+		return nil, fmt.Errorf("the array has %d rows and %d columns", f.rows, f.columns)
+	case claimed != float64(held):
+		return nil, fmt.Errorf("the header claims %d rows of %d columns, which is %.0f bytes, but the file holds %d",
+			f.rows, f.columns, claimed, held)
+	case f.columns > MaxColumns:
+		return nil, errTooWide
+	}
+	return f, nil
+}
+
+func readNPYHeader(file *io.SectionReader) (header npy.Header, size int64, err error) {
+	// From version 2 the length has four bytes, and the library would allocate all of it.
+	var prefix [12]byte
+	if _, err := file.ReadAt(prefix[:], 0); err != nil {
+		return header, 0, err
+	}
+	if length := binary.LittleEndian.Uint32(prefix[8:]); prefix[6] > 1 && length > maxNPYHeader {
+		return header, 0, fmt.Errorf("it claims to be %d bytes long", length)
+	}
+	start := io.NewSectionReader(file, 0, file.Size())
+	err = guard(func() error {
+		reader, err := npy.NewReader(start)
+		if err == nil {
+			header = reader.Header
+			size, err = start.Seek(0, io.SeekCurrent)
+		}
+		return err
+	})
+	return header, size, err
+}
+
+func (f *npyFile) Schema() Schema {
+	return Schema{Columns: make([]Column, f.columns), Rows: f.rows}
+}
+
+func (f *npyFile) Read(plan Plan, visit func(*Block) error) error {
+	first, end := plan.span(int64(f.rows))
+	step := min(max(blockValues/f.columns, 16), int(end-first))
+	values, room := make([]float64, step*f.columns), newBlock(&plan, step)
+	labels := labelSet{}
+	for row := int(first); row < int(end); row += step {
+		n := min(step, int(end)-row)
+		block := room.Slice(0, n)
+		rowStride, columnStride, err := f.readRows(values[:n*f.columns], row)
+		if err != nil {
+			return err
+		}
+		for i := range n {
+			record, dst := values[i*rowStride:], block.Values[i*len(plan.Columns):]
+			for j, column := range plan.Columns {
+				dst[j] = record[column*columnStride]
+			}
+			if plan.Weight != None {
+				block.Weights[i] = record[plan.Weight*columnStride]
+			}
+			if plan.Label != None {
+				block.Labels[i] = labels.number(record[plan.Label*columnStride])
+			}
+		}
+		if err := block.check(&plan, row); err != nil {
+			return err
+		}
+		if err := visit(block); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readRows fills dst with rows in the file's own order, and returns their strides.
+func (f *npyFile) readRows(dst []float64, first int) (rowStride, columnStride int, err error) {
+	if !f.fortran {
+		return f.columns, 1, f.readValues(dst, first*f.columns)
+	}
+	n := len(dst) / f.columns
+	for j := 0; j < f.columns && err == nil; j++ {
+		err = f.readValues(dst[j*n:][:n], j*f.rows+first)
+	}
+	return 1, n, err
+}
+
+func (f *npyFile) readValues(dst []float64, first int) error {
+	offset := f.offset + int64(first)*int64(f.element.size)
+	if f.native {
+		_, err := f.file.ReadAt(Bytes(dst), offset)
+		return err
+	}
+	raw := make([]byte, len(dst)*f.element.size)
+	if _, err := f.file.ReadAt(raw, offset); err != nil {
+		return err
+	}
+	return f.element.decode(dst, raw, f.order)
+}
+
+// Bytes returns the memory of values, so that a file can be read straight into it.
+func Bytes(values []float64) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 8*len(values))
+}

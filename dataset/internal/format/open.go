@@ -1,0 +1,181 @@
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A File is an open table of any format.
+type File struct {
+	decoder
+	temporary *Temporary
+	stop      func()
+}
+
+// Open reads the beginning of r, and tells the format from it. An *io.SectionReader is read
+// in place. From any other reader, a binary format is first copied to a temporary file.
+func Open(ctx context.Context, r io.Reader, options TextOptions) (*File, error) {
+	f := &File{stop: func() {}}
+	whole, seekable := r.(*io.SectionReader)
+	if !seekable {
+		r, f.stop = interruptible(ctx, r)
+	}
+	if err := f.open(ctx, r, whole, options); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+func (f *File) open(ctx context.Context, r io.Reader, whole *io.SectionReader, options TextOptions) error {
+	content, plain, err := decode(r)
+	if err != nil {
+		return err
+	}
+	magic, _ := content.Peek(6) // a failure shows again on the next read
+	isNPY, isParquet := bytes.Equal(magic, []byte("\x93NUMPY")), bytes.HasPrefix(magic, []byte("PAR1\x15"))
+	switch {
+	case bytes.HasPrefix(magic, []byte("PK\x03\x04")):
+		return errors.New("this is a zip archive, such as .xlsx or .npz; save the table as CSV or .npy")
+	case !isNPY && !isParquet:
+		f.decoder, err = openText(ctx, content, whole, plain, options)
+		return err
+	case whole == nil || !plain:
+		if whole, err = f.copyToTemporary(ctx, content); err != nil {
+			return err
+		}
+	}
+	if isNPY {
+		f.decoder, err = openNPY(whole)
+	} else {
+		f.decoder, err = openParquet(whole)
+	}
+	return err
+}
+
+func (f *File) copyToTemporary(ctx context.Context, r io.Reader) (*io.SectionReader, error) {
+	var err error
+	if f.temporary, err = NewTemporary(); err != nil {
+		return nil, err
+	}
+	size, err := copyAll(ctx, f.temporary, r)
+	return io.NewSectionReader(f.temporary, 0, size), err
+}
+
+// IsText reports whether the file is delimited text.
+func (f *File) IsText() bool {
+	_, ok := f.decoder.(*textFile)
+	return ok
+}
+
+// InPlace returns the offset of the first planned row, if the reader given to Open holds
+// the rows one after another as this machine's float64 values.
+func (f *File) InPlace(plan Plan) (offset int64, ok bool) {
+	array, ok := f.decoder.(*npyFile)
+	if !ok || !array.native || array.fortran || f.temporary != nil {
+		return 0, false
+	}
+	first, _ := plan.span(int64(array.rows))
+	return array.offset + 8*first*int64(array.columns), true
+}
+
+// Close frees what Open took. It does not close the reader.
+func (f *File) Close() error {
+	f.stop()
+	if f.temporary != nil {
+		return f.temporary.Close()
+	}
+	return nil
+}
+
+// decode undoes gzip, and the encoding that a byte-order mark names. It reports whether the
+// result is the plain bytes of r.
+func decode(r io.Reader) (content *bufio.Reader, plain bool, err error) {
+	content, plain = bufio.NewReader(r), true
+	if magic, _ := content.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+		inflated, err := gzip.NewReader(content)
+		if err != nil {
+			return nil, false, fmt.Errorf("damaged gzip file: %w", err)
+		}
+		content, plain = bufio.NewReader(gzipErrors{inflated}), false
+	}
+	if first, _ := content.Peek(1); len(first) == 1 && first[0] >= 0xef {
+		text := transform.NewReader(bufio.NewReaderSize(content, 1<<16), unicode.BOMOverride(transform.Nop))
+		content, plain = bufio.NewReader(text), false
+	}
+	return content, plain, nil
+}
+
+// gzipErrors says where a bare "unexpected EOF" comes from.
+type gzipErrors struct{ io.Reader }
+
+func (r gzipErrors) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("the gzip file is cut short")
+	}
+	return n, err
+}
+
+// interruptible returns a reader that fails once ctx is done, even while r is blocked.
+func interruptible(ctx context.Context, r io.Reader) (_ io.Reader, stop func()) {
+	out, in := io.Pipe()
+	go func() {
+		_, err := io.Copy(in, r)
+		_ = in.CloseWithError(err)
+	}()
+	release := context.AfterFunc(ctx, func() { _ = in.CloseWithError(ctx.Err()) })
+	return out, func() {
+		release()
+		_ = out.Close()
+	}
+}
+
+// copyAll is io.Copy that gives up when ctx is done.
+func copyAll(ctx context.Context, w io.Writer, r io.Reader) (size int64, err error) {
+	for err == nil {
+		var n int64
+		n, err = io.CopyN(w, r, 1<<22)
+		size += n
+		if ctx.Err() != nil {
+			return size, ctx.Err()
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return size, nil
+	}
+	return size, err
+}
+
+// A Temporary is a file that is gone once it is closed. Where the system allows, it has no
+// name, and is gone even if the process is killed.
+type Temporary struct {
+	*os.File
+	named bool
+}
+
+// NewTemporary creates a file in the system's temporary folder.
+func NewTemporary() (*Temporary, error) {
+	file, err := os.CreateTemp("", "gmm-rows-")
+	if err != nil {
+		return nil, fmt.Errorf("no temporary file (set TMPDIR to a folder with room): %w", err)
+	}
+	return &Temporary{File: file, named: os.Remove(file.Name()) != nil}, nil
+}
+
+// Close closes and removes the file.
+func (t *Temporary) Close() error {
+	err := t.File.Close()
+	if t.named {
+		return errors.Join(err, os.Remove(t.Name()))
+	}
+	return err
+}

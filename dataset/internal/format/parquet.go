@@ -1,0 +1,267 @@
+package format
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+
+	"github.com/parquet-go/parquet-go"
+	thrift "github.com/parquet-go/parquet-go/format"
+	"github.com/x448/float16"
+)
+
+type parquetFile struct {
+	file    *parquet.File
+	columns []*parquet.Column
+	schema  Schema
+}
+
+func openParquet(file *io.SectionReader) (*parquetFile, error) {
+	f := &parquetFile{}
+	err := guard(func() (err error) {
+		if f.file, err = parquet.OpenFile(file, file.Size(), parquet.SkipBloomFilters(true)); err != nil {
+			return err
+		}
+		f.describe()
+		return f.checkClaims()
+	})
+	switch {
+	case err != nil:
+		return nil, damagedParquet(err)
+	case len(f.columns) > MaxColumns:
+		return nil, errTooWide
+	}
+	return f, nil
+}
+
+func damagedParquet(err error) error { return fmt.Errorf("damaged Parquet file: %w", err) }
+
+func (f *parquetFile) describe() {
+	var pandas struct {
+		Index []any `json:"index_columns"` // names, or the description of a range that is not stored
+	}
+	metadata, _ := f.file.Lookup("pandas")
+	_ = json.Unmarshal([]byte(metadata), &pandas) // other writers leave none
+
+	f.columns = f.file.Root().Columns()
+	f.schema.Named = true
+	// Compression has no bound, so the count of rows is trusted only up to a value for a bit.
+	f.schema.Rows = int(min(f.file.NumRows(), 8*f.file.Size()/int64(max(len(f.columns), 1))))
+	for _, c := range f.columns {
+		column := Column{Name: cleanText(c.Name())}
+		switch {
+		case slices.Contains(pandas.Index, any(c.Name())) || savedIndex.MatchString(column.Name):
+			column.Kind = Index
+		case !isFlat(c) || parquetNumber(c.Type()) == nil || c.Type().Kind() == parquet.Boolean:
+			column.Kind = Text
+		}
+		f.schema.Columns = append(f.schema.Columns, column)
+	}
+}
+
+func isFlat(c *parquet.Column) bool { return c.Leaf() && !c.Repeated() }
+
+// checkClaims compares the footer with itself and with the size of the file.
+func (f *parquetFile) checkClaims() error {
+	var rows int64
+	for _, group := range f.file.Metadata().RowGroups {
+		rows += group.NumRows
+		for _, chunk := range group.Columns {
+			if m := chunk.MetaData; group.NumRows < 0 || m.NumValues < group.NumRows || m.TotalCompressedSize > f.file.Size() {
+				return errors.New("the footer claims more data than the file holds")
+			}
+		}
+	}
+	if rows != f.file.NumRows() || rows < 0 {
+		return fmt.Errorf("the footer claims %d rows, but the file holds %d", f.file.NumRows(), rows)
+	}
+	return nil
+}
+
+// parquetNumber returns how values of a type become numbers, or nil if they do not.
+func parquetNumber(t parquet.Type) func(parquet.Value) float64 {
+	if logical := t.LogicalType(); logical != nil {
+		switch logical := logical.Value.(type) {
+		case nil:
+		case *thrift.DecimalType:
+			return func(v parquet.Value) float64 { return parquetDecimal(v, logical.Scale) }
+		case *thrift.Float16Type:
+			return func(v parquet.Value) float64 {
+				return float64(float16.Frombits(binary.LittleEndian.Uint16(v.ByteArray())).Float32())
+			}
+		case *thrift.IntType:
+			if !logical.IsSigned && t.Kind() == parquet.Int32 {
+				return func(v parquet.Value) float64 { return float64(v.Uint32()) }
+			} else if !logical.IsSigned {
+				return func(v parquet.Value) float64 { return float64(v.Uint64()) }
+			}
+		default:
+			return nil
+		}
+	}
+	switch t.Kind() {
+	case parquet.Double:
+		return parquet.Value.Double
+	case parquet.Float:
+		return func(v parquet.Value) float64 { return float64(v.Float()) }
+	case parquet.Int64:
+		return func(v parquet.Value) float64 { return float64(v.Int64()) }
+	case parquet.Int32, parquet.Boolean:
+		return func(v parquet.Value) float64 { return float64(v.Int32()) }
+	}
+	return nil
+}
+
+// parquetDecimal returns the number nearest to an integer divided by 10^scale.
+func parquetDecimal(v parquet.Value, scale int32) float64 {
+	var digits string
+	switch v.Kind() {
+	case parquet.Int32:
+		digits = strconv.Itoa(int(v.Int32()))
+	case parquet.Int64:
+		digits = strconv.FormatInt(v.Int64(), 10)
+	default: // big-endian two's complement
+		raw := v.ByteArray()
+		n := new(big.Int).SetBytes(raw)
+		if len(raw) > 0 && raw[0] >= 0x80 {
+			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
+		}
+		digits = n.String()
+	}
+	value, _ := strconv.ParseFloat(digits+"e"+strconv.Itoa(-int(scale)), 64) // Inf if out of range
+	return value
+}
+
+func (f *parquetFile) Schema() Schema { return f.schema }
+
+// A parquetCursor walks down one column of a row group, and stores its values in blocks.
+type parquetCursor struct {
+	leaf   int
+	store  func(b *Block, row int, v parquet.Value)
+	pages  parquet.Pages
+	page   parquet.Page
+	values parquet.ValueReader
+}
+
+func (f *parquetFile) Read(plan Plan, visit func(*Block) error) error {
+	cursors, err := f.cursors(&plan)
+	if err != nil {
+		return err
+	}
+	first, end := plan.span(f.file.NumRows())
+	step := min(int64(max(blockValues/len(cursors), 64)), end-first)
+	room, values := newBlock(&plan, int(step)), make([]parquet.Value, step)
+	var start int64 // the first row of the group
+	for _, group := range f.file.RowGroups() {
+		from, to := max(first, start), min(end, start+group.NumRows())
+		for row := from; row < to; row += step {
+			block := room.Slice(0, int(min(step, to-row)))
+			for _, c := range cursors {
+				if err := guard(func() error {
+					if row == from {
+						if err := c.seek(group, from-start); err != nil {
+							return err
+						}
+					}
+					return c.fill(block, values)
+				}); err != nil {
+					return damagedParquet(err)
+				}
+			}
+			if err := block.check(&plan, int(row)); err != nil {
+				return err
+			}
+			if err := visit(block); err != nil {
+				return err
+			}
+		}
+		start += group.NumRows()
+	}
+	return nil
+}
+
+func (f *parquetFile) cursors(plan *Plan) ([]*parquetCursor, error) {
+	var cursors []*parquetCursor
+	d := len(plan.Columns)
+	for j, column := range append(slices.Clone(plan.Columns), plan.Weight, plan.Label) {
+		if column == None {
+			continue
+		}
+		c, isLabel := f.columns[column], j == d+1
+		if !isFlat(c) || !isLabel && parquetNumber(c.Type()) == nil {
+			return nil, plan.errorAt(-1, column, "it does not hold one plain value for each row")
+		}
+		convert := parquetNumber(c.Type())
+		number := func(v parquet.Value) float64 {
+			if v.IsNull() {
+				return math.NaN()
+			}
+			return convert(v)
+		}
+		cursor, labels := &parquetCursor{leaf: c.Index()}, labelSet{}
+		switch {
+		case j < d:
+			cursor.store = func(b *Block, i int, v parquet.Value) { b.Values[i*d+j] = number(v) }
+		case !isLabel:
+			cursor.store = func(b *Block, i int, v parquet.Value) { b.Weights[i] = number(v) }
+		default:
+			cursor.store = func(b *Block, i int, v parquet.Value) {
+				if v.IsNull() || convert != nil && v.Kind() != parquet.Boolean {
+					b.Labels[i] = labels.number(number(v))
+				} else {
+					b.Labels[i] = labels.text([]byte(v.String()), '.')
+				}
+			}
+		}
+		cursors = append(cursors, cursor)
+	}
+	return cursors, nil
+}
+
+func (c *parquetCursor) seek(group parquet.RowGroup, row int64) error {
+	if c.pages != nil {
+		if err := c.pages.Close(); err != nil {
+			return err
+		}
+	}
+	c.pages, c.values = group.ColumnChunks()[c.leaf].Pages(), nil
+	if row == 0 {
+		return nil
+	}
+	return c.pages.SeekToRow(row)
+}
+
+func (c *parquetCursor) fill(block *Block, scratch []parquet.Value) error {
+	for row := 0; row < block.Rows; {
+		if c.values == nil {
+			parquet.Release(c.page)
+			var err error
+			if c.page, err = c.pages.ReadPage(); errors.Is(err, io.EOF) {
+				return errors.New("the footer claims more rows than the file holds")
+			} else if err != nil {
+				return err
+			}
+			c.values = c.page.Values()
+		}
+		n, err := c.values.ReadValues(scratch[:block.Rows-row])
+		for i, v := range scratch[:n] {
+			c.store(block, row+i, v)
+		}
+		row += n
+		switch {
+		case errors.Is(err, io.EOF):
+			c.values = nil
+		case err != nil:
+			return err
+		case n == 0:
+			return io.ErrNoProgress
+		}
+	}
+	return nil
+}

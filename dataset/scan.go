@@ -1,0 +1,268 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"slices"
+
+	"github.com/gmm/gmm/dataset/internal/format"
+)
+
+// An input is an open file.
+type input struct {
+	*format.File
+	name string
+	disk *os.File // nil for standard input, and once a Source has taken it over
+}
+
+func (in *input) close() {
+	_ = in.Close() // nothing was written
+	if in.disk != nil {
+		_ = in.disk.Close()
+	}
+}
+
+// A scan is one pass over files that are read as one table. The first file decides the columns.
+type scan struct {
+	ctx     context.Context
+	paths   []string
+	options Options
+	text    format.TextOptions
+	*selection
+	first *input // until it has been read
+	parts []part // of each file; nil for the whole of all
+	tally tally
+}
+
+// A tally is what a scan has seen. Its slices follow the planned columns.
+type tally struct {
+	Rows, Comments int
+	Missing        []int
+	Words          []string // the error for the first word in a tentative column
+	Notes          []string
+}
+
+func newScan(ctx context.Context, paths []string, options *Options) (*scan, error) {
+	s := &scan{ctx: ctx, paths: paths}
+	if options != nil {
+		s.options = *options
+	}
+	var err error
+	if s.text, err = s.options.text(); err != nil {
+		return nil, err
+	}
+	switch i := slices.Index(paths, "-"); {
+	case len(paths) == 0:
+		return nil, errors.New("no file to read")
+	case i >= 0 && slices.Contains(paths[i+1:], "-"):
+		return nil, errors.New("standard input can be read only once")
+	}
+	if s.first, err = s.open(paths[0]); err != nil {
+		return nil, err
+	}
+	if s.selection, err = selectColumns(s.first.Schema(), &s.options); err != nil {
+		s.close()
+		return nil, fileError(paths[0], err)
+	}
+	d := len(s.plan.Columns)
+	s.tally.Missing, s.tally.Words = make([]int, d), make([]string, d)
+	return s, nil
+}
+
+func (s *scan) close() {
+	if s.first != nil {
+		s.first.close()
+		s.first = nil
+	}
+}
+
+func displayName(path string) string {
+	if path == "-" {
+		return "input"
+	}
+	return path
+}
+
+func fileError(path string, err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok && cause.Path == path {
+		err = cause.Err
+	}
+	return fmt.Errorf("%s: %w", displayName(path), err)
+}
+
+func (s *scan) open(path string) (*input, error) {
+	in := &input{name: path}
+	r, err := s.openBytes(in)
+	if err == nil {
+		in.File, err = format.Open(s.ctx, r, s.text)
+	}
+	if err != nil {
+		if in.disk != nil {
+			_ = in.disk.Close()
+		}
+		return nil, fileError(path, err)
+	}
+	notes := in.Schema().Notes
+	if !in.IsText() && s.text != (format.TextOptions{}) {
+		notes = append(notes, "--separator, --decimal, --header and --skip do not apply: the file is not text")
+	}
+	for _, note := range notes {
+		if len(s.paths) > 1 {
+			note = displayName(path) + ": " + note
+		}
+		s.tally.Notes = append(s.tally.Notes, note)
+	}
+	return in, nil
+}
+
+// openBytes returns the content of a file, as an *io.SectionReader if it is a regular one.
+func (s *scan) openBytes(in *input) (r io.Reader, err error) {
+	if in.name == "-" && s.options.Stdin != nil {
+		return io.MultiReader(s.options.Stdin), nil
+	} else if in.name == "-" {
+		return os.Stdin, nil
+	}
+	if in.disk, err = os.Open(in.name); err != nil {
+		return nil, err
+	}
+	info, err := in.disk.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return in.disk, err
+	}
+	return io.NewSectionReader(in.disk, 0, info.Size()), nil
+}
+
+// run calls begin before each file, and visit with each of its blocks.
+func (s *scan) run(begin func(*input, format.Plan) error, visit func(*format.Block) error) error {
+	defer s.close()
+	for i := range s.paths {
+		if s.parts != nil && s.parts[i].from == s.parts[i].to {
+			continue
+		}
+		if err := s.readFile(i, begin, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *scan) readFile(i int, begin func(*input, format.Plan) error, visit func(*format.Block) error) (err error) {
+	in, plan := s.first, s.plan
+	if i == 0 {
+		s.first = nil
+	} else if in, err = s.open(s.paths[i]); err != nil {
+		return err
+	}
+	defer in.close()
+	if i > 0 {
+		if plan, err = s.planFor(in.Schema()); err != nil {
+			return fileError(in.name, err)
+		}
+	}
+	if plan.To = 1; s.parts != nil {
+		plan.From, plan.To = s.parts[i].from, s.parts[i].to
+	}
+	if err = begin(in, plan); err == nil {
+		err = in.Read(plan, func(b *format.Block) error {
+			if err := s.ctx.Err(); err != nil {
+				return err
+			}
+			s.tally.add(in.name, b)
+			return visit(b)
+		})
+	}
+	if err != nil {
+		return fileError(in.name, err)
+	}
+	return nil
+}
+
+func (t *tally) add(path string, b *format.Block) {
+	t.Rows, t.Comments = t.Rows+b.Rows, t.Comments+b.Comments
+	for i, value := range b.Values {
+		if math.IsNaN(value) {
+			t.Missing[i%len(t.Missing)]++
+		}
+	}
+	for j, word := range b.Words {
+		if t.Words[j] == "" {
+			t.Words[j] = fileError(path, word).Error()
+		}
+	}
+}
+
+// A Description says what was read.
+type Description struct {
+	Columns []string // a name for each column
+	Named   bool     // whether the names come from the file
+	Missing int      // how many values are missing
+
+	// Notes tell the user what was left out, and how many values are missing.
+	Notes []string
+}
+
+// finish settles, with all rows seen, which of the planned columns are kept: those that
+// were asked for, or that hold a number.
+func (s *scan) finish() (kept []int, _ Description, _ error) {
+	t, where := &s.tally, displayName(s.paths[0])
+	if len(s.paths) > 1 {
+		where += " and the other files"
+	}
+	if t.Rows == 0 {
+		return nil, Description{}, fmt.Errorf("%s: no rows of data", where)
+	}
+	for j, missing := range t.Missing {
+		if missing < t.Rows && t.Words[j] != "" {
+			return nil, Description{}, errors.New(t.Words[j])
+		} else if missing < t.Rows || !s.automatic {
+			kept = append(kept, j)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, Description{}, fmt.Errorf("%s: %w", where, noNumbers(s.names))
+	}
+	return kept, s.describe(kept), nil
+}
+
+func (s *scan) describe(kept []int) Description {
+	t, names := &s.tally, pick(s.names, s.plan.Columns)
+	d := Description{Columns: pick(names, kept), Named: s.Named}
+	var text, empty, incomplete []string
+	for j, name := range names {
+		switch _, isKept := slices.BinarySearch(kept, j); {
+		case !isKept && t.Words[j] != "":
+			text = append(text, name)
+		case !isKept:
+			empty = append(empty, name)
+		case t.Missing[j] > 0:
+			d.Missing, incomplete = d.Missing+t.Missing[j], append(incomplete, name)
+		}
+	}
+	d.Notes = slices.Concat(t.Notes, s.notes, leftOutNote(format.Text, text), leftOutNote(format.Empty, empty))
+	if t.Comments > 0 {
+		d.Notes = append(d.Notes, fmt.Sprintf("passed over %d comment %s among the rows", t.Comments, plural(t.Comments, "line")))
+	}
+	if d.Missing > 0 {
+		d.Notes = append(d.Notes, fmt.Sprintf("%d missing %s in %s %s",
+			d.Missing, plural(d.Missing, "value"), plural(len(incomplete), "column"), list(incomplete)))
+	}
+	return d
+}
+
+// project copies the chosen columns of rows of the given width into dst, and returns the
+// part of dst that it filled. If the columns ascend, dst may be the rows themselves.
+func project(dst, rows []float64, width int, columns []int) []float64 {
+	n := 0
+	for row := range slices.Chunk(rows, width) {
+		for _, j := range columns {
+			dst[n] = row[j]
+			n++
+		}
+	}
+	return dst[:n]
+}

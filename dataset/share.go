@@ -1,0 +1,123 @@
+package dataset
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/gmm/gmm/rows"
+)
+
+// A part is the stretch of a file that one process reads, as fractions of its length.
+type part struct{ from, to float64 }
+
+// shareOut lays the files end to end, and gives each process an equal run of their bytes.
+// It returns nil if one process is to read everything.
+func shareOut(paths []string, group rows.Group) ([]part, error) {
+	if group == nil {
+		return nil, nil
+	}
+	members, err := group.AllGather([]float64{0})
+	if err != nil || len(members) == 1 {
+		return nil, err
+	}
+	sizes, total := make([]float64, len(paths)), 0.0
+	for i, path := range paths {
+		info, err := os.Stat(path)
+		if path == "-" || err == nil && !info.Mode().IsRegular() {
+			err = errors.New("several processes can share only a regular file")
+		}
+		if err != nil {
+			return nil, fileError(path, err)
+		}
+		sizes[i] = float64(max(info.Size(), 1))
+		total += sizes[i]
+	}
+	parts, before := make([]part, len(paths)), 0.0
+	for i, size := range sizes {
+		boundary := func(rank int) float64 {
+			return min(max((total*float64(rank)/float64(len(members))-before)/size, 0), 1)
+		}
+		parts[i] = part{boundary(group.Rank()), boundary(group.Rank() + 1)}
+		before += size
+	}
+	return parts, nil
+}
+
+// A report is what one process tells the others after reading its share.
+type report struct {
+	Failure string
+	Columns [sha256.Size]byte // a digest of the plan
+	Tally   tally
+}
+
+// agree has the processes of a group exchange reports. It returns the error of the lowest
+// rank that has one, or else makes the scan's tally that of the whole table.
+func agree(group rows.Group, s *scan, failure error) error {
+	var own report
+	if failure != nil {
+		own.Failure = failure.Error()
+	} else {
+		own.Tally = s.tally
+		own.Columns = sha256.Sum256(fmt.Appendf(nil, "%q", pick(s.names, s.plan.Columns)))
+	}
+	reports, err := exchange(group, own)
+	if err != nil {
+		return cmp.Or(failure, err)
+	}
+	for rank, r := range reports {
+		if r.Failure != "" && rank == group.Rank() {
+			return failure
+		} else if r.Failure != "" {
+			return errors.New(r.Failure)
+		}
+	}
+	whole, noted := tally{Missing: make([]int, len(s.plan.Columns)), Words: make([]string, len(s.plan.Columns))}, map[string]bool{}
+	for rank, r := range reports {
+		if r.Columns != reports[0].Columns || len(r.Tally.Missing) != len(whole.Missing) {
+			return fmt.Errorf("%s: the processes found different columns (rank %d differs); all must see the same files", s.paths[0], rank)
+		}
+		whole.Rows, whole.Comments = whole.Rows+r.Tally.Rows, whole.Comments+r.Tally.Comments
+		for j, missing := range r.Tally.Missing {
+			whole.Missing[j] += missing
+			whole.Words[j] = cmp.Or(whole.Words[j], r.Tally.Words[j])
+		}
+		for _, note := range r.Tally.Notes {
+			if !noted[note] {
+				noted[note], whole.Notes = true, append(whole.Notes, note)
+			}
+		}
+	}
+	s.tally = whole
+	return nil
+}
+
+// exchange gathers the reports of all processes. A group carries numbers, so each byte
+// travels as one.
+func exchange(group rows.Group, own report) ([]report, error) {
+	var encoded bytes.Buffer
+	encodeErr := gob.NewEncoder(&encoded).Encode(own) // the others wait even so
+	gathered, err := group.AllGather(convert[float64](encoded.Bytes()))
+	if err := cmp.Or(encodeErr, err); err != nil {
+		return nil, err
+	}
+	reports := make([]report, len(gathered))
+	for rank, message := range gathered {
+		if err := gob.NewDecoder(bytes.NewReader(convert[byte](message))).Decode(&reports[rank]); err != nil {
+			return nil, fmt.Errorf("the report of rank %d: %w", rank, err)
+		}
+	}
+	return reports, nil
+}
+
+func convert[To, From byte | float64](values []From) []To {
+	converted := make([]To, len(values))
+	for i, v := range values {
+		converted[i] = To(v)
+	}
+	return converted
+}

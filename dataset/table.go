@@ -1,0 +1,95 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/dataset/internal/format"
+)
+
+// A Table is rows held in memory.
+type Table struct {
+	Description
+	X       *mat.Dense // NaN marks a missing value
+	Weights []float64  // nil unless Options.Weights is given
+	Labels  []string   // nil unless Options.Label is given; "" marks a missing label
+}
+
+// Read reads a file into memory. The path "-" is standard input.
+func Read(ctx context.Context, path string, options *Options) (*Table, error) {
+	return ReadFiles(ctx, []string{path}, options)
+}
+
+// ReadFrom reads a table of any format from r.
+func ReadFrom(ctx context.Context, r io.Reader, options *Options) (*Table, error) {
+	var o Options
+	if options != nil {
+		o = *options
+	}
+	o.Stdin = r
+	return Read(ctx, "-", &o)
+}
+
+// ReadFiles reads files, one after another, as one table. They may differ in format and
+// layout, and in the order of their columns if they name them.
+func ReadFiles(ctx context.Context, paths []string, options *Options) (*Table, error) {
+	if options != nil && options.Group != nil {
+		return nil, errOnlyOpenShares
+	}
+	s, err := newScan(ctx, paths, options)
+	if err != nil {
+		return nil, err
+	}
+	var all batch
+	err = s.run(func(in *input, plan format.Plan) error {
+		all.values = reserve(all.values, in.Schema().Rows*len(plan.Columns))
+		return nil
+	}, func(b *format.Block) error {
+		all.add(b)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	kept, description, err := s.finish()
+	if err != nil {
+		return nil, err
+	}
+	return all.table(kept, description), nil
+}
+
+var errOnlyOpenShares = errors.New("dataset: only Open shares rows between the processes of a Group")
+
+// A batch collects blocks.
+type batch struct {
+	rows            int
+	values, weights []float64
+	labels          []string
+}
+
+func (b *batch) add(block *format.Block) {
+	b.rows += block.Rows
+	b.values = append(reserve(b.values, len(block.Values)), block.Values...)
+	b.weights = append(b.weights, block.Weights...)
+	b.labels = append(b.labels, block.Labels...)
+}
+
+func (b *batch) table(kept []int, description Description) *Table {
+	values := b.values
+	if width := len(values) / b.rows; len(kept) < width {
+		values = project(values, values, width, kept)
+	}
+	return &Table{Description: description, X: mat.NewDense(b.rows, len(kept), values), Weights: b.weights, Labels: b.labels}
+}
+
+// reserve makes room for n more values. Unlike slices.Grow it does not write to the room,
+// so the system lends no memory for the part that is never used.
+func reserve(values []float64, n int) []float64 {
+	if len(values)+n <= cap(values) {
+		return values
+	}
+	return append(make([]float64, 0, len(values)+max(n, len(values))), values...)
+}
