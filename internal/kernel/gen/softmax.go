@@ -1,0 +1,226 @@
+package main
+
+import (
+	"math"
+	"math/big"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const cutoff = -600 // kernel.Cutoff
+
+// eachLine runs body with a pointer to the strip in each line of x.
+func (m *machine) eachLine(strip, stride reg.Register, body func(x reg.Register)) {
+	x := clone(strip)
+	m.repeat("line", integer("count"), 1, func() {
+		body(x)
+		ADDQ(stride, x)
+	})
+}
+
+// maxima finds the greatest value of each row of a strip, and also stores it at out.
+func (m *machine) maxima(top []vector, strip, stride, out reg.Register) {
+	for v := range top {
+		constant(math.Inf(-1), top[v])
+	}
+	m.eachLine(strip, stride, func(x reg.Register) {
+		for v := range top {
+			VMAXPD(m.at(x, v), top[v], top[v])
+		}
+	})
+	for v := range top {
+		VMOVUPD(top[v], m.at(out, v))
+	}
+}
+
+func (m *machine) pickBest() {
+	m.routine("pickBest", "func(x []float64, stride, count int, top []float64)", func() {
+		strip, stride, topOut := pointer("x"), inBytes(integer("stride")), pointer("top")
+		top, left, value := m.vectors(m.strip), m.vectors(m.strip), m.vector()
+		m.eachStrip(length("top"), []reg.Register{strip, topOut}, func() {
+			m.maxima(top, strip, stride, topOut)
+			for v := range left {
+				constant(1, left[v])
+			}
+			m.eachLine(strip, stride, func(x reg.Register) {
+				for v := range top {
+					VMOVUPD(m.at(x, v), value)
+					m.keepIf(equal, value, top[v], left[v], value)
+					VMOVUPD(value, m.at(x, v))
+					VXORPD(value, left[v], left[v])
+				}
+			})
+		})
+	})
+}
+
+func (m *machine) exponentiate() {
+	var table Mem
+	if m.wide() {
+		table = powersOfTwo()
+	}
+	m.routine("exponentiate", "func(x []float64, stride, count int, weights, top, rest, factor []float64)", func() {
+		strip, stride := pointer("x"), inBytes(integer("stride"))
+		weights, topOut, rest, factor := pointer("weights"), pointer("top"), pointer("rest"), pointer("factor")
+		top, sum, t := m.vectors(m.strip), m.vectors(m.strip), m.vectors(m.strip)
+		var powers []vector
+		if m.wide() {
+			powers = m.vectors(2)
+			VMOVUPD(table, powers[0])
+			VMOVUPD(table.Offset(64), powers[1])
+		}
+		m.eachStrip(length("top"), []reg.Register{strip, weights, topOut, rest, factor}, func() {
+			m.maxima(top, strip, stride, topOut)
+			zero(sum...)
+			m.eachLine(strip, stride, func(x reg.Register) {
+				for v := range t {
+					VMOVUPD(m.at(x, v), t[v])
+					VSUBPD(top[v], t[v], t[v])
+				}
+				m.exp(t, powers)
+				for v := range t {
+					VMOVUPD(t[v], m.at(x, v))
+					VADDPD(t[v], sum[v], sum[v])
+				}
+			})
+			for v := range t {
+				VMOVUPD(m.at(weights, v), t[v])
+				VDIVPD(sum[v], t[v], t[v])
+				VMOVUPD(t[v], m.at(factor, v))
+				VSUBPD(constant(1, top[v]), sum[v], sum[v])
+				VMOVUPD(sum[v], m.at(rest, v))
+			}
+		})
+	})
+}
+
+// powersOfTwo writes the table of the bits of 2^(j/16), less the j<<48 that exp adds to them.
+// It uses exact square roots, so that the table is the same wherever it is generated.
+func powersOfTwo() Mem {
+	root := big.NewFloat(2).SetPrec(200)
+	for range 4 {
+		root.Sqrt(root)
+	}
+	table := GLOBL("powersOfTwo", RODATA|NOPTR)
+	power := big.NewFloat(1).SetPrec(200)
+	for j := range 16 {
+		value, _ := power.Float64()
+		DATA(8*j, U64(math.Float64bits(value)-uint64(j)<<48))
+		power.Mul(power, root)
+	}
+	return table
+}
+
+// exp replaces each t ≤ 0 by 2^(n/s) exp(r), where t = n ln2/s + r and exp(r) is a Taylor
+// series. With the table of powers in registers s is 16, and without it s is 1.
+func (m *machine) exp(t, powers []vector) {
+	defer m.scope()()
+	fractionBits, degree := 0, 12
+	if powers != nil {
+		fractionBits, degree = 4, 6
+	}
+	steps := float64(int(1) << fractionBits)
+	power, r, c, c2 := m.vectors(len(t)), m.vectors(len(t)), m.vector(), m.vector()
+
+	constant(cutoff, c)
+	for v := range t {
+		VMAXPD(c, t[v], t[v]) // NaN too becomes the cutoff
+	}
+	// Adding 1.5·2⁵² rounds to an integer, and leaves it in the low bits.
+	constant(steps/math.Ln2, c)
+	constant(0x1.8p52, c2)
+	for v := range t {
+		VMOVAPD(t[v], power[v])
+		VFMADD213PD(c2, c, power[v])
+		VSUBPD(c2, power[v], r[v])
+	}
+	constant(-math.Ln2/steps, c)
+	for v := range t {
+		VFMADD213PD(t[v], c, r[v])
+	}
+	constant(cutoff, c)
+	for v := range t {
+		if powers != nil {
+			VPSLLQ(U8(52-fractionBits), power[v], c2)
+			VPERMI2PD(powers[1], powers[0], power[v])
+		} else {
+			VPSLLQ(U8(52), power[v], power[v])
+			constant(1, c2)
+		}
+		VPADDQ(c2, power[v], power[v])
+		m.keepIf(notAtMost, t[v], c, power[v], power[v])
+	}
+	series := []float64{1}
+	for i, factorial := 1, 1.0; i <= degree; i++ {
+		factorial *= float64(i)
+		series = append(series, 1/factorial)
+	}
+	horner(t, r, series, c)
+	for v := range t {
+		VMULPD(power[v], t[v], t[v])
+	}
+}
+
+// horner sets dst = Σ series[i] xⁱ.
+func horner(dst, x []vector, series []float64, spare vector) {
+	last := len(series) - 1
+	constant(series[last], spare)
+	for v := range dst {
+		VMOVAPD(spare, dst[v])
+	}
+	for i := last - 1; i >= 0; i-- {
+		constant(series[i], spare)
+		for v := range dst {
+			VFMADD213PD(spare, x[v], dst[v])
+		}
+	}
+}
+
+// log1p writes 1 + u as 2ᵉ (1 + f) with 1 + f between √½ and √2. Then
+//
+//	log(1 + u) = e ln2 + 2 (s + s³/3 + s⁵/5 + …),  s = f/(2 + f)
+//
+// and f = u 2⁻ᵉ + (2⁻ᵉ - 1) is exactly u when that is small.
+func (m *machine) log1p() {
+	m.routine("log1p", "func(x []float64, gain, scale, offset float64)", func() {
+		x := pointer("x")
+		gain, scale, offset := m.broadcast("gain"), m.broadcast("scale"), m.broadcast("offset")
+		one, c := constant(1, m.vector()), m.vector()
+		u, e, p, overflow, sum := m.vectors(m.strip), m.vectors(m.strip), m.vectors(m.strip), m.vectors(m.strip), m.vectors(m.strip)
+		var series []float64
+		for i := range 10 {
+			series = append(series, 2/float64(2*i+1))
+		}
+		m.eachStrip(length("x"), []reg.Register{x}, func() {
+			for v := range u {
+				VMULPD(m.at(x, v), gain, overflow[v])
+				VMINPD(constant(1e300, c), overflow[v], u[v])
+				m.keepIf(notAtMost, overflow[v], c, constant(math.Inf(1), p[v]), overflow[v])
+
+				VADDPD(one, u[v], e[v])
+				VPSUBQ(constant(math.Sqrt2/2, c), e[v], e[v])
+				VPSRLQ(U8(52), e[v], e[v])
+				VPSLLQ(U8(52), e[v], p[v])
+				VPSUBQ(p[v], one, p[v]) // 2⁻ᵉ
+				VPADDQ(constant(0x1p52, c), e[v], e[v])
+				VSUBPD(c, e[v], e[v]) // e as a float
+
+				VSUBPD(one, p[v], c)
+				VFMADD213PD(c, p[v], u[v]) // f
+				VADDPD(constant(2, c), u[v], p[v])
+				VDIVPD(p[v], u[v], u[v]) // s
+				VMULPD(u[v], u[v], p[v])
+			}
+			horner(sum, p, series, c)
+			constant(math.Ln2, c)
+			for v := range u {
+				VFMADD213PD(overflow[v], u[v], sum[v])
+				VFMADD231PD(c, e[v], sum[v])
+				VFMADD213PD(offset, scale, sum[v])
+				VMOVUPD(sum[v], m.at(x, v))
+			}
+		})
+	})
+}
