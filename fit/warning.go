@@ -1,0 +1,61 @@
+package fit
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A Warning is something about the data or the fit that its user should know.
+type Warning struct {
+	Kind       WarningKind
+	Columns    []int  // the columns that it is about, if any
+	Components []int  // the components that it is about, if any
+	Text       string // in plain words, to follow the list of those
+}
+
+// A WarningKind names a kind of warning.
+type WarningKind string
+
+// The kinds of warning.
+const (
+	MissingValues    WarningKind = "missing-values"
+	ConstantColumn   WarningKind = "constant-column"
+	CollinearColumn  WarningKind = "collinear-column"
+	PointMass        WarningKind = "point-mass"
+	OutlierComponent WarningKind = "outlier-component"
+	Collapsed        WarningKind = "collapsed"
+	NoSoundMaximum   WarningKind = "no-sound-maximum"
+	ComponentLimit   WarningKind = "component-limit"
+	NotConverged     WarningKind = "not-converged"
+)
+
+// String returns the warning with its columns given by number, from 0.
+func (w Warning) String() string { return w.Describe(nil) }
+
+// Describe returns the warning with its columns given by name.
+func (w Warning) Describe(columnNames []string) string {
+	return listOf("column", w.Columns, columnNames) + listOf("component", w.Components, nil) + w.Text
+}
+
+func listOf(noun string, indices []int, names []string) string {
+	const shown = 12
+	if len(indices) == 0 {
+		return ""
+	}
+	if len(indices) > 1 {
+		noun += "s"
+	}
+	var items []string
+	for _, i := range indices[:min(len(indices), shown)] {
+		if i >= 0 && i < len(names) {
+			items = append(items, strconv.Quote(names[i]))
+		} else {
+			items = append(items, strconv.Itoa(i))
+		}
+	}
+	if len(indices) > shown {
+		items = append(items, fmt.Sprintf("and %d more", len(indices)-shown))
+	}
+	return noun + " " + strings.Join(items, ", ") + ": "
+}

@@ -1,0 +1,71 @@
+// Package special holds the scalar numerics that gonum lacks or computes too coarsely.
+package special
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+)
+
+// Digamma returns ψ(x) for x > 0. gonum's series is off by up to 5e-11 for small
+// arguments, so the argument is first raised by ψ(x) = ψ(x+1) - 1/x.
+func Digamma(x float64) float64 {
+	var shift float64
+	for ; x < 24; x++ {
+		shift += 1 / x
+	}
+	return mathext.Digamma(x) - shift
+}
+
+// LogGamma returns log Γ(x) for x > 0.
+func LogGamma(x float64) float64 {
+	value, _ := math.Lgamma(x)
+	return value
+}
+
+// Root returns where the decreasing function f crosses zero in [low, high], or the end
+// nearer to that. It uses false position with the Illinois rule.
+func Root(f func(float64) float64, low, high float64) float64 {
+	fLow, fHigh := f(low), f(high)
+	if fLow <= 0 {
+		return low
+	}
+	if fHigh >= 0 {
+		return high
+	}
+	x, lastSign := low, 0
+	for range 200 {
+		previous := x
+		x = (low*fHigh - high*fLow) / (fHigh - fLow)
+		value := f(x)
+		if value == 0 || math.Abs(x-previous) <= 1e-13*(1+math.Abs(x)) {
+			break
+		}
+		if value > 0 {
+			if lastSign > 0 {
+				fHigh /= 2
+			}
+			low, fLow, lastSign = x, value, 1
+		} else {
+			if lastSign < 0 {
+				fLow /= 2
+			}
+			high, fHigh, lastSign = x, value, -1
+		}
+	}
+	return x
+}
+
+// Mix scrambles the bits of x (the output function of SplitMix64). It turns a seed and a
+// row's index into a random number that every thread and process agrees on.
+func Mix(x uint64) uint64 {
+	x += 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// Uniform returns the number in [0, 1) that belongs to a seed and an index.
+func Uniform(seed uint64, index int) float64 {
+	return float64(Mix(Mix(seed)+uint64(index))>>11) / (1 << 53)
+}

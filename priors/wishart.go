@@ -1,0 +1,232 @@
+package priors
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/special"
+)
+
+// A Form is the family of precision matrices that a Wishart ranges over.
+type Form int
+
+// The forms, for ν degrees of freedom and the scale Ψ. In each, E[Λ] = νΨ⁻¹ and a row of
+// data adds 1 to ν.
+const (
+	Full      Form = iota // Λ ~ Wishart(Ψ⁻¹, ν)
+	Diagonal              // Λ = diag(λ), each λⱼ ~ Gamma(ν/2, Ψⱼⱼ/2)
+	Spherical             // Λ = λI, λ ~ Gamma(νd/2, ψd/2), where Ψ = ψI
+)
+
+// MinDof returns the number that the degrees of freedom must exceed in d dimensions.
+func (f Form) MinDof(d int) float64 {
+	if f == Full {
+		return float64(d - 1)
+	}
+	return 0
+}
+
+// Project returns the matrix of this form that has the same tr(Λm) for every Λ of the
+// form: m itself, its diagonal, or the mean of its diagonal.
+func (f Form) Project(m []float64, d int) []float64 {
+	if f == Full && len(m) == d*d {
+		return slices.Clone(m)
+	}
+	diagonal := linalg.Diagonal(m, d)
+	switch f {
+	case Full:
+		full := make([]float64, d*d)
+		linalg.AddDiagonal(full, 1, diagonal)
+		return full
+	case Spherical:
+		return slices.Repeat([]float64{floats.Sum(diagonal) / float64(d)}, d)
+	}
+	return diagonal
+}
+
+// logPartition returns g(ν), the part of the log normaliser that is free of the scale,
+// and twice its derivative (B.79, B.81).
+func (f Form) logPartition(dof float64, d int) (g, twiceSlope float64) {
+	dim := float64(d)
+	g, twiceSlope = dof*dim/2*math.Ln2, dim*math.Ln2
+	switch f {
+	case Full:
+		g += dim * (dim - 1) / 4 * math.Log(math.Pi)
+		for i := range d {
+			g += special.LogGamma((dof - float64(i)) / 2)
+			twiceSlope += special.Digamma((dof - float64(i)) / 2)
+		}
+	case Diagonal:
+		g += dim * special.LogGamma(dof/2)
+		twiceSlope += dim * special.Digamma(dof/2)
+	case Spherical:
+		g += special.LogGamma(dof*dim/2) - dof*dim/2*math.Log(dim)
+		twiceSlope += dim * (special.Digamma(dof*dim/2) - math.Log(dim))
+	}
+	return g, twiceSlope
+}
+
+// Wishart is a distribution over precision matrices Λ, with density proportional to
+// |Λ|^(ν/2) exp(-tr(ΨΛ)/2) over the invariant measure of its form. The scale Ψ is the
+// inverse of Bishop's W. The slices that its methods return must not be modified.
+type Wishart struct {
+	form  Form
+	d     int
+	dof   float64
+	scale []float64
+
+	logDetScale    float64
+	root, mean     []float64 // rootᵀ root = mean = E[Λ]
+	logNormalizer  float64
+	expectedLogDet float64
+}
+
+// NewWishart returns the Wishart in d dimensions with the given degrees of freedom and
+// scale. The scale is a d × d matrix, its d diagonal entries, or one number for them all.
+func NewWishart(form Form, d int, dof float64, scale []float64) (*Wishart, error) {
+	switch {
+	case d < 1 || form < Full || form > Spherical:
+		return nil, fmt.Errorf("prior: no Wishart of form %d in %d dimensions", form, d)
+	case !(dof > form.MinDof(d)) || math.IsInf(dof, 0):
+		return nil, fmt.Errorf("improper prior: dof is %g, but must be finite and above %g", dof, form.MinDof(d))
+	case len(scale) == 1:
+		scale = slices.Repeat(scale, d)
+	case len(scale) != d && len(scale) != d*d:
+		return nil, fmt.Errorf("prior: scale has %d entries, but %d columns need %d × %d, %d or 1", len(scale), d, d, d, d)
+	}
+	if err := checkForm(form, Full.Project(scale, d), d); err != nil {
+		return nil, err
+	}
+	if form != Full {
+		scale = linalg.Diagonal(scale, d) // not Project, whose mean would round equal entries
+	} else {
+		scale = Full.Project(scale, d)
+	}
+	w, err := newWishart(form, d, dof, scale)
+	if err != nil {
+		return nil, fmt.Errorf("improper prior: %w", err)
+	}
+	return w, nil
+}
+
+// checkForm reports how the d × d matrix m fails to be a scale of the form.
+func checkForm(form Form, m []float64, d int) error {
+	for i := range d {
+		if form == Spherical && math.Abs(m[i*d+i]-m[0]) > 1e-12*m[0] {
+			return errors.New("prior: the scale for spherical covariances must be a multiple of the identity")
+		}
+		for j := range i {
+			if form != Full && (m[i*d+j] != 0 || m[j*d+i] != 0) {
+				return errors.New("prior: the scale for axis-aligned covariances must be diagonal")
+			}
+			if !(math.Abs(m[i*d+j]-m[j*d+i]) <= 1e-9*math.Sqrt(math.Abs(m[i*d+i]))*math.Sqrt(math.Abs(m[j*d+j]))) {
+				return fmt.Errorf("prior: scale is not symmetric at row %d, column %d", i, j)
+			}
+		}
+	}
+	return nil
+}
+
+// newWishart takes over a scale that already has the form.
+func newWishart(form Form, d int, dof float64, scale []float64) (*Wishart, error) {
+	root, logDet, ok := linalg.Whiten(scale, d)
+	if !ok {
+		return nil, errors.New("scale is not positive definite")
+	}
+	floats.Scale(math.Sqrt(dof), root)
+	g, twiceSlope := form.logPartition(dof, d)
+	return &Wishart{
+		form: form, d: d, dof: dof, scale: scale,
+		logDetScale:    logDet,
+		root:           root,
+		mean:           linalg.Gram(root, d),
+		logNormalizer:  g - dof/2*logDet,
+		expectedLogDet: twiceSlope - logDet,
+	}, nil
+}
+
+// Form returns the family of matrices that w ranges over.
+func (w *Wishart) Form() Form { return w.form }
+
+// Dof returns the degrees of freedom ν.
+func (w *Wishart) Dof() float64 { return w.dof }
+
+// Scale returns Ψ.
+func (w *Wishart) Scale() []float64 { return w.scale }
+
+// Mean returns E[Λ] = νΨ⁻¹.
+func (w *Wishart) Mean() []float64 { return w.mean }
+
+// MeanRoot returns the lower triangular R with RᵀR = E[Λ].
+func (w *Wishart) MeanRoot() []float64 { return w.root }
+
+// Covariance returns E[Λ]⁻¹ = Ψ/ν.
+func (w *Wishart) Covariance() []float64 {
+	return floats.ScaleTo(make([]float64, len(w.scale)), 1/w.dof, w.scale)
+}
+
+// ExpectedLogDet returns E[log |Λ|] (10.65).
+func (w *Wishart) ExpectedLogDet() float64 { return w.expectedLogDet }
+
+// LogNormalizer returns the log of the integral that normalises the density, -log B(W, ν)
+// in Bishop's notation (B.79).
+func (w *Wishart) LogNormalizer() float64 { return w.logNormalizer }
+
+// Update returns the posterior after count rows with the given scatter about a known mean.
+func (w *Wishart) Update(count float64, scatter []float64) (*Wishart, error) {
+	scale := w.form.Project(scatter, w.d)
+	floats.Add(scale, w.scale)
+	posterior, err := newWishart(w.form, w.d, w.dof+count, scale)
+	if err != nil {
+		return nil, fmt.Errorf("the posterior's %w to working precision; give a larger prior scale", err)
+	}
+	return posterior, nil
+}
+
+// KL returns KL(w ‖ p) for p of the same form and dimension.
+func (w *Wishart) KL(p *Wishart) float64 {
+	trace := w.dof*float64(w.d) - floats.Dot(p.scale, w.mean) // tr((Ψw - Ψp) E[Λ])
+	return (w.dof-p.dof)/2*w.expectedLogDet - trace/2 - w.logNormalizer + p.logNormalizer
+}
+
+// Rand returns a random precision matrix.
+func (w *Wishart) Rand(src rand.Source) *mat.SymDense {
+	var precision mat.SymDense
+	precision.SymOuterK(1, w.randRoot(src).T())
+	return &precision
+}
+
+// randRoot returns a lower triangular T for which TᵀT is a random precision. It is
+// Bartlett's decomposition with the rows in reverse, so that T stays triangular.
+func (w *Wishart) randRoot(src rand.Source) *mat.TriDense {
+	d, random := w.d, rand.New(src)
+	chi := func(dof float64) float64 { return math.Sqrt(distuv.ChiSquared{K: dof, Src: src}.Rand()) }
+	bartlett := mat.NewTriDense(d, mat.Lower, nil)
+	for i := range d {
+		switch {
+		case w.form == Full:
+			bartlett.SetTri(i, i, chi(w.dof-float64(d-1-i)))
+			for j := range i {
+				bartlett.SetTri(i, j, random.NormFloat64())
+			}
+		case w.form == Diagonal:
+			bartlett.SetTri(i, i, chi(w.dof))
+		case i == 0:
+			bartlett.SetTri(0, 0, chi(w.dof*float64(d))/math.Sqrt(float64(d)))
+		default:
+			bartlett.SetTri(i, i, bartlett.At(0, 0))
+		}
+	}
+	var root mat.TriDense
+	root.MulTri(bartlett, mat.NewTriDense(d, mat.Lower, Full.Project(w.root, d)))
+	root.ScaleTri(1/math.Sqrt(w.dof), &root)
+	return &root
+}
