@@ -1,0 +1,138 @@
+package engine
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/sample"
+)
+
+// lloydSteps limits Lloyd's algorithm when it only makes a start.
+const lloydSteps = 25
+
+// A space is a choice of origin and of a unit for each column, in which distance is Euclidean.
+type space struct{ origin, units []float64 }
+
+func (s space) point(row []float64) []float64 {
+	return s.points(&sample.Rows{D: len(row), X: row}).X
+}
+
+// points returns the rows in this space, with missing values at the origin.
+func (s space) points(some *sample.Rows) *sample.Rows {
+	points := *some
+	points.X = make([]float64, len(some.X))
+	for first := 0; first < len(some.X); first += some.D {
+		for j, x := range some.X[first : first+some.D] {
+			if !math.IsNaN(x) {
+				points.X[first+j] = (x - s.origin[j]) / s.units[j]
+			}
+		}
+	}
+	return &points
+}
+
+// nearest returns the scorer that gives each row to the nearest of the points.
+func (s space) nearest(points [][]float64) *pass.Scorer {
+	// A missing value gets the deviation 1/whiten. A unit is about three deviations.
+	whiten := make([]float64, len(s.units))
+	for j, unit := range s.units {
+		whiten[j] = 3 / unit
+	}
+	scorer := &pass.Scorer{Hard: true}
+	for _, point := range points {
+		mean := floats.MulTo(make([]float64, len(point)), point, s.units)
+		floats.Add(mean, s.origin)
+		scorer.Components = append(scorer.Components, pass.Component{Mean: mean, Whiten: whiten})
+	}
+	return scorer
+}
+
+// lloyd moves each of the scorer's centres to the mean of its rows, until little changes.
+func (s *stage) lloyd(data *pass.Data, scorer *pass.Scorer, steps int) error {
+	previous := math.Inf(-1)
+	for range steps {
+		summary, err := data.Summarize(s.ctx, scorer, pass.Request{Diagonal: true, Threads: s.threads})
+		if err != nil {
+			return err
+		}
+		for k, m := range summary.Moments {
+			scorer.Components[k].Mean = m.Mean
+		}
+		if summary.LogNormalizer-previous <= 1e-3*math.Abs(summary.LogNormalizer) {
+			break
+		}
+		previous = summary.LogNormalizer
+	}
+	return nil
+}
+
+// seedCentres fills the nil entries of centres with distinct points, and returns fewer
+// centres if the points run out. With spread set it is greedy k-means++ (Arthur and
+// Vassilvitskii 2007): of a few points drawn in proportion to their squared distance from
+// the centres so far, keep the one that leaves the least.
+func seedCentres(points *sample.Rows, centres [][]float64, spread bool, random *rand.Rand) [][]float64 {
+	n := points.Len()
+	nearest := slices.Repeat([]float64{math.Inf(1)}, n)
+	trial, best, cumulative := make([]float64, n), make([]float64, n), make([]float64, n)
+	with := func(dst, centre []float64) (potential float64) {
+		for i, weight := range points.Weights {
+			dst[i] = squaredDistance(points.Row(i), centre)
+			if nearest[i] < dst[i] {
+				dst[i] = nearest[i]
+			}
+			potential += weight * dst[i]
+		}
+		return potential
+	}
+	for _, centre := range centres {
+		if centre != nil {
+			with(trial, centre)
+			nearest, trial = trial, nearest
+		}
+	}
+
+	for k := range centres {
+		if centres[k] != nil {
+			continue
+		}
+		draws, total := 1, 0.0
+		if spread && !math.IsInf(nearest[0], 1) {
+			draws = 2 + int(math.Log(float64(len(centres))))
+		}
+		for i, weight := range points.Weights {
+			switch {
+			case draws > 1:
+				total += weight * nearest[i]
+			case nearest[i] > 0:
+				total += weight
+			}
+			cumulative[i] = total
+		}
+		if total == 0 {
+			break
+		}
+		least := math.Inf(1)
+		for range draws {
+			target := random.Float64() * total
+			point := points.Row(sort.Search(n-1, func(i int) bool { return cumulative[i] > target }))
+			if potential := with(trial, point); potential < least || centres[k] == nil {
+				least, centres[k], best, trial = potential, point, trial, best
+			}
+		}
+		nearest, best = best, nearest
+	}
+	return slices.DeleteFunc(centres, func(centre []float64) bool { return centre == nil })
+}
+
+func squaredDistance(a, b []float64) (sum float64) {
+	b = b[:len(a)]
+	for j, x := range a {
+		sum += (x - b[j]) * (x - b[j])
+	}
+	return sum
+}

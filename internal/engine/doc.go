@@ -1,0 +1,6 @@
+// Package engine is the loop that every estimator runs on.
+//
+// An estimator is a [Rule]: a function from the summary of a pass to the next model. The
+// engine does the rest: starts and restarts, iterating and accelerating, stopping, moves
+// that change the set of components, sampling large data, tracing and cancelling.
+package engine

@@ -1,0 +1,155 @@
+package engine
+
+import (
+	"math"
+
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/pass"
+)
+
+// pace follows a run's latest iterations, to project what is still to gain and to leap
+// ahead by SQUAREM (Varadhan and Roland 2008, scheme S3). It extrapolates summaries, not
+// parameters, so that the M-step restores every constraint and any rule can use it.
+type pace struct {
+	window []*pass.Summary // the latest, each one plain iteration from the one before
+	gains  []float64       // of those iterations
+
+	leapGain float64 // of the last leap
+	longest  float64 // the limit on a leap's length; it grows while leaps succeed
+	length   float64 // of the last leap
+	slowness float64 // a fading maximum of the unlimited lengths, which estimate 1/(1 - rate)
+}
+
+// stepped notes a plain iteration.
+func (p *pace) stepped(from, to *pass.Summary, gain float64) {
+	if len(p.window) == 0 {
+		p.window = append(p.window, from)
+	}
+	if len(p.window) == 3 {
+		p.window, p.gains = append(p.window[:0], p.window[1:]...), append(p.gains[:0], p.gains[1:]...)
+	}
+	p.window, p.gains = append(p.window, to), append(p.gains, gain)
+}
+
+// leapt notes the outcome of an extrapolation.
+func (p *pace) leapt(kept bool, gain float64) {
+	p.window, p.gains, p.leapGain = p.window[:0], p.gains[:0], gain
+	if kept {
+		p.longest = max(p.longest, 4*p.length)
+	} else {
+		p.longest = p.length / 4
+	}
+}
+
+// remaining returns the gain still to come. Gains that shrink by the ratio ρ sum to
+// gain ρ/(1-ρ). Just after a leap the fast directions dominate that ratio, so the leap's
+// own estimate of the slowest one counts too. Without projection it is just the last gain.
+func (p *pace) remaining(projected bool) float64 {
+	if len(p.gains) == 0 {
+		return math.Inf(1)
+	}
+	gain := p.gains[len(p.gains)-1]
+	if gain <= 0 || !projected {
+		return max(gain, 0)
+	}
+	if len(p.gains) < 2 || gain >= p.gains[0] {
+		return math.Inf(1)
+	}
+	return max(gain*max(1, gain/(p.gains[0]-gain), p.slowness), p.leapGain)
+}
+
+// hope returns a generous bound on the gain from the given number of further steps.
+func (p *pace) hope(steps int) float64 {
+	if len(p.gains) < 2 {
+		return math.Inf(1)
+	}
+	gain := p.gains[1]
+	if gain >= p.gains[0] {
+		return 4 * float64(steps) * gain
+	}
+	return min(10*gain+3*p.remaining(true), float64(steps)*max(gain, p.leapGain))
+}
+
+// extrapolate returns s₀ + 2a r + a² v, where r = s₁ - s₀, v = s₂ - 2s₁ + s₀ and a = |r|/|v|,
+// or nil if it is too early or the leap would be no longer than a plain step.
+func (p *pace) extrapolate(model *Model) *pass.Summary {
+	if len(p.window) < 3 {
+		return nil
+	}
+	length := p.stepLength(model)
+	p.slowness = max(length, p.slowness/2)
+	for p.length = min(length, max(p.longest, 4)); p.length > 1.5; p.length = (p.length + 1) / 2 {
+		a := p.length
+		if leap := combine(p.window, [3]float64{(1 - a) * (1 - a), 2 * a * (1 - a), a * a}); leap != nil {
+			return leap
+		}
+	}
+	return nil
+}
+
+// stepLength returns |r|/|v| in a norm that is free of units and close to Fisher's.
+func (p *pace) stepLength(model *Model) float64 {
+	var first, second float64
+	add := func(weight, s0, s1, s2 float64) {
+		r, v := weight*(s1-s0), weight*(s2-2*s1+s0)
+		first, second = first+r*r, second+v*v
+	}
+	for k, c := range model.Scorer.Components {
+		m0, m1, m2 := p.window[0].Moments[k], p.window[1].Moments[k], p.window[2].Moments[k]
+		if min(m0.Count, m1.Count, m2.Count) < 1e-100 {
+			continue
+		}
+		d, root := len(c.Mean), math.Sqrt(m2.Count)
+		add(1/root, m0.Count, m1.Count, m2.Count)
+		stride := 1
+		if len(m2.Scatter) > d {
+			stride = d + 1
+		}
+		for j := range d {
+			variance := m2.Scatter[j*stride] / m2.Count
+			whiten := c.Whiten[j*(len(c.Whiten)-1)/max(d-1, 1)]
+			variance = max(variance, 1/(whiten*whiten))
+			add(root/math.Sqrt(variance), m0.Mean[j]-m2.Mean[j], m1.Mean[j]-m2.Mean[j], 0)
+			add(root/variance, m0.Scatter[j*stride]/m0.Count, m1.Scatter[j*stride]/m1.Count, m2.Scatter[j*stride]/m2.Count)
+		}
+	}
+	if !(second > 0) {
+		return 0
+	}
+	return math.Sqrt(first / second)
+}
+
+// combine returns the weighted sum of three summaries, or nil if no rows could have it.
+func combine(summaries []*pass.Summary, factors [3]float64) *pass.Summary {
+	sum := &pass.Summary{}
+	for i, s := range summaries {
+		sum.Noise += factors[i] * s.Noise
+	}
+	if sum.Noise < summaries[2].Noise/10 {
+		return nil
+	}
+	for k, latest := range summaries[2].Moments {
+		m := latest.Scale(factors[2])
+		m.Add(summaries[0].Moments[k], factors[0])
+		m.Add(summaries[1].Moments[k], factors[1])
+		if m.Count < latest.Count/10 || shrinksTooFar(m.Scatter, latest.Scatter, len(m.Mean)) {
+			if latest.Count > 1e-3*summaries[2].Moments[0].Count {
+				return nil
+			}
+			m = latest // a dying component need not hold the others back
+		}
+		sum.Moments = append(sum.Moments, m)
+	}
+	return sum
+}
+
+// shrinksTooFar reports whether any column has lost nine tenths of its scatter.
+func shrinksTooFar(scatter, before []float64, d int) bool {
+	limits := linalg.Diagonal(before, d)
+	for j, s := range linalg.Diagonal(scatter, d) {
+		if s < limits[j]/10 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/profile"
+	"github.com/gmm/gmm/rows"
+)
+
+// maxModelValues limits K times the size of a scatter. A fit holds a few dozen such arrays.
+const maxModelValues = 1 << 26
+
+// A Problem is a rule to be fitted to data.
+type Problem struct {
+	Data    *pass.Data
+	Profile *profile.Profile
+	Rule    Rule
+	fit.Control
+
+	// Components is the number of components if Exact is set, and otherwise the most that
+	// there may be, with zero for no limit.
+	Components int
+	Exact      bool
+
+	Diagonal    bool // the rule needs only diagonal scatters
+	CommonScale bool // the model depends on the columns' units, so starts keep them
+	Ordered     bool // the objective is higher with the heaviest components first
+	Erratic     bool // an iteration may lower the objective
+
+	// Anchors, if not nil, says that each component has an identity, so that none may be
+	// moved or reordered. Those entries that are not nil are where their components start.
+	Anchors [][]float64
+}
+
+// CheckSize refuses a problem that is too large to hold, before anything is allocated.
+func CheckSize(data *pass.Data, components int, diagonal bool) error {
+	n, d := data.Dims()
+	switch {
+	case components < 0:
+		return fmt.Errorf("the number of components is %d, but must be positive", components)
+	case components > rows.MaxComponents:
+		return fmt.Errorf("%d components are past the limit of %d", components, rows.MaxComponents)
+	case components > n:
+		return fmt.Errorf("%d components are more than the %d rows; ask for fewer", components, n)
+	case max(components, 1) > mostComponents(d, diagonal):
+		return fmt.Errorf("%d covariances in %d columns are past the limit of %d numbers; use diagonal covariances, or fewer columns or components",
+			max(components, 1), d, maxModelValues)
+	}
+	return nil
+}
+
+func mostComponents(d int, diagonal bool) int {
+	if !diagonal {
+		d *= d
+	}
+	return min(rows.MaxComponents, maxModelValues/d)
+}
+
+// StartComponents checks the control against the data, and returns the number of
+// components that its start dictates, or zero.
+func StartComponents(c fit.Control, data *pass.Data) (int, error) {
+	n, d := data.Dims()
+	start := c.Start
+	switch {
+	case c.MaxIterations < 0:
+		return 0, fmt.Errorf("MaxIterations is %d, but must be positive", c.MaxIterations)
+	case c.Tolerance != fit.NoTolerance && !(c.Tolerance >= 0 && c.Tolerance < math.Inf(1)):
+		return 0, fmt.Errorf("the tolerance is %g, but must be positive and finite", c.Tolerance)
+	case c.Restarts < 0 || c.Restarts > fit.MaxRestarts:
+		return 0, fmt.Errorf("%d restarts: there must be from 1 to %d", c.Restarts, fit.MaxRestarts)
+	case c.Threads < 0:
+		return 0, fmt.Errorf("%d threads: there must be at least 1", c.Threads)
+	case !slices.Contains([]fit.StartMethod{"", fit.KMeans, fit.RandomRows, fit.Ward}, start.Method):
+		return 0, fmt.Errorf("unknown start method %q: choose %s, %s or %s", start.Method, fit.KMeans, fit.RandomRows, fit.Ward)
+	case start.Components < 0:
+		return 0, fmt.Errorf("the start has %d components, but needs at least 1", start.Components)
+	case start.Model == nil && start.Labels == nil:
+		return start.Components, nil
+	case start.Method != "" || start.Components != 0 || start.Model != nil && start.Labels != nil:
+		return 0, errors.New("a start from a model or from labels cannot be combined with another kind")
+	case c.Restarts > 1:
+		return 0, errors.New("restarts need a random start, but a model or labels are given")
+	case start.Model != nil && start.Model.Dim() != d:
+		return 0, fmt.Errorf("the start has %d columns, but the data have %d", start.Model.Dim(), d)
+	case start.Model != nil:
+		return start.Model.Len(), nil
+	case len(start.Labels) != n:
+		return 0, fmt.Errorf("the start has %d labels, but the data have %d rows", len(start.Labels), n)
+	}
+	if row := slices.IndexFunc(start.Labels, func(label int) bool { return label < 0 }); row >= 0 {
+		return 0, fmt.Errorf("the start gives row %d the label %d, but labels count from 0", row, start.Labels[row])
+	}
+	return slices.Max(start.Labels) + 1, nil
+}
+
+// ExactComponents returns the number of components for an estimator that needs one, from
+// its settings or from its start.
+func ExactComponents(components int, c fit.Control, data *pass.Data) (int, error) {
+	started, err := StartComponents(c, data)
+	if err == nil && components != 0 && started != 0 && components != started {
+		err = fmt.Errorf("the start has %d components, but %d are asked for", started, components)
+	}
+	return cmp.Or(components, started), err
+}
+
+// withDefaults returns p with its zero fields filled in, and the features that cannot apply
+// switched off.
+func (p Problem) withDefaults() Problem {
+	n, d := p.Data.Dims()
+	p.MaxIterations = cmp.Or(p.MaxIterations, fit.DefaultMaxIterations)
+	p.Tolerance = cmp.Or(p.Tolerance, fit.DefaultTolerance)
+	p.Components = cmp.Or(p.Components, min(n, mostComponents(d, p.Diagonal)))
+	if p.Anchors != nil {
+		p.Without |= fit.Moves | fit.Reseeding | fit.Reordering
+	}
+	if p.Erratic {
+		p.Without |= fit.Acceleration
+	}
+	if p.Start.Model != nil || p.Start.Labels != nil {
+		p.Without |= fit.Sampling | fit.MultiStart
+	}
+	return p
+}
+
+// Listing returns the order in which components of these weights are reported.
+func (p Problem) Listing(weights []float64) []int {
+	if p.Has(fit.Reordering) && p.Anchors == nil {
+		return descending(weights)
+	}
+	return upTo(len(weights))
+}
+
+// descending returns the indices of values from the largest to the smallest.
+func descending(values []float64) []int {
+	order := upTo(len(values))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
+	return order
+}
+
+func upTo(n int) []int {
+	indices := make([]int, n)
+	for i := range indices {
+		indices[i] = i
+	}
+	return indices
+}
+
+// Pick returns the values at the given indices.
+func Pick[T any](values []T, indices []int) []T {
+	picked := make([]T, len(indices))
+	for n, i := range indices {
+		picked[n] = values[i]
+	}
+	return picked
+}

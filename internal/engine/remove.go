@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/rows"
+)
+
+// pairs returns the distinct pairs of each component with its n closest partners.
+func (h *neighbourhood) pairs(n int) [][]int {
+	var pairs [][]int
+	for k := range h.components() {
+		for _, j := range h.partners(k, n) {
+			pairs = append(pairs, []int{min(j, k), max(j, k)})
+		}
+	}
+	slices.SortFunc(pairs, slices.Compare)
+	return slices.CompactFunc(pairs, slices.Equal)
+}
+
+// merges proposes to merge pairs of components. The gain follows from their moments and
+// from the entropy of the rows that they share.
+func (h *neighbourhood) merges() ([]proposal, error) {
+	pairs := h.pairs(3)
+	return h.propose(len(pairs), func(i int) ([]proposal, error) {
+		pair, rule := pairs[i], h.localRule(pairs[i])
+		apart := Pick(h.Summary.Moments, pair)
+		merged := []rows.Moments{apart[0].Merge(apart[1])}
+		before, err := bound(rule, apart)
+		if err != nil {
+			return nil, err
+		}
+		after, err := bound(rule, merged)
+		_, entropy := h.unite(h.members[pair[0]], h.members[pair[1]])
+		return []proposal{{kinds: []fit.MoveKind{fit.Merge}, remove: pair, add: merged, gain: after - before - entropy}}, err
+	})
+}
+
+// bound returns the merit after an M-step from the moments, less the entropy of the assignments.
+func bound(rule Rule, moments []rows.Moments) (float64, error) {
+	model, err := rule.Update(&pass.Summary{Moments: moments}, nil)
+	if err != nil {
+		return 0, updateError{err}
+	}
+	total := -model.Penalty - model.Discount
+	for k, m := range moments {
+		total += ExpectedScore(model.Scorer.Components[k], m)
+	}
+	return total, nil
+}
+
+// deletes proposes to share out a component's rows among its neighbours. A component that
+// stands well apart is left to the merges.
+func (h *neighbourhood) deletes() ([]proposal, error) {
+	return h.propose(h.components(), func(k int) ([]proposal, error) {
+		moments := h.Summary.Moments[k]
+		var overlap float64
+		neighbours := h.partners(k, 5)
+		for i, j := range neighbours {
+			if i >= 2 && h.overlaps[k][j] < 0.02*overlap {
+				neighbours = neighbours[:i]
+				break
+			}
+			overlap += h.overlaps[k][j]
+		}
+		few := moments.Count < float64(10+3*len(moments.Mean))*h.Profile.RowWeight
+		if len(neighbours) < 2 || !few && overlap < 0.1*moments.Count {
+			return nil, nil
+		}
+		touched := append([]int{k}, neighbours...)
+		local := h.localStage(touched, 1)
+		if local == nil {
+			return nil, nil
+		}
+		before, err := local.trial(&pass.Summary{Moments: Pick(h.Summary.Moments, touched)}, nil, goal{})
+		if err != nil {
+			return nil, err
+		}
+		after, err := local.trial(&pass.Summary{Moments: Pick(h.Summary.Moments, neighbours)}, nil,
+			goal{tolerance: 10 * local.margin(), steps: 6, hasRival: true, rival: before.merit()})
+		if err != nil {
+			return nil, err
+		}
+		return []proposal{h.replace(fit.Delete, touched, after.Summary.Moments, after.merit()-before.merit())}, nil
+	})
+}
+
+// drops proposes to drop each of the given components outright, and leave its rows to
+// whatever takes them, noise included. Only a trial can tell the gain.
+func drops(components []int) []proposal {
+	var proposals []proposal
+	for _, k := range components {
+		proposals = append(proposals, proposal{kinds: []fit.MoveKind{fit.Delete}, remove: []int{k}, gain: -math.SmallestNonzeroFloat64})
+	}
+	return proposals
+}

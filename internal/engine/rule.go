@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/rows"
+)
+
+// A Rule is the mathematics of an estimator. It is used from several goroutines at once.
+type Rule interface {
+	// Update is the M-step. previous is nil at a start, and after a move it may have other
+	// components than the summary.
+	Update(summary *pass.Summary, previous *Model) (*Model, error)
+
+	// Local returns the rule for refitting some of current's components to their own rows,
+	// while the others, with the given moments, are held. It only has to rank proposals:
+	// each is then judged on the whole data.
+	Local(current *Model, held []rows.Moments) Rule
+}
+
+// A Model is one setting of an estimator's parameters.
+type Model struct {
+	Scorer pass.Scorer
+
+	// Penalty turns the log normaliser of a pass into the objective:
+	//
+	//	objective = Σₙ log Σₖ exp(score) - Penalty
+	//
+	// It is zero for maximum likelihood, and the KL divergence from the prior for the ELBO.
+	Penalty float64
+
+	// Collapsed lists the components that sit on the floor where the data do vary, and
+	// Discount is the part of the objective that they owe to it. Runs and moves are ranked
+	// without that part.
+	Collapsed []int
+	Discount  float64
+
+	// Parameters are the estimator's own.
+	Parameters interface {
+		Mixture() (*mixture.Mixture, error)
+	}
+}
+
+// State is a model together with its pass over the data.
+type State struct {
+	Model   *Model
+	Summary *pass.Summary
+}
+
+// Objective returns the quantity that iterations raise.
+func (s State) Objective() float64 { return s.Summary.LogNormalizer - s.Model.Penalty }
+
+// merit is the quantity by which runs and moves are ranked.
+func (s State) merit() float64 { return s.Objective() - s.Model.Discount }
+
+func (s State) components() int { return len(s.Summary.Moments) }
+
+// ExpectedScore returns Σₙ rₙ score(xₙ) for the rows that m summarises:
+//
+//	N Offset - (tr(WᵀW S) + N |W (x̄ - Mean)|²) / 2
+func ExpectedScore(c pass.Component, m rows.Moments) float64 {
+	if m.Count == 0 {
+		return 0
+	}
+	d := len(m.Mean)
+	trace := linalg.Dot(linalg.Gram(c.Whiten, d), m.Scatter)
+	return m.Count*(c.Offset-linalg.Distance(c.Whiten, m.Mean, c.Mean)/2) - trace/2
+}
+
+// Counts returns the count of each of the moments.
+func Counts(moments []rows.Moments) []float64 {
+	counts := make([]float64, len(moments))
+	for k, m := range moments {
+		counts[k] = m.Count
+	}
+	return counts
+}
+
+// Pool returns moments with the total count and the total scatter of the groups, each about
+// its own mean: all that a shared covariance needs of them.
+func Pool(groups []rows.Moments) rows.Moments {
+	pooled := groups[0].Scale(1)
+	for _, m := range groups[1:] {
+		pooled.Add(rows.Moments{Count: m.Count, Mean: pooled.Mean, Scatter: m.Scatter}, 1)
+	}
+	return pooled
+}

@@ -1,0 +1,204 @@
+package engine
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/pass"
+)
+
+// settleSteps limits the iterations spent on a state before it is compared with another.
+const settleSteps = 150
+
+// A run is a sequence of states with a rising objective.
+type run struct {
+	*stage
+	State
+
+	id       int
+	watched  bool // the hook sees it and MaxIterations limits it; not so for a trial
+	refining bool // it has already been searched on a smaller sample
+
+	trace     []float64
+	moves     []fit.Move
+	pace      pace
+	converged bool // the last climb met its tolerance
+	finished  bool // and that was the final one
+}
+
+// A goal says when a climb ends.
+type goal struct {
+	tolerance float64 // in nats; negative for none
+	steps     int
+
+	// With a rival, the climb is given up when its merit cannot hope to pass the rival's,
+	// and with sprint it ends as soon as it has.
+	hasRival, sprint bool
+	rival            float64
+}
+
+// advance makes one iteration from a summary: the M-step, and the pass that scores it.
+func (r *run) advance(summary *pass.Summary, previous *Model) (State, error) {
+	model, err := r.rule.Update(summary, previous)
+	if err != nil {
+		var collapse *fit.CollapseError
+		if errors.As(err, &collapse) {
+			collapse.Iteration = len(r.trace) + 1
+		}
+		return State{}, updateError{err}
+	}
+	next, err := r.summarize(&model.Scorer)
+	if err != nil {
+		return State{}, err
+	}
+	state := State{model, next}
+	if objective := state.Objective(); math.IsNaN(objective) || math.IsInf(objective, 0) {
+		return State{}, updateError{errors.New("the objective is not finite: some row is too far from every component that may take it")}
+	}
+	return state, nil
+}
+
+// record makes state the run's current one, reached by the given moves if any.
+func (r *run) record(state State, moves ...fit.MoveKind) error {
+	if len(moves) > 0 {
+		r.pace = pace{}
+		if state.Objective() < r.Objective() {
+			r.restartTrace() // it gave up a collapse, so in effect it is a new start
+		}
+	}
+	for _, kind := range moves {
+		r.moves = append(r.moves, fit.Move{Iteration: len(r.trace), Kind: kind, Components: state.components()})
+	}
+	r.State, r.converged, r.finished = state, false, false
+	r.trace = append(r.trace, state.Objective())
+	if !r.watched || r.Hook == nil {
+		return nil
+	}
+	n, _ := r.data.Dims()
+	return r.Hook(fit.Progress{
+		Run: r.id, Iteration: len(r.trace), Rows: n, Objective: state.Objective(),
+		Counts: Counts(state.Summary.Moments), Mixture: state.Model.Parameters.Mixture,
+	})
+}
+
+func (r *run) restartTrace() {
+	r.trace = nil
+	for i := range r.moves {
+		r.moves[i].Iteration = -1
+	}
+}
+
+func (r *run) exhausted() bool { return r.watched && len(r.trace) >= r.MaxIterations }
+
+// margin is the least difference in merit that counts, in nats.
+func (s *stage) margin() float64 { return max(0.01*s.Profile.RowWeight, 1e-6*s.data.Weight()) }
+
+// settle iterates until the state can be compared with another.
+func (r *run) settle(steps int) error {
+	return r.climb(goal{tolerance: max(r.margin(), r.Tolerance*r.data.Weight()), steps: steps})
+}
+
+// finish iterates until the user's tolerance is met.
+func (r *run) finish() error {
+	if r.finished {
+		return nil
+	}
+	err := r.climb(goal{tolerance: r.Tolerance * r.data.Weight(), steps: r.MaxIterations})
+	r.finished = true
+	return err
+}
+
+// climb iterates towards the goal.
+func (r *run) climb(g goal) error {
+	for step := 0; ; step++ {
+		remaining := r.pace.remaining(r.Has(fit.ProjectedStop))
+		if r.converged = remaining < g.tolerance; r.converged || step == g.steps || r.exhausted() {
+			return nil
+		}
+		if g.hasRival {
+			lead := r.merit() - g.rival
+			if g.sprint && lead > 0 || step >= 2 && lead+r.pace.hope(g.steps-step) < 0 {
+				return nil
+			}
+		}
+		if err := r.step(g.tolerance >= 0); err != nil {
+			return err
+		}
+	}
+}
+
+// step makes one iteration: by tidying the components or by extrapolating if either gains,
+// and otherwise a plain one. With guard set, one that loses by rounding error is not kept.
+func (r *run) step(guard bool) error {
+	if tidied, kinds := r.tidy(r.Summary); kinds != nil {
+		if done, err := r.attempt(tidied, kinds...); done || err != nil {
+			return err
+		}
+	}
+	if r.Has(fit.Acceleration) && !r.Model.Scorer.Hard {
+		if leap := r.pace.extrapolate(r.Model); leap != nil {
+			before := r.Objective()
+			done, err := r.attempt(leap)
+			r.pace.leapt(done, r.Objective()-before)
+			if done || err != nil {
+				return err
+			}
+		}
+	}
+
+	next, err := r.advance(r.Summary, r.Model)
+	if err != nil {
+		return err
+	}
+	gain := next.Objective() - r.Objective()
+	if r.Erratic {
+		gain = math.Abs(gain)
+	}
+	r.pace.stepped(r.Summary, next.Summary, gain)
+	if gain < 0 && guard {
+		return nil
+	}
+	return r.record(next)
+}
+
+// attempt iterates from another summary than the run's own, and keeps the result if it gains.
+func (r *run) attempt(summary *pass.Summary, moves ...fit.MoveKind) (kept bool, err error) {
+	next, err := r.advance(summary, r.Model)
+	switch {
+	case isUpdateError(err):
+		return false, nil
+	case err != nil:
+		return false, err
+	case next.Objective() < r.Objective() || len(next.Model.Collapsed) > len(r.Model.Collapsed):
+		return false, nil
+	}
+	return true, r.record(next, moves...)
+}
+
+// tidy returns the summary without its emptied components and in the order that the rule
+// prefers, with the moves that this amounts to.
+func (s *stage) tidy(summary *pass.Summary) (*pass.Summary, []fit.MoveKind) {
+	if s.Exact && !s.Ordered {
+		return summary, nil
+	}
+	var kinds []fit.MoveKind
+	counts := Counts(summary.Moments)
+	keep := upTo(len(counts))
+	if s.Ordered && s.Has(fit.Reordering) {
+		if keep = descending(counts); !slices.IsSorted(keep) {
+			kinds = append(kinds, fit.Reorder)
+		}
+	}
+	if !s.Exact && s.Has(fit.Moves) {
+		empty := min(0.05*s.Profile.RowWeight, slices.Max(counts))
+		if keep = slices.DeleteFunc(keep, func(k int) bool { return counts[k] < empty }); len(keep) < len(counts) {
+			kinds = append(kinds, fit.Delete)
+		}
+	}
+	if kinds == nil {
+		return summary, nil
+	}
+	return &pass.Summary{Moments: Pick(summary.Moments, keep), Noise: summary.Noise}, kinds
+}

@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/rows"
+)
+
+const (
+	localSteps  = 20 // iterations on a component's own rows
+	birthPieces = 8
+)
+
+// splits proposes to divide each group of components in two, in each of the given ways.
+// A group of one is split; the rows of a pair are dealt out afresh.
+func (h *neighbourhood) splits(groups [][]int, cuts ...cut) ([]proposal, error) {
+	return h.propose(len(groups), func(i int) ([]proposal, error) {
+		site, err := h.newSite(groups[i], h.sampleScale(groups[i]))
+		if site == nil {
+			return nil, err
+		}
+		return site.splits(fit.Split, cuts...)
+	})
+}
+
+// peels proposes a new component at the row that each component fits worst. It works at the
+// scale of the whole data, because the pool holds all such rows.
+func (h *neighbourhood) peels() ([]proposal, error) {
+	return h.propose(h.components(), func(k int) ([]proposal, error) {
+		site, err := h.newSite([]int{k}, 1)
+		if site == nil {
+			return nil, err
+		}
+		return site.splits(fit.Birth, aroundWorstRow)
+	})
+}
+
+// births proposes to break each component into many pieces and merge those that belong
+// together. That finds clusters which no single cut would gain from, as in a row or a ring.
+func (h *neighbourhood) births() ([]proposal, error) {
+	return h.propose(h.components(), func(k int) ([]proposal, error) {
+		site, err := h.newSite([]int{k}, h.sampleScale([]int{k}))
+		if site == nil {
+			return nil, err
+		}
+		pieces := min(birthPieces, int(site.whole.Count)/10, h.Components-h.components()+1)
+		if pieces < 3 {
+			return nil, nil
+		}
+		random := rand.New(rand.NewPCG(h.Seed, uint64(k)))
+		space := site.space()
+		scorer := space.nearest(seedCentres(space.points(site.rows.Thin(100*pieces, h.Seed)), make([][]float64, pieces), true, random))
+		if err := site.lloyd(site.data, scorer, 4); err != nil {
+			return nil, err
+		}
+		summary, err := site.summarize(scorer)
+		if err != nil {
+			return nil, err
+		}
+		r, err := site.trial(summary, nil, goal{})
+		if err == nil {
+			err = r.prune()
+		}
+		if err != nil || r.components() == 1 {
+			return nil, err
+		}
+		return []proposal{site.proposal(fit.Birth, r)}, nil
+	})
+}
+
+// sampleScale returns the factor on the pool's weights under which a typical member of the
+// components counts once. At any larger scale, chance features of the sample would look real.
+func (h *neighbourhood) sampleScale(components []int) float64 {
+	return slices.Min(Pick(h.thinning, components))
+}
+
+// A site is the rows of some components, about to be divided anew.
+type site struct {
+	*stage
+	around     *neighbourhood
+	components []int
+	scale      float64
+
+	whole  rows.Moments   // of all the rows
+	single pass.Component // the one component that fits them
+	before float64        // the merit of the components as they are
+}
+
+// newSite returns nil if the components have too few rows to divide.
+func (h *neighbourhood) newSite(components []int, scale float64) (*site, error) {
+	local := h.localStage(components, scale)
+	if local == nil || local.rows.Len() < 2 {
+		return nil, nil
+	}
+	s := &site{stage: local, around: h, components: components, scale: scale}
+	parts := rescale(Pick(h.Summary.Moments, components), local.data.Weight())
+	current, err := local.trial(&pass.Summary{Moments: parts}, nil, goal{})
+	if err == nil && h.rows == nil {
+		err = current.climb(goal{steps: 1}) // the sample's own moments differ a little
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range current.Summary.Moments {
+		s.whole = s.whole.Merge(m)
+	}
+	s.before, s.single = current.merit(), current.Model.Scorer.Components[0]
+	if len(components) > 1 {
+		model, err := local.rule.Update(&pass.Summary{Moments: []rows.Moments{s.whole}}, nil)
+		if err != nil {
+			return nil, updateError{err}
+		}
+		s.single = model.Scorer.Components[0]
+	}
+	return s, nil
+}
+
+// splits fits two components to the site from each cut.
+func (s *site) splits(kind fit.MoveKind, cuts ...cut) ([]proposal, error) {
+	var proposals []proposal
+	filled := s.rows.Filled(s.whole.Mean)
+	for _, cut := range cuts {
+		labelled := *s.rows
+		if labelled.Labels = cut(s, filled); labelled.Labels == nil {
+			continue
+		}
+		summary, err := s.summarizeGroups(labelled.Data(), 2, s.single)
+		if err != nil {
+			return nil, err
+		}
+		r, err := s.trial(summary, nil, goal{tolerance: 10 * s.margin(), steps: localSteps, hasRival: !s.Exact, rival: s.before})
+		if isUpdateError(err) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		p := s.proposal(kind, r)
+		repeats := func(q proposal) bool { return max(p.gain-q.gain, q.gain-p.gain) < 10*s.margin() }
+		if r.components() == 2 && !slices.ContainsFunc(proposals, repeats) {
+			proposals = append(proposals, p)
+		}
+	}
+	return proposals, nil
+}
+
+func (s *site) proposal(kind fit.MoveKind, r *run) proposal {
+	return s.around.replace(kind, s.components, r.Summary.Moments, (r.merit()-s.before)/s.scale)
+}
+
+// replace returns the proposal to put the given moments, scaled to the same total weight,
+// in the place of some components.
+func (h *neighbourhood) replace(kind fit.MoveKind, components []int, with []rows.Moments, gain float64) proposal {
+	total := floats.Sum(Counts(Pick(h.Summary.Moments, components)))
+	return proposal{kinds: []fit.MoveKind{kind}, remove: components, add: rescale(with, total), gain: gain}
+}

@@ -1,0 +1,212 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/sample"
+	"github.com/gmm/gmm/internal/ward"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/rows"
+)
+
+// The most rows that hierarchical starts look at, since their cost is quadratic.
+const (
+	wardRows         = 2000 // when asked for
+	quickWardRows    = 500  // as one start among several
+	gaussianTreeRows = 300
+)
+
+// ErrTooFewRows reports that there are more components than different rows.
+var ErrTooFewRows = errors.New("too few distinct rows")
+
+// A starter makes the first summary of each run.
+type starter struct {
+	rows   *sample.Rows
+	data   func() *pass.Data // of rows
+	space  space
+	points *sample.Rows // the rows in that space
+}
+
+// startComponents returns how many components the first start has. Where the number is
+// free, it is more than are likely needed, since merging is surer than splitting.
+func (p *Problem) startComponents() int {
+	switch {
+	case p.Exact:
+		return p.Components
+	case p.Start.Components > 0:
+		return p.Start.Components
+	}
+	return min(p.Components, 20, max(3, int(p.Data.Weight())/10))
+}
+
+func (s *stage) newStarter() (*starter, error) {
+	if s.Start.Model != nil || s.Start.Labels != nil {
+		return &starter{}, nil
+	}
+	some := s.rows
+	if some == nil {
+		var err error
+		if some, err = sample.Draw(s.ctx, s.data, s.firstSample(), s.Seed); err != nil {
+			return nil, err
+		}
+	}
+	some = some.Thin(3*s.firstSample(), s.Seed)
+	space := space{origin: s.Profile.Total.Mean, units: s.Profile.Spreads(s.CommonScale)}
+	return &starter{rows: some, data: sync.OnceValue(some.Data), space: space, points: space.points(some)}, nil
+}
+
+// summary returns start number id. By default the kinds take turns.
+func (st *starter) summary(s *stage, id int) (*pass.Summary, error) {
+	switch {
+	case s.Start.Model != nil:
+		return s.summarize(ScorerOf(s.Start.Model))
+	case s.Start.Labels != nil:
+		labelled, err := s.Problem.Data.WithLabels(s.Start.Labels)
+		if err != nil {
+			return nil, err
+		}
+		return s.summarizeGroups(labelled, slices.Max(s.Start.Labels)+1, s.Profile.Independent())
+	}
+
+	k, random := s.startComponents(), rand.New(rand.NewPCG(s.Seed, uint64(id)))
+	method, varied := s.Start.Method, s.Start.Method == "" && s.Has(fit.MultiStart) && s.Anchors == nil
+	switch {
+	case method == fit.Ward && s.Anchors != nil:
+		return nil, fmt.Errorf("a %s start is not supported with labelled rows or fixed parameters", method)
+	case method == fit.Ward:
+		return st.fromTree(s, k, wardRows, ward.Tree, random)
+	case !varied || id == 0:
+	case !s.Exact:
+		if s.Start.Components == 0 {
+			k = max(1, k*((id-1)%3)/3) // from one component, and from between
+		}
+	case id == 1 && 4*k < quickWardRows:
+		return st.fromTree(s, k, quickWardRows, ward.Tree, random)
+	case id == 2:
+		return st.trimmed(k).fromCentres(s, k, fit.KMeans, random)
+	case id == 4 && 4*k < gaussianTreeRows && st.rows.D <= 20:
+		return st.fromTree(s, k, gaussianTreeRows, ward.GaussianTree, random)
+	case id%2 == 1:
+		method = fit.RandomRows
+	}
+	return st.fromCentres(s, k, method, random)
+}
+
+// summarizeGroups returns the moments of k labelled groups. Missing values are taken to
+// follow the given component.
+func (s *stage) summarizeGroups(labelled *pass.Data, k int, like pass.Component) (*pass.Summary, error) {
+	like.Offset = 0
+	scorer := &pass.Scorer{Components: slices.Repeat([]pass.Component{like}, k)}
+	return labelled.Summarize(s.ctx, scorer, pass.Request{Diagonal: s.Diagonal, Threads: s.threads})
+}
+
+// fromCentres gives each row to the nearest of k centres.
+func (st *starter) fromCentres(s *stage, k int, method fit.StartMethod, random *rand.Rand) (*pass.Summary, error) {
+	anchors := make([][]float64, k)
+	for i, anchor := range s.Anchors {
+		if anchor != nil {
+			anchors[i] = st.space.point(anchor)
+		}
+	}
+	seeds := seedCentres(st.points, anchors, method != fit.RandomRows, random)
+	if n, _ := s.Problem.Data.Dims(); len(seeds) < k && s.Exact && st.rows.Len() == n {
+		return nil, fmt.Errorf("%w: the data have only %d, for %d components; ask for fewer", ErrTooFewRows, len(seeds), k)
+	}
+	for s.Exact && len(seeds) < k {
+		seeds = append(seeds, seeds[0])
+	}
+	scorer := st.space.nearest(seeds)
+	if method != fit.RandomRows {
+		if err := s.lloyd(st.data(), scorer, lloydSteps); err != nil {
+			return nil, err
+		}
+	}
+	return s.summarize(scorer)
+}
+
+// trimmed returns a starter without the rows that lie farthest from the median, so that no
+// centre is spent on an outlier.
+func (st *starter) trimmed(k int) *starter {
+	points := st.points
+	median, column := make([]float64, points.D), make([]float64, min(points.Len(), 255))
+	for j := range median {
+		for i := range column {
+			column[i] = points.Row(i * points.Len() / len(column))[j]
+		}
+		slices.Sort(column)
+		median[j] = column[len(column)/2]
+	}
+	distances := make([]float64, points.Len())
+	for i := range distances {
+		distances[i] = squaredDistance(points.Row(i), median)
+	}
+	keep := descending(distances)[points.Len()/20:]
+	if len(keep) < 2*k {
+		return st
+	}
+	slices.Sort(keep)
+	some := st.rows.Subset(keep)
+	return &starter{rows: some, data: some.Data, space: st.space, points: points.Subset(keep)}
+}
+
+// fromTree cuts a hierarchical clustering of some of the rows into k groups.
+func (st *starter) fromTree(s *stage, k, size int, build func([]float64, int, []float64) *ward.Dendrogram, random *rand.Rand) (*pass.Summary, error) {
+	some := *st.rows.Thin(max(size, 2*k), random.Uint64())
+	points := st.space.points(&some)
+	some.Labels = build(points.X, points.D, points.Weights).Cut(min(k, some.Len()))
+	summary, err := s.summarizeGroups(some.Data(), k, s.Profile.Independent())
+	if err != nil {
+		return nil, err
+	}
+	return &pass.Summary{Moments: rescale(summary.Moments, s.data.Weight())}, nil
+}
+
+// rescale returns the moments with their weights scaled to the given total.
+func rescale(moments []rows.Moments, total float64) []rows.Moments {
+	factor := total / floats.Sum(Counts(moments))
+	scaled := make([]rows.Moments, len(moments))
+	for k, m := range moments {
+		scaled[k] = m.Scale(factor)
+	}
+	return scaled
+}
+
+// Gaussian returns the component that scores log(weight N(x | mean, Σ)), for Σ given by
+// its whitening matrix and log determinant.
+func Gaussian(weight float64, mean, whiten []float64, logDet float64) pass.Component {
+	offset := math.Log(weight) - (logDet+float64(len(mean))*math.Log(2*math.Pi))/2
+	return pass.Component{Offset: offset, Mean: mean, Whiten: whiten}
+}
+
+// SetNoise gives the scorer a uniform component.
+func SetNoise(scorer *pass.Scorer, noise mixture.Noise) {
+	scorer.HasNoise, scorer.NoiseLogWidths = true, make([]float64, len(noise.Min))
+	for j := range noise.Min {
+		scorer.NoiseLogWidths[j] = math.Log(noise.Max[j] - noise.Min[j])
+	}
+	scorer.Noise = math.Log(noise.Weight) - floats.Sum(scorer.NoiseLogWidths)
+}
+
+// ScorerOf returns the scorer whose log normaliser is the mixture's log density.
+func ScorerOf(m *mixture.Mixture) *pass.Scorer {
+	scorer := &pass.Scorer{}
+	weights, means, covariances := m.Parameters()
+	for k, covariance := range covariances {
+		whiten, logDet, _ := linalg.Whiten(covariance, m.Dim()) // a mixture's covariances are valid
+		scorer.Components = append(scorer.Components, Gaussian(weights[k], means[k], whiten, logDet))
+	}
+	if noise, ok := m.Noise(); ok {
+		SetNoise(scorer, noise)
+	}
+	return scorer
+}

@@ -1,0 +1,157 @@
+package profile
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/sample"
+)
+
+// A Column describes one column of a table.
+type Column struct {
+	pass.Column
+
+	// Spread and Fine are the width that the column would have if all its values were as
+	// dense as the typical ones, and as the densest tenth. Neither outliers nor the gaps
+	// between clusters count towards them.
+	Spread, Fine float64
+
+	Step      float64 // the spacing of the grid that the values lie on, or 0
+	Collinear bool    // a linear function of earlier columns
+	PointMass bool    // without a step, yet one value takes a large share of the rows
+
+	mean, deviation float64 // of the sample
+	resolution      float64 // the step or, if values repeat without one, their usual gap
+	coarse          bool    // few levels, or one that dominates
+}
+
+// Constant reports whether the column has only one value.
+func (c Column) Constant() bool { return c.Min == c.Max }
+
+func (c Column) redundancy() float64 {
+	if c.Constant() || c.Collinear {
+		return redundantVariance * c.Fine * c.Fine
+	}
+	return 0
+}
+
+// describe describes column j from some of the rows and its extent over all of them.
+func describe(some *sample.Rows, j int, extent pass.Column) (Column, error) {
+	c := Column{Column: extent}
+	switch {
+	case extent.Min > extent.Max:
+		return c, errors.New("has no values; leave it out")
+	case c.Constant():
+		c.mean, c.Spread = c.Min, math.Abs(c.Min)
+		if c.Spread < 1e-100 {
+			c.Spread = 1
+		}
+		c.Fine = c.Spread
+		return c, nil
+	}
+	values, weights := levels(some, j)
+	if len(values) < 2 { // the sample missed the rare values
+		values, weights = []float64{c.Min, c.Max}, []float64{1, 1}
+	}
+	c.mean, c.deviation = stat.PopMeanStdDev(values, weights)
+
+	widths := localWidths(values)
+	c.Spread, c.Fine = widths[(len(widths)-1)/2], widths[len(widths)/10]
+	if c.Spread < 1e-140 {
+		return c, errors.New("varies by less than 1e-140, so its variance cannot be represented; rescale it")
+	}
+	c.Fine = max(c.Fine, 1e-6*c.Spread)
+
+	gaps := make([]float64, len(values)-1)
+	for i := range gaps {
+		gaps[i] = values[i+1] - values[i]
+	}
+	heaviest, total := slices.Max(weights), 0.0
+	for _, w := range weights {
+		total += w
+	}
+	repeats := heaviest > 2.5
+	if repeats || len(values) >= 8 {
+		c.Step = commonStep(gaps)
+	}
+	if c.resolution = c.Step; c.Step == 0 && repeats {
+		slices.Sort(gaps)
+		c.resolution = gaps[(len(gaps)-1)/2]
+		c.PointMass = heaviest >= max(5, total/10)
+	}
+	c.coarse = repeats && (len(values) <= 10 || heaviest > total/4)
+	return c, nil
+}
+
+// levels returns the distinct values of column j in ascending order, and the weight of each.
+func levels(some *sample.Rows, j int) (values, weights []float64) {
+	all := make([]float64, 0, some.Len())
+	unit := true
+	for i, w := range some.Weights {
+		if x := some.Row(i)[j]; !math.IsNaN(x) {
+			all, unit = append(all, x), unit && w == 1
+		}
+	}
+	slices.Sort(all)
+	values = all[:0]
+	for _, x := range all {
+		if len(values) == 0 || x != values[len(values)-1] {
+			values, weights = append(values, x), append(weights, 0)
+		}
+		weights[len(weights)-1]++
+	}
+	if unit {
+		return values, weights
+	}
+	for i, w := range some.Weights {
+		if level, found := slices.BinarySearchFunc(values, some.Row(i)[j], cmp.Compare); found {
+			weights[level] += w - 1
+		}
+	}
+	for level, w := range weights {
+		weights[level] = max(w, 1e-16) // a tiny weight is lost in the sum above
+	}
+	return values, weights
+}
+
+// localWidths returns, in ascending order, the reciprocal of the density of the sorted
+// values in up to 40 windows.
+func localWidths(values []float64) []float64 {
+	gaps := len(values) - 1
+	window := max(1, gaps/20)
+	windows := min(40, gaps)
+	widths := make([]float64, windows)
+	for w := range widths {
+		first := w * (gaps - window) / max(1, windows-1)
+		widths[w] = (values[first+window] - values[first]) * float64(len(values)) / float64(window)
+	}
+	slices.Sort(widths)
+	return widths
+}
+
+// commonStep returns the smallest gap if all the others are multiples of it, or else 0. It
+// allows for values that have passed through single precision or a change of units.
+func commonStep(gaps []float64) float64 {
+	smallest := slices.Min(gaps)
+	var length, steps float64
+	var checked int
+	for _, gap := range gaps {
+		multiple := gap / smallest
+		if multiple > 100 {
+			continue // the error in the smallest gap, multiplied, would decide
+		}
+		if math.Abs(multiple-math.Round(multiple)) > 0.002*multiple {
+			return 0
+		}
+		length, steps, checked = length+gap, steps+math.Round(multiple), checked+1
+	}
+	if 2*checked <= len(gaps) {
+		return 0
+	}
+	return length / steps
+}

@@ -1,0 +1,148 @@
+// Package sample holds a bounded number of rows in memory, for the work that cannot be done
+// from summaries: quantiles, seeding and trying out moves. Rows are chosen by their index in
+// the whole table, so a sample is the same in memory, from a stream and on every process.
+package sample
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/special"
+)
+
+// Rows is a set of rows, all of positive weight.
+type Rows struct {
+	D       int
+	X       []float64 // row after row
+	Weights []float64
+	Labels  []int // nil if no row is confined to a component
+}
+
+// Len returns the number of rows.
+func (r *Rows) Len() int { return len(r.Weights) }
+
+// Row returns row i.
+func (r *Rows) Row(i int) []float64 { return r.X[i*r.D : (i+1)*r.D] }
+
+// Data returns the rows in the form that passes run over.
+func (r *Rows) Data() *pass.Data { return pass.FromRows(r.X, r.D, r.Weights, r.Labels) }
+
+// Subset returns a copy of the given rows.
+func (r *Rows) Subset(indices []int) *Rows {
+	subset := &Rows{D: r.D, X: make([]float64, 0, len(indices)*r.D), Weights: make([]float64, len(indices))}
+	for n, i := range indices {
+		subset.X = append(subset.X, r.Row(i)...)
+		subset.Weights[n] = r.Weights[i]
+		if r.Labels != nil {
+			subset.Labels = append(subset.Labels, r.Labels[i])
+		}
+	}
+	return subset
+}
+
+// Where returns the rows that keep accepts, without a copy if that is all of them.
+func (r *Rows) Where(keep func(i int) bool) *Rows {
+	indices := make([]int, 0, r.Len())
+	for i := range r.Len() {
+		if keep(i) {
+			indices = append(indices, i)
+		}
+	}
+	if len(indices) == r.Len() {
+		return r
+	}
+	return r.Subset(indices)
+}
+
+// Thin returns at most n of the rows.
+func (r *Rows) Thin(n int, seed uint64) *Rows {
+	if r.Len() <= n {
+		return r
+	}
+	return r.Subset(stratified(r.Len(), n, seed))
+}
+
+// Filled returns the rows with each missing value replaced by the fill for its column.
+func (r *Rows) Filled(fill []float64) *Rows {
+	if !slices.ContainsFunc(r.X, math.IsNaN) {
+		return r
+	}
+	filled := *r
+	filled.X = slices.Clone(r.X)
+	for i, x := range filled.X {
+		if math.IsNaN(x) {
+			filled.X[i] = fill[i%r.D]
+		}
+	}
+	return &filled
+}
+
+// stratified returns one random index from each of n equal stretches of [0, total), so
+// that a sorted table is covered evenly.
+func stratified(total, n int, seed uint64) []int {
+	indices := make([]int, min(n, total))
+	for i := range indices {
+		low, high := i*total/len(indices), (i+1)*total/len(indices)
+		indices[i] = low + int(special.Uniform(seed, i)*float64(high-low))
+	}
+	return indices
+}
+
+// Gather returns the rows at the given ascending indices, less those of weight zero.
+func Gather(ctx context.Context, data *pass.Data, indices []int) (*Rows, error) {
+	x, weights, labels, err := data.Gather(ctx, indices)
+	if err != nil {
+		return nil, err
+	}
+	_, d := data.Dims()
+	rows := &Rows{D: d, X: x, Weights: weights, Labels: labels}
+	return rows.Where(func(i int) bool { return weights[i] > 0 }), nil
+}
+
+// Draw returns about n rows, or all if there are no more. Rows keep their weights.
+func Draw(ctx context.Context, data *pass.Data, n int, seed uint64) (*Rows, error) {
+	total, d := data.Dims()
+	rows, err := Gather(ctx, data, stratified(total, n, seed))
+	if err != nil || total <= n || 2*rows.Len() >= n {
+		return rows, err
+	}
+
+	// Most rows have no weight, so look among the others.
+	flat := &pass.Scorer{Components: []pass.Component{{Mean: make([]float64, d), Whiten: slices.Repeat([]float64{1e-150}, d)}}}
+	indices, err := Highest(ctx, data, flat, n, 1, func(tile *pass.Tile, i int) float64 {
+		return special.Uniform(seed, tile.First+i)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return Gather(ctx, data, indices)
+}
+
+// Highest returns, in ascending order, the indices of the n rows of positive weight with
+// the highest priority. It takes one pass and memory in proportion to n.
+func Highest(ctx context.Context, data *pass.Data, scorer *pass.Scorer, n, threads int, priority func(tile *pass.Tile, i int) float64) ([]int, error) {
+	var (
+		lock sync.Mutex
+		best = leaders{size: n, bar: math.Inf(-1)}
+	)
+	err := data.Scan(ctx, scorer, threads, func(tile *pass.Tile) {
+		priorities := make([]float64, tile.Rows)
+		for i := range priorities {
+			priorities[i] = priority(tile, i)
+		}
+		lock.Lock()
+		defer lock.Unlock()
+		for i, p := range priorities {
+			if tile.Weight == nil || tile.Weight[i] > 0 {
+				best.offer(tile.First+i, p)
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return best.ofAllProcesses(data)
+}
