@@ -1,0 +1,78 @@
+package kmeans
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/profile"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/rows"
+)
+
+// rule is Lloyd's update. A row scores minus its squared distance, in a unit that makes the
+// objective -1 per row for a single centre.
+type rule struct {
+	whiten []float64
+	least  float64 // the smallest variance that a mixture may be given
+}
+
+func newRule(data *profile.Profile) rule {
+	r := rule{least: floats.Max(data.LeastVariances())}
+	variance := max(floats.Sum(data.Total.Scatter)/data.Total.Count, r.least)
+	r.whiten = slices.Repeat([]float64{math.Sqrt(2 / variance)}, len(data.Columns))
+	return r
+}
+
+// unit returns the squared distance that lowers a score by 1.
+func (r rule) unit() float64 { return 2 / (r.whiten[0] * r.whiten[0]) }
+
+// centres are the parameters of k-means.
+type centres struct {
+	means    [][]float64
+	variance float64
+}
+
+// Update implements [engine.Rule]: each centre moves to the mean of its rows.
+func (r rule) Update(summary *pass.Summary, _ *engine.Model) (*engine.Model, error) {
+	pooled := engine.Pool(summary.Moments)
+	c := centres{variance: max(floats.Sum(pooled.Scatter)/pooled.Count/float64(len(r.whiten)), r.least)}
+	model := &engine.Model{Scorer: pass.Scorer{Hard: true}}
+	for _, m := range summary.Moments {
+		c.means = append(c.means, m.Mean)
+		model.Scorer.Components = append(model.Scorer.Components, pass.Component{Mean: m.Mean, Whiten: r.whiten})
+	}
+	model.Parameters = c
+	return model, nil
+}
+
+// Local implements [engine.Rule].
+func (r rule) Local(*engine.Model, []rows.Moments) engine.Rule { return r }
+
+// Mixture returns the mixture that gives each row to its nearest centre.
+func (c centres) Mixture() (*mixture.Mixture, error) {
+	k := len(c.means)
+	variances := slices.Repeat([]float64{c.variance}, len(c.means[0]))
+	return mixture.New(mixture.EII, slices.Repeat([]float64{1 / float64(k)}, k), c.means, slices.Repeat([][]float64{variances}, k))
+}
+
+func (r rule) result(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
+	sizes := engine.Counts(solution.Summary.Moments)
+	order := problem.Listing(sizes)
+	c := solution.Model.Parameters.(centres)
+	c.means = engine.Pick(c.means, order)
+	m, err := c.Mixture()
+	if err != nil {
+		return nil, err
+	}
+	outcome, _, err := problem.Outcome(ctx, "kmeans", solution, m)
+	if err != nil {
+		return nil, err
+	}
+	floats.Scale(r.unit(), outcome.Trace)
+	return &Result{Outcome: outcome, Inertia: -r.unit() * solution.Objective(), Sizes: engine.Pick(sizes, order)}, nil
+}

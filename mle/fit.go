@@ -1,0 +1,186 @@
+package mle
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/covariance"
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/profile"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/priors"
+	"github.com/gmm/gmm/rows"
+)
+
+// Settings say what to fit. Nil and the zero value both mean the defaults.
+type Settings struct {
+	// Components is the number of Gaussians. At zero it comes from the start or, if there is
+	// none, it is the number that has the best BIC.
+	Components int
+
+	// Covariance is any of the 14 structures; full by default.
+	Covariance mixture.Structure
+
+	// Hard gives each row wholly to its likeliest component (classification EM; Celeux and
+	// Govaert 1992). The trace is then the classification log-likelihood.
+	Hard bool
+
+	// Noise adds a component that is uniform over the data's bounding box, to take outliers.
+	Noise bool
+
+	// Prior, if not nil, finds the posterior mode (MAP EM), and the trace includes the log
+	// prior. The defaults are those of Fraley and Raftery (2007): concentration 1, the data's
+	// mean, mean precision 0.01, d + 2 degrees of freedom, and the data's covariance divided
+	// by K^(2/d) as the scale.
+	Prior *priors.Spec
+
+	// Ridge is added to every variance, as scikit-learn's reg_covar is. It is here for
+	// comparisons: it depends on the units, biases the fit, and lets the likelihood fall.
+	Ridge float64
+
+	// Fixed holds some parameters at given values.
+	Fixed Fixed
+
+	// Labels, if not nil, has for each row the component that it is known to come from, or
+	// -1. With Labels or Fixed, components keep their places and there are no moves.
+	Labels []int
+
+	fit.Control
+}
+
+// Fit fits a mixture to the rows of x. NaN marks a missing value. A weight counts as that
+// many copies of its row, and nil weights are all 1.
+func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Settings) (*Result, error) {
+	data, err := pass.Load(x, weights)
+	if err != nil {
+		return nil, err
+	}
+	return fitData(ctx, data, settings)
+}
+
+// FitSource is Fit for rows that need not fit in memory.
+func FitSource(ctx context.Context, src rows.Source, settings *Settings) (*Result, error) {
+	data, err := pass.Open(ctx, src)
+	if err != nil {
+		return nil, err
+	}
+	return fitData(ctx, data, settings)
+}
+
+func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result, error) {
+	s := *cmp.Or(settings, &Settings{})
+	var err error
+	if s.Components, err = engine.ExactComponents(s.Components, s.Control, data); err != nil {
+		return nil, err
+	}
+	if s.Components == 0 {
+		return s.bestByBIC(ctx, data)
+	}
+	problem, err := s.problem(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	solution, err := engine.Solve(ctx, problem)
+	if err != nil {
+		return nil, err
+	}
+	return s.result(ctx, problem, solution)
+}
+
+// bestByBIC adds components until three more have not improved the BIC of a sound fit.
+func (s Settings) bestByBIC(ctx context.Context, data *pass.Data) (*Result, error) {
+	if !s.Has(fit.Moves) || s.anchored() {
+		return nil, errors.New("give the number of components, or a start: it is not searched for without moves, nor with labelled rows or fixed parameters")
+	}
+	var best *Result
+	for s.Components = 1; best == nil || s.Components <= best.Mixture.Len()+3; s.Components++ {
+		if n, _ := data.Dims(); s.Components > n {
+			break
+		}
+		result, err := fitData(ctx, data, &s)
+		switch {
+		case best != nil && errors.Is(err, engine.ErrTooFewRows):
+			return best, nil
+		case err != nil:
+			return nil, err
+		case best == nil || len(result.Collapsed) == 0 && (len(best.Collapsed) > 0 || result.BIC < best.BIC):
+			best = result
+		}
+	}
+	return best, nil
+}
+
+func (s *Settings) anchored() bool { return s.Labels != nil || s.Fixed.any() }
+
+// problem checks the settings against the data and puts them in the engine's terms.
+func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Problem, err error) {
+	structure, err := mixture.ParseStructure(s.Covariance.String())
+	if err != nil {
+		return p, err
+	}
+	p = engine.Problem{
+		Data: data, Control: s.Control, Components: s.Components, Exact: true,
+		Diagonal: structure.AxisAligned(), CommonScale: structure.Code()[1:] == "II", Erratic: s.Ridge > 0,
+	}
+	_, d := data.Dims()
+	if err := cmp.Or(engine.CheckSize(data, s.Components, p.Diagonal), s.check(), s.Fixed.check(s.Components, d, s.Noise)); err != nil {
+		return p, err
+	}
+	if p.Profile, err = profile.New(ctx, data, p.Diagonal, s.Threads); err != nil {
+		return p, err
+	}
+	if s.anchored() {
+		if err := s.anchor(ctx, &p); err != nil {
+			return p, err
+		}
+	}
+
+	r := rule{
+		covariance: covariance.Problem{Structure: structure, Fixed: s.Fixed.covariances(s.Components), Threads: s.Threads},
+		hard:       s.Hard, ridge: s.Ridge, fixed: s.Fixed, total: p.Profile.Total,
+	}
+	if s.Has(fit.Floor) {
+		r.covariance.Floor = p.Profile.Floor()
+	}
+	if s.Noise {
+		r.noise = boundingBox(p.Profile)
+	}
+	if s.Prior != nil {
+		r.prior, err = newPrior(*s.Prior, structure, p.Profile, s.Components)
+	}
+	p.Rule = r
+	return p, err
+}
+
+func (s *Settings) check() error {
+	switch {
+	case !(s.Ridge >= 0) || math.IsInf(s.Ridge, 0):
+		return fmt.Errorf("the ridge is %g, but must be finite and not negative", s.Ridge)
+	case s.Prior != nil && (s.Hard || s.Fixed.any()):
+		return errors.New("MAP estimation is not supported with hard EM or with fixed parameters")
+	}
+	if s.Start.Model != nil {
+		if _, noise := s.Start.Model.Noise(); noise && !s.Noise {
+			return errors.New("the start has a noise component, but the fit has none")
+		}
+	}
+	return nil
+}
+
+// boundingBox returns the support of the noise component. A constant column gets the width
+// at which noise is as dense there as a Gaussian on the floor.
+func boundingBox(data *profile.Profile) *mixture.Noise {
+	box, floor := &mixture.Noise{}, data.Floor()
+	for j, column := range data.Columns {
+		pad := max(0, math.Sqrt(2*math.Pi*floor[j])-(column.Max-column.Min)) / 2
+		box.Min, box.Max = append(box.Min, column.Min-pad), append(box.Max, column.Max+pad)
+	}
+	return box
+}

@@ -1,0 +1,164 @@
+package mle
+
+import (
+	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/covariance"
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/rows"
+)
+
+// firstNoise is the share of the rows that noise gets at a start that has none.
+const firstNoise = 0.05
+
+// rule is the M-step. The engine does the E-step (9.23) and gathers each component's count,
+// mean and scatter.
+type rule struct {
+	covariance covariance.Problem
+	hard       bool
+	ridge      float64
+	fixed      Fixed
+	noise      *mixture.Noise // its box, if there is a noise component
+	prior      *prior         // nil for maximum likelihood
+	total      rows.Moments   // of the whole data
+
+	// For a local rule: the components that share covariance parameters with those being
+	// fitted, and the pooled covariance of the whole mixture.
+	held   []rows.Moments
+	pooled []float64
+}
+
+// parameters are those of a mixture, with its covariances factorised.
+type parameters struct {
+	structure   mixture.Structure
+	weights     []float64
+	means       [][]float64
+	covariances *covariance.Estimate
+	noise       *mixture.Noise
+}
+
+// Update implements [engine.Rule].
+func (r rule) Update(summary *pass.Summary, previous *engine.Model) (*engine.Model, error) {
+	p := &parameters{structure: r.covariance.Structure}
+	k := len(summary.Moments)
+
+	// πₖ = Nₖ/N (9.26).
+	counts := engine.Counts(summary.Moments)
+	if r.prior != nil {
+		floats.AddConst(r.prior.concentration-1, counts)
+	}
+	if r.noise != nil {
+		counts = append(counts, summary.Noise)
+		if previous == nil && summary.Noise == 0 {
+			counts[k] = firstNoise * floats.Sum(counts)
+		}
+	}
+	weights := r.fixed.weights(counts)
+	if p.weights = weights[:k]; r.noise != nil {
+		p.noise = &mixture.Noise{Weight: weights[k], Min: r.noise.Min, Max: r.noise.Max}
+	}
+
+	// μₖ = x̄ₖ (9.24), and the scatter about it.
+	groups := r.aboutTheirMeans(slices.Concat(summary.Moments, r.held))
+	for _, m := range groups[:k] {
+		p.means = append(p.means, m.Mean)
+	}
+
+	// Σₖ = Sₖ/Nₖ (9.25), or the nearest that the structure and the floor allow.
+	var earlier *covariance.Estimate
+	if previous != nil {
+		earlier = previous.Parameters.(*parameters).covariances
+	}
+	var err error
+	if p.covariances, err = r.covariance.Maximize(groups, earlier); err != nil {
+		return nil, asCollapse(err)
+	}
+	return r.model(p, groups), nil
+}
+
+// aboutTheirMeans returns, for each component, its new mean and the count and scatter from
+// which its covariance follows.
+func (r rule) aboutTheirMeans(moments []rows.Moments) []rows.Moments {
+	if r.prior != nil {
+		r.prior.augment(moments)
+	}
+	for k, mean := range r.fixed.Means {
+		moments[k] = about(moments[k], mean)
+	}
+	if r.ridge > 0 {
+		ridge := slices.Repeat([]float64{r.ridge}, len(r.total.Mean))
+		for k, m := range moments {
+			moments[k] = m.Scale(1)
+			linalg.AddDiagonal(moments[k].Scatter, m.Count, ridge)
+		}
+	}
+	return moments
+}
+
+// model returns the scores log πₖ + log N(x | μₖ, Σₖ) for the next E-step.
+func (r rule) model(p *parameters, groups []rows.Moments) *engine.Model {
+	model := &engine.Model{Parameters: p, Scorer: pass.Scorer{Hard: r.hard, Components: make([]pass.Component, len(p.weights))}}
+	for k, factor := range p.covariances.Factors {
+		if k < len(p.weights) {
+			model.Scorer.Components[k] = engine.Gaussian(p.weights[k], p.means[k], factor.Whiten, factor.LogDet)
+		} else {
+			// A held component's rows are not in the pass, but they too depend on what is shared.
+			model.Penalty -= engine.ExpectedScore(engine.Gaussian(1, groups[k].Mean, factor.Whiten, factor.LogDet), groups[k])
+		}
+	}
+	if p.noise != nil {
+		engine.SetNoise(&model.Scorer, *p.noise)
+	}
+	if r.prior != nil {
+		model.Penalty -= r.prior.logProb(p)
+	}
+	model.Collapsed, model.Discount = r.collapse(p, groups)
+	return model
+}
+
+// Local implements [engine.Rule].
+func (r rule) Local(current *engine.Model, held []rows.Moments) engine.Rule {
+	r.noise, r.covariance.Threads = nil, 1
+	r.pooled = current.Parameters.(*parameters).pooled()
+	switch code := r.covariance.Structure.Code(); {
+	case len(held) == 0 || !slices.Contains([]byte(code), 'E'):
+	case !slices.Contains([]byte(code), 'V'):
+		r.held = []rows.Moments{engine.Pool(held)}
+	default:
+		r.held = held
+	}
+	return r
+}
+
+func asCollapse(err error) error {
+	var singular *covariance.SingularError
+	if errors.As(err, &singular) {
+		return &fit.CollapseError{Component: singular.Component}
+	}
+	return err
+}
+
+// Mixture returns the parameters as a mixture, in their own order.
+func (p *parameters) Mixture() (*mixture.Mixture, error) { return p.listed(nil) }
+
+// listed returns the parameters as a mixture, in the given order if there is one.
+func (p *parameters) listed(order []int) (*mixture.Mixture, error) {
+	weights, means, covariances := p.weights, p.means, make([][]float64, len(p.weights))
+	for k := range covariances {
+		covariances[k] = p.covariances.Factors[k].Covariance
+	}
+	if order != nil {
+		weights, means, covariances = engine.Pick(weights, order), engine.Pick(means, order), engine.Pick(covariances, order)
+	}
+	if p.noise != nil {
+		return mixture.NewWithNoise(p.structure, weights, means, covariances, *p.noise)
+	}
+	return mixture.New(p.structure, weights, means, covariances)
+}

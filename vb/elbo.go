@@ -1,0 +1,44 @@
+package vb
+
+import "github.com/gmm/gmm/internal/engine"
+
+// ELBO is the lower bound on the log evidence (10.70), with every constant, in nats. Total
+// is the sum of the six terms.
+type ELBO struct {
+	Total float64
+
+	Likelihood  float64 // E[log p(X | Z, μ, Λ)], 10.71
+	Assignments float64 // E[log p(Z | π)], 10.72
+	Entropy     float64 // -E[log q(Z)], 10.75, with that of any missing values
+	Weights     float64 // E[log p(π)] - E[log q(π)], 10.73 and 10.76
+	Means       float64 // E[log p(μ | Λ)] - E[log q(μ | Λ)], from 10.74 and 10.77
+	Precisions  float64 // E[log p(Λ)] - E[log q(Λ)], the rest of those
+
+	// LogHyperprior is not part of the bound. It is zero unless the prior is learned, and the
+	// trace follows Total + LogHyperprior.
+	LogHyperprior float64
+}
+
+// elbo splits the objective of a state into its terms. With q(Z) at its optimum, the first
+// three sum to the log normaliser of the pass.
+func (r rule) elbo(state engine.State) ELBO {
+	q := state.Model.Parameters.(*Posterior)
+	componentsKL := q.componentsKL()
+	bound := ELBO{
+		Total:         state.Summary.LogNormalizer - q.Weights.KL - componentsKL,
+		Weights:       -q.Weights.KL,
+		LogHyperprior: r.hyperprior.LogProb(q.Prior),
+	}
+	var expectedScore float64
+	for k, m := range state.Summary.Moments {
+		expectedScore += engine.ExpectedScore(state.Model.Scorer.Components[k], m)
+		bound.Assignments += m.Count * q.Weights.ExpectedLog[k]
+	}
+	bound.Likelihood = expectedScore - bound.Assignments
+	bound.Entropy = state.Summary.LogNormalizer - expectedScore
+	for _, factor := range q.factors() {
+		bound.Precisions -= factor[0].Precision.KL(q.Prior.Precision)
+	}
+	bound.Means = -componentsKL - bound.Precisions
+	return bound
+}

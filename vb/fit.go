@@ -1,0 +1,117 @@
+package vb
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/profile"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/priors"
+	"github.com/gmm/gmm/rows"
+)
+
+// Settings say what to fit. Nil and the zero value both mean the defaults.
+type Settings struct {
+	// MaxComponents is the most components that there may be, and the size of the Dirichlet
+	// prior. At zero there is no limit, and the Dirichlet spans the components in use.
+	MaxComponents int
+
+	// Covariance is full (the default), tied, diag or spherical.
+	Covariance mixture.Structure
+
+	// Prior fixes some or all of the prior. The concentration defaults to 1/MaxComponents,
+	// or 1 without a limit, and the mean to that of the data. The rest is learned or, without
+	// fit.LearnedPrior, is a mean precision of 1, d degrees of freedom and the sample
+	// covariance as the scale.
+	Prior priors.Spec
+
+	// Weights, if not nil, replaces the Dirichlet prior.
+	Weights priors.Weights
+
+	fit.Control
+}
+
+// Fit fits a mixture to the rows of x. NaN marks a missing value. A weight counts as that
+// many copies of its row, and nil weights are all 1.
+func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Settings) (*Result, error) {
+	data, err := pass.Load(x, weights)
+	if err != nil {
+		return nil, err
+	}
+	return fitData(ctx, data, settings)
+}
+
+// FitSource is Fit for rows that need not fit in memory.
+func FitSource(ctx context.Context, src rows.Source, settings *Settings) (*Result, error) {
+	data, err := pass.Open(ctx, src)
+	if err != nil {
+		return nil, err
+	}
+	return fitData(ctx, data, settings)
+}
+
+func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result, error) {
+	problem, err := cmp.Or(settings, &Settings{}).problem(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	solution, err := engine.Solve(ctx, problem)
+	if err != nil {
+		return nil, err
+	}
+	return newResult(ctx, problem, solution)
+}
+
+// problem checks the settings against the data and puts them in the engine's terms.
+func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Problem, err error) {
+	form, _, err := priors.FormOf(s.Covariance)
+	if err != nil {
+		return p, err
+	}
+	p = engine.Problem{
+		Data: data, Control: s.Control, Exact: !s.Has(fit.Moves),
+		Diagonal: form != priors.Full, CommonScale: form == priors.Spherical,
+	}
+	if p.Components, err = s.components(data, p.Diagonal); err != nil {
+		return p, err
+	}
+	if p.Profile, err = profile.New(ctx, data, p.Diagonal, s.Threads); err != nil {
+		return p, err
+	}
+	rule, err := s.rule(p.Profile, p.Components)
+	if err != nil {
+		return p, err
+	}
+	p.Rule, p.Ordered = rule, rule.weights.Ordered()
+	return p, nil
+}
+
+// components returns the limit on the number of components, or zero for none.
+func (s *Settings) components(data *pass.Data, diagonal bool) (int, error) {
+	limit := s.MaxComponents
+	started, err := engine.StartComponents(s.Control, data)
+	if !s.Has(fit.Moves) {
+		limit, err = engine.ExactComponents(limit, s.Control, data)
+	}
+	switch {
+	case err != nil:
+		return 0, err
+	case limit == 0 && !s.Has(fit.Moves):
+		return 0, errors.New("without moves the number of components cannot be found; give it, or a start")
+	case limit > 0 && started > limit:
+		return 0, fmt.Errorf("the start has %d components, but at most %d are allowed", started, limit)
+	}
+	if s.Start.Model != nil {
+		if _, noise := s.Start.Model.Noise(); noise {
+			return 0, errors.New("the start has a noise component, which is not supported in a Bayesian fit")
+		}
+	}
+	return limit, cmp.Or(engine.CheckSize(data, limit, diagonal), engine.CheckSize(data, started, diagonal))
+}

@@ -1,0 +1,97 @@
+package vb
+
+import (
+	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/priors"
+)
+
+// Posterior is q(π) q(μ, Λ), the approximate posterior over the parameters (10.55).
+// Components, Counts and Weights share one order, which for a Dirichlet process is that of
+// the sticks. Components that hold no rows are still at the prior, and are left out.
+type Posterior struct {
+	Covariance mixture.Structure
+	Prior      priors.NormalWishart   // of every component
+	Components []priors.NormalWishart // with tied covariance they share one Precision
+	Counts     []float64              // Nₖ, from which the prior on the weights gives Weights
+	Weights    priors.WeightPosterior
+
+	// Listing is the order in which the mixture lists the components: its component i is
+	// Components[Listing[i]]. Nil keeps their order.
+	Listing []int
+}
+
+// Mixture returns the point summary: the expected weights rescaled to sum to 1, the
+// expected means, and the inverses of the expected precisions.
+func (q *Posterior) Mixture() (*mixture.Mixture, error) {
+	weights, components, err := q.listed()
+	if err != nil {
+		return nil, err
+	}
+	floats.Scale(1/floats.Sum(weights), weights)
+	var means, covariances [][]float64
+	for _, c := range components {
+		means, covariances = append(means, c.Mean), append(covariances, c.Precision.Covariance())
+	}
+	return mixture.New(q.Covariance, weights, means, covariances)
+}
+
+// Predictive returns the distribution of a new row (10.81): a mixture of Student's t, one
+// of which stands for all the components that hold no rows.
+func (q *Posterior) Predictive() (*mixture.Predictive, error) {
+	weights, components, err := q.listed()
+	if err != nil {
+		return nil, err
+	}
+	if q.Weights.Unused > 0 {
+		unused := q.Prior
+		if q.tied() {
+			unused.Precision = components[0].Precision
+		}
+		weights, components = append(weights, q.Weights.Unused), append(components, unused)
+	}
+	students := make([]mixture.Student, len(components))
+	for k, c := range components {
+		students[k] = c.Predictive()
+	}
+	return mixture.NewPredictive(weights, students, len(q.Components))
+}
+
+// listed returns copies of the expected weights and of the components, in the listed order.
+func (q *Posterior) listed() ([]float64, []priors.NormalWishart, error) {
+	k := len(q.Components)
+	if k == 0 || len(q.Weights.Mean) != k {
+		return nil, nil, errors.New("the posterior needs one weight for each of its components, and at least one")
+	}
+	if q.Listing == nil {
+		return slices.Clone(q.Weights.Mean), slices.Clone(q.Components), nil
+	}
+	sorted := slices.Compact(slices.Sorted(slices.Values(q.Listing)))
+	if len(q.Listing) != k || len(sorted) != k || sorted[0] != 0 || sorted[k-1] != k-1 {
+		return nil, nil, errors.New("the posterior's listing must name each of its components once")
+	}
+	return engine.Pick(q.Weights.Mean, q.Listing), engine.Pick(q.Components, q.Listing), nil
+}
+
+func (q *Posterior) tied() bool { return q.Covariance.Code() == mixture.Tied.Code() }
+
+// factors returns the independent factors of q(μ, Λ).
+func (q *Posterior) factors() []priors.Tied {
+	if q.tied() {
+		return []priors.Tied{q.Components}
+	}
+	return slices.Collect(slices.Chunk(priors.Tied(q.Components), 1))
+}
+
+// componentsKL returns KL(q(μ, Λ) ‖ p(μ, Λ)), which is 10.77 less 10.74.
+func (q *Posterior) componentsKL() (kl float64) {
+	for _, factor := range q.factors() {
+		kl += factor.KL(q.Prior)
+	}
+	return kl
+}

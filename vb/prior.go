@@ -1,0 +1,114 @@
+package vb
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/profile"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/priors"
+	"github.com/gmm/gmm/rows"
+)
+
+func tune(name string, v float64) float64 {
+	if x, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
+		return x
+	}
+	return v
+}
+
+// rule returns the update with the prior that the settings ask for.
+func (s *Settings) rule(data *profile.Profile, limit int) (r rule, err error) {
+	r = rule{weights: s.Weights, threads: s.Threads}
+	if r.structure, err = mixture.ParseStructure(s.Covariance.String()); err != nil {
+		return r, err
+	}
+	form, tied, err := priors.FormOf(r.structure)
+	if err != nil {
+		return r, err
+	}
+	r.tied = tied
+
+	switch {
+	case r.weights == nil:
+		r.weights = priors.SymmetricDirichlet{Concentration: cmp.Or(s.Prior.Concentration, 1/float64(max(limit, 1))), Components: limit}
+	case s.Prior.Concentration != 0:
+		return r, errors.New("Prior.Concentration belongs to the Dirichlet prior, which Weights replaces; set only one")
+	}
+	if _, err := r.weights.Posterior([]float64{1}); err != nil {
+		return r, err
+	}
+
+	d := len(data.Columns)
+	if s.Has(fit.Rounding) {
+		r.rounding = data.Rounding()
+	}
+	if s.Has(fit.LearnedPrior) {
+		r.hyperprior = priors.Hyperprior{
+			MeanPrecision: s.Prior.MeanPrecision == 0,
+			Scale:         s.Prior.Scale == nil,
+			Decorrelation: tune("ETA", 1)*float64(d) + tune("ETA0", 0),
+			MinVariance:   data.LeastVariances(),
+		}
+		if s.Prior.Dof == 0 {
+			r.hyperprior.DofScale = tune("NU", 1)*float64(d) + tune("NU0", 5)
+		}
+		r.guessScale = r.hyperprior.Scale
+	}
+
+	// A scale that is to be learned is only a placeholder here.
+	defaults := priors.Spec{Mean: data.Total.Mean, MeanPrecision: 1, Dof: float64(d), Scale: []float64{1}}
+	if s.Prior.Scale == nil && !r.hyperprior.Scale {
+		if defaults.Scale, err = sampleCovariance(data, form, r.rounding); err != nil {
+			return r, err
+		}
+	}
+	r.prior, err = s.Prior.Or(defaults).NormalWishart(form, d)
+	return r, err
+}
+
+// sampleCovariance returns the textbook's default scale: the covariance of the data, with
+// the divisor N - 1.
+func sampleCovariance(data *profile.Profile, form priors.Form, rounding []float64) ([]float64, error) {
+	d := len(data.Columns)
+	covariance := data.Total.Scale(1 / (data.Total.Count - 1)).Scatter
+	if rounding != nil {
+		linalg.AddDiagonal(covariance, 1, rounding)
+	}
+	covariance = form.Project(covariance, d)
+	cause := "there are too few rows"
+	_, _, ok := linalg.Whiten(covariance, d)
+	for j, column := range data.Columns {
+		if rounding == nil && form != priors.Spherical && (column.Constant() || column.Collinear) {
+			ok, cause = false, fmt.Sprintf("column %d is constant or a linear function of earlier ones", j)
+			break
+		}
+	}
+	if !ok {
+		return nil, fmt.Errorf("the default prior's scale, the covariance of the data, is singular: %s; give a scale, or use the learned prior", cause)
+	}
+	return covariance, nil
+}
+
+// firstGuess returns a prior from which learning can begin: one that expects the pooled
+// variance of the groups in each column, and means that lie far apart.
+func (r rule) firstGuess(groups []rows.Moments) (priors.NormalWishart, error) {
+	d, wishart := len(r.prior.Mean), r.prior.Precision
+	pooled := engine.Pool(groups)
+	scale := linalg.Diagonal(pooled.Scale(1/pooled.Count).Scatter, d)
+	floats.AddScaled(scale, 1e4, r.hyperprior.MinVariance)
+	floats.Scale(wishart.Dof(), scale)
+	meanPrecision := r.prior.MeanPrecision
+	if r.hyperprior.MeanPrecision {
+		meanPrecision = 1e-3
+	}
+	return priors.NewNormalWishart(wishart.Form(), r.prior.Mean, meanPrecision, wishart.Dof(), wishart.Form().Project(scale, d))
+}
