@@ -1,0 +1,199 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/mle"
+	"github.com/gmm/gmm/vb"
+)
+
+// A Table is the result of a sweep.
+type Table struct {
+	Method     string
+	Criterion  Criterion
+	Structures []mixture.Structure
+	Components []int // ascending
+	Folds      int   // zero without cross-validation
+
+	// Cells has every number of components for the first structure, then for the second,
+	// and so on.
+	Cells []Cell
+
+	// Best is the winner under Criterion. It is nil if no fit is sound.
+	Best *Cell
+
+	// Warnings are about the choice. Those about a model are in its Fit.
+	Warnings []string
+}
+
+// A Cell is one model of a sweep. A score that does not apply, was left out or could not be
+// computed is NaN.
+type Cell struct {
+	Structure  mixture.Structure
+	Components int // for vb and dpmm, the most that the fit could use
+
+	Fit       fit.Result // an *mle.Result or a *vb.Result; nil if the fit failed
+	Err       error      // why it failed
+	Collapsed bool       // some variance sits on the floor, so the scores are not to be trusted
+
+	Parameters    int
+	LogLikelihood float64
+	AIC, BIC, ICL float64
+	ELBO          float64
+
+	// CrossValidated is the mean log density of held-out rows, in nats per row.
+	CrossValidated, CrossValidatedStdErr float64
+
+	Silhouette float64
+}
+
+// newCell returns the cell of a fit or of a failure.
+func newCell(structure mixture.Structure, k int, result fit.Result, err error) Cell {
+	none := math.NaN()
+	c := Cell{
+		Structure: structure, Components: k, Err: err,
+		LogLikelihood: none, AIC: none, BIC: none, ICL: none, ELBO: none,
+		CrossValidated: none, CrossValidatedStdErr: none, Silhouette: none,
+	}
+	if err != nil {
+		return c
+	}
+	c.Fit, c.LogLikelihood = result, result.Common().LogLikelihood
+	switch r := result.(type) {
+	case *mle.Result:
+		c.Parameters, c.AIC, c.BIC, c.ICL, c.Collapsed = r.Parameters, r.AIC, r.BIC, r.ICL, len(r.Collapsed) > 0
+	case *vb.Result:
+		used, d := r.Mixture.Len(), r.Mixture.Dim()
+		c.Parameters, c.ELBO = used-1+used*d+structure.Parameters(used, d), r.ELBO.Total
+	}
+	return c
+}
+
+// Value returns the cell's score under a criterion.
+func (c *Cell) Value(criterion Criterion) float64 {
+	switch criterion {
+	case AIC:
+		return c.AIC
+	case BIC:
+		return c.BIC
+	case ICL:
+		return c.ICL
+	case ELBO:
+		return c.ELBO
+	case CrossValidation:
+		return c.CrossValidated
+	case MeanSilhouette:
+		return c.Silhouette
+	}
+	return math.NaN()
+}
+
+// Sound reports whether the cell may be chosen: its fit neither failed nor collapsed.
+func (c *Cell) Sound() bool { return c.Err == nil && !c.Collapsed }
+
+// Used returns the number of components in the fitted mixture, which for vb and dpmm may be
+// less than Components. It is zero if the fit failed.
+func (c *Cell) Used() int {
+	if c.Fit == nil {
+		return 0
+	}
+	return c.Fit.Common().Mixture.Len()
+}
+
+// String names the model.
+func (c *Cell) String() string { return fmt.Sprintf("%s, K = %d", c.Structure, c.Components) }
+
+// Cell returns the cell of a model, or nil if the sweep had none.
+func (t *Table) Cell(structure mixture.Structure, components int) *Cell {
+	for i := range t.Cells {
+		if c := &t.Cells[i]; c.Components == components && c.Structure.Code() == structure.Code() {
+			return c
+		}
+	}
+	return nil
+}
+
+// Ranking returns the sound cells that have a score under the criterion, the best first.
+// Of those that tie with the best, the one with the fewest components and parameters leads.
+func (t *Table) Ranking(criterion Criterion) []*Cell {
+	var ranking []*Cell
+	for i := range t.Cells {
+		if c := &t.Cells[i]; c.Sound() && !math.IsNaN(c.Value(criterion)) {
+			ranking = append(ranking, c)
+		}
+	}
+	if ranking == nil {
+		return nil
+	}
+	slices.SortStableFunc(ranking, func(a, b *Cell) int { return cmp.Compare(criterion.loss(a), criterion.loss(b)) })
+
+	// Cells can be one model under two names, and then differ only by how far they converged.
+	tie := 1e-2
+	if criterion == CrossValidation || criterion == MeanSilhouette {
+		tie = 1e-9
+	}
+	tied := 1
+	for tied < len(ranking) && criterion.loss(ranking[tied]) <= criterion.loss(ranking[0])+tie {
+		tied++
+	}
+	slices.SortFunc(ranking[:tied], func(a, b *Cell) int {
+		return cmp.Or(a.Components-b.Components, a.Parameters-b.Parameters,
+			slices.Index(t.Structures, a.Structure)-slices.Index(t.Structures, b.Structure))
+	})
+	return ranking
+}
+
+// Choose returns the winner under any criterion, or nil if no sound cell has a score.
+func (t *Table) Choose(criterion Criterion) *Cell {
+	if ranking := t.Ranking(criterion); ranking != nil {
+		return ranking[0]
+	}
+	return nil
+}
+
+// Curve returns a structure's score for each of Components, with NaN where the fit may not
+// be chosen.
+func (t *Table) Curve(structure mixture.Structure, criterion Criterion) []float64 {
+	curve := slices.Repeat([]float64{math.NaN()}, len(t.Components))
+	for i, k := range t.Components {
+		if c := t.Cell(structure, k); c != nil && c.Sound() {
+			curve[i] = c.Value(criterion)
+		}
+	}
+	return curve
+}
+
+// decide sets Best and Warnings.
+func (t *Table) decide() {
+	warn := func(format string, args ...any) { t.Warnings = append(t.Warnings, fmt.Sprintf(format, args...)) }
+	if t.Best = t.Choose(t.Criterion); t.Best == nil {
+		warn("no model can be chosen: none is both sound and has a %s; try fewer components, simpler structures or the method vb", t.Criterion.Label())
+		return
+	}
+	least := 1
+	if t.Criterion == MeanSilhouette {
+		least = 2
+	}
+	switch k := t.Best.Components; {
+	case len(t.Components) == 1:
+	case k == t.Components[len(t.Components)-1] && t.Best.Used() == k:
+		warn("the winner is at the edge of the range: K = %d is the most that was tried, and more components may score better", k)
+	case k == t.Components[0] && k > least:
+		warn("the winner is at the edge of the range: K = %d is the fewest that was tried, and fewer components may score better", k)
+	}
+
+	var rival *Cell
+	for i := range t.Cells {
+		if c := &t.Cells[i]; c.Collapsed && t.Criterion.loss(c) < t.Criterion.loss(cmp.Or(rival, t.Best)) {
+			rival = c
+		}
+	}
+	if rival != nil {
+		warn("%v has a better %s but collapsed, so it was not chosen: it owes its score to rows that do not vary in some direction", rival, t.Criterion.Label())
+	}
+}
