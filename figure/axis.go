@@ -22,7 +22,7 @@ type Axis struct {
 	// Categories, if any, name the positions 0, 1, 2 and so on.
 	Categories []string
 
-	// Min and Max fix the range if they differ. Otherwise it is fitted to the data.
+	// Min and Max, if they differ, are the range to show in place of that of the data.
 	Min, Max float64
 
 	whole    bool // ticks only at whole numbers
@@ -67,11 +67,11 @@ func (a Axis) limits(low, high float64) (float64, float64) {
 	if a.flush {
 		return widen(low, high, 0)
 	}
-	low, high = widen(low, high, 0.04)
-	if a.fromZero {
-		low = 0
+	if a.fromZero && low >= 0 {
+		_, high = widen(0, high, 0.04)
+		return 0, high
 	}
-	return low, high
+	return widen(low, high, 0.04)
 }
 
 // widen adds a share of an interval to each end, and opens up one too narrow to divide.
@@ -101,17 +101,37 @@ func (a Axis) apply(axis *plot.Axis, t *typesetter, length vg.Length, horizontal
 	style := t.style(tickSize)
 	style.XAlign, style.YAlign = axis.Tick.Label.XAlign, axis.Tick.Label.YAlign
 
-	most := max(int(length/30), 3)
+	if horizontal {
+		style.YAlign -= 0.15 // clear of the ticks
+	}
+
+	most := max(int(length/24), 4)
 	ticks := a.ticks(axis.Min, axis.Max, most, length)
-	crowded := func() bool { return horizontal && (widest(style, ticks)+5)*vg.Length(len(ticks)) > length }
-	for len(a.Categories) == 0 && most > 2 && crowded() {
+	for horizontal && len(a.Categories) == 0 && most > 2 && crowded(style, ticks, length) {
 		most--
 		ticks = a.ticks(axis.Min, axis.Max, most, length)
 	}
-	if len(a.Categories) > 0 && crowded() {
-		style.Rotation, style.XAlign, style.YAlign = math.Pi/4, draw.XRight, draw.YCenter
+	if horizontal && a.slantedHeight(t, length) > 0 {
+		style.Rotation, style.XAlign, style.YAlign = math.Pi/4, draw.XRight, draw.YTop
 	}
 	axis.Tick.Label, axis.Tick.Marker = style, plot.ConstantTicks(ticks)
+}
+
+func crowded(style text.Style, ticks []plot.Tick, length vg.Length) bool {
+	return (widest(style, ticks)+6)*vg.Length(len(ticks)) > length
+}
+
+// slantedHeight returns the height of the categories of a horizontal axis if they must be slanted
+// to fit, or else 0.
+func (a Axis) slantedHeight(t *typesetter, length vg.Length) vg.Length {
+	if len(a.Categories) == 0 {
+		return 0
+	}
+	style, ticks := t.style(tickSize), a.ticks(0, 0, 0, length)
+	if !crowded(style, ticks, length) {
+		return 0
+	}
+	return widest(style, ticks) / math.Sqrt2
 }
 
 func (a Axis) ticks(low, high float64, most int, length vg.Length) []plot.Tick {
@@ -168,13 +188,14 @@ func linearTicks(low, high float64, most int, whole bool) []plot.Tick {
 func logTicks(low, high float64, most int) []plot.Tick {
 	first, last := math.Log10(low), math.Log10(high)
 	decades := last - first
-	multiples := []float64{1}
+	multiples, step := []float64{1}, 1
 	if decades < 1.2 || decades < 2.5 && 3*decades <= float64(most) {
 		multiples = []float64{1, 2, 5}
 	} else if decades < 2.2 {
 		multiples = []float64{1, 3}
+	} else {
+		step = int(math.Ceil(decades / float64(most)))
 	}
-	step := int(math.Ceil(decades / float64(most)))
 	var ticks []plot.Tick
 	for e := int(math.Floor(first)); e <= int(last); e++ {
 		for _, m := range multiples {

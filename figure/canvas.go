@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
@@ -13,12 +14,12 @@ import (
 
 const maxPixels = 100e6
 
-func newCanvas(format Format, size vg.Point, dpi int, ttf []byte) (vg.CanvasWriterTo, error) {
+func newCanvas(format Format, size vg.Point, dpi int, text *typesetter) (vg.CanvasWriterTo, error) {
 	switch format {
 	case SVG:
-		return svgCanvas{vgsvg.New(size.X, size.Y)}, nil
+		return &svgCanvas{Canvas: vgsvg.New(size.X, size.Y), text: text}, nil
 	case PDF:
-		return newPDFCanvas(size, ttf), nil
+		return newPDFCanvas(size, text.ttf), nil
 	case PNG:
 		dpi = cmp.Or(dpi, 200)
 		if dpi < 10 || size.X.Dots(float64(dpi))*size.Y.Dots(float64(dpi)) > maxPixels {
@@ -29,15 +30,35 @@ func newCanvas(format Format, size vg.Point, dpi int, ttf []byte) (vg.CanvasWrit
 	return nil, fmt.Errorf("unknown figure format %q: choose svg, png or pdf", format)
 }
 
-// svgCanvas names fonts with the same metrics as Liberation Sans, for viewers that lack it.
-type svgCanvas struct{ *vgsvg.Canvas }
+// An svgCanvas keeps the layout in a viewer that lacks the font. It names others with the same
+// metrics, and tells the viewer how long each line of text is to be.
+type svgCanvas struct {
+	*vgsvg.Canvas
+	text       *typesetter
+	attributes []string // to add to each text element
+}
 
-func (c svgCanvas) WriteTo(w io.Writer) (int64, error) {
+func (c *svgCanvas) FillString(face font.Face, at vg.Point, line string) {
+	c.Canvas.FillString(face, at, line)
+	var length string
+	if !strings.ContainsFunc(line, c.text.lacks) {
+		length = fmt.Sprintf(`textLength="%.2f" lengthAdjust="spacingAndGlyphs" `, face.Width(line).Points())
+	}
+	c.attributes = append(c.attributes, length)
+}
+
+// WriteTo edits the markup that gonum wrote. Text cannot be taken for markup, since its angle
+// brackets and quotation marks are escaped.
+func (c *svgCanvas) WriteTo(w io.Writer) (int64, error) {
 	var svg strings.Builder
 	if _, err := c.Canvas.WriteTo(&svg); err != nil {
 		return 0, err
 	}
-	const font = `style="font-family:Liberation Sans` // a quotation mark in text is escaped, so cannot match
-	n, err := io.WriteString(w, strings.ReplaceAll(svg.String(), font, font+",Arial,Helvetica,sans-serif"))
+	const family = `style="font-family:Liberation Sans`
+	parts := strings.SplitAfter(strings.ReplaceAll(svg.String(), family, family+",Arial,Helvetica,sans-serif"), "<text ")
+	for i, attributes := range c.attributes {
+		parts[i] += attributes
+	}
+	n, err := io.WriteString(w, strings.Join(parts, ""))
 	return int64(n), err
 }

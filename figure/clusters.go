@@ -97,19 +97,16 @@ func (s *scene) clusterPanel(ctx context.Context, place view, ellipses *Ellipses
 	if err != nil {
 		return nil, err
 	}
+	ellipses.Halo = len(s.visible) > s.budget/3 && !ellipses.Numbered
 	if ellipses.Numbered {
 		ellipses.Sigmas = []float64{2} // more would hide the rows
 		s.figure.note("Each of the %d clusters is numbered at its mean.", s.model.Len())
 	}
-	s.listClusters()
+	s.figure.legend.addComponents(s.model, func(k int) entry { return entry{glyph: Glyph(k, 2.6)} })
 	for ring, sigma := range ellipses.Sigmas {
 		s.figure.legend.add(entry{name: fmt.Sprintf("%gσ", sigma), line: ellipseStyle(ink, ring)})
 	}
 	return &panel{x: Axis{Label: x}, y: Axis{Label: y}, plotters: []plot.Plotter{extent, points, ellipses}}, nil
-}
-
-func (s *scene) listClusters() {
-	s.figure.legend.addComponents(s.model, func(k int) entry { return entry{glyph: Glyph(k, 2.6)} })
 }
 
 // PrincipalComponents draws Clusters on the first two principal components of the standardised

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image/color"
 	"math"
 	"slices"
 
@@ -77,14 +78,18 @@ type scene struct {
 	visible  []int      // the rows of positive weight
 	clusters []int      // of all rows
 	filled   mat.Matrix // X with its missing values imputed
-	budget   int        // about how many markers a panel may have
+	panels   int
+	budget   int // about how many markers a panel may have
 }
 
 func newScene(ctx context.Context, m *mixture.Mixture, data Data, panels int) (*scene, error) {
 	if err := data.check(m); err != nil {
 		return nil, err
 	}
-	s := &scene{Data: data, model: m, figure: new(Figure), filled: data.X, budget: max(min(3000, 8000/panels), 300)}
+	s := &scene{Data: data, model: m, figure: new(Figure), filled: data.X, panels: panels, budget: max(min(3000, 8000/panels), 300)}
+	if m.Len() > mostListed && panels == 1 {
+		s.figure.PanelWidth, s.figure.PanelHeight = 460, 400
+	}
 	if data.rows() == 0 {
 		return s, nil
 	}
@@ -148,13 +153,28 @@ func (s *scene) points(ctx context.Context, place view) (*Points, box, error) {
 	if err != nil {
 		return nil, extent, err
 	}
-	for i := range kept {
-		if raw := place(x, i); math.IsNaN(raw.X + raw.Y) {
-			points.Styles[i].Shape = draw.RingGlyph{}
-			points.Styles[i].Radius *= 1.2
+	if s.panels > 1 {
+		for i := range points.Styles {
+			points.Styles[i].Radius *= 0.8
 		}
 	}
+	points.ring(func(i int) bool { return math.IsNaN(place(x, i).X + place(x, i).Y) })
 	return points, extent, nil
+}
+
+// ring turns the chosen points into dark rings, drawn over the others.
+func (p *Points) ring(chosen func(i int) bool) {
+	var plain, rings Points
+	for i, xy := range p.XYs {
+		style := p.Styles[i]
+		if chosen(i) {
+			hue := color.NRGBAModel.Convert(style.Color).(color.NRGBA)
+			rings.add(xy.X, xy.Y, draw.GlyphStyle{Color: mix(hue, ink, 0.5), Radius: 1.4 * style.Radius, Shape: draw.RingGlyph{}})
+		} else {
+			plain.add(xy.X, xy.Y, style)
+		}
+	}
+	p.XYs, p.Styles = append(plain.XYs, rings.XYs...), append(plain.Styles, rings.Styles...)
 }
 
 // thin returns the indices of the points to draw. Of too many it keeps an even sample, which

@@ -79,7 +79,7 @@ func (f *Figure) Encode(w io.Writer, format Format) error {
 	if err != nil {
 		return err
 	}
-	canvas, err := newCanvas(format, page.size, f.DPI, page.text.ttf)
+	canvas, err := newCanvas(format, page.size, f.DPI, page.text)
 	if err != nil {
 		return err
 	}

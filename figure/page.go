@@ -67,13 +67,25 @@ func (p *page) sizePanels() error {
 	}
 	p.rows = (n + p.columns - 1) / p.columns
 
-	usual := []vg.Point{{X: 340, Y: 255}, {X: 245, Y: 200}, {X: 195, Y: 175}}[min(p.columns, 3)-1]
+	usual := []vg.Point{{X: 340, Y: 255}, {X: 245, Y: 200}, {X: 200, Y: 185}}[min(p.columns, 3)-1]
 	p.panel = vg.Point{X: cmp.Or(f.PanelWidth, usual.X), Y: cmp.Or(f.PanelHeight, usual.Y)}
 	if !(min(p.panel.X, p.panel.Y) >= 1.25*vg.Inch && max(p.panel.X, p.panel.Y) <= 20*vg.Inch) {
 		return fmt.Errorf("a panel of %.3g × %.3g inches: want each side from 1.25 to 20", p.panel.X/vg.Inch, p.panel.Y/vg.Inch)
 	}
+	if f.PanelHeight == 0 { // slanted names take room from the data
+		var slant vg.Length
+		for _, panel := range f.panels {
+			if panel != nil {
+				slant = max(slant, panel.x.slantedHeight(p.text, p.axisLengths().X))
+			}
+		}
+		p.panel.Y += slant
+	}
 	return nil
 }
+
+// axisLengths returns about how long the axes of a panel are.
+func (p *page) axisLengths() vg.Point { return p.panel.Sub(vg.Point{X: 45, Y: 35}) }
 
 // arrange places the parts from the bottom of the page up.
 func (p *page) arrange() {
@@ -89,7 +101,7 @@ func (p *page) arrange() {
 	p.title = wrap(p.text.style(titleSize), p.figure.Title, width)
 	p.notes = wrap(p.text.style(noteSize), strings.Join(p.figure.Notes, " "), width)
 
-	y := margin + spaced(p.text.style(noteSize).Height(p.notes))
+	y := margin + spaced(p.height(p.notes, noteSize))
 	corner := vg.Point{X: margin + panels.X + margin, Y: y + panels.Y - key.Y - margin/2}
 	if !beside {
 		corner = vg.Point{X: margin + (width-key.X)/2, Y: y}
@@ -97,8 +109,16 @@ func (p *page) arrange() {
 	}
 	p.legendArea = vg.Rectangle{Max: key}.Add(corner)
 	p.panelArea = vg.Rectangle{Max: panels}.Add(vg.Point{X: margin, Y: y})
-	y += panels.Y + spaced(p.text.style(titleSize).Height(p.title))
+	y += panels.Y + p.height(p.title, titleSize)
 	p.size = vg.Point{X: ceil(width + 2*margin), Y: ceil(y + margin)}
+}
+
+// height returns the height of some lines of text, which is 0 if there are none.
+func (p *page) height(lines string, size vg.Length) vg.Length {
+	if lines == "" {
+		return 0
+	}
+	return p.text.style(size).Height(lines)
 }
 
 // spaced returns the room for a part of the given height, which is none for an empty one.
@@ -118,7 +138,7 @@ func (p *page) draw(canvas vg.Canvas) {
 
 	title := p.text.style(titleSize)
 	title.XAlign, title.YAlign = draw.XCenter, draw.YTop
-	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y - margin/2}, p.title)
+	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y - margin/4}, p.title)
 	p.drawPanels(draw.Canvas{Canvas: canvas, Rectangle: p.panelArea})
 	p.figure.legend.draw(draw.Canvas{Canvas: canvas, Rectangle: p.legendArea}, p.text, p.legendColumns)
 	notes := p.text.style(noteSize)
@@ -161,8 +181,8 @@ func (p *page) plotOf(panel *panel) *plot.Plot {
 	lines := draw.LineStyle{Color: grey(0xEB), Width: 0.5}
 	plt.Add(&plotter.Grid{Horizontal: lines, Vertical: lines})
 	plt.Add(panel.plotters...)
-	panel.x.apply(&plt.X, p.text, p.panel.X-45, true)
-	panel.y.apply(&plt.Y, p.text, p.panel.Y-35, false)
+	panel.x.apply(&plt.X, p.text, p.axisLengths().X, true)
+	panel.y.apply(&plt.Y, p.text, p.axisLengths().Y, false)
 
 	style := p.text.style(labelSize)
 	blank := func(label string) (string, vg.Length) {

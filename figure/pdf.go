@@ -98,6 +98,10 @@ func (c *pdfCanvas) draw(path vg.Path, style string) {
 		case vg.CurveComp:
 			x0, y0 := c.xy(part.Control[0])
 			x1, y1 := c.xy(part.Control[len(part.Control)-1])
+			if len(part.Control) == 1 { // raise the quadratic curve to a cubic one
+				fromX, fromY := c.doc.GetXY()
+				x0, y0, x1, y1 = (fromX+2*x0)/3, (fromY+2*y0)/3, (x+2*x1)/3, (y+2*y1)/3
+			}
 			c.doc.CurveBezierCubicTo(x0, y0, x1, y1, x, y)
 		case vg.CloseComp:
 			c.doc.ClosePath()

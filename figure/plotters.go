@@ -75,6 +75,9 @@ type Ellipses struct {
 	// Numbered writes each component's index at its centre.
 	Numbered bool
 
+	// Halo sets each line on a white one, to be seen over dense points.
+	Halo bool
+
 	ellipses []ellipse
 }
 
@@ -122,7 +125,11 @@ func (e *Ellipses) Plot(c draw.Canvas, plt *plot.Plot) {
 	at := placer(c, plt)
 	for _, el := range e.ellipses {
 		for ring, sigma := range e.Sigmas {
-			stroke(c, ellipseStyle(mix(Color(el.component), ink, 0.35), ring), el.outline(sigma, at))
+			style, outline := ellipseStyle(mix(Color(el.component), ink, 0.45), ring), el.outline(sigma, at)
+			if e.Halo {
+				stroke(c, draw.LineStyle{Color: translucent(white, 0.75), Width: style.Width + 1}, outline)
+			}
+			stroke(c, style, outline)
 		}
 	}
 	for _, el := range e.ellipses {

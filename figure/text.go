@@ -56,7 +56,13 @@ func (t *typesetter) style(size vg.Length) text.Style {
 
 // Box returns the extent of one line.
 func (t *typesetter) Box(line string, f font.Font) (width, height, depth vg.Length) {
-	return t.Plain.Box(t.printable(line), f)
+	line = t.printable(line)
+	for _, r := range line {
+		if t.lacks(r) { // the viewer's glyph may be a full square
+			line += " "
+		}
+	}
+	return t.Plain.Box(line, f)
 }
 
 // Draw draws lines of text.
@@ -67,7 +73,7 @@ func (t *typesetter) Draw(c vg.Canvas, lines string, style text.Style, at vg.Poi
 func (t *typesetter) printable(s string) string {
 	var out strings.Builder
 	for _, r := range s {
-		if r == '\n' || unicode.IsGraphic(r) && (t.viewerHasFonts || t.has(r)) {
+		if r == '\n' || unicode.IsGraphic(r) && (t.viewerHasFonts || !t.lacks(r)) {
 			out.WriteRune(r)
 		} else {
 			fmt.Fprintf(&out, "<%U>", r)
@@ -76,10 +82,10 @@ func (t *typesetter) printable(s string) string {
 	return out.String()
 }
 
-// has reports whether the font has r. The PDF library stops at 16 bits.
-func (t *typesetter) has(r rune) bool {
+// lacks reports whether the font has no glyph for r. The PDF library stops at 16 bits.
+func (t *typesetter) lacks(r rune) bool {
 	glyph, err := t.face.GlyphIndex(nil, r)
-	return err == nil && glyph != 0 && r <= 0xFFFF
+	return err != nil || glyph == 0 || r > 0xFFFF
 }
 
 // wrap breaks s between words into lines that fit the width, and shortens a word that cannot.
