@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gmm/gmm/dataset"
+)
+
+// dataFlags say what to read from DATA, and how. Set Match to read new rows for a model, and
+// Threads to limit the cores that parse.
+type dataFlags struct{ dataset.Options }
+
+// add registers the flags that choose columns and describe the layout of a file.
+func (d *dataFlags) add(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&d.Columns, "columns", nil, "use only these `columns`, by name or by number from 1")
+	flags.StringSliceVar(&d.Ignore, "ignore", nil, "leave out these `columns`")
+	flags.StringVar(&d.Separator, "separator", "", "the `character` between fields, or tab or space (default: detected)")
+	flags.StringVar(&d.Decimal, "decimal", "", "the decimal `mark`, . or , (default: detected)")
+	flags.StringVar(&d.Header, "header", "", "whether the table begins with column names: `yes|no` (default: detected)")
+	flags.IntVar(&d.Skip, "skip", 0, "skip `N` lines above the table")
+}
+
+// addWeights registers --weights.
+func (d *dataFlags) addWeights(flags *pflag.FlagSet) {
+	flags.StringVar(&d.Weights, "weights", "", "the `column` of row weights; a weight counts as that many copies")
+}
+
+// addLabel registers --label, with the use that the command makes of it.
+func (d *dataFlags) addLabel(flags *pflag.FlagSet, use string) {
+	flags.StringVar(&d.Label, "label", "", "a `column` of classes, "+use)
+}
+
+// options returns the checked options for reading the paths.
+func (d *dataFlags) options(ctx context.Context, c *console, paths []string) (*dataset.Options, error) {
+	options := d.Options
+	if err := options.Check(); err != nil {
+		return nil, usage(err)
+	}
+	if i := slices.Index(paths, standardStream); i >= 0 {
+		if slices.Contains(paths[i+1:], standardStream) {
+			return nil, usagef("standard input can be read only once")
+		}
+		if isTerminal(c.stdin) {
+			c.note("reading rows from the terminal; end them with Ctrl-D")
+		}
+		options.Stdin = c.interruptibleStdin(ctx)
+	}
+	return &options, nil
+}
+
+// read reads the files into memory as one table, and prints the notes on it.
+func (d *dataFlags) read(ctx context.Context, c *console, paths []string) (*dataset.Table, error) {
+	options, err := d.options(ctx, c, paths)
+	if err != nil {
+		return nil, err
+	}
+	finish := showReading(c, paths)
+	table, err := dataset.ReadFiles(ctx, paths, options)
+	finish()
+	if err != nil {
+		return nil, err
+	}
+	c.note(table.Notes...)
+	return table, nil
+}
+
+// open opens the files for many passes, and prints the notes on them. Under MPI it gives this
+// process's share of the rows.
+func (d *dataFlags) open(ctx context.Context, c *console, paths []string) (dataset.Source, error) {
+	options, err := d.options(ctx, c, paths)
+	if err != nil {
+		return nil, err
+	}
+	options.Group = c.group()
+	finish := showReading(c, paths)
+	src, err := dataset.Open(ctx, paths, options)
+	finish()
+	if err != nil {
+		return nil, err
+	}
+	c.note(src.Describe().Notes...)
+	return src, nil
+}
+
+// showReading shows a spinner, unless the rows may be being typed.
+func showReading(c *console, paths []string) (finish func()) {
+	if slices.Contains(paths, standardStream) {
+		return func() {}
+	}
+	return c.progress("reading", 0).finish
+}
+
+// batchRows returns how many rows to handle at a time, if each takes so many numbers.
+func batchRows(width int) int { return min(max(1<<20/max(width, 1), 256), 1<<15) }
+
+// eachBatch goes through the files once, n rows at a time, and then prints the notes on them.
+func (d *dataFlags) eachBatch(ctx context.Context, c *console, paths []string, n int, visit func(*dataset.Table) error) error {
+	options, err := d.options(ctx, c, paths)
+	if err != nil {
+		return err
+	}
+	reader, err := dataset.OpenReader(ctx, paths, options)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = reader.Close() }() // it was only read
+	for {
+		batch, err := reader.Next(n)
+		if errors.Is(err, io.EOF) {
+			c.note(reader.Describe().Notes...)
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := visit(batch); err != nil {
+			return err
+		}
+	}
+}

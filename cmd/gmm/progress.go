@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/gmm/gmm/fit"
+)
+
+// redrawInterval is also the time before a bar first appears, so quick jobs show none.
+const redrawInterval = 150 * time.Millisecond
+
+// A progress is a bar on standard error. It draws nothing unless that is a terminal, and is
+// safe for concurrent use.
+type progress struct {
+	mu          sync.Mutex
+	text        string
+	done, total int
+
+	// finish removes the bar. Call it before printing; a second call does nothing.
+	finish func()
+}
+
+// progress starts a bar over total steps, or a spinner if total is 0.
+func (c *console) progress(text string, total int) *progress {
+	p := &progress{text: text, total: total, finish: func() {}}
+	if c.quiet || !isTerminal(c.stderr) {
+		return p
+	}
+	stop := make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() { p.draw(c, stop) })
+	p.finish = sync.OnceFunc(func() {
+		close(stop)
+		drawing.Wait()
+	})
+	return p
+}
+
+// draw ignores errors in writing: a bar is not worth failing for.
+func (p *progress) draw(c *console, stop <-chan struct{}) {
+	ticker := time.NewTicker(redrawInterval)
+	defer ticker.Stop()
+	var bar *progressbar.ProgressBar
+	for {
+		select {
+		case <-stop:
+			if bar != nil {
+				_ = bar.Clear()
+			}
+			return
+		case <-ticker.C:
+		}
+		p.mu.Lock()
+		text, done, total := p.text, p.done, p.total
+		p.mu.Unlock()
+		if total == 0 {
+			done, total = 0, -1 // a spinner
+		}
+		if bar == nil || total > 0 && bar.GetMax() != total {
+			bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(c.stderr), progressbar.OptionSetWidth(20),
+				progressbar.OptionSpinnerType(9), progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionClearOnFinish())
+		}
+		bar.Describe(text)
+		_ = bar.Set(done)
+	}
+}
+
+// set says that done of total steps are done.
+func (p *progress) set(done, total int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.done, p.total = done, total
+}
+
+// describe replaces the text beside the bar.
+func (p *progress) describe(format string, args ...any) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.text = fmt.Sprintf(format, args...)
+}
+
+// follow is the hook of a fit.
+func (p *progress) follow(at fit.Progress) error {
+	p.describe("start %d, iteration %d, K = %d, objective %.8g", at.Run+1, at.Iteration, len(at.Counts), at.Objective)
+	return nil
+}

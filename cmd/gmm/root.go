@@ -1,0 +1,147 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gmm/gmm/internal/kernel"
+	"github.com/gmm/gmm/internal/mpi"
+)
+
+// The exit statuses.
+const (
+	exitSuccess = 0
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// subcommands are in the order in which the help lists them.
+var subcommands = []func(*console) *cobra.Command{
+	// add new sub-commands here
+}
+
+func init() { cobra.EnableCommandSorting = false }
+
+// run runs a command line and returns its exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	c := newConsole(stdin, stdout, stderr)
+	root := newRootCommand(c)
+	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !c.started {
+		err = usageError{err}
+	}
+
+	status, message := exitSuccess, ""
+	switch err = cmp.Or(err, c.stdout.err); {
+	case err == nil, errors.Is(err, syscall.EPIPE):
+	case ctx.Err() != nil:
+		status, message = exitFailure, "interrupted"
+	case errors.As(err, new(usageError)):
+		status, message = exitUsage, fmt.Sprintf("%s\nRun '%s --help' for usage.", strings.TrimSpace(err.Error()), cmd.CommandPath())
+	default:
+		status, message = exitFailure, err.Error()
+	}
+	return c.leave(status, message)
+}
+
+func newRootCommand(c *console) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "gmm",
+		Short: "Fit Gaussian mixtures, and put them to use",
+		Long: `gmm fits Gaussian mixtures to tables of numbers, and puts them to use.
+
+DATA is delimited text, .npy or Parquet, also under gzip; - is standard input.
+Results go to standard output, and notes and errors to standard error.
+The exit status is 0 on success, 1 on a failure and 2 on wrong usage.`,
+		Example: `  gmm fit data.csv -o model.json       find the clusters, and how many there are
+  gmm predict model.json new.csv       label and score new rows
+  gmm plot model.json data.csv -o fit.svg`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(c.stdout)
+	root.SetErr(c.stderr)
+	root.SetVersionTemplate("gmm {{.Version}}\n")
+	root.PersistentFlags().BoolVarP(&c.quiet, "quiet", "q", false, "print no progress and no notes")
+	for _, newCommand := range subcommands {
+		root.AddCommand(newCommand(c))
+	}
+	c.prepare(root)
+	return root
+}
+
+// prepare gives cmd, and the commands under it, the steps that all begin with. An error that
+// comes before those is cobra's, and so one of usage.
+func (c *console) prepare(cmd *cobra.Command) {
+	cmd.Flags().SortFlags = false
+	for _, sub := range cmd.Commands() {
+		c.prepare(sub)
+	}
+	work := cmd.RunE
+	if work == nil {
+		return
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		c.started = true
+		if _, err := kernel.Active(); err != nil {
+			return err
+		}
+		if err := c.join(cmd); err != nil {
+			return err
+		}
+		return work(cmd, args)
+	}
+}
+
+func version() string {
+	release := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		release = cmp.Or(info.Main.Version, release)
+	}
+	details := []string{"kernel " + kernel.Name(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
+	if mpi.Enabled {
+		details = append(details, "MPI")
+	}
+	return release + ", " + strings.Join(details, ", ")
+}
+
+// A usageError is a mistake in the command line, which no data could make right.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+// usagef returns an error that ends the command with the status for wrong usage.
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// usage marks err, unless it is nil, as wrong usage.
+func usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+// operands checks that the named arguments are there. The last may end in "..." to take
+// one or more, or be in brackets to be optional.
+func operands(names ...string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
+			return fmt.Errorf("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
+		case len(args) > len(names) && !strings.Contains(strings.Join(names, ""), "..."):
+			return fmt.Errorf("unexpected argument %q", args[len(names)])
+		}
+		return nil
+	}
+}
