@@ -1,0 +1,168 @@
+package pass
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/internal/kernel"
+	"github.com/gmm/gmm/rows"
+)
+
+// Data is a table whose values have been checked. It never changes, and any number of
+// passes may run over it at once.
+//
+// If it was opened from a rows.Shard, its methods are about the whole table. Those that take
+// a context are then collective, as is Exchange: every process must make the same calls in
+// the same order, and an error in one is returned in all.
+type Data struct {
+	n, d           int // this process's rows, and the columns
+	height, stride int // rows in a full tile, and the distance between its lines
+
+	origin  *origin   // where to read rows, or nil if they are held in the fields below
+	tiles   []float64 // one after another
+	weights []float64 // padded with zeros; nil means ones
+	gaps    []*gaps   // for each tile; nil for a complete one
+
+	group        rows.Group
+	first, total int // this process's first row in the whole table, and that table's rows
+
+	weight   float64
+	columns  []Column
+	labels   []int // for the whole table
+	topLabel int
+}
+
+func newData(from *origin, n, d int) *Data {
+	t := &Data{origin: from, n: n, total: n, d: d, height: tileHeight(d), topLabel: -1}
+	// The extra cache line keeps the lines of a tile from competing for the same cache sets.
+	t.stride = roundUp(min(n, t.height), kernel.Strip) + kernel.Vector
+	return t
+}
+
+// Load checks x and copies it. NaN marks a missing value, and nil weights mean ones.
+func Load(x mat.Matrix, weights []float64) (*Data, error) {
+	from, n, d := matrixOrigin(x)
+	if err := checkShape(n, d); err != nil {
+		return nil, err
+	}
+	if weights != nil && len(weights) != n {
+		return nil, fmt.Errorf("there are %d weights for %d rows", len(weights), n)
+	}
+	if _, err := kernel.Active(); err != nil {
+		return nil, err
+	}
+	from.weights = weights
+	t := newData(from, n, d)
+	if err := t.keep(); err != nil {
+		return nil, err
+	}
+	return t.unlessWeightless()
+}
+
+// FromRows copies row-major rows that are known to be valid, such as those from Gather.
+// Weights and labels may be nil. It keeps the labels without copying them.
+func FromRows(x []float64, d int, weights []float64, labels []int) *Data {
+	t := newData(&origin{values: x, stride: d, weights: weights, trusted: true}, len(x)/d, d)
+	_ = t.keep() // trusted rows in memory cannot fail
+	t.setLabels(labels)
+	return t
+}
+
+// Open checks a source in one pass. Its rows are read again at each pass, and never held.
+func Open(ctx context.Context, src rows.Source) (*Data, error) {
+	if src == nil {
+		return nil, errNoRows
+	}
+	n, d := src.Dims()
+	from := &origin{source: src}
+	from.weighted, _ = src.(rows.Weighted)
+	t := newData(from, n, d)
+	if shard, ok := src.(rows.Shard); ok {
+		t.group = shard.Group()
+	}
+	if err := t.locate(); err != nil {
+		return nil, err
+	}
+	if err := checkShape(t.total, d); err != nil {
+		return nil, err
+	}
+	_, err := kernel.Active()
+	if err == nil {
+		err = t.inspect(ctx)
+	}
+	if err := t.poolInspections(err); err != nil {
+		return nil, err
+	}
+	return t.unlessWeightless()
+}
+
+var errNoRows = errors.New("the data have no rows")
+
+func checkShape(n, d int) error {
+	switch {
+	case n <= 0:
+		return errNoRows
+	case d <= 0:
+		return errors.New("the data have no columns")
+	case d > rows.MaxColumns:
+		return fmt.Errorf("the data have %d columns, and the limit is %d", d, rows.MaxColumns)
+	}
+	return nil
+}
+
+func (t *Data) unlessWeightless() (*Data, error) {
+	if t.weight == 0 {
+		return nil, errors.New("all weights are zero")
+	}
+	return t, nil
+}
+
+// keep inspects the rows and holds them in memory.
+func (t *Data) keep() error {
+	t.tiles = kernel.Aligned(t.tileCount() * t.d * t.stride)
+	t.gaps = make([]*gaps, t.tileCount())
+	if t.origin.weights != nil {
+		t.weights = kernel.Aligned(roundUp(t.n, kernel.Strip))
+		copy(t.weights, t.origin.weights)
+	}
+	err := t.inspect(context.Background())
+	t.origin = nil
+	return err
+}
+
+// WithLabels returns the same rows with a label each. A label k ≥ 0 confines its row to
+// component k, and -1 leaves it free. Nil labels leave all rows free.
+func (t *Data) WithLabels(labels []int) (*Data, error) {
+	if labels != nil && len(labels) != t.total {
+		return nil, fmt.Errorf("there are %d labels for %d rows", len(labels), t.total)
+	}
+	if i := slices.IndexFunc(labels, func(k int) bool { return k < -1 }); i >= 0 {
+		return nil, fmt.Errorf("row %d has the label %d: want a component from 0, or -1 for none", i+1, labels[i])
+	}
+	labelled := *t
+	labelled.setLabels(slices.Clone(labels))
+	return &labelled, nil
+}
+
+func (t *Data) setLabels(labels []int) {
+	t.labels, t.topLabel = labels, -1
+	if len(labels) > 0 {
+		t.topLabel = slices.Max(labels)
+	}
+}
+
+// Dims returns the number of rows and of columns.
+func (t *Data) Dims() (rows, columns int) { return t.total, t.d }
+
+// Weight returns the total weight of the rows.
+func (t *Data) Weight() float64 { return t.weight }
+
+// InMemory reports whether the rows are held in memory.
+func (t *Data) InMemory() bool { return t.origin == nil }
+
+// Columns describes each column.
+func (t *Data) Columns() []Column { return slices.Clone(t.columns) }

@@ -1,0 +1,107 @@
+package pass
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gmm/gmm/internal/parallel"
+)
+
+// Gather returns the rows with the given indices, which must not descend, in row-major
+// order. The weights are never nil, and the labels are nil if there are none.
+func (t *Data) Gather(ctx context.Context, indices []int) (x, weights []float64, labels []int, err error) {
+	if !slices.IsSorted(indices) || len(indices) > 0 && (indices[0] < 0 || indices[len(indices)-1] >= t.total) {
+		return nil, nil, nil, fmt.Errorf("the indices of the rows to gather must ascend, from 0 to at most %d", t.total-1)
+	}
+	from, _ := slices.BinarySearch(indices, t.first)
+	to, _ := slices.BinarySearch(indices, t.first+t.n)
+	mine := indices[from:to]
+
+	values := make([]float64, len(mine)*(t.d+1))
+	x, weights = t.splitGathered(values)
+	fill(weights, 1)
+	batch := max(1, chunkValues/t.d)
+	err = parallel.For(ctx, 0, ceilDiv(len(mine), batch), func(_, i int) error {
+		part := mine[i*batch : min((i+1)*batch, len(mine))]
+		if t.InMemory() {
+			t.gatherHeld(x[i*batch*t.d:], weights[i*batch:], part)
+			return nil
+		}
+		return t.gatherRead(ctx, x[i*batch*t.d:], weights[i*batch:], part)
+	})
+	parts, err := t.exchange(values, err)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	if t.group != nil {
+		x, weights = make([]float64, 0, len(indices)*t.d), make([]float64, 0, len(indices))
+		for _, part := range parts {
+			partX, partWeights := t.splitGathered(part)
+			x, weights = append(x, partX...), append(weights, partWeights...)
+		}
+	}
+	if t.labels != nil {
+		labels = make([]int, len(indices))
+		for i, index := range indices {
+			labels[i] = t.labels[index]
+		}
+	}
+	return x, weights, labels, nil
+}
+
+// splitGathered returns the rows and the weights that follow them.
+func (t *Data) splitGathered(values []float64) (x, weights []float64) {
+	end := len(values) / (t.d + 1) * t.d
+	return values[:end:end], values[end:]
+}
+
+func (t *Data) gatherHeld(x, weights []float64, indices []int) {
+	var f tile
+	for i, index := range indices {
+		if index >= f.first+f.rows {
+			f = t.held(index / t.height)
+		}
+		place, row := index-f.first, x[i*t.d:][:t.d]
+		for j := range row {
+			row[j] = f.x.Data[j*t.stride+place]
+		}
+		weights[i] = f.weights[place]
+		if f.gaps != nil {
+			for _, j := range f.gaps.missingIn(place) {
+				row[j] = math.NaN()
+			}
+		}
+	}
+}
+
+// gatherRead reads rows that lie close together with one call.
+func (t *Data) gatherRead(ctx context.Context, x, weights []float64, indices []int) error {
+	const near = 1024 // values that cost about as much to copy as a call does
+	w := borrowWorker()
+	defer w.release()
+	for i, index := range indices {
+		if index-t.first >= w.end {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			last := index
+			for _, next := range indices[i+1:] {
+				if (next-last)*t.d > near || (next-index)*t.d > chunkValues {
+					break
+				}
+				last = next
+			}
+			if err := w.read(t, index-t.first, last-t.first+1); err != nil {
+				return err
+			}
+		}
+		place := index - t.first - w.first
+		copy(x[i*t.d:][:t.d], w.values[place*t.d:])
+		if w.weights != nil {
+			weights[i] = w.weights[place]
+		}
+	}
+	return nil
+}

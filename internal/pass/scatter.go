@@ -1,0 +1,101 @@
+package pass
+
+import (
+	"math/bits"
+
+	"github.com/gmm/gmm/internal/kernel"
+)
+
+// A target is the sums of one component.
+type target struct {
+	first, second []float64
+	negligible    float64 // rows of at most this weight may be left out
+}
+
+// A rowSet is a tile from which rows can be picked. That needs a row-major copy, which is
+// made when first wanted.
+type rowSet struct {
+	x         kernel.Lines
+	rowMajor  []float64
+	rowStride int
+	space     *space // for the copy
+	users     int    // components that share the cost of making it
+}
+
+// A thinner is the scratch memory for scattering only the rows that matter.
+type thinner struct {
+	marks                                               [maxHeight / kernel.Strip]uint32
+	picked                                              [maxHeight]int32
+	columnIndices                                       []int32
+	tileRowSpace, thinSpace, thinWeightSpace, workSpace space
+}
+
+// scatter adds the moments about center of the rows, weighted by r.
+func (t *thinner) scatter(s *sweep, to *target, rows *rowSet, center, r []float64) {
+	x := rows.x
+	if limit := s.thinningLimit(rows); limit > 0 {
+		marks, count := t.marks[:x.Len/kernel.Strip], 0
+		s.set.Above(marks, r, to.negligible)
+		for _, word := range marks {
+			count += bits.OnesCount32(word)
+		}
+		if count == 0 {
+			return
+		}
+		if count <= limit {
+			x, r = t.thin(s.set, rows, marks, r)
+		}
+	}
+	if s.diagonal {
+		s.set.ScatterDiagonal(to.first, to.second, x, center, r)
+	} else {
+		s.set.Scatter(to.first, to.second, x, center, r, t.workSpace.take(kernel.ScatterWork*len(r)))
+	}
+}
+
+// thinningLimit returns the most rows that it pays to pick out, and not scatter them all.
+// It does not ask if the row-major copy is at hand, or streaming would give other bits.
+func (s *sweep) thinningLimit(rows *rowSet) int {
+	const overhead = 150 // cycles, as are the others
+	n, d := float64(rows.x.Len), float64(s.d)
+	scatterRow := vectorCycles(s.d, s.diagonal) / float64(s.set.Lanes())
+	moveRow := d/3 + 1
+	saved := n*scatterRow - overhead - n*moveRow/float64(rows.users)
+	return int(saved/(scatterRow+moveRow+3)) - kernel.Vector/2
+}
+
+// thin returns a tile of the marked rows, and their weights.
+func (t *thinner) thin(set *kernel.Set, rows *rowSet, marks []uint32, r []float64) (kernel.Lines, []float64) {
+	weights, count := t.thinWeightSpace.take(len(r)), 0
+	for m := 0; m < len(marks); m += 2 {
+		word := uint64(marks[m])
+		if m+1 < len(marks) { // one loop for two words halves the mispredicted branches
+			word |= uint64(marks[m+1]) << kernel.Strip
+		}
+		for ; word != 0; word &= word - 1 {
+			i := m*kernel.Strip + bits.TrailingZeros64(word)
+			t.picked[count], weights[count] = int32(i), r[i]
+			count++
+		}
+	}
+	picked := repeatLast(t.picked[:count], kernel.Vector)
+	weights = weights[:len(picked)]
+	clear(weights[count:])
+
+	t.ensureRowMajor(set, rows)
+	// An odd number of cache lines apart, the lines spread over all cache sets.
+	x := t.thinSpace.lines(rows.x.Count, kernel.Lines{Stride: len(picked) | kernel.Vector, Len: len(picked)})
+	set.Transpose(x, rows.rowMajor, rows.rowStride, picked)
+	return x, weights
+}
+
+func (t *thinner) ensureRowMajor(set *kernel.Set, rows *rowSet) {
+	if rows.rowMajor != nil {
+		return
+	}
+	t.columnIndices = resized(t.columnIndices, rows.x.Count+kernel.Vector)
+	columns := padded(t.columnIndices[:0], rows.x.Count, kernel.Vector)
+	transposed := rows.space.lines(rows.x.Len, kernel.Lines{Stride: len(columns) | kernel.Vector, Len: len(columns)})
+	set.Transpose(transposed, rows.x.Data, rows.x.Stride, columns)
+	rows.rowMajor, rows.rowStride = transposed.Data, transposed.Stride
+}

@@ -1,0 +1,215 @@
+package pass
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/rows"
+)
+
+// A sweep adds up moments about fixed centres, so that the sums of tiles, blocks and
+// processes are simply added. They lie in one slice, in this order:
+//
+//	log normaliser, log max, a count for each score, and for each component Σ r y, Σ r y yᵀ
+type sweep struct {
+	*plan
+	cut      partition
+	diagonal bool
+	size     int // of a scatter
+
+	// centers is nil for sums about each component's Mean. Otherwise the components that
+	// have a nil centre are left out.
+	centers [][]float64
+}
+
+const logNormalizerAt, logMaxAt, countsAt = 0, 1, 2
+
+func (s *sweep) momentsAt(k int) int { return countsAt + s.scores() + k*(s.d+s.size) }
+
+func (s *sweep) moments(sums []float64, k int) (first, second []float64) {
+	both := sums[s.momentsAt(k):s.momentsAt(k+1):s.momentsAt(k+1)]
+	return both[:s.d:s.d], both[s.d:]
+}
+
+func (s *sweep) center(k int) []float64 {
+	if s.centers == nil {
+		return s.Components[k].Mean
+	}
+	return s.centers[k]
+}
+
+// Summarize scores all rows, and returns their moments under the responsibilities. For an
+// incomplete row those take in its conditional mean and covariance.
+func (t *Data) Summarize(ctx context.Context, scorer *Scorer, req Request) (*Summary, error) {
+	err := scorer.checkFor(t)
+	if err == nil && scorer.Tails != Gaussian {
+		err = errors.New("only Gaussian components can be summarised")
+	}
+	if err != nil {
+		return nil, t.sumOverGroup(nil, err)
+	}
+	s := sweep{plan: newPlan(ctx, t, scorer, req.Threads), diagonal: req.Diagonal || t.d == 1, size: t.d * t.d}
+	defer s.release()
+	if s.diagonal {
+		s.size = t.d
+	}
+	components := len(scorer.Components)
+	s.cut = t.partition(s.scoringCycles() + float64(components)*vectorCycles(t.d, s.diagonal)/float64(s.set.Lanes()))
+
+	sums, err := s.run()
+	if err != nil {
+		return nil, err
+	}
+	summary := &Summary{Moments: make([]rows.Moments, components), LogNormalizer: sums[logNormalizerAt]}
+	if req.LogMax {
+		summary.LogMax = sums[logMaxAt]
+	}
+	if scorer.HasNoise {
+		summary.Noise = sums[countsAt+components]
+	}
+	if s.centers = s.recenter(summary.Moments, sums); s.centers != nil {
+		if sums, err = s.run(); err != nil {
+			return nil, err
+		}
+		s.recenter(summary.Moments, sums)
+	}
+	return summary, nil
+}
+
+// run returns the sums over the whole table.
+func (s *sweep) run() ([]float64, error) {
+	total := make([]float64, s.momentsAt(len(s.Components)))
+	var err error
+	switch {
+	case s.cut.blocks == 1:
+		w := borrowWorker()
+		err = w.sumBlock(s, 0, total)
+		w.release()
+	case s.cut.blocks > 1:
+		shared, crew := *s, borrowCrew(s.threads, s.cut.blocks) // only this copy goes to the heap
+		err = sumBlocks(len(crew), s.cut.blocks, total, func(worker, block int, sums []float64) error {
+			return crew[worker].sumBlock(&shared, block, sums)
+		})
+		crew.release()
+	}
+	return total, s.data.sumOverGroup(total, err)
+}
+
+// recenter turns the sums, in place, into moments about their own means. If that lost too
+// many digits of some, it returns the centres for another sweep.
+func (s *sweep) recenter(moments []rows.Moments, sums []float64) (again [][]float64) {
+	// The scatter of a component with less than this is not worth another sweep.
+	negligible := 1e-12 * s.data.weight / float64(s.data.total)
+	for k := range moments {
+		center := s.center(k)
+		if center == nil {
+			continue
+		}
+		m := &moments[k]
+		m.Count = sums[countsAt+k]
+		m.Mean, m.Scatter = s.moments(sums, k)
+		if m.Count == 0 {
+			copy(m.Mean, center)
+			continue
+		}
+		if cancelled := moveToMean(m, center); cancelled && m.Count > negligible {
+			if again == nil {
+				again = make([][]float64, len(moments))
+			}
+			again[k] = m.Mean
+		}
+	}
+	return again
+}
+
+// moveToMean takes m with Σ r y for its mean and the lower triangle of Σ r y yᵀ for its
+// scatter, where y = x - center, and makes it true by S = Σ r y yᵀ - N ȳ ȳᵀ. It reports
+// whether that subtraction cancelled most of a diagonal entry.
+func moveToMean(m *rows.Moments, center []float64) (cancelled bool) {
+	const tolerable, roundingError = 0x1p-10, 0x1p-48
+	d, shift := len(center), m.Mean
+	full := len(m.Scatter) != d
+	for a, sum := range shift {
+		shift[a] = sum / m.Count
+		row := m.Scatter[a : a+1]
+		if full {
+			row = m.Scatter[a*d:][:a+1]
+		}
+		last := len(row) - 1
+		before := row[last]
+		for b, y := range shift[a-last : a+1] {
+			row[b] -= sum * y
+		}
+		cancelled = cancelled || row[last] < tolerable*before
+		if row[last] <= roundingError*before {
+			row[last] = 0
+		}
+	}
+	for a, c := range center {
+		m.Mean[a] += c
+	}
+	if full {
+		for a := range d {
+			for b := range a {
+				if m.Scatter[a*d+a] == 0 || m.Scatter[b*d+b] == 0 {
+					m.Scatter[a*d+b] = 0
+				}
+			}
+		}
+		linalg.Mirror(m.Scatter, d)
+	}
+	return cancelled
+}
+
+// sumBlock adds the rows of a block to sums.
+func (w *worker) sumBlock(s *sweep, block int, sums []float64) error {
+	from, to := s.cut.tilesOf(block)
+	for i := from; i < to; i++ {
+		if err := w.scoreTile(s.plan, i, to); err != nil {
+			return err
+		}
+		w.sumTile(s, sums, min((to-from)*s.data.height, s.data.n))
+	}
+	return s.ctx.Err()
+}
+
+func (w *worker) sumTile(s *sweep, sums []float64, blockRows int) {
+	f := &w.tile
+	counts, worst := w.normalize(s.plan, f.weights)
+	held := sums[countsAt:][:len(counts)]
+	for k, count := range counts {
+		held[k] += count
+	}
+	rows := rowSet{x: f.x, rowMajor: f.rowMajor, rowStride: f.rowStride, space: &w.tileRowSpace, users: len(s.Components)}
+	for k := 0; k < len(s.Components) && !s.interrupted(); k++ {
+		center := s.center(k)
+		if counts[k] == 0 || center == nil {
+			continue
+		}
+		first, second := s.moments(sums, k)
+		to := target{first: first, second: second, negligible: negligibleWeight(held[k]/float64(blockRows), s.Components[k].Offset-worst)}
+		if f.gaps != nil {
+			w.scatterIncomplete(s, &to, k)
+		}
+		if f.gaps == nil || len(f.gaps.rows) < f.x.Len {
+			w.scatter(s, &to, &rows, center, w.scores.Line(k))
+		}
+	}
+	logs := w.sumSpace.take(2)
+	s.set.Scale(logs, w.logs, f.weights)
+	sums[logNormalizerAt] += logs[0] + logs[1]
+	sums[logMaxAt] -= logs[1]
+}
+
+// negligibleWeight returns a weighted responsibility below which rows may be left out of a
+// component's moments. The component holds at least share for each row of the block, and its
+// Offset lies depth above the worst row's best score.
+//
+// A row adds r|z|² to the whitened scatter, and |z|²/2 ≤ depth - log r. So a block's rows
+// below this weight add less than 2⁻⁴⁶ of the count, however far out they are.
+func negligibleWeight(share, depth float64) float64 {
+	const typicalLog = 40 // of 1/r, at the weight returned
+	return 0x1p-46 * share / (2 * (math.Abs(depth) + typicalLog))
+}

@@ -1,0 +1,224 @@
+package pass
+
+import (
+	"math"
+	"sync"
+
+	"github.com/gmm/gmm/internal/kernel"
+	"github.com/gmm/gmm/internal/parallel"
+)
+
+// A worker is the scratch memory of one thread, and the tile that it is working on.
+type worker struct {
+	reader
+	imputer
+	thinner
+
+	tile    tile
+	scores  kernel.Lines // for each component and noise; they become responsibilities
+	logs    kernel.Lines // two: each row's best score, and the log normaliser less that
+	factor  []float64    // turns scores into weighted responsibilities
+	columns []Column
+	visited Tile
+
+	scoreSpace, rowSpace, whitenedSpace, termSpace, sumSpace, oneRowSpace space
+}
+
+var workers = sync.Pool{New: func() any { return new(worker) }}
+
+func borrowWorker() *worker { return workers.Get().(*worker) }
+
+func (w *worker) release() {
+	w.chunk, w.tile, w.visited = chunk{}, tile{}, Tile{}
+	w.conditionals.forget()
+	workers.Put(w)
+}
+
+// A crew is a worker for each thread of a pass.
+type crew []*worker
+
+func borrowCrew(threads, blocks int) crew {
+	c := make(crew, parallel.Workers(threads, blocks))
+	for i := range c {
+		c[i] = borrowWorker()
+	}
+	return c
+}
+
+func (c crew) release() {
+	for _, w := range c {
+		w.release()
+	}
+}
+
+// scoreTile fetches tile i, of a block that ends before tile limit, and scores it.
+func (w *worker) scoreTile(p *plan, i, limit int) (err error) {
+	if err := p.ctx.Err(); err != nil {
+		return err
+	}
+	if t := p.data; t.InMemory() {
+		w.tile = t.held(i)
+	} else if w.tile, err = w.fetchChecked(p.set, t, i, limit, nil); err != nil {
+		return err
+	}
+	w.score(p)
+	if p.data.topLabel >= 0 {
+		w.confine(p)
+	}
+	return p.ctx.Err()
+}
+
+// score fills in the scores of the worker's tile.
+func (w *worker) score(p *plan) {
+	x, gaps := w.tile.x, w.tile.gaps
+	w.scores = w.scoreSpace.lines(p.scores(), x)
+	if p.HasNoise {
+		fill(w.scores.Line(len(p.Components)), p.Noise)
+	}
+	if gaps == nil || len(gaps.rows) < x.Len {
+		w.scoreComplete(p, x)
+	}
+	if gaps != nil {
+		w.scoreIncomplete(p)
+	}
+}
+
+func (w *worker) scoreComplete(p *plan, x kernel.Lines) {
+	if !p.batched {
+		for k := 0; k < len(p.Components) && !p.interrupted(); k++ {
+			c := &p.Components[k]
+			w.scoreComponent(p, w.scores.Slice(k, k+1), x, c, c.Mean)
+		}
+		return
+	}
+	if p.whitening.Data != nil {
+		x = w.whiten(p, x)
+	}
+	p.set.Sums(p.form, w.scores.Slice(0, len(p.Components)), x, p.terms)
+	if p.Tails != Gaussian {
+		for k := range p.Components {
+			c := &p.Components[k]
+			w.applyTails(p, w.scores.Line(k), x, c, c.Mean)
+		}
+	}
+}
+
+// whiten applies the shared Whiten in bands of rows, which leave out most of its zeros.
+func (w *worker) whiten(p *plan, x kernel.Lines) kernel.Lines {
+	const band = 4
+	z := w.whitenedSpace.lines(p.d, x)
+	for from := 0; from < p.d; from += band {
+		to := min(from+band, p.d)
+		p.set.Sums(kernel.Linear, z.Slice(from, to), x.Slice(0, to), p.whitening.From(from))
+	}
+	return z
+}
+
+// scoreComponent sets the one line of dst to the scores of c, with center for its mean.
+func (w *worker) scoreComponent(p *plan, dst, x kernel.Lines, c *Component, center []float64) {
+	if c.diagonal() {
+		size := kernel.TermsSize(p.d)
+		terms := kernel.Terms{Data: w.termSpace.take(size), Stride: size}
+		p.set.Sums(p.putDiagonal(terms, c, center), dst, x, terms)
+	} else {
+		p.set.Triangular(dst.Line(0), x, center, c.Whiten, p.distanceOffset(c))
+	}
+	if p.Tails != Gaussian {
+		w.applyTails(p, dst.Line(0), x, c, center)
+	}
+}
+
+// applyTails turns what the distance kernels left in line into Student scores.
+func (w *worker) applyTails(p *plan, line []float64, x kernel.Lines, c *Component, center []float64) {
+	if p.Tails == Student {
+		p.set.Log1p(line, -2/c.Dof, -(c.Dof+float64(p.d))/2, c.Offset)
+		return
+	}
+	p.set.Log1p(line, 1, -(c.Dof+1)/2, c.Offset)
+	if low, _, _ := p.set.Extent(line); !math.IsInf(low, -1) || math.IsInf(c.Offset, -1) {
+		return
+	}
+	row := w.oneRowSpace.take(p.d)
+	for i, score := range line {
+		if math.IsInf(score, -1) { // the product over the columns overflowed
+			for j := range row {
+				row[j] = x.Data[j*x.Stride+i]
+			}
+			line[i] = c.independentScore(row, center)
+		}
+	}
+}
+
+func (w *worker) labels(p *plan) []int {
+	return p.data.labels[p.data.first+w.tile.first:][:w.tile.rows]
+}
+
+// confine leaves each labelled row with the score of its own component only.
+func (w *worker) confine(p *plan) {
+	for i, label := range w.labels(p) {
+		if label >= 0 {
+			w.keepOnly(label, i, w.scores.Line(label)[i], math.Inf(-1))
+		}
+	}
+}
+
+// keepOnly sets row i to kept in line k of the scores, and to others in the rest.
+func (w *worker) keepOnly(k, i int, kept, others float64) {
+	for line := range w.scores.Count {
+		w.scores.Data[line*w.scores.Stride+i] = others
+	}
+	w.scores.Line(k)[i] = kept
+}
+
+// normalize turns the scores into responsibilities times weights, and fills in logs. It
+// returns the sum of each line, and the lowest of the rows' best scores.
+func (w *worker) normalize(p *plan, weights []float64) (sums []float64, worst float64) {
+	lines := w.rowSpace.lines(3, w.scores)
+	w.logs, w.factor = lines.Slice(0, 2), lines.Line(2)
+	top, rest := lines.Line(0), lines.Line(1)
+	soft := !p.Hard && p.scores() > 1
+	if soft {
+		p.set.Exponentiate(w.scores, weights, top, rest, w.factor)
+	} else {
+		p.set.PickBest(w.scores, top)
+		clear(rest)
+		copy(w.factor, weights)
+	}
+	worst, _, sum := p.set.Extent(top)
+	if math.IsInf(worst, -1) || math.IsNaN(sum) {
+		worst = math.Inf(-1)
+		w.placeLost(p, weights)
+	}
+	if soft {
+		p.set.Log1p(rest, 1, 1, 0)
+	}
+	sums = w.sumSpace.take(p.scores())
+	p.set.Scale(sums, w.scores, w.factor)
+	return sums, worst
+}
+
+// placeLost gives each row that has no finite score to its label, or else to the component
+// of the highest Offset. Its log normaliser is -Inf, unless it weighs nothing.
+func (w *worker) placeLost(p *plan, weights []float64) {
+	highest := 0
+	for k, c := range p.Components {
+		if c.Offset > p.Components[highest].Offset {
+			highest = k
+		}
+	}
+	top, rest := w.logs.Line(0), w.logs.Line(1)
+	for i, best := range top {
+		if best > math.Inf(-1) {
+			continue
+		}
+		k := highest
+		if p.data.topLabel >= 0 && i < w.tile.rows && w.labels(p)[i] >= 0 {
+			k = w.labels(p)[i]
+		}
+		w.keepOnly(k, i, 1, 0)
+		top[i], rest[i], w.factor[i] = math.Inf(-1), 0, weights[i]
+		if weights[i] == 0 {
+			top[i] = 0
+		}
+	}
+}
