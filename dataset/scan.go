@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"slices"
 
@@ -39,14 +38,6 @@ type scan struct {
 	tally tally
 }
 
-// A tally is what a scan has seen. Its slices follow the planned columns.
-type tally struct {
-	Rows, Comments int
-	Missing        []int
-	Words          []string // the error for the first word in a tentative column
-	Notes          []string
-}
-
 func newScan(ctx context.Context, paths []string, options *Options) (*scan, error) {
 	s := &scan{ctx: ctx, paths: paths}
 	if options != nil {
@@ -69,8 +60,7 @@ func newScan(ctx context.Context, paths []string, options *Options) (*scan, erro
 		s.close()
 		return nil, fileError(paths[0], err)
 	}
-	d := len(s.plan.Columns)
-	s.tally.Missing, s.tally.Words = make([]int, d), make([]string, d)
+	s.tally.resize(len(s.plan.Columns))
 	return s, nil
 }
 
@@ -180,78 +170,6 @@ func (s *scan) readFile(i int, begin func(*input, format.Plan) error, visit func
 		return fileError(in.name, err)
 	}
 	return nil
-}
-
-func (t *tally) add(path string, b *format.Block) {
-	t.Rows, t.Comments = t.Rows+b.Rows, t.Comments+b.Comments
-	for i, value := range b.Values {
-		if math.IsNaN(value) {
-			t.Missing[i%len(t.Missing)]++
-		}
-	}
-	for j, word := range b.Words {
-		if t.Words[j] == "" {
-			t.Words[j] = fileError(path, word).Error()
-		}
-	}
-}
-
-// A Description says what was read.
-type Description struct {
-	Columns []string // a name for each column
-	Named   bool     // whether the names come from the file
-	Missing int      // how many values are missing
-
-	// Notes tell the user what was left out, and how many values are missing.
-	Notes []string
-}
-
-// finish settles, with all rows seen, which of the planned columns are kept: those that
-// were asked for, or that hold a number.
-func (s *scan) finish() (kept []int, _ Description, _ error) {
-	t, where := &s.tally, displayName(s.paths[0])
-	if len(s.paths) > 1 {
-		where += " and the other files"
-	}
-	if t.Rows == 0 {
-		return nil, Description{}, fmt.Errorf("%s: no rows of data", where)
-	}
-	for j, missing := range t.Missing {
-		if missing < t.Rows && t.Words[j] != "" {
-			return nil, Description{}, errors.New(t.Words[j])
-		} else if missing < t.Rows || !s.automatic {
-			kept = append(kept, j)
-		}
-	}
-	if len(kept) == 0 {
-		return nil, Description{}, fmt.Errorf("%s: %w", where, noNumbers(s.names))
-	}
-	return kept, s.describe(kept), nil
-}
-
-func (s *scan) describe(kept []int) Description {
-	t, names := &s.tally, pick(s.names, s.plan.Columns)
-	d := Description{Columns: pick(names, kept), Named: s.Named}
-	var text, empty, incomplete []string
-	for j, name := range names {
-		switch _, isKept := slices.BinarySearch(kept, j); {
-		case !isKept && t.Words[j] != "":
-			text = append(text, name)
-		case !isKept:
-			empty = append(empty, name)
-		case t.Missing[j] > 0:
-			d.Missing, incomplete = d.Missing+t.Missing[j], append(incomplete, name)
-		}
-	}
-	d.Notes = slices.Concat(t.Notes, s.notes, leftOutNote(format.Text, text), leftOutNote(format.Empty, empty))
-	if t.Comments > 0 {
-		d.Notes = append(d.Notes, fmt.Sprintf("passed over %d comment %s among the rows", t.Comments, plural(t.Comments, "line")))
-	}
-	if d.Missing > 0 {
-		d.Notes = append(d.Notes, fmt.Sprintf("%d missing %s in %s %s",
-			d.Missing, plural(d.Missing, "value"), plural(len(incomplete), "column"), list(incomplete)))
-	}
-	return d
 }
 
 // project copies the chosen columns of rows of the given width into dst, and returns the

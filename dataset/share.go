@@ -76,21 +76,13 @@ func agree(group rows.Group, s *scan, failure error) error {
 			return errors.New(r.Failure)
 		}
 	}
-	whole, noted := tally{Missing: make([]int, len(s.plan.Columns)), Words: make([]string, len(s.plan.Columns))}, map[string]bool{}
+	var whole tally
+	whole.resize(len(s.plan.Columns))
 	for rank, r := range reports {
-		if r.Columns != reports[0].Columns || len(r.Tally.Missing) != len(whole.Missing) {
-			return fmt.Errorf("%s: the processes found different columns (rank %d differs); all must see the same files", s.paths[0], rank)
+		if r.Columns != own.Columns {
+			return fmt.Errorf("%s: ranks %d and %d found different columns; all must see the same files", s.paths[0], group.Rank(), rank)
 		}
-		whole.Rows, whole.Comments = whole.Rows+r.Tally.Rows, whole.Comments+r.Tally.Comments
-		for j, missing := range r.Tally.Missing {
-			whole.Missing[j] += missing
-			whole.Words[j] = cmp.Or(whole.Words[j], r.Tally.Words[j])
-		}
-		for _, note := range r.Tally.Notes {
-			if !noted[note] {
-				noted[note], whole.Notes = true, append(whole.Notes, note)
-			}
-		}
+		whole.merge(r.Tally)
 	}
 	s.tally = whole
 	return nil

@@ -25,7 +25,7 @@ var (
 	errOpenQuote = errors.New("a quote is opened and never closed")
 	errLoneQuote = errors.New(`text follows a closing quote; inside quotes, a quote is written ""`)
 
-	unescape = strings.NewReplacer(`""`, `"`, `\"`, `"`)
+	unescape = strings.NewReplacer(`\""`, `\"`, `""`, `"`, `\"`, `"`)
 )
 
 func (f field) String() string {
@@ -129,9 +129,9 @@ func (d *dialect) closingQuote(data []byte, i int) int {
 		}
 		i += step + 1
 		switch next := data[i+1]; {
-		case data[i-1] == '\\' && (next == ' ' || !d.endsField(next)):
-		case next == '"':
+		case next == '"' && (data[i-1] != '\\' || !d.endsField(data[i+2])):
 			i++
+		case data[i-1] == '\\' && (next == ' ' || !d.endsField(next)):
 		default:
 			return i
 		}

@@ -111,7 +111,7 @@ func (h *headerSearch) isHeader(r row) bool {
 	numbers, _ := h.tally(r)
 	used := h.width - len(slices.DeleteFunc(slices.Clone(h.kinds), func(k Kind) bool { return k != Empty }))
 	switch n, filled := len(r.fields), r.filled(); {
-	case r.comment || numbers > 0 || filled == 0:
+	case r.comment || numbers > 0 || filled == 0 || r.isSeparatorHint():
 		return false
 	case n == h.width-1: // R's write.table has no name for the row names
 		return filled == n && (n > 1 || len(h.values) > 0 && (h.kinds[1] == Empty || h.values[0].fields[0].quoted || h.values.counts(0)))
@@ -133,7 +133,7 @@ func (h *headerSearch) rivals(upper, lower row) bool {
 
 // isTitle reports whether a row above a table without a header is neither data nor names.
 func (h *headerSearch) isTitle(r row) bool {
-	if r.comment || r.filled() == 0 || r.text[0] == '#' && !h.fits(r) {
+	if r.comment || r.filled() == 0 || r.isSeparatorHint() || r.text[0] == '#' && !h.fits(r) {
 		return true
 	}
 	if h.separator == ' ' && !h.fits(r) {

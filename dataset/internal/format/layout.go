@@ -97,36 +97,46 @@ func describeColumns(names []string, body table, width int) []Column {
 	return columns
 }
 
-// detectDecimal returns the mark under which more fields are numbers. A comma that always
-// has three digits after it may set off thousands, unless semicolons show a European file.
+// detectDecimal returns the mark under which more fields are numbers. A mark that always has
+// three digits after it may set off thousands instead. That is taken seriously for a comma
+// unless semicolons show a European file, and for a point among whole numbers if they do.
 func (l *layout) detectDecimal(body table) (byte, error) {
-	var points, commas int
-	var doubt *Error
+	sure, doubtful, wholeNumbers := map[byte]int{}, map[byte]*Error{}, false
 	for _, r := range body {
 		for j, f := range r.fields[:l.width] {
-			if r.classes[j] != number || l.schema.Columns[j].Kind == Text || !bytes.ContainsAny(f.text, ".,") {
+			if r.classes[j] != number || l.schema.Columns[j].Kind == Text {
 				continue
 			}
-			switch point, comma := readsWith(f.text, '.'), readsWith(f.text, ','); {
-			case point && bytes.IndexByte(f.text, '.') >= 0:
-				points++
-			case !point && comma:
-				commas++
-			case doubt == nil:
-				doubt = &Error{Line: r.line, Problem: Quote(f.String()) +
-					" may have a decimal comma or a thousands separator; give --decimal , or --decimal ."}
+			i := bytes.LastIndexAny(f.text, ".,")
+			if i < 0 {
+				wholeNumbers = wholeNumbers || len(f.text) == 3
+				continue
+			}
+			switch mark := f.text[i]; {
+			case !readsWith(f.text, mark):
+				sure[otherMark(mark)]++
+			case len(f.text)-i != 4 || !readsWith(f.text, otherMark(mark)):
+				sure[mark]++
+			case doubtful[mark] == nil:
+				doubtful[mark] = &Error{Line: r.line, Problem: fmt.Sprintf("in %s the %q may be a decimal mark or set off thousands; "+
+					`give --decimal "," or --decimal "."`, Quote(f.String()), string(mark))}
 			}
 		}
 	}
+	european := l.separator == ';' && l.width > 1
 	switch {
-	case commas > points:
+	case sure[','] > sure['.']:
 		return ',', nil
-	case doubt == nil || points > 0:
+	case sure['.'] > 0:
 		return '.', nil
-	case l.separator == ';' && l.width > 1:
+	case doubtful[','] != nil && european && doubtful['.'] == nil:
 		return ',', nil
+	case doubtful[','] != nil:
+		return 0, doubtful[',']
+	case doubtful['.'] != nil && european && wholeNumbers:
+		return 0, doubtful['.']
 	}
-	return 0, doubt
+	return '.', nil
 }
 
 func lineErrorf(r row, format string, args ...any) error {

@@ -137,6 +137,9 @@ func nearestFloat(mantissa uint64, exponent int) (float64, bool) {
 	return math.Float64frombits(uint64(biased)<<52 + rounded), true
 }
 
+// typography rewrites a decimal comma, a true minus sign, and no-break spaces between thousands.
+var typography = strings.NewReplacer(",", ".", "\u2212", "-", "\u00a0", "", "\u202f", "")
+
 // parseNumber reads a whole field. Infinities and numbers that overflow are read as Inf.
 func parseNumber(field []byte, point byte) (float64, bool) {
 	if value, end, ok := scanNumber(field, 0, point); ok && end == len(field) {
@@ -146,7 +149,7 @@ func parseNumber(field []byte, point byte) (float64, bool) {
 		bytes.ContainsAny(field, "_xX") || bytes.IndexByte(field, otherMark(point)) >= 0 {
 		return 0, false
 	}
-	text := strings.Replace(strings.Replace(string(field), string(point), ".", 1), "\u2212", "-", 1)
+	text := typography.Replace(string(field))
 	value, err := strconv.ParseFloat(text, 64)
 	return value, err == nil || errors.Is(err, strconv.ErrRange)
 }

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	thrift "github.com/parquet-go/parquet-go/format"
-	"github.com/x448/float16"
 )
 
 type parquetFile struct {
@@ -91,10 +89,6 @@ func parquetNumber(t parquet.Type) func(parquet.Value) float64 {
 		case nil:
 		case *thrift.DecimalType:
 			return func(v parquet.Value) float64 { return parquetDecimal(v, logical.Scale) }
-		case *thrift.Float16Type:
-			return func(v parquet.Value) float64 {
-				return float64(float16.Frombits(binary.LittleEndian.Uint16(v.ByteArray())).Float32())
-			}
 		case *thrift.IntType:
 			if !logical.IsSigned && t.Kind() == parquet.Int32 {
 				return func(v parquet.Value) float64 { return float64(v.Uint32()) }

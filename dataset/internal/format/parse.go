@@ -89,14 +89,17 @@ func (p *parser) parse() {
 
 // row reads the row at i, and reports whether it is one to keep.
 func (p *parser) row(i int) (next int, keep bool) {
-	data, count, filled := p.chunk, 0, false
+	data, count, filled, point := p.chunk, 0, false, p.point
+	if point == p.separator {
+		point = '0' // matches no mark: outside quotes, a comma then ends the number
+	}
 	for last := false; !last; count++ {
 		use := useNone
 		if count < len(p.uses) {
 			use = p.uses[count]
 		}
 		if use >= 0 { // nearly always a plain number, read in the same step that finds its end
-			if value, end, ok := scanNumber(data, p.skipPadding(data, i), p.point); ok && p.endsField(data[end]) {
+			if value, end, ok := scanNumber(data, p.skipPadding(data, i), point); ok && p.endsField(data[end]) {
 				p.values[use], filled = value, true
 				if i = end + 1; data[end] != p.separator || p.separator == ' ' {
 					i, last = p.advance(data, end)

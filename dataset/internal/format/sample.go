@@ -59,6 +59,9 @@ func (r row) hasValues() bool { return r.count(number)+r.count(missing) > 0 }
 
 func (r row) filled() int { return len(r.fields) - r.count(blank) }
 
+// isSeparatorHint reports whether the row is a line such as "sep=;", which is meant for Excel.
+func (r row) isSeparatorHint() bool { return r.line == 1 && bytes.HasPrefix(r.text, []byte("sep=")) }
+
 func (r row) String() string { return Quote(string(bytes.TrimSpace(r.text))) }
 
 // A sample is the first rows of a file under one choice of separator. Blank lines are left out.
@@ -173,6 +176,7 @@ func chooseSeparator(head []byte, skipped int, options TextOptions) *sample {
 func (s *sample) hasDecimalCommas(pairs *sample, options TextOptions) bool {
 	first := slices.IndexFunc(s.rows, func(r row) bool { return r.classes[0] == number })
 	if first < 0 || len(s.rows) != len(pairs.rows) ||
+		slices.ContainsFunc(pairs.rows[:first], func(r row) bool { return pairs.fits(r) && r.hasValues() }) ||
 		slices.ContainsFunc(s.rows[first:], func(r row) bool { return !r.comment && r.classes[0] == word }) {
 		return false
 	}
@@ -181,7 +185,8 @@ func (s *sample) hasDecimalCommas(pairs *sample, options TextOptions) bool {
 	}
 	body := pairs.table(pairs.rows[first:])
 	if first > 0 && !s.rows[first-1].comment {
-		return len(pairs.rows[first-1].fields) == 1 && s.rows[first-1].line == s.rows[first].line-1 && !body.counts(0)
+		rowNames := len(body) == len(s.rows)-first && body.counts(0)
+		return len(pairs.rows[first-1].fields) == 1 && s.rows[first-1].line == s.rows[first].line-1 && !rowNames
 	}
 	return first == 0 && slices.ContainsFunc(body, func(r row) bool {
 		return len(r.fields[1].text) > 1 && r.fields[1].text[0] == '0'

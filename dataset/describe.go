@@ -1,0 +1,135 @@
+package dataset
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gmm/gmm/dataset/internal/format"
+)
+
+// A Description says what was read.
+type Description struct {
+	Columns []string // a name for each column
+	Named   bool     // whether the names come from the file
+	Missing int      // how many values are missing
+
+	// Notes tell the user what was left out, and how many values are missing.
+	Notes []string
+}
+
+// finish settles, with all rows seen, which of the planned columns are kept: those that
+// were asked for, or that hold a number.
+func (s *scan) finish() (kept []int, _ Description, _ error) {
+	t, where := &s.tally, displayName(s.paths[0])
+	if len(s.paths) > 1 {
+		where += " and the other files"
+	}
+	if t.Rows == 0 {
+		return nil, Description{}, fmt.Errorf("%s: no rows of data", where)
+	}
+	for j, missing := range t.Missing {
+		if missing < t.Rows && t.Words[j] != "" {
+			return nil, Description{}, errors.New(t.Words[j])
+		} else if missing < t.Rows || !s.automatic {
+			kept = append(kept, j)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, Description{}, fmt.Errorf("%s: %w", where, noNumbers(s.names))
+	}
+	if t.endsWithTotal(kept) {
+		t.Notes = append(t.Notes, "the last row equals the sum of the others and was read as data; remove it if it is a total")
+	}
+	return kept, s.describe(kept), nil
+}
+
+func (s *scan) describe(kept []int) Description {
+	t, names := &s.tally, pick(s.names, s.plan.Columns)
+	d := Description{Columns: pick(names, kept), Named: s.Named}
+	var text, empty, incomplete []string
+	for j, name := range names {
+		switch _, isKept := slices.BinarySearch(kept, j); {
+		case !isKept && t.Words[j] != "":
+			text = append(text, name)
+		case !isKept:
+			empty = append(empty, name)
+		case t.Missing[j] > 0:
+			d.Missing, incomplete = d.Missing+t.Missing[j], append(incomplete, name)
+		}
+	}
+	d.Notes = slices.Concat(t.Notes, s.notes, leftOutNote(format.Text, text), leftOutNote(format.Empty, empty))
+	if t.Comments > 0 {
+		d.Notes = append(d.Notes, fmt.Sprintf("passed over %d comment %s among the rows", t.Comments, plural(t.Comments, "line")))
+	}
+	if d.Missing > 0 {
+		d.Notes = append(d.Notes, fmt.Sprintf("%d missing %s in %s %s",
+			d.Missing, plural(d.Missing, "value"), plural(len(incomplete), "column"), list(incomplete)))
+	}
+	return d
+}
+
+// A tally is what a scan has seen. All but its notes follow the planned columns.
+type tally struct {
+	Rows, Comments int
+	Missing        []int
+	Sums, Last     []float64
+	Words          []string // the error for the first word in a tentative column
+	Notes          []string
+}
+
+func (t *tally) resize(d int) {
+	t.Missing, t.Sums, t.Last, t.Words = make([]int, d), make([]float64, d), make([]float64, d), make([]string, d)
+}
+
+func (t *tally) add(path string, b *format.Block) {
+	t.Rows, t.Comments = t.Rows+b.Rows, t.Comments+b.Comments
+	sums := t.Sums
+	for row := range slices.Chunk(b.Values, len(sums)) {
+		for j, value := range row {
+			if math.IsNaN(value) {
+				t.Missing[j]++
+			} else {
+				sums[j] += value
+			}
+		}
+	}
+	copy(t.Last, b.Values[max(len(b.Values)-len(sums), 0):])
+	for j, word := range b.Words {
+		if t.Words[j] == "" {
+			t.Words[j] = fileError(path, word).Error()
+		}
+	}
+}
+
+// merge adds the tally of the rows that follow.
+func (t *tally) merge(next tally) {
+	t.Rows, t.Comments = t.Rows+next.Rows, t.Comments+next.Comments
+	for j := range t.Missing {
+		t.Missing[j] += next.Missing[j]
+		t.Sums[j] += next.Sums[j]
+		t.Words[j] = cmp.Or(t.Words[j], next.Words[j])
+	}
+	if next.Rows > 0 {
+		t.Last = next.Last
+	}
+	for _, note := range next.Notes {
+		if !slices.Contains(t.Notes, note) {
+			t.Notes = append(t.Notes, note)
+		}
+	}
+}
+
+// endsWithTotal reports whether the last row adds up the others, as in a spreadsheet, in
+// most of the given columns. In a handful of rows that could be chance.
+func (t *tally) endsWithTotal(columns []int) bool {
+	totals := 0
+	for _, j := range columns {
+		if math.Abs(t.Sums[j]-2*t.Last[j]) < 1e-6*math.Abs(t.Last[j]) {
+			totals++
+		}
+	}
+	return t.Rows >= 10 && 2*totals > len(columns)
+}
