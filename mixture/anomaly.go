@@ -63,7 +63,7 @@ func Calibrate(ctx context.Context, density Density, heldOut mat.Matrix, rate fl
 
 // highestScore returns the score of a complete row that is far from every component.
 func highestScore(density Density) float64 {
-	if m, ok := density.(*Mixture); ok && m.noise != nil {
+	if m, ok := density.(*Mixture); ok && m.noise != nil && m.noise.Weight > 0 {
 		return -m.scorer.Noise - 1e-12*(1+math.Abs(m.scorer.Noise))
 	}
 	return math.Inf(1)
