@@ -83,7 +83,7 @@ func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result,
 	if s.Components == 0 {
 		return s.bestByBIC(ctx, data)
 	}
-	problem, err := s.problem(ctx, data)
+	problem, err := s.problem(ctx, data, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -119,8 +119,9 @@ func (s Settings) bestByBIC(ctx context.Context, data *pass.Data) (*Result, erro
 
 func (s *Settings) anchored() bool { return s.Labels != nil || s.Fixed.any() }
 
-// problem checks the settings against the data and puts them in the engine's terms.
-func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Problem, err error) {
+// problem checks the settings against the data and puts them in the engine's terms. The
+// data's profile is made unless it is known.
+func (s *Settings) problem(ctx context.Context, data *pass.Data, known *profile.Profile) (p engine.Problem, err error) {
 	structure, err := mixture.ParseStructure(s.Covariance.String())
 	if err != nil {
 		return p, err
@@ -133,8 +134,10 @@ func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Probl
 	if err := cmp.Or(engine.CheckSize(data, s.Components, p.Diagonal), s.check(), s.Fixed.check(s.Components, d, s.Noise)); err != nil {
 		return p, err
 	}
-	if p.Profile, err = profile.New(ctx, data, p.Diagonal, s.Threads); err != nil {
-		return p, err
+	if p.Profile = known; known == nil {
+		if p.Profile, err = profile.New(ctx, data, p.Diagonal, s.Threads); err != nil {
+			return p, err
+		}
 	}
 	if s.anchored() {
 		if err := s.anchor(ctx, &p); err != nil {
