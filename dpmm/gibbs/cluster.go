@@ -1,0 +1,140 @@
+package gibbs
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/priors"
+	"github.com/gmm/gmm/rows"
+)
+
+// A cluster is a set of n rows with its posterior: β = β₀ + n, ν = ν₀ + n, the centre m and
+// the scale Ψ. Up to terms that no partition changes, its log evidence is
+//
+//	g(ν) - d/2 log β - ν/2 log |Ψ + nR|
+//
+// and a row's score is the change in that when the row joins.
+type cluster struct {
+	*model
+	rows.Moments
+	index int // in the chain's list
+
+	centre []float64
+
+	// These hold Ψ + (n-1)R, Ψ + nR and Ψ + (n+1)R. Without rounding they are one factor.
+	fewer, now, more *factor
+
+	join, stay student
+}
+
+// A student gives a row the score offset - power · log(|Ψ + c δδᵀ| / |Ψ|).
+type student struct {
+	offset, power, c float64
+	factor           *factor
+}
+
+func (s *student) score(x, centre []float64) float64 {
+	return s.offset - s.power*s.factor.logRatio(s.c, x, centre)
+}
+
+// newCluster returns an empty cluster, which has factors of its own unless it is tied.
+func (m *model) newCluster(tied bool) *cluster {
+	c := &cluster{model: m, Moments: m.noRows(), centre: make([]float64, m.d)}
+	if tied {
+		return c
+	}
+	c.now = newFactor(m.form, m.d)
+	c.fewer, c.more = c.now, c.now
+	if m.rounding != nil {
+		c.fewer, c.more = newFactor(m.form, m.d), newFactor(m.form, m.d)
+	}
+	return c
+}
+
+// add puts a row into the moments, or with the sign -1 takes it out.
+func (c *cluster) add(x []float64, sign float64) { c.Add(rows.Moments{Count: 1, Mean: x}, sign) }
+
+func (c *cluster) empty() {
+	c.Count = 0
+	clear(c.Scatter)
+	copy(c.Mean, c.prior.Mean)
+}
+
+// shift returns the c for which adding a row, or with the sign -1 removing one, adds
+// c (x - m)(x - m)ᵀ to Ψ.
+func (c *cluster) shift(sign float64) float64 {
+	beta := c.prior.MeanPrecision
+	return sign * (beta + c.Count) / (beta + (c.Count + sign))
+}
+
+// addScale adds what the cluster contributes to Ψ (10.62) to the model's scratch scale.
+func (c *cluster) addScale() {
+	sum := rows.Moments{Count: c.Count, Mean: c.centre, Scatter: c.scale}
+	copy(sum.Mean, c.Mean)
+	floats.Add(sum.Scatter, c.Scatter)
+	sum.Add(rows.Moments{Count: c.prior.MeanPrecision, Mean: c.prior.Mean}, 1)
+}
+
+// refactor computes the factors from the moments, in O(d³) for a full scale.
+func (c *cluster) refactor() bool {
+	copy(c.scale, c.prior.Precision.Scale())
+	c.addScale()
+	if c.rounding == nil {
+		return c.now.set(c.scale)
+	}
+	linalg.AddDiagonal(c.scale, max(0, c.Count-1), c.rounding)
+	for _, f := range [...]*factor{c.fewer, c.now, c.more} {
+		if !f.set(c.scale) {
+			return false
+		}
+		if f != c.fewer || c.Count > 0 {
+			linalg.AddDiagonal(c.scale, 1, c.rounding)
+		}
+	}
+	return true
+}
+
+// prepare brings the centre and the scores up to date with the moments and the factors. The
+// scores include the Chinese restaurant's log n, but not the log α of an empty cluster.
+func (c *cluster) prepare(shared *factor) {
+	n, half := c.Count, float64(c.d)/2
+	for j, m := range c.prior.Mean {
+		c.centre[j] = c.Mean[j] + c.prior.MeanPrecision/(c.prior.MeanPrecision+n)*(m-c.Mean[j])
+	}
+	in := c.shift(1)
+	offset := math.Log(max(n, 1)) + half*math.Log(in)
+	if shared != nil {
+		c.join = student{offset, (c.prior.Precision.Dof() + float64(c.n)) / 2, in, shared}
+		return
+	}
+	nu := c.prior.Precision.Dof() + n
+	c.join = student{offset + c.gains[int(n)] + (nu*c.now.logDet-(nu+1)*c.more.logDet)/2, (nu + 1) / 2, in, c.more}
+	if n > 1 {
+		// A row's score in its own cluster, as if it had been taken out first.
+		out := c.shift(-1)
+		offset = math.Log(n-1) - half*math.Log(-out) + c.gains[int(n)-1]
+		c.stay = student{offset + ((nu-1)*c.fewer.logDet-nu*c.now.logDet)/2, -(nu - 1) / 2, out, c.fewer}
+	}
+}
+
+// update adds a row or, with the sign -1, removes one. It reports false if that could not
+// be done accurately.
+func (c *cluster) update(x []float64, sign float64, shared *factor) (ok bool) {
+	shift := c.shift(sign)
+	c.add(x, sign)
+	switch {
+	case c.Count == 0: // m is x but for β₀, so x - m has few digits: undo the join instead
+		c.empty()
+		return shared == nil || shared.rankOne(-c.shift(1), x, c.prior.Mean)
+	case shared != nil:
+		ok = shared.rankOne(shift, x, c.centre)
+	case c.form == priors.Full && c.rounding == nil:
+		ok = c.now.rankOne(shift, x, c.centre)
+	default: // R has full rank, and the other forms take only O(d)
+		ok = c.refactor()
+	}
+	c.prepare(shared)
+	return ok
+}
