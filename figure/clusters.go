@@ -18,6 +18,8 @@ import (
 const (
 	usualPairs = 5  // the most columns that Model draws in pairs
 	maxPairs   = 12 // the most that Pairs takes
+
+	maxPrincipal = 2500 // the most that PrincipalComponents takes, since it costs d³
 )
 
 // Model draws a mixture with its data in the way that suits the number of columns: a Histogram
@@ -113,12 +115,12 @@ func (s *scene) clusterPanel(ctx context.Context, place view, ellipses *Ellipses
 // columns. They are those of the mixture's own mean and covariance, so they need no data, and
 // missing values do not disturb them.
 func PrincipalComponents(ctx context.Context, m *mixture.Mixture, data Data) (*Figure, error) {
+	if m != nil && (m.Dim() < 2 || m.Dim() > maxPrincipal) {
+		return nil, fmt.Errorf("principal components need at least 2 columns and at most %d, not %d", maxPrincipal, m.Dim())
+	}
 	s, err := newScene(ctx, m, data, 1)
 	if err != nil {
 		return nil, err
-	}
-	if m.Dim() < 2 {
-		return nil, errors.New("principal components need at least 2 columns")
 	}
 	plane, err := principalPlane(m)
 	if err != nil {
