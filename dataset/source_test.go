@@ -45,13 +45,14 @@ func (c *contents) add(values, weights []float64, labels []string) {
 func (c *contents) drain(t *testing.T, src Source) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	n, d := src.Dims()
-	for first, size := 0, 0; first < n; first += size {
-		size = min(1+rng.IntN(70_000), n-first)
+	for first := 0; first < n; {
+		size := min(1+rng.IntN(70_000), n-first)
 		values, weights, labels := make([]float64, size*d), make([]float64, size), make([]string, size)
 		require.NoError(t, src.ReadRows(values, first))
 		require.NoError(t, src.(rows.Weighted).ReadWeights(weights, first))
 		require.NoError(t, src.ReadLabels(labels, first))
 		c.add(values, weights, labels)
+		first += size
 	}
 	assert.Error(t, src.ReadRows(make([]float64, d), n))
 	require.NoError(t, src.Close())

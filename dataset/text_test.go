@@ -115,6 +115,7 @@ func TestText(t *testing.T) {
 	}{
 		{text: "1,2\n3,4\n", want: "[x1 x2] [1 2 3 4]"},
 		{text: "0,1\n2.5,3\n", want: "[x1 x2] [0 1 2.5 3]"},
+		{text: "\"17\" 1 2\n\"4\" 3 4\n", want: "[x2 x3] [1 2 3 4]"},
 		{text: "7", want: "[x1] [7]"},
 		{text: "1.5,2,cat\n", want: "[x1 x2] [1.5 2]"},
 		{text: "u,1.5\nv,2\n", want: "[x2] [1.5 2]"},

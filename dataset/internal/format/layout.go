@@ -85,16 +85,25 @@ func describeColumns(names []string, body table, width int) []Column {
 		}
 		name := columns[j].Name
 		leading = leading && name == ""
-		identifies := func() bool {
-			return indexName.MatchString(name) && body.allDifferent(j) &&
-				!slices.ContainsFunc(body, func(r row) bool { return !isInteger(r.fields[j].text) })
-		}
-		counts := func() bool { return j == 0 && len(body) >= leastCounted && body.counts(j) }
-		if leading && kind != Empty || savedIndex.MatchString(name) || kind == Numeric && numeric > 1 && (identifies() || counts()) {
+		if leading && kind != Empty || savedIndex.MatchString(name) || kind == Numeric && numeric > 1 && body.numbersRows(j, name) {
 			columns[j].Kind = Index
 		}
 	}
 	return columns
+}
+
+// numbersRows reports whether a numeric column only identifies the rows. It does if it comes
+// first and counts them, or if it holds whole numbers that all differ and either has a name
+// such as "id" or, like R's row names, is quoted while the next column is not.
+func (t table) numbersRows(column int, name string) bool {
+	if column == 0 && len(t) >= leastCounted && t.counts(column) {
+		return true
+	}
+	named := indexName.MatchString(name)
+	return !slices.ContainsFunc(t, func(r row) bool {
+		rowName := column == 0 && name == "" && r.fields[0].quoted && !r.fields[1].quoted
+		return !named && !rowName || !isInteger(r.fields[column].text)
+	}) && t.allDifferent(column)
 }
 
 // detectDecimal returns the mark under which more fields are numbers. A mark that always has
@@ -115,7 +124,7 @@ func (l *layout) detectDecimal(body table) (byte, error) {
 			switch mark := f.text[i]; {
 			case !readsWith(f.text, mark):
 				sure[otherMark(mark)]++
-			case len(f.text)-i != 4 || !readsWith(f.text, otherMark(mark)):
+			case sure[mark] > 0 || len(f.text)-i != 4 || !readsWith(f.text, otherMark(mark)):
 				sure[mark]++
 			case doubtful[mark] == nil:
 				doubtful[mark] = &Error{Line: r.line, Problem: fmt.Sprintf("in %s the %q may be a decimal mark or set off thousands; "+

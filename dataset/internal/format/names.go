@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -35,12 +36,14 @@ func Protect(text string) string {
 
 // NeedsQuotes reports whether a column name would be taken for data or a comment without them.
 func NeedsQuotes(name string) bool {
-	return classify([]byte(name)) != word || name[0] == '#'
+	parts := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(separators, r) })
+	return len(parts) == 0 || name[0] == '#' ||
+		slices.ContainsFunc(parts, func(part string) bool { return classify([]byte(part)) != word })
 }
 
 // cleanText returns a name or a label in one spelling, however its accents were stored.
 func cleanText(text string) string {
-	text = norm.NFC.String(strings.TrimSpace(text))
+	text = norm.NFC.String(strings.TrimSpace(strings.ReplaceAll(text, "\x00", ""))) // fixed-width exports pad with NUL
 	if rest, protected := strings.CutPrefix(text, "'"); protected && isFormula(rest) {
 		return rest
 	}

@@ -48,7 +48,11 @@ func scanNumber(data []byte, i int, point byte) (value float64, end int, ok bool
 		}
 		exponent += power
 	}
-	value, ok = nearestFloat(mantissa, exponent)
+	if mantissa < 1<<53 && uint(-exponent) < uint(len(smallPowersOfTen)) { // both exact, so rounded once
+		value, ok = float64(int64(mantissa))/float64(int64(smallPowersOfTen[-exponent])), true
+	} else {
+		value, ok = nearestFloat(mantissa, exponent)
+	}
 	return math.Float64frombits(math.Float64bits(value) | sign<<63), i, ok
 }
 

@@ -3,6 +3,7 @@ package format
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 // The use of a field is its place in a row of values, or one of these.
@@ -59,7 +60,8 @@ func (p *parser) parse() {
 	b := &p.block
 	*b = Block{Values: b.Values[:0], Weights: b.Weights[:0], Labels: b.Labels[:0]}
 	p.lines, p.err = countLines(p.chunk), nil
-	blank := make([]float64, len(p.plan.Columns))
+	d := len(p.plan.Columns)
+	b.Values = slices.Grow(b.Values, min(p.lines*d, len(p.chunk)))
 	for i := 0; i < len(p.chunk) && p.err == nil; {
 		if p.chunk[i] == '#' && p.isComment(p.chunk, i) {
 			i = pastLineEnd(p.chunk, lineEnd(p.chunk, i))
@@ -67,7 +69,7 @@ func (p *parser) parse() {
 			continue
 		}
 		filled := len(b.Values)
-		b.Values = append(b.Values, blank...)
+		b.Values = slices.Grow(b.Values, d)[:filled+d]
 		p.start, p.values = i, b.Values[filled:]
 		var keep bool
 		if i, keep = p.row(i); !keep {

@@ -15,7 +15,7 @@ import (
 
 const (
 	// chunkBytes is how much text one goroutine parses at a time.
-	chunkBytes = 1 << 19
+	chunkBytes = 1 << 18
 
 	// maxParsers bounds the memory taken by chunks on a machine with many cores.
 	maxParsers = 32
@@ -53,7 +53,7 @@ type textStream struct {
 
 // read adds what one read gives to the pending text. At the end it supplies a last line end.
 func (s *textStream) read() error {
-	if n := len(s.pending); cap(s.pending)-n < 1<<12 {
+	if n := len(s.pending); n == cap(s.pending) {
 		s.pending = slices.Grow(s.pending, max(n, 1<<16))
 	}
 	n, err := s.r.Read(s.pending[len(s.pending):cap(s.pending)])
@@ -216,6 +216,7 @@ func (f *textFile) nextChunk(spare []byte, prompt bool) ([]byte, error) {
 			want = len(s.pending) + 1
 		}
 		for !s.ended && len(s.pending) < want {
+			s.pending = slices.Grow(s.pending, want-len(s.pending))
 			if err := s.read(); err != nil {
 				return nil, err
 			}
