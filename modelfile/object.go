@@ -1,0 +1,222 @@
+package modelfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limits on a file. Those on columns and components are in package rows.
+const (
+	MaxBytes = 4 << 30
+	maxKeys  = 1000 // of one object
+)
+
+// An object is a JSON object that is being read. It keeps the first error, which names its
+// key, and returns zero values from then on.
+type object struct {
+	path   string // of this object within the document, such as "posterior."
+	values map[string]json.RawMessage
+	err    *error // shared with the objects inside it
+}
+
+// readObject reads a document that is one object.
+func readObject(r io.Reader) (object, error) {
+	limited := &io.LimitedReader{R: r, N: MaxBytes}
+	values, err := splitObject(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	if limited.N == 0 {
+		err = fmt.Errorf("the file is past the limit of %d bytes", int64(MaxBytes))
+	}
+	return object{values: values, err: new(error)}, err
+}
+
+func splitObject(r io.Reader) (map[string]json.RawMessage, error) {
+	decoder := json.NewDecoder(r)
+	switch token, err := decoder.Token(); {
+	case errors.Is(err, io.EOF):
+		return nil, errors.New("the file is empty")
+	case err != nil && !errors.As(err, new(*json.SyntaxError)):
+		return nil, err
+	case token != json.Delim('{'):
+		return nil, errors.New("this is not a JSON object, which begins with {")
+	}
+	values, place := map[string]json.RawMessage{}, "at its start"
+	for decoder.More() {
+		token, err := decoder.Token()
+		if err != nil {
+			return nil, syntaxError(place, err)
+		}
+		key, _ := token.(string)
+		var value json.RawMessage
+		if err := decoder.Decode(&value); err != nil {
+			return nil, syntaxError(fmt.Sprintf("in %.60q", key), err)
+		}
+		if values[key] != nil {
+			return nil, fmt.Errorf("%.60q is given twice", key)
+		}
+		if values[key], place = value, fmt.Sprintf("after %.60q", key); len(values) > maxKeys {
+			return nil, fmt.Errorf("there are more keys than the limit of %d", maxKeys)
+		}
+	}
+	if _, err := decoder.Token(); err != nil {
+		return nil, syntaxError(place, err)
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("there is more after the closing }")
+	}
+	return values, nil
+}
+
+func syntaxError(place string, err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("the file is cut short %s", place)
+	}
+	return fmt.Errorf("the file is not valid JSON %s (which has no NaN or Infinity): %w", place, err)
+}
+
+func (o object) ok() bool { return *o.err == nil }
+
+func (o object) has(key string) bool { return o.values[key] != nil }
+
+// failf records that the value of a key is wrong. The text follows the key's name.
+func (o object) failf(key, format string, args ...any) {
+	if o.ok() {
+		*o.err = fmt.Errorf("%q %w", o.path+key, fmt.Errorf(format, args...))
+	}
+}
+
+// check records the error, if any, from putting the value of a key to use.
+func (o object) check(key string, err error) {
+	if err != nil {
+		o.failf(key, "is not valid: %w", err)
+	}
+}
+
+// raw returns the text of a value that must be there, or nil after any error.
+func (o object) raw(key string) []byte {
+	if !o.has(key) {
+		o.failf(key, "is missing")
+	}
+	if !o.ok() {
+		return nil
+	}
+	return o.values[key]
+}
+
+// object returns the object under a key.
+func (o object) object(key string) object {
+	inner := object{path: o.path + key + ".", err: o.err}
+	if text := o.raw(key); text != nil {
+		var err error
+		inner.values, err = splitObject(bytes.NewReader(text))
+		o.check(key, err)
+	}
+	return inner
+}
+
+// get returns a value that encoding/json can decode, and that is what want describes.
+func get[T any](o object, key, want string) (value T) {
+	if text := o.raw(key); text != nil && (text[0] == 'n' || json.Unmarshal(text, &value) != nil) {
+		o.failf(key, "must be %s", want)
+	}
+	return value
+}
+
+func (o object) text(key string) string { return get[string](o, key, "text") }
+
+// count returns a whole number that is not negative.
+func (o object) count(key string) int {
+	n := get[int](o, key, "a whole number")
+	if n < 0 {
+		o.failf(key, "is %d, but must not be negative", n)
+	}
+	return n
+}
+
+// shape returns the shape of an array, before any room is made for it.
+func (o object) shape(key string) []int {
+	shape, err := shapeOf(o.raw(key))
+	if err != nil {
+		o.failf(key, "%w", err)
+	}
+	return shape
+}
+
+// numbers returns the values of an array that must have the given shape.
+func (o object) numbers(key string, shape ...int) []float64 {
+	if got := o.shape(key); !slices.Equal(got, shape) {
+		o.failf(key, "is %s, but must be %s", describeShape(got), describeShape(shape))
+	}
+	if !o.ok() {
+		return nil
+	}
+	values, err := valuesOf(o.raw(key), shape)
+	if err != nil {
+		o.failf(key, "%w", err)
+	}
+	return values
+}
+
+// items returns the n items of an array, each of which has the given shape and is not empty.
+func (o object) items(key string, n int, shape ...int) [][]float64 {
+	values := o.numbers(key, append([]int{n}, shape...)...)
+	if !o.ok() {
+		return nil
+	}
+	return slices.Collect(slices.Chunk(values, size(shape)))
+}
+
+// list returns a list of numbers of any length.
+func (o object) list(key string) []float64 {
+	shape := o.shape(key)
+	if len(shape) != 1 {
+		o.failf(key, "must be a list of numbers")
+	}
+	if values := o.numbers(key, shape...); len(values) > 0 {
+		return values
+	}
+	return nil
+}
+
+// indices returns a list of whole numbers from 0 to n-1.
+func (o object) indices(key string, n int) (indices []int) {
+	for _, x := range o.list(key) {
+		if x < 0 || x >= float64(n) || x != math.Trunc(x) {
+			o.failf(key, "holds %g, but must hold whole numbers from 0 to %d", x, n-1)
+			return nil
+		}
+		indices = append(indices, int(x))
+	}
+	return indices
+}
+
+// amounts returns a list of n numbers, none of them negative.
+func (o object) amounts(key string, n int) []float64 {
+	values := o.numbers(key, n)
+	if i := slices.IndexFunc(values, func(x float64) bool { return x < 0 }); i >= 0 {
+		o.failf(key, "holds %g, but must not be negative", values[i])
+	}
+	return values
+}
+
+func (o object) number(key string) float64 {
+	if values := o.numbers(key); o.ok() {
+		return values[0]
+	}
+	return 0
+}
+
+func (o object) positive(key string) float64 {
+	x := o.number(key)
+	if x <= 0 {
+		o.failf(key, "is %g, but must be positive", x)
+	}
+	return x
+}

@@ -1,0 +1,201 @@
+package modelfile
+
+import (
+	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/floats/scalar"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/priors"
+	"github.com/gmm/gmm/vb"
+)
+
+// The kinds of prior on the weights.
+const (
+	dirichletKind = "dirichlet"
+	sticksKind    = "sticks"
+	customKind    = "custom" // a type of the user's: only its posterior is kept
+)
+
+// A term is a part of the ELBO, with its key.
+type term struct {
+	key   string
+	value *float64
+}
+
+func termsOf(elbo *vb.ELBO) []term {
+	return []term{
+		{"likelihood", &elbo.Likelihood}, {"assignments", &elbo.Assignments}, {"entropy", &elbo.Entropy},
+		{"weights", &elbo.Weights}, {"means", &elbo.Means}, {"precisions", &elbo.Precisions},
+	}
+}
+
+func encodeVariational(r *vb.Result) (fields, error) {
+	if r.Posterior == nil {
+		return nil, errors.New("the result has no posterior")
+	}
+	var terms fields
+	for _, t := range termsOf(&r.ELBO) {
+		terms = append(terms, field{t.key, *t.value})
+	}
+	encoded := fields{{"elbo", r.ELBO.Total}, {"elbo_terms", terms}, {"log_hyperprior", r.ELBO.LogHyperprior}}
+	if r.Rounding != nil {
+		encoded = append(encoded, field{"rounding", r.Rounding})
+	}
+	return append(encoded,
+		field{"prior", encodePrior(r.Prior, r.Mixture)},
+		field{"weight_prior", encodeWeightPrior(r.Weights)},
+		field{"posterior", encodePosterior(r.Posterior, r.Mixture)},
+	), nil
+}
+
+func decodeVariational(o object, outcome fit.Outcome) *vb.Result {
+	r := &vb.Result{Outcome: outcome, ELBO: vb.ELBO{Total: o.number("elbo"), LogHyperprior: o.number("log_hyperprior")}}
+	terms := o.object("elbo_terms")
+	for _, t := range termsOf(&r.ELBO) {
+		*t.value = terms.number(t.key)
+	}
+	if o.has("rounding") {
+		r.Rounding = o.amounts("rounding", r.Mixture.Dim())
+	}
+	var prior priors.NormalWishart
+	r.Prior, prior = decodePrior(o, r.Mixture)
+	r.Weights = decodeWeightPrior(o.object("weight_prior"), r.Prior.Concentration, r.Mixture.Len())
+	r.Posterior, r.Predictive = decodePosterior(o, prior, r.Mixture)
+	if o.ok() {
+		r.Posterior.Weights.Concentration = r.Prior.Concentration
+	}
+	return r
+}
+
+func encodeWeightPrior(prior priors.Weights) fields {
+	switch p := prior.(type) {
+	case priors.SymmetricDirichlet:
+		return fields{{"kind", dirichletKind}, {"components", p.Components}}
+	case priors.StickBreaking:
+		if g := p.ConcentrationPrior; g != nil {
+			return fields{{"kind", sticksKind}, {"shape", g.Shape}, {"rate", g.Rate}}
+		}
+		return fields{{"kind", sticksKind}}
+	}
+	return fields{{"kind", customKind}}
+}
+
+func decodeWeightPrior(o object, concentration float64, k int) priors.Weights {
+	switch kind := o.text("kind"); {
+	case kind == dirichletKind:
+		n := o.count("components")
+		if n != 0 && n < k {
+			o.failf("components", "is %d, but the model has %d", n, k)
+		}
+		return priors.SymmetricDirichlet{Concentration: concentration, Components: n}
+	case kind == sticksKind && (o.has("shape") || o.has("rate")):
+		return priors.StickBreaking{ConcentrationPrior: &priors.Gamma{Shape: o.positive("shape"), Rate: o.positive("rate")}}
+	case kind == sticksKind:
+		return priors.StickBreaking{Concentration: concentration}
+	case kind != customKind:
+		o.failf("kind", "is %.60q, but must be %s, %s or %s", kind, dirichletKind, sticksKind, customKind)
+	}
+	return nil
+}
+
+// encodePosterior stores the expectations of the weights beside the counts that they come
+// from, so that predictions do not depend on how a later release would compute them.
+func encodePosterior(q *vb.Posterior, m *mixture.Mixture) fields {
+	var meanPrecisions, dofs []float64
+	var means, scales [][]float64
+	for k, c := range q.Components {
+		means, meanPrecisions = append(means, c.Mean), append(meanPrecisions, c.MeanPrecision)
+		if k == 0 || m.Structure().Code() != mixture.Tied.Code() {
+			dofs, scales = append(dofs, c.Precision.Dof()), append(scales, c.Precision.Scale())
+		}
+	}
+	order := q.Listing
+	for k := len(order); k < len(q.Components); k++ {
+		order = append(order, k)
+	}
+	return fields{
+		{"order", order},
+		{"counts", q.Counts},
+		{"expected_weights", q.Weights.Mean},
+		{"expected_log_weights", q.Weights.ExpectedLog},
+		{"unused_weight", q.Weights.Unused},
+		{"weights_kl", q.Weights.KL},
+		{"mean", stack(means, m.Dim())},
+		{"mean_precision", meanPrecisions},
+		{"dof", dofs},
+		{"scale", stack(scales, matrixShape(m.Dim(), m.Structure().AxisAligned())...)},
+	}
+}
+
+// decodePosterior returns the posterior whose point summary is m, and its predictive.
+func decodePosterior(document object, prior priors.NormalWishart, m *mixture.Mixture) (*vb.Posterior, *mixture.Predictive) {
+	o, k := document.object("posterior"), m.Len()
+	q := &vb.Posterior{
+		Covariance: m.Structure(), Prior: prior,
+		Listing: o.indices("order", k), Counts: o.amounts("counts", k),
+		Weights: priors.WeightPosterior{
+			Mean: o.amounts("expected_weights", k), ExpectedLog: o.numbers("expected_log_weights", k),
+			Unused: o.number("unused_weight"), KL: o.number("weights_kl"),
+		},
+		Components: decodeComponents(o, m),
+	}
+	if q.Weights.Unused < 0 {
+		o.failf("unused_weight", "must not be negative")
+	}
+	if len(q.Listing) != k {
+		o.failf("order", "must name each of the %d components once", k)
+	}
+	if !o.ok() {
+		return nil, nil
+	}
+	point, err := q.Mixture()
+	document.check("posterior", err)
+	if err == nil && !sameParameters(point, m) {
+		document.failf("posterior", "does not agree with weights, means and covariances; to use changed parameters, "+
+			"keep only the keys covariance, columns, weights, means and covariances")
+	}
+	predictive, err := q.Predictive()
+	document.check("posterior", err)
+	return q, predictive
+}
+
+func decodeComponents(o object, m *mixture.Mixture) []priors.NormalWishart {
+	k, d := m.Len(), m.Dim()
+	form, tied, _ := priors.FormOf(m.Structure()) // checked with the prior
+	precisions := k
+	if tied {
+		precisions = 1
+	}
+	means, meanPrecisions := o.items("mean", k, d), o.numbers("mean_precision", k)
+	dofs, scales := o.numbers("dof", precisions), o.items("scale", precisions, matrixShape(d, form != priors.Full)...)
+
+	var components []priors.NormalWishart
+	var precision *priors.Wishart
+	for c := 0; c < k && o.ok(); c++ {
+		if meanPrecisions[c] <= 0 {
+			o.failf("mean_precision", "holds %g, but must be positive", meanPrecisions[c])
+		}
+		if c < precisions {
+			var err error
+			if precision, err = priors.NewWishart(form, d, dofs[c], scales[c]); err != nil {
+				o.failf("scale", "and \"dof\" are no Wishart in entry %d: %w", c, err)
+			}
+		}
+		components = append(components, priors.NormalWishart{Mean: means[c], MeanPrecision: meanPrecisions[c], Precision: precision})
+	}
+	return components
+}
+
+// sameParameters allows for rounding, which may differ between processors and releases.
+func sameParameters(a, b *mixture.Mixture) bool {
+	flat := func(m *mixture.Mixture) []float64 {
+		weights, means, covariances := m.Parameters()
+		return slices.Concat(weights, slices.Concat(means...), slices.Concat(covariances...))
+	}
+	_, noise := b.Noise()
+	return !noise && floats.EqualFunc(flat(a), flat(b), func(x, y float64) bool { return scalar.EqualWithinRel(x, y, 1e-9) })
+}

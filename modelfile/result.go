@@ -1,0 +1,68 @@
+package modelfile
+
+import (
+	"fmt"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/method"
+	"github.com/gmm/gmm/kmeans"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/mle"
+	"github.com/gmm/gmm/vb"
+)
+
+// encodeResult lays out what a result has beyond its Outcome.
+func encodeResult(result fit.Result) (fields, error) {
+	switch r := result.(type) {
+	case *mle.Result:
+		return encodeEM(r), nil
+	case *kmeans.Result:
+		return fields{{"inertia", r.Inertia}, {"sizes", r.Sizes}}, nil
+	case *vb.Result:
+		return encodeVariational(r)
+	}
+	if _, plain := result.Density().(*mixture.Mixture); !plain {
+		return nil, fmt.Errorf("a %T predicts with a density that the format does not hold", result)
+	}
+	return nil, nil
+}
+
+// decodeResult returns the result of the outcome's method. For a method that is not known,
+// that is the outcome itself.
+func decodeResult(o object, outcome fit.Outcome) fit.Result {
+	switch outcome.Method {
+	case method.VB, method.DPMM:
+		return decodeVariational(o, outcome)
+	}
+	if o.has("posterior") {
+		o.failf("method", "is %.60q, which is not a Bayesian method of this release, but there is a posterior", outcome.Method)
+	}
+	switch outcome.Method {
+	case method.MLE, method.MAP, method.CEM:
+		return decodeEM(o, outcome)
+	case method.KMeans:
+		return &kmeans.Result{Outcome: outcome, Inertia: o.number("inertia"), Sizes: o.amounts("sizes", outcome.Mixture.Len())}
+	}
+	return &outcome
+}
+
+func encodeEM(r *mle.Result) fields {
+	encoded := fields{{"parameters", r.Parameters}, {"bic", r.BIC}, {"aic", r.AIC}, {"icl", r.ICL}, {"collapsed", r.Collapsed}}
+	if r.Prior != nil {
+		encoded = append(encoded, field{"prior", encodePrior(*r.Prior, r.Mixture)})
+	}
+	return encoded
+}
+
+func decodeEM(o object, outcome fit.Outcome) *mle.Result {
+	r := &mle.Result{
+		Outcome: outcome, Parameters: o.count("parameters"),
+		BIC: o.number("bic"), AIC: o.number("aic"), ICL: o.number("icl"),
+		Collapsed: o.indices("collapsed", outcome.Mixture.Len()),
+	}
+	if outcome.Method == method.MAP {
+		spec, _ := decodePrior(o, outcome.Mixture)
+		r.Prior = &spec
+	}
+	return r
+}
