@@ -135,8 +135,12 @@ func TestPickBest(t *testing.T) {
 		for i, v := range x.Data {
 			x.Data[i] = math.Round(v) // many ties
 		}
-		s.PickBest(x, top)
-		return append(top, x.Data...)
+		best := make([]int32, n)
+		s.PickBest(x, top, best)
+		for _, k := range best {
+			top = append(top, float64(k))
+		}
+		return top
 	})
 }
 
@@ -155,6 +159,17 @@ func TestScatter(t *testing.T) {
 		s.Scatter(full[:d], full[d:d+d*d], x, center, weights, make([]float64, ScatterWork*n))
 		s.ScatterDiagonal(diagonal[:d], diagonal[d:2*d], x, center, weights)
 		return append(full, diagonal...)
+	})
+}
+
+func TestTally(t *testing.T) {
+	agree(t, []int{8, 24}, func(s *Set, rng *rand.Rand, n, d int) []float64 {
+		tallies, owners := Tallies{Data: normals(rng, 5*TallySize(d)), D: d}, make([]int32, n)
+		for i := range owners {
+			owners[i] = rng.Int32N(4)
+		}
+		s.Tally(tallies, randomLines(rng, n, d), owners, normals(rng, n))
+		return tallies.Data
 	})
 }
 
@@ -203,7 +218,7 @@ func TestSpinDoesTheWorkThatPeakCounts(t *testing.T) {
 
 func TestWrongSizePanics(t *testing.T) {
 	x := Lines{Data: make([]float64, 2*Strip-1), Stride: Strip, Count: 2, Len: Strip}
-	assert.Panics(t, func() { supported[0].PickBest(x, make([]float64, Strip)) })
+	assert.Panics(t, func() { supported[0].PickBest(x, make([]float64, Strip), make([]int32, Strip)) })
 }
 
 func TestAligned(t *testing.T) {
@@ -242,5 +257,30 @@ func BenchmarkPeak(b *testing.B) {
 				b.ReportMetric(best/1e9, "GFLOP/s")
 			})
 		}
+	}
+}
+
+// BenchmarkTile gives the rate of the routines that bound a pass, on one tile in cache.
+func BenchmarkTile(b *testing.B) {
+	const n, stride, count = 256, 264, 16
+	set, _ := Active()
+	for _, d := range []int{2, 8, 16, 40, 64, 128} {
+		x := Lines{Data: Aligned(d * stride), Stride: stride, Count: d, Len: n}
+		dst := Lines{Data: Aligned(count * stride), Stride: stride, Count: count, Len: n}
+		terms := Terms{Data: Aligned(count * TermsSize(d)), Stride: TermsSize(d)}
+		center, first, square, work := Aligned(d), Aligned(d), Aligned(d*d), Aligned(ScatterWork*n)
+		rate := func(name string, flopsPerRow int, routine func()) {
+			b.Run(fmt.Sprintf("%s/d=%d", name, d), func(b *testing.B) {
+				for b.Loop() {
+					routine()
+				}
+				b.ReportMetric(float64(b.N*n*flopsPerRow)/float64(b.Elapsed().Nanoseconds()), "GFLOP/s")
+			})
+		}
+		rate("Triangular", d*(d+4), func() { set.Triangular(dst.Line(0), x, center, square, 0) })
+		rate("Scatter", d*(d+4), func() { set.Scatter(first, square, x, center, dst.Line(0), work) })
+		rate("Squares", 3*d*count, func() { set.Sums(Squares, dst, x, terms) })
+		rate("ScaledSquares", 4*d*count, func() { set.Sums(ScaledSquares, dst, x, terms) })
+		rate("ScatterDiagonal", 5*d, func() { set.ScatterDiagonal(first, square[:d], x, center, dst.Line(0)) })
 	}
 }

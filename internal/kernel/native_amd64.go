@@ -11,7 +11,8 @@ func nativeSets() []*Set {
 		transpose: transposeAVX2, extent: extentAVX2, above: aboveAVX2, subtract: subtractAVX2, triangular: triangularAVX2,
 		sums:         [...]sumsFunc{squaresAVX2, scaledSquaresAVX2, productsAVX2, linearAVX2},
 		exponentiate: exponentiateAVX2, pickBest: pickBestAVX2, scale: scaleAVX2, log1p: log1pAVX2,
-		scatter: scatterAVX2, scatterDiagonal: scatterDiagonalAVX2, spin: spinAVX2,
+		scatter: scatterAVX2, scatterDiagonal: scatterDiagonalAVX2, tally: tallyAVX2,
+		prefetch: prefetchAVX2, spin: spinAVX2,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ || !cpu.X86.HasAVX512VL {
 		return []*Set{avx2}
@@ -22,7 +23,8 @@ func nativeSets() []*Set {
 		extent:    extentAVX512, above: aboveAVX512, subtract: subtractAVX512, triangular: triangularAVX512,
 		sums:         [...]sumsFunc{squaresAVX512, scaledSquaresAVX512, productsAVX512, linearAVX512},
 		exponentiate: exponentiateAVX512, pickBest: pickBestAVX512, scale: scaleAVX512, log1p: log1pAVX512,
-		scatter: scatterAVX512, scatterDiagonal: scatterDiagonalAVX512, spin: spinAVX512,
+		scatter: scatterAVX512, scatterDiagonal: scatterDiagonalAVX512, tally: tallyAVX512,
+		prefetch: prefetchAVX2, spin: spinAVX512,
 	}
 	return []*Set{avx512, avx2}
 }

@@ -6,6 +6,9 @@ package kernel
 func transposeAVX2(dst []float64, dstStride int, src []float64, srcStride int, rows []int32, columns int)
 
 //go:noescape
+func prefetchAVX2(x []float64)
+
+//go:noescape
 func extentAVX2(x []float64) (low float64, high float64, sum float64)
 
 //go:noescape
@@ -33,7 +36,7 @@ func linearAVX2(dst []float64, x []float64, stride int, n int, d int, terms []fl
 func exponentiateAVX2(x []float64, stride int, count int, weights []float64, top []float64, rest []float64, factor []float64)
 
 //go:noescape
-func pickBestAVX2(x []float64, stride int, count int, top []float64)
+func pickBestAVX2(x []float64, stride int, count int, top []float64, best []int32)
 
 //go:noescape
 func scaleAVX2(sums []float64, x []float64, stride int, factor []float64)
@@ -46,6 +49,9 @@ func scatterAVX2(first []float64, second []float64, x []float64, stride int, cen
 
 //go:noescape
 func scatterDiagonalAVX2(first []float64, second []float64, x []float64, stride int, center []float64, weights []float64)
+
+//go:noescape
+func tallyAVX2(records []float64, x []float64, stride int, d int, owners []int32, weights []float64)
 
 //go:noescape
 func spinAVX2(steps int) float64
@@ -78,7 +84,7 @@ func linearAVX512(dst []float64, x []float64, stride int, n int, d int, terms []
 func exponentiateAVX512(x []float64, stride int, count int, weights []float64, top []float64, rest []float64, factor []float64)
 
 //go:noescape
-func pickBestAVX512(x []float64, stride int, count int, top []float64)
+func pickBestAVX512(x []float64, stride int, count int, top []float64, best []int32)
 
 //go:noescape
 func scaleAVX512(sums []float64, x []float64, stride int, factor []float64)
@@ -91,6 +97,9 @@ func scatterAVX512(first []float64, second []float64, x []float64, stride int, c
 
 //go:noescape
 func scatterDiagonalAVX512(first []float64, second []float64, x []float64, stride int, center []float64, weights []float64)
+
+//go:noescape
+func tallyAVX512(records []float64, x []float64, stride int, d int, owners []int32, weights []float64)
 
 //go:noescape
 func spinAVX512(steps int) float64

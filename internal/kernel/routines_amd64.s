@@ -68,6 +68,20 @@ end5:
 	VZEROUPPER
 	RET
 
+// func prefetchAVX2(x []float64)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+
+line1:
+	PREFETCHT1 (AX)
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x08, CX
+	JG         line1
+	VZEROUPPER
+	RET
+
 // func extentAVX2(x []float64) (low float64, high float64, sum float64)
 // Requires: AVX
 TEXT ·extentAVX2(SB), NOSPLIT, $0-48
@@ -1537,52 +1551,55 @@ GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $8
 DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
 GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $8
 
-// func pickBestAVX2(x []float64, stride int, count int, top []float64)
+// func pickBestAVX2(x []float64, stride int, count int, top []float64, best []int32)
 // Requires: AVX
-TEXT ·pickBestAVX2(SB), NOSPLIT, $0-64
-	MOVQ x_base+0(FP), AX
-	MOVQ stride+24(FP), CX
-	SHLQ $0x03, CX
-	MOVQ top_base+40(FP), DX
-	MOVQ top_len+48(FP), BX
+TEXT ·pickBestAVX2(SB), NOSPLIT, $0-88
+	MOVQ         x_base+0(FP), AX
+	MOVQ         stride+24(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         top_base+40(FP), DX
+	MOVQ         best_base+64(FP), BX
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
+	MOVQ         top_len+48(FP), SI
 
 strip1:
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y0
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
-	MOVQ         AX, SI
-	MOVQ         count+32(FP), DI
+	MOVQ         AX, DI
+	MOVQ         count+32(FP), R8
 
 line2:
-	VMAXPD       (SI), Y0, Y0
-	VMAXPD       32(SI), Y1, Y1
-	ADDQ         CX, SI
-	SUBQ         $0x01, DI
-	JG           line2
-	VMOVUPD      Y0, (DX)
-	VMOVUPD      Y1, 32(DX)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
-	MOVQ         AX, SI
-	MOVQ         count+32(FP), DI
-
-line3:
-	VMOVUPD (SI), Y4
-	VCMPPD  $0x00, Y0, Y4, Y4
-	VANDPD  Y4, Y2, Y4
-	VMOVUPD Y4, (SI)
-	VXORPD  Y4, Y2, Y2
-	VMOVUPD 32(SI), Y4
-	VCMPPD  $0x00, Y1, Y4, Y4
-	VANDPD  Y4, Y3, Y4
-	VMOVUPD Y4, 32(SI)
-	VXORPD  Y4, Y3, Y3
-	ADDQ    CX, SI
-	SUBQ    $0x01, DI
-	JG      line3
-	ADDQ    $0x00000040, AX
-	ADDQ    $0x00000040, DX
-	SUBQ    $0x08, BX
-	JG      strip1
+	VMOVUPD     (DI), Y4
+	VMAXPD      Y4, Y0, Y5
+	VCMPPD      $0x16, Y0, Y4, Y4
+	VANDPD      Y4, Y6, Y4
+	VMAXPD      Y4, Y2, Y2
+	VMOVAPD     Y5, Y0
+	VMOVUPD     32(DI), Y4
+	VMAXPD      Y4, Y1, Y5
+	VCMPPD      $0x16, Y1, Y4, Y4
+	VANDPD      Y4, Y6, Y4
+	VMAXPD      Y4, Y3, Y3
+	VMOVAPD     Y5, Y1
+	VADDPD      Y7, Y6, Y6
+	ADDQ        CX, DI
+	SUBQ        $0x01, R8
+	JG          line2
+	VMOVUPD     Y0, (DX)
+	VCVTTPD2DQY Y2, X4
+	VMOVDQU     X4, (BX)
+	ADDQ        $0x00000010, BX
+	VMOVUPD     Y1, 32(DX)
+	VCVTTPD2DQY Y3, X4
+	VMOVDQU     X4, (BX)
+	ADDQ        $0x00000010, BX
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x08, SI
+	JG          strip1
 	VZEROUPPER
 	RET
 
@@ -2455,6 +2472,51 @@ end2:
 	ADDQ $0x00000020, BX
 	SUBQ $0x04, R8
 	JG   band1
+	VZEROUPPER
+	RET
+
+// func tallyAVX2(records []float64, x []float64, stride int, d int, owners []int32, weights []float64)
+// Requires: AVX, FMA3
+TEXT ·tallyAVX2(SB), NOSPLIT, $0-112
+	MOVQ records_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ stride+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ owners_base+64(FP), BX
+	MOVQ weights_base+88(FP), SI
+	MOVQ d+56(FP), DI
+	SHLQ $0x03, DI
+	LEAQ (DI)(DI*2), R8
+	LEAQ 64(R8), R8
+	MOVQ weights_len+96(FP), R9
+
+row1:
+	MOVQ         CX, R11
+	MOVLQSX      (BX), R10
+	IMULQ        R8, R10
+	ADDQ         AX, R10
+	VBROADCASTSD (SI), Y0
+	VADDSD       (R10), X0, X3
+	VMOVSD       X3, (R10)
+	MOVQ         d+56(FP), R12
+
+columns2:
+	VMOVUPD     (R11), Y1
+	VSUBPD      64(R10), Y1, Y1
+	VMULPD      Y0, Y1, Y2
+	VADDPD      64(R10)(DI*1), Y2, Y3
+	VMOVUPD     Y3, 64(R10)(DI*1)
+	VFMADD213PD 64(R10)(DI*2), Y2, Y1
+	VMOVUPD     Y1, 64(R10)(DI*2)
+	ADDQ        $0x00000020, R11
+	ADDQ        $0x00000020, R10
+	SUBQ        $0x04, R12
+	JG          columns2
+	ADDQ        DX, CX
+	ADDQ        $0x00000004, BX
+	ADDQ        $0x00000008, SI
+	SUBQ        $0x01, R9
+	JG          row1
 	VZEROUPPER
 	RET
 
@@ -4507,70 +4569,79 @@ GLOBL c40371547652b82fe<>(SB), RODATA|NOPTR, $8
 DATA cbfa62e42fefa39ef<>+0(SB)/8, $0xbfa62e42fefa39ef
 GLOBL cbfa62e42fefa39ef<>(SB), RODATA|NOPTR, $8
 
-// func pickBestAVX512(x []float64, stride int, count int, top []float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·pickBestAVX512(SB), NOSPLIT, $0-64
-	MOVQ x_base+0(FP), AX
-	MOVQ stride+24(FP), CX
-	SHLQ $0x03, CX
-	MOVQ top_base+40(FP), DX
-	MOVQ top_len+48(FP), BX
+// func pickBestAVX512(x []float64, stride int, count int, top []float64, best []int32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·pickBestAVX512(SB), NOSPLIT, $0-88
+	MOVQ         x_base+0(FP), AX
+	MOVQ         stride+24(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         top_base+40(FP), DX
+	MOVQ         best_base+64(FP), BX
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z11
+	MOVQ         top_len+48(FP), SI
 
 strip1:
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z0
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z2
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z3
-	MOVQ         AX, SI
-	MOVQ         count+32(FP), DI
+	MOVQ         AX, DI
+	MOVQ         count+32(FP), R8
 
 line2:
-	VMAXPD       (SI), Z0, Z0
-	VMAXPD       64(SI), Z1, Z1
-	VMAXPD       128(SI), Z2, Z2
-	VMAXPD       192(SI), Z3, Z3
-	ADDQ         CX, SI
-	SUBQ         $0x01, DI
-	JG           line2
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VMOVUPD      Z3, 192(DX)
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
-	MOVQ         AX, SI
-	MOVQ         count+32(FP), DI
-
-line3:
-	VMOVUPD   (SI), Z8
-	VCMPPD    $0x00, Z0, Z8, K1
-	VMOVAPD.Z Z4, K1, Z8
-	VMOVUPD   Z8, (SI)
-	VXORPD    Z8, Z4, Z4
-	VMOVUPD   64(SI), Z8
-	VCMPPD    $0x00, Z1, Z8, K1
-	VMOVAPD.Z Z5, K1, Z8
-	VMOVUPD   Z8, 64(SI)
-	VXORPD    Z8, Z5, Z5
-	VMOVUPD   128(SI), Z8
-	VCMPPD    $0x00, Z2, Z8, K1
-	VMOVAPD.Z Z6, K1, Z8
-	VMOVUPD   Z8, 128(SI)
-	VXORPD    Z8, Z6, Z6
-	VMOVUPD   192(SI), Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VMOVAPD.Z Z7, K1, Z8
-	VMOVUPD   Z8, 192(SI)
-	VXORPD    Z8, Z7, Z7
-	ADDQ      CX, SI
-	SUBQ      $0x01, DI
-	JG        line3
-	ADDQ      $0x00000100, AX
-	ADDQ      $0x00000100, DX
-	SUBQ      $0x20, BX
-	JG        strip1
+	VMOVUPD    (DI), Z8
+	VMAXPD     Z8, Z0, Z9
+	VCMPPD     $0x16, Z0, Z8, K1
+	VMOVAPD.Z  Z10, K1, Z8
+	VMAXPD     Z8, Z4, Z4
+	VMOVAPD    Z9, Z0
+	VMOVUPD    64(DI), Z8
+	VMAXPD     Z8, Z1, Z9
+	VCMPPD     $0x16, Z1, Z8, K1
+	VMOVAPD.Z  Z10, K1, Z8
+	VMAXPD     Z8, Z5, Z5
+	VMOVAPD    Z9, Z1
+	VMOVUPD    128(DI), Z8
+	VMAXPD     Z8, Z2, Z9
+	VCMPPD     $0x16, Z2, Z8, K1
+	VMOVAPD.Z  Z10, K1, Z8
+	VMAXPD     Z8, Z6, Z6
+	VMOVAPD    Z9, Z2
+	VMOVUPD    192(DI), Z8
+	VMAXPD     Z8, Z3, Z9
+	VCMPPD     $0x16, Z3, Z8, K1
+	VMOVAPD.Z  Z10, K1, Z8
+	VMAXPD     Z8, Z7, Z7
+	VMOVAPD    Z9, Z3
+	VADDPD     Z11, Z10, Z10
+	ADDQ       CX, DI
+	SUBQ       $0x01, R8
+	JG         line2
+	VMOVUPD    Z0, (DX)
+	VCVTTPD2DQ Z4, Y8
+	VMOVDQU32  Y8, (BX)
+	ADDQ       $0x00000020, BX
+	VMOVUPD    Z1, 64(DX)
+	VCVTTPD2DQ Z5, Y8
+	VMOVDQU32  Y8, (BX)
+	ADDQ       $0x00000020, BX
+	VMOVUPD    Z2, 128(DX)
+	VCVTTPD2DQ Z6, Y8
+	VMOVDQU32  Y8, (BX)
+	ADDQ       $0x00000020, BX
+	VMOVUPD    Z3, 192(DX)
+	VCVTTPD2DQ Z7, Y8
+	VMOVDQU32  Y8, (BX)
+	ADDQ       $0x00000020, BX
+	ADDQ       $0x00000100, AX
+	ADDQ       $0x00000100, DX
+	SUBQ       $0x20, SI
+	JG         strip1
 	VZEROUPPER
 	RET
 
@@ -5825,6 +5896,51 @@ end2:
 	ADDQ $0x00000020, BX
 	SUBQ $0x04, R8
 	JG   band1
+	VZEROUPPER
+	RET
+
+// func tallyAVX512(records []float64, x []float64, stride int, d int, owners []int32, weights []float64)
+// Requires: AVX, AVX512F
+TEXT ·tallyAVX512(SB), NOSPLIT, $0-112
+	MOVQ records_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ stride+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ owners_base+64(FP), BX
+	MOVQ weights_base+88(FP), SI
+	MOVQ d+56(FP), DI
+	SHLQ $0x03, DI
+	LEAQ (DI)(DI*2), R8
+	LEAQ 64(R8), R8
+	MOVQ weights_len+96(FP), R9
+
+row1:
+	MOVQ         CX, R11
+	MOVLQSX      (BX), R10
+	IMULQ        R8, R10
+	ADDQ         AX, R10
+	VBROADCASTSD (SI), Z0
+	VADDSD       (R10), X0, X3
+	VMOVSD       X3, (R10)
+	MOVQ         d+56(FP), R12
+
+columns2:
+	VMOVUPD     (R11), Z1
+	VSUBPD      64(R10), Z1, Z1
+	VMULPD      Z0, Z1, Z2
+	VADDPD      64(R10)(DI*1), Z2, Z3
+	VMOVUPD     Z3, 64(R10)(DI*1)
+	VFMADD213PD 64(R10)(DI*2), Z2, Z1
+	VMOVUPD     Z1, 64(R10)(DI*2)
+	ADDQ        $0x00000040, R11
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x08, R12
+	JG          columns2
+	ADDQ        DX, CX
+	ADDQ        $0x00000004, BX
+	ADDQ        $0x00000008, SI
+	SUBQ        $0x01, R9
+	JG          row1
 	VZEROUPPER
 	RET
 

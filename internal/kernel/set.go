@@ -13,11 +13,13 @@ type Set struct {
 	triangular      func(dst, x []float64, stride int, center, w []float64, offset float64)
 	sums            [4]sumsFunc // by Form
 	exponentiate    func(x []float64, stride, count int, weights, top, rest, factor []float64)
-	pickBest        func(x []float64, stride, count int, top []float64)
+	pickBest        func(x []float64, stride, count int, top []float64, best []int32)
 	scale           func(sums, x []float64, stride int, factor []float64)
 	log1p           func(x []float64, gain, scale, offset float64)
 	scatter         func(first, second, x []float64, stride int, center, weights, work []float64)
 	scatterDiagonal func(first, second, x []float64, stride int, center, weights []float64)
+	tally           func(records, x []float64, stride, d int, owners []int32, weights []float64)
+	prefetch        func(x []float64)
 	spin            func(steps int) float64
 }
 
@@ -31,6 +33,9 @@ func need(ok bool) {
 
 // Lanes returns the number of rows that one instruction works on.
 func (s *Set) Lanes() int { return s.lanes }
+
+// Prefetch asks for x to be brought into the second cache, without waiting for it.
+func (s *Set) Prefetch(x []float64) { s.prefetch(x) }
 
 // Transpose makes lines of chosen rows of a row-major matrix:
 //
@@ -110,11 +115,10 @@ func (s *Set) Exponentiate(x Lines, weights, top, rest, factor []float64) {
 	s.exponentiate(x.Data, x.Stride, x.Count, weights, top, rest, factor)
 }
 
-// PickBest sets top[i] = maxₖ x[k][i], and then x[k][i] to 1 for the first k that reaches
-// it and to 0 for the others.
-func (s *Set) PickBest(x Lines, top []float64) {
-	need(x.fits(Strip) && len(top) == x.Len)
-	s.pickBest(x.Data, x.Stride, x.Count, top)
+// PickBest sets top[i] = maxₖ x[k][i], and best[i] to the first k that reaches it.
+func (s *Set) PickBest(x Lines, top []float64, best []int32) {
+	need(x.fits(Strip) && len(top) == x.Len && len(best) == x.Len)
+	s.pickBest(x.Data, x.Stride, x.Count, top, best)
 }
 
 // Scale multiplies x[k][i] by factor[i], and sets sums[k] to the sum of the new line k.
@@ -151,4 +155,27 @@ func (s *Set) ScatterDiagonal(first, second []float64, x Lines, center, weights 
 	d := x.Count
 	need(x.fits(Vector) && len(first) == d && len(second) == d && len(center) == d && len(weights) == x.Len)
 	s.scatterDiagonal(first, second, x.Data, x.Stride, center, weights)
+}
+
+// Tallies are records for Tally, over D columns, where D is a multiple of Vector.
+type Tallies struct {
+	Data []float64
+	D    int
+}
+
+// TallySize returns the number of values in a record over d columns.
+func TallySize(d int) int { return Vector + 3*d }
+
+// Record returns the parts of record k.
+func (t Tallies) Record(k int) (count float64, center, first, second []float64) {
+	record := t.Data[k*TallySize(t.D):][:TallySize(t.D)]
+	return record[0], record[Vector:][:t.D], record[Vector+t.D:][:t.D], record[Vector+2*t.D:]
+}
+
+// Tally is ScatterDiagonal for rows that go to one record each. Here a line of x is a row,
+// not a column. Row i is added to the count and moments of record owners[i], which must
+// exist: that is not checked.
+func (s *Set) Tally(t Tallies, x Lines, owners []int32, weights []float64) {
+	need(x.fits(Vector) && x.Len == t.D && len(owners) == x.Count && len(weights) == x.Count)
+	s.tally(t.Data, x.Data, x.Stride, x.Len, owners, weights)
 }

@@ -9,7 +9,8 @@ var plain = Set{
 	transpose: transposeGo, extent: extentGo, above: aboveGo, subtract: subtractGo, triangular: triangularGo,
 	sums:         [...]sumsFunc{sumsGo(squaresGo), sumsGo(scaledSquaresGo), sumsGo(productsGo), sumsGo(linearGo)},
 	exponentiate: exponentiateGo, pickBest: pickBestGo, scale: scaleGo, log1p: log1pGo,
-	scatter: scatterGo, scatterDiagonal: scatterDiagonalGo, spin: spinGo,
+	scatter: scatterGo, scatterDiagonal: scatterDiagonalGo, tally: tallyGo,
+	prefetch: func([]float64) {}, spin: spinGo,
 }
 
 // four returns x[i:i+4], with one check of bounds.
@@ -157,16 +158,16 @@ func exponentiateGo(x []float64, stride, count int, weights, top, rest, factor [
 	}
 }
 
-func pickBestGo(x []float64, stride, count int, top []float64) {
+func pickBestGo(x []float64, stride, count int, top []float64, best []int32) {
 	maximaGo(x, stride, count, top)
-	for i, best := range top {
-		left := 1.0
-		for at := i; at < count*stride; at += stride {
-			if x[at] == best {
-				x[at], left = left, 0
-			} else {
-				x[at] = 0
+	clear(best)
+	for k := count - 1; k >= 0; k-- {
+		for i, v := range x[k*stride:][:len(top)] {
+			choice := best[i]
+			if v == top[i] {
+				choice = int32(k)
 			}
+			best[i] = choice
 		}
 	}
 }
@@ -224,6 +225,19 @@ func scatterDiagonalGo(first, second, x []float64, stride int, center, weights [
 		}
 		first[j] += sum0 + sum1
 		second[j] += squares0 + squares1
+	}
+}
+
+func tallyGo(records, x []float64, stride, d int, owners []int32, weights []float64) {
+	for i, w := range weights {
+		k := int(owners[i])
+		records[k*TallySize(d)] += w
+		_, center, first, second := Tallies{Data: records, D: d}.Record(k)
+		for j, v := range x[i*stride:][:d] {
+			y := v - center[j]
+			first[j] += w * y
+			second[j] += w * y * y
+		}
 	}
 }
 

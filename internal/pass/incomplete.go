@@ -182,7 +182,8 @@ func (w *worker) scatterIncomplete(s *sweep, to *target, k int) {
 			y.Data[hole] += c.Mean[j] - center[j]
 		}
 	}
-	w.scatter(s, to, &rowSet{x: y, space: &w.centeredRowSpace, users: 1}, zeros[:s.d], r)
+	filled := s.newRowSet(y, &w.centeredRowSpace, 1)
+	w.scatter(s, to, &filled, zeros[:s.d], r)
 
 	for index := range g.patterns {
 		pat, weight := &g.patterns[index], 0.0

@@ -54,11 +54,14 @@ func (t *Data) scan(ctx context.Context, s *Scorer, threads int, visit func(*Til
 func (w *worker) present(p *plan) *Tile {
 	n := w.tile.rows
 	w.normalize(p, unitWeights(n))
-	floats.Add(w.logs.Line(0), w.logs.Line(1))
+	if p.soft() {
+		p.set.Log1p(w.rest, 1, 1, 0)
+		floats.Add(w.top, w.rest)
+	}
 	w.visited = Tile{
 		First: p.data.first + w.tile.first, Rows: n,
 		Stride: w.scores.Stride, Resp: w.scores.Data[:w.scores.Count*w.scores.Stride],
-		LogNormalizer: w.logs.Line(0)[:n],
+		LogNormalizer: w.top[:n],
 	}
 	if w.tile.weighted {
 		w.visited.Weight = w.tile.weights[:n]

@@ -19,7 +19,22 @@ type rowSet struct {
 	rowMajor  []float64
 	rowStride int
 	space     *space // for the copy
-	users     int    // components that share the cost of making it
+	limit     int    // the most rows that it pays to pick out; 0 if none
+}
+
+// newRowSet returns a rowSet for that many components to share. Its limit does not depend on
+// whether a row-major copy is at hand, or streaming would give other bits.
+func (s *sweep) newRowSet(x kernel.Lines, copySpace *space, users int) rowSet {
+	const overhead = 150 // cycles, as are the others
+	n, d := float64(x.Len), float64(s.d)
+	scatterRow := vectorCycles(s.d, s.diagonal) / float64(s.set.Lanes())
+	moveRow := d/3 + 1
+	saved := n*scatterRow - overhead - n*moveRow/float64(users)
+	limit := int(saved/(scatterRow+moveRow+3)) - kernel.Vector/2
+	if limit < x.Len/16 { // too rare to be worth counting rows for
+		limit = 0
+	}
+	return rowSet{x: x, space: copySpace, limit: limit}
 }
 
 // A thinner is the scratch memory for scattering only the rows that matter.
@@ -33,7 +48,7 @@ type thinner struct {
 // scatter adds the moments about center of the rows, weighted by r.
 func (t *thinner) scatter(s *sweep, to *target, rows *rowSet, center, r []float64) {
 	x := rows.x
-	if limit := s.thinningLimit(rows); limit > 0 {
+	if rows.limit > 0 {
 		marks, count := t.marks[:x.Len/kernel.Strip], 0
 		s.set.Above(marks, r, to.negligible)
 		for _, word := range marks {
@@ -42,7 +57,7 @@ func (t *thinner) scatter(s *sweep, to *target, rows *rowSet, center, r []float6
 		if count == 0 {
 			return
 		}
-		if count <= limit {
+		if count <= rows.limit {
 			x, r = t.thin(s.set, rows, marks, r)
 		}
 	}
@@ -51,17 +66,6 @@ func (t *thinner) scatter(s *sweep, to *target, rows *rowSet, center, r []float6
 	} else {
 		s.set.Scatter(to.first, to.second, x, center, r, t.workSpace.take(kernel.ScatterWork*len(r)))
 	}
-}
-
-// thinningLimit returns the most rows that it pays to pick out, and not scatter them all.
-// It does not ask if the row-major copy is at hand, or streaming would give other bits.
-func (s *sweep) thinningLimit(rows *rowSet) int {
-	const overhead = 150 // cycles, as are the others
-	n, d := float64(rows.x.Len), float64(s.d)
-	scatterRow := vectorCycles(s.d, s.diagonal) / float64(s.set.Lanes())
-	moveRow := d/3 + 1
-	saved := n*scatterRow - overhead - n*moveRow/float64(rows.users)
-	return int(saved/(scatterRow+moveRow+3)) - kernel.Vector/2
 }
 
 // thin returns a tile of the marked rows, and their weights.
@@ -82,20 +86,21 @@ func (t *thinner) thin(set *kernel.Set, rows *rowSet, marks []uint32, r []float6
 	weights = weights[:len(picked)]
 	clear(weights[count:])
 
-	t.ensureRowMajor(set, rows)
+	if rows.rowMajor == nil {
+		all := t.rowsOf(set, rows.x, rows.space)
+		rows.rowMajor, rows.rowStride = all.Data, all.Stride
+	}
 	// An odd number of cache lines apart, the lines spread over all cache sets.
 	x := t.thinSpace.lines(rows.x.Count, kernel.Lines{Stride: len(picked) | kernel.Vector, Len: len(picked)})
 	set.Transpose(x, rows.rowMajor, rows.rowStride, picked)
 	return x, weights
 }
 
-func (t *thinner) ensureRowMajor(set *kernel.Set, rows *rowSet) {
-	if rows.rowMajor != nil {
-		return
-	}
-	t.columnIndices = resized(t.columnIndices, rows.x.Count+kernel.Vector)
-	columns := padded(t.columnIndices[:0], rows.x.Count, kernel.Vector)
-	transposed := rows.space.lines(rows.x.Len, kernel.Lines{Stride: len(columns) | kernel.Vector, Len: len(columns)})
-	set.Transpose(transposed, rows.x.Data, rows.x.Stride, columns)
-	rows.rowMajor, rows.rowStride = transposed.Data, transposed.Stride
+// rowsOf returns a line for each row of x, padded to whole vectors.
+func (t *thinner) rowsOf(set *kernel.Set, x kernel.Lines, in *space) kernel.Lines {
+	t.columnIndices = resized(t.columnIndices, x.Count+kernel.Vector)
+	columns := padded(t.columnIndices[:0], x.Count, kernel.Vector)
+	rows := in.lines(x.Len, kernel.Lines{Stride: len(columns) | kernel.Vector, Len: len(columns)})
+	set.Transpose(rows, x.Data, x.Stride, columns)
+	return rows
 }

@@ -3,7 +3,6 @@ package pass
 import (
 	"context"
 	"errors"
-	"math"
 
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/rows"
@@ -161,55 +160,4 @@ func moveToMean(m *rows.Moments, center []float64) (cancelled bool) {
 		linalg.Mirror(m.Scatter, d)
 	}
 	return cancelled
-}
-
-// sumBlock adds the rows of a block to sums.
-func (w *worker) sumBlock(s *sweep, block int, sums []float64) error {
-	from, to := s.cut.tilesOf(block)
-	for i := from; i < to; i++ {
-		if err := w.scoreTile(s.plan, i, to); err != nil {
-			return err
-		}
-		w.sumTile(s, sums, min((to-from)*s.data.height, s.data.n))
-	}
-	return s.ctx.Err()
-}
-
-func (w *worker) sumTile(s *sweep, sums []float64, blockRows int) {
-	f := &w.tile
-	counts, worst := w.normalize(s.plan, f.weights)
-	held := sums[countsAt:][:len(counts)]
-	for k, count := range counts {
-		held[k] += count
-	}
-	rows := rowSet{x: f.x, rowMajor: f.rowMajor, rowStride: f.rowStride, space: &w.tileRowSpace, users: len(s.Components)}
-	for k := 0; k < len(s.Components) && !s.interrupted(); k++ {
-		center := s.center(k)
-		if counts[k] == 0 || center == nil {
-			continue
-		}
-		first, second := s.moments(sums, k)
-		to := target{first: first, second: second, negligible: negligibleWeight(held[k]/float64(blockRows), s.Components[k].Offset-worst)}
-		if f.gaps != nil {
-			w.scatterIncomplete(s, &to, k)
-		}
-		if f.gaps == nil || len(f.gaps.rows) < f.x.Len {
-			w.scatter(s, &to, &rows, center, w.scores.Line(k))
-		}
-	}
-	logs := w.sumSpace.take(2)
-	s.set.Scale(logs, w.logs, f.weights)
-	sums[logNormalizerAt] += logs[0] + logs[1]
-	sums[logMaxAt] -= logs[1]
-}
-
-// negligibleWeight returns a weighted responsibility below which rows may be left out of a
-// component's moments. The component holds at least share for each row of the block, and its
-// Offset lies depth above the worst row's best score.
-//
-// A row adds r|z|² to the whitened scatter, and |z|²/2 ≤ depth - log r. So a block's rows
-// below this weight add less than 2⁻⁴⁶ of the count, however far out they are.
-func negligibleWeight(share, depth float64) float64 {
-	const typicalLog = 40 // of 1/r, at the weight returned
-	return 0x1p-46 * share / (2 * (math.Abs(depth) + typicalLog))
 }

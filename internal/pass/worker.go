@@ -15,13 +15,14 @@ type worker struct {
 	thinner
 
 	tile    tile
-	scores  kernel.Lines // for each component and noise; they become responsibilities
-	logs    kernel.Lines // two: each row's best score, and the log normaliser less that
-	factor  []float64    // turns scores into weighted responsibilities
+	scores  kernel.Lines     // for each component and noise; they become responsibilities
+	top     []float64        // each row's best score
+	best    [maxHeight]int32 // which score that is, if assignment is hard
+	rest    []float64        // if it is soft, each row's Σ exp(score - top) - 1
 	columns []Column
 	visited Tile
 
-	scoreSpace, rowSpace, whitenedSpace, termSpace, sumSpace, oneRowSpace space
+	scoreSpace, rowSpace, whitenedSpace, termSpace, sumSpace, oneRowSpace, tallySpace space
 }
 
 var workers = sync.Pool{New: func() any { return new(worker) }}
@@ -168,57 +169,4 @@ func (w *worker) keepOnly(k, i int, kept, others float64) {
 		w.scores.Data[line*w.scores.Stride+i] = others
 	}
 	w.scores.Line(k)[i] = kept
-}
-
-// normalize turns the scores into responsibilities times weights, and fills in logs. It
-// returns the sum of each line, and the lowest of the rows' best scores.
-func (w *worker) normalize(p *plan, weights []float64) (sums []float64, worst float64) {
-	lines := w.rowSpace.lines(3, w.scores)
-	w.logs, w.factor = lines.Slice(0, 2), lines.Line(2)
-	top, rest := lines.Line(0), lines.Line(1)
-	soft := !p.Hard && p.scores() > 1
-	if soft {
-		p.set.Exponentiate(w.scores, weights, top, rest, w.factor)
-	} else {
-		p.set.PickBest(w.scores, top)
-		clear(rest)
-		copy(w.factor, weights)
-	}
-	worst, _, sum := p.set.Extent(top)
-	if math.IsInf(worst, -1) || math.IsNaN(sum) {
-		worst = math.Inf(-1)
-		w.placeLost(p, weights)
-	}
-	if soft {
-		p.set.Log1p(rest, 1, 1, 0)
-	}
-	sums = w.sumSpace.take(p.scores())
-	p.set.Scale(sums, w.scores, w.factor)
-	return sums, worst
-}
-
-// placeLost gives each row that has no finite score to its label, or else to the component
-// of the highest Offset. Its log normaliser is -Inf, unless it weighs nothing.
-func (w *worker) placeLost(p *plan, weights []float64) {
-	highest := 0
-	for k, c := range p.Components {
-		if c.Offset > p.Components[highest].Offset {
-			highest = k
-		}
-	}
-	top, rest := w.logs.Line(0), w.logs.Line(1)
-	for i, best := range top {
-		if best > math.Inf(-1) {
-			continue
-		}
-		k := highest
-		if p.data.topLabel >= 0 && i < w.tile.rows && w.labels(p)[i] >= 0 {
-			k = w.labels(p)[i]
-		}
-		w.keepOnly(k, i, 1, 0)
-		top[i], rest[i], w.factor[i] = math.Inf(-1), 0, weights[i]
-		if weights[i] == 0 {
-			top[i] = 0
-		}
-	}
 }

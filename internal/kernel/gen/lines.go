@@ -46,6 +46,16 @@ func (m *machine) transpose() {
 	})
 }
 
+func (m *machine) prefetch() {
+	m.routine("prefetch", "func(x []float64)", func() {
+		x := pointer("x")
+		m.repeat("line", length("x"), 8, func() {
+			PREFETCHT1(Mem{Base: x})
+			advance(64, x)
+		})
+	})
+}
+
 func (m *machine) extent() {
 	m.routine("extent", "func(x []float64) (low, high, sum float64)", func() {
 		x := pointer("x")

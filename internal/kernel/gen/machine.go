@@ -98,21 +98,15 @@ func constant(value float64, dst vector) vector {
 	return dst
 }
 
-// Predicates of VCMPPD.
-const (
-	equal     = 0x00
-	notAtMost = 0x16 // greater, or NaN
-)
-
-// keepIf sets dst = value where a compares to b as the predicate says, and 0 elsewhere.
-// It may overwrite a.
-func (m *machine) keepIf(predicate uint8, a, b, value, dst vector) {
+// keepIfAbove sets dst = value where a is above b or NaN, and 0 elsewhere. It may overwrite a.
+func (m *machine) keepIfAbove(a, b, value, dst vector) {
+	const notAtMost = 0x16
 	if m.wide() {
-		VCMPPD(U8(predicate), b, a, reg.K1)
+		VCMPPD(U8(notAtMost), b, a, reg.K1)
 		VMOVAPD_Z(value, reg.K1, dst)
 		return
 	}
-	VCMPPD(U8(predicate), b, a, a)
+	VCMPPD(U8(notAtMost), b, a, a)
 	VANDPD(a, value, dst)
 }
 

@@ -9,6 +9,7 @@ func main() {
 	avx2 := &machine{suffix: "AVX2", lanes: 4, registers: 16, strip: 2, block: 3}
 	avx512 := &machine{suffix: "AVX512", lanes: 8, registers: 32, strip: 4, block: 4}
 	avx2.transpose()
+	avx2.prefetch()
 	for _, m := range []*machine{avx2, avx512} {
 		m.extent()
 		m.above()
@@ -23,6 +24,7 @@ func main() {
 		m.log1p()
 		m.scatter()
 		m.scatterDiagonal()
+		m.tally()
 		m.spin()
 	}
 	Generate()

@@ -35,23 +35,39 @@ func (m *machine) maxima(top []vector, strip, stride, out reg.Register) {
 	}
 }
 
+// pickBest counts lines in floating point, so that the last one to beat the top is a maximum.
 func (m *machine) pickBest() {
-	m.routine("pickBest", "func(x []float64, stride, count int, top []float64)", func() {
-		strip, stride, topOut := pointer("x"), inBytes(integer("stride")), pointer("top")
-		top, left, value := m.vectors(m.strip), m.vectors(m.strip), m.vector()
+	m.routine("pickBest", "func(x []float64, stride, count int, top []float64, best []int32)", func() {
+		strip, stride, topOut, bestOut := pointer("x"), inBytes(integer("stride")), pointer("top"), pointer("best")
+		top, best, value, higher := m.vectors(m.strip), m.vectors(m.strip), m.vector(), m.vector()
+		k, one := m.vector(), constant(1, m.vector())
 		m.eachStrip(length("top"), []reg.Register{strip, topOut}, func() {
-			m.maxima(top, strip, stride, topOut)
-			for v := range left {
-				constant(1, left[v])
+			zero(k)
+			zero(best...)
+			for v := range top {
+				constant(math.Inf(-1), top[v])
 			}
 			m.eachLine(strip, stride, func(x reg.Register) {
 				for v := range top {
 					VMOVUPD(m.at(x, v), value)
-					m.keepIf(equal, value, top[v], left[v], value)
-					VMOVUPD(value, m.at(x, v))
-					VXORPD(value, left[v], left[v])
+					VMAXPD(value, top[v], higher)
+					m.keepIfAbove(value, top[v], k, value)
+					VMAXPD(value, best[v], best[v])
+					VMOVAPD(higher, top[v])
 				}
+				VADDPD(one, k, k)
 			})
+			for v := range top {
+				VMOVUPD(top[v], m.at(topOut, v))
+				if m.wide() {
+					VCVTTPD2DQ(best[v], value.AsY())
+					VMOVDQU32(value.AsY(), Mem{Base: bestOut})
+				} else {
+					VCVTTPD2DQY(best[v], value.AsX())
+					VMOVDQU(value.AsX(), Mem{Base: bestOut})
+				}
+				advance(4*m.lanes, bestOut)
+			}
 		})
 	})
 }
@@ -150,7 +166,7 @@ func (m *machine) exp(t, powers []vector) {
 			constant(1, c2)
 		}
 		VPADDQ(c2, power[v], power[v])
-		m.keepIf(notAtMost, t[v], c, power[v], power[v])
+		m.keepIfAbove(t[v], c, power[v], power[v])
 	}
 	series := []float64{1}
 	for i, factorial := 1, 1.0; i <= degree; i++ {
@@ -197,7 +213,7 @@ func (m *machine) log1p() {
 			for v := range u {
 				VMULPD(m.at(x, v), gain, overflow[v])
 				VMINPD(constant(1e300, c), overflow[v], u[v])
-				m.keepIf(notAtMost, overflow[v], c, constant(math.Inf(1), p[v]), overflow[v])
+				m.keepIfAbove(overflow[v], c, constant(math.Inf(1), p[v]), overflow[v])
 
 				VADDPD(one, u[v], e[v])
 				VPSUBQ(constant(math.Sqrt2/2, c), e[v], e[v])

@@ -1,0 +1,161 @@
+package pass
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/kernel"
+	"github.com/gmm/gmm/internal/linalg"
+)
+
+// sumBlock adds the rows of a block to sums.
+func (w *worker) sumBlock(s *sweep, block int, sums []float64) error {
+	var tallies kernel.Tallies
+	if s.Hard && s.diagonal && s.scores() > 1 {
+		tallies = w.openTallies(s)
+		defer s.closeTallies(tallies, sums)
+	}
+	from, to := s.cut.tilesOf(block)
+	for i := from; i < to; i++ {
+		if err := w.scoreTile(s.plan, i, to); err != nil {
+			return err
+		}
+		ahead := s.data.lookAhead(i+1, to)
+		if tallies.Data != nil && w.tile.gaps == nil {
+			w.tallyTile(s, tallies, ahead)
+		} else {
+			w.scatterTile(s, sums, min((to-from)*s.data.height, s.data.n), ahead)
+		}
+		w.sumLogs(s, sums)
+	}
+	return s.ctx.Err()
+}
+
+// A lookAhead is the next tile, to be prefetched a little at a time while this one is summed.
+type lookAhead []float64
+
+func (t *Data) lookAhead(i, limit int) lookAhead {
+	if !t.InMemory() || i == limit {
+		return nil
+	}
+	return t.tiles[i*t.d*t.stride:][:t.d*t.stride]
+}
+
+// prefetch asks for part i of that many.
+func (l lookAhead) prefetch(set *kernel.Set, i, parts int) {
+	if l != nil {
+		set.Prefetch(l[i*len(l)/parts : (i+1)*len(l)/parts])
+	}
+}
+
+// scatterTile adds the tile to each component in turn.
+func (w *worker) scatterTile(s *sweep, sums []float64, blockRows int, ahead lookAhead) {
+	f := &w.tile
+	counts, worst := w.normalize(s.plan, f.weights)
+	held := sums[countsAt:][:len(counts)]
+	for k, count := range counts {
+		held[k] += count
+	}
+	rows := s.newRowSet(f.x, &w.tileRowSpace, len(s.Components))
+	rows.rowMajor, rows.rowStride = f.rowMajor, f.rowStride
+	for k := 0; k < len(s.Components) && !s.interrupted(); k++ {
+		ahead.prefetch(s.set, k, len(s.Components))
+		center := s.center(k)
+		if counts[k] == 0 || center == nil {
+			continue
+		}
+		var to target
+		to.first, to.second = s.moments(sums, k)
+		to.negligible = negligibleWeight(held[k]/float64(blockRows), s.Components[k].Offset-worst)
+		if f.gaps != nil {
+			w.scatterIncomplete(s, &to, k)
+		}
+		if f.gaps == nil || len(f.gaps.rows) < f.x.Len {
+			w.scatter(s, &to, &rows, center, w.scores.Line(k))
+		}
+	}
+}
+
+// negligibleWeight returns a weighted responsibility below which rows may be left out of a
+// component's moments. The component holds at least share for each row of the block, and its
+// Offset lies depth above the worst row's best score.
+//
+// A row adds r|z|² to the whitened scatter, and |z|²/2 ≤ depth - log r. So a block's rows
+// below this weight add less than 2⁻⁴⁶ of the count, however far out they are.
+func negligibleWeight(share, depth float64) float64 {
+	const typicalLog = 40 // of 1/r, at the weight returned
+	return 0x1p-46 * share / (2 * (math.Abs(depth) + typicalLog))
+}
+
+// sumLogs adds the tile to the log normaliser and the log max.
+func (w *worker) sumLogs(s *sweep, sums []float64) {
+	logSums := 0.0 // Σ w log Σₖ exp(score - top), and max r is 1 over that inner sum
+	switch {
+	case !s.soft():
+	case w.tile.weighted:
+		s.set.Log1p(w.rest, 1, 1, 0)
+		logSums = w.weightedSum(s, w.rest)
+	default:
+		clear(w.rest[w.tile.rows:])
+		logSums = sumLog1p(w.rest)
+	}
+	sums[logNormalizerAt] += w.weightedSum(s, w.top) + logSums
+	sums[logMaxAt] -= logSums
+}
+
+// weightedSum overwrites line.
+func (w *worker) weightedSum(s *sweep, line []float64) float64 {
+	sum := w.sumSpace.take(1)
+	s.set.Scale(sum, kernel.Lines{Data: line, Stride: len(line), Count: 1, Len: len(line)}, w.tile.weights)
+	return sum[0]
+}
+
+// sumLog1p returns Σ log(1 + u) for a line of a tile. Each u is below the number of scores,
+// so a product of a quarter of them cannot overflow.
+func sumLog1p(line []float64) float64 {
+	p0, p1, p2, p3 := 1.0, 1.0, 1.0, 1.0
+	for ; len(line) >= 4; line = line[4:] {
+		p0, p1, p2, p3 = p0*(1+line[0]), p1*(1+line[1]), p2*(1+line[2]), p3*(1+line[3])
+	}
+	return linalg.LogProduct([]float64{p0, p1, p2, p3})
+}
+
+// openTallies returns empty sums for a block whose rows each go to one component. Adding row
+// by row then takes no longer for many components than for few.
+func (w *worker) openTallies(s *sweep) kernel.Tallies {
+	d := roundUp(s.d, kernel.Vector)
+	tallies := kernel.Tallies{Data: w.tallySpace.take(s.scores() * kernel.TallySize(d)), D: d}
+	clear(tallies.Data)
+	for k := range s.Components {
+		_, center, _, _ := tallies.Record(k)
+		copy(center, s.center(k))
+	}
+	return tallies
+}
+
+// tallyTile transposes the tile in parts that fit the first cache, and adds up their rows.
+func (w *worker) tallyTile(s *sweep, tallies kernel.Tallies, ahead lookAhead) {
+	const partValues = 1024
+	f := &w.tile
+	w.pickBest(s.plan, f.weights)
+	step := max(2*kernel.Vector, partValues/tallies.D&^(kernel.Vector-1))
+	for from := 0; from < f.rows; from += step {
+		to := min(from+step, f.x.Len)
+		ahead.prefetch(s.set, from/step, ceilDiv(f.rows, step))
+		part := kernel.Lines{Data: f.x.Data[from:], Stride: f.x.Stride, Count: s.d, Len: to - from}
+		s.set.Tally(tallies, w.rowsOf(s.set, part, &w.tileRowSpace), w.best[from:to], f.weights[from:to])
+	}
+}
+
+func (s *sweep) closeTallies(tallies kernel.Tallies, sums []float64) {
+	for k := range s.scores() {
+		count, _, first, second := tallies.Record(k)
+		sums[countsAt+k] += count
+		if k < len(s.Components) {
+			toFirst, toSecond := s.moments(sums, k)
+			floats.Add(toFirst, first[:s.d])
+			floats.Add(toSecond, second[:s.d])
+		}
+	}
+}
