@@ -26,6 +26,7 @@ const (
 
 // subcommands are in the order in which the help lists them.
 var subcommands = []func(*console) *cobra.Command{
+	newExperimentCommand,
 	// add new sub-commands here
 }
 

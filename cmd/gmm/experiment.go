@@ -1,0 +1,160 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gmm/gmm/experiments"
+	"github.com/gmm/gmm/experiments/studies"
+)
+
+const allStudies = "all"
+
+func newExperimentCommand(c *console) *cobra.Command {
+	var (
+		settings experiments.Settings
+		dir      string
+		template bool
+	)
+	cmd := &cobra.Command{
+		Use:   "experiment NAME|all|SPEC.toml... -o DIR",
+		Short: "Run studies, and write a report that can be reproduced",
+		Long: `Run built-in studies or your own, and write one report of them to a folder:
+report.html, report.md, results.csv, figures, LaTeX tables and a manifest.
+
+  pruning        how many components survive, and what decides it
+  singularity    how plain EM's likelihood diverges, and what prevents it
+  selection      how often each criterion finds the true number of clusters
+  starts         traces and final optima by initialisation
+  kmeans         EM turning into Lloyd's algorithm
+  approximation  what the variational Dirichlet process loses against Gibbs sampling
+
+The same command carries on after an interruption. A folder that holds other files is refused.
+docs/experiments.md describes SPEC.toml.`,
+		Example: `  gmm experiment all -o report
+  gmm experiment selection --template > mine.toml     then edit it, and:
+  gmm experiment mine.toml -o report
+  gmm experiment mine.toml -o part1 --shard 1/2       and likewise part2, and then:
+  gmm experiment mine.toml -o report --merge part1,part2`,
+		Args: operands("NAME..."),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case template:
+				return c.printTemplate(args)
+			case dir == "" || dir == standardStream:
+				return usagef("give a folder for the report with -o DIR")
+			}
+			chosen, err := loadStudies(args)
+			if err != nil {
+				return err
+			}
+			bar := c.progress("fitting", 0)
+			defer bar.finish()
+			settings.Progress = func(done, total int) {
+				if bar.set(done, total); done == total {
+					bar.describe("writing the report")
+				}
+			}
+			results, err := experiments.Run(cmd.Context(), dir, &settings, chosen...)
+			if bar.finish(); err != nil {
+				return err
+			}
+			c.printRun(results, &settings, dir)
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&dir, "output", "o", "", "write the report to `DIR`")
+	flags.BoolVar(&template, "template", false, "print a built-in study's spec, and run nothing")
+	flags.Var((*shard)(&settings), "shard", "fit only share `I/N` of the cells, I from 1 to N; a last run without it writes the report")
+	flags.StringSliceVar(&settings.Merge, "merge", nil, "fit nothing, and take the cells from these shards' `DIRS`")
+	addThreads(flags, &settings.Threads)
+	for _, other := range []string{"output", "shard", "merge", "threads"} {
+		cmd.MarkFlagsMutuallyExclusive("template", other)
+	}
+	cmd.MarkFlagsMutuallyExclusive("shard", "merge")
+	return cmd
+}
+
+func (c *console) printTemplate(args []string) error {
+	if len(args) > 1 || args[0] == allStudies {
+		return usagef("a spec holds one study: give one of %s", strings.Join(studies.Names(), ", "))
+	}
+	spec, err := studies.Spec(args[0])
+	c.printf("%s", spec)
+	return usage(err)
+}
+
+// loadStudies takes each argument as a built-in study, all of them, or else a file.
+func loadStudies(args []string) (chosen []experiments.Study, _ error) {
+	if i := slices.Index(args, allStudies); i >= 0 {
+		args = slices.Concat(args[:i], studies.Names(), args[i+1:])
+	}
+	for _, arg := range args {
+		load := experiments.Load
+		if slices.Contains(studies.Names(), arg) {
+			load = studies.Get
+		}
+		study, err := load(arg)
+		if errors.Is(err, os.ErrNotExist) && filepath.Ext(arg) == "" {
+			return nil, usagef("unknown study %q: choose from %s, all, or give a TOML file", arg, strings.Join(studies.Names(), ", "))
+		}
+		if err != nil {
+			return nil, err
+		}
+		chosen = append(chosen, study)
+	}
+	return chosen, nil
+}
+
+func (c *console) printRun(results *experiments.Results, settings *experiments.Settings, dir string) {
+	var reused, failed int
+	for _, cell := range results.Cells {
+		if cell.Reused {
+			reused++
+		}
+		if cell.Error != "" {
+			failed++
+		}
+	}
+	c.note(results.Notes...)
+	c.note(fmt.Sprintf("%d cells: %d fitted now and %d reused; in %d the fit failed, which is a result", len(results.Cells), len(results.Cells)-reused, reused, failed))
+	if failed > 0 && failed == len(results.Cells) {
+		c.warn("every cell failed, the first with: " + results.Cells[0].Error)
+	}
+	if settings.Shards > 0 {
+		c.note(fmt.Sprintf("shard %v is done; when all are, run again without --shard, or with --merge, to write the report", (*shard)(settings)))
+		return
+	}
+	c.printf("%s\n", filepath.Join(dir, "report.html"))
+}
+
+// A shard is a flag that takes I/N.
+type shard experiments.Settings
+
+func (s *shard) Type() string { return "I/N" }
+
+func (s *shard) String() string {
+	if s.Shards == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.Shard, s.Shards)
+}
+
+func (s *shard) Set(text string) error {
+	before, after, _ := strings.Cut(text, "/")
+	i, errI := strconv.Atoi(before)
+	n, errN := strconv.Atoi(after)
+	if errI != nil || errN != nil || i < 1 || i > n {
+		return errors.New("want I/N with I from 1 to N, such as 1/4")
+	}
+	s.Shard, s.Shards = i, n
+	return nil
+}

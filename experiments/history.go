@@ -1,0 +1,65 @@
+package experiments
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/gmm/gmm/fit"
+)
+
+// A step is a run after one iteration.
+type step struct {
+	objective float64
+	counts    []float64
+	values    []float64 // of the traced metrics
+}
+
+// A history holds the steps of each run of a fit.
+type history map[int][]step
+
+// add measures an iteration. A metric is NaN where the parameters are too near to singular for it.
+func (h *history) add(ctx context.Context, p fit.Progress, sample *Sample, traced []*Metric) error {
+	s := step{objective: p.Objective, counts: slices.Clone(p.Counts), values: slices.Repeat([]float64{math.NaN()}, len(traced))}
+	if len(traced) > 0 && p.Mixture != nil {
+		if m, err := p.Mixture(); err == nil {
+			if trial, err := newTrial(ctx, sample, &fit.Outcome{Mixture: m, Trace: []float64{p.Objective}}); err == nil {
+				for i, metric := range traced {
+					s.values[i], _ = metric.measure(ctx, trial)
+				}
+			}
+		}
+	}
+	if *h == nil {
+		*h = history{}
+	}
+	steps := (*h)[p.Run]
+	if p.Iteration > 0 && p.Iteration <= len(steps) { // the run began its trace again
+		steps = steps[:p.Iteration-1]
+	}
+	(*h)[p.Run] = append(steps, s)
+	return ctx.Err()
+}
+
+// winner returns the steps of the run that ended nearest to the result, or of the first run if
+// the fit failed.
+func (h history) winner(t *Trial) []step {
+	if len(h) == 0 {
+		return nil
+	}
+	runs := slices.Sorted(maps.Keys(h))
+	if t == nil || len(t.Result.Common().Trace) == 0 {
+		return h[runs[0]]
+	}
+	gap := func(run int) float64 { return math.Abs(last(h[run]).objective - last(t.Result.Common().Trace)) }
+	best := runs[0]
+	for _, run := range runs {
+		if gap(run) < gap(best) {
+			best = run
+		}
+	}
+	return h[best]
+}
+
+func last[T any](items []T) T { return items[len(items)-1] }

@@ -1,0 +1,51 @@
+package document
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+)
+
+// latexText escapes TeX's special characters, and spells out the signs that reports use and
+// pdfLaTeX does not know. A bracket or a star is braced, lest a line break take it as an option.
+var latexText = strings.NewReplacer(
+	`\`, `\textbackslash{}`, `{`, `\{`, `}`, `\}`, `$`, `\$`, `&`, `\&`, `#`, `\#`, `%`, `\%`, `_`, `\_`,
+	`^`, `\textasciicircum{}`, `~`, `\textasciitilde{}`, `<`, `\textless{}`, `>`, `\textgreater{}`, `|`, `\textbar{}`,
+	`[`, `{[}`, `]`, `{]}`, `*`, `{*}`, "\n", " ", "\r", " ",
+	"−", `$-$`, "–", `--`, "×", `$\times$`, "∞", `$\infty$`, "α", `$\alpha$`, "ε", `$\varepsilon$`,
+).Replace
+
+// LaTeX returns the table as a float to \input. It needs the package booktabs.
+func (t Table) LaTeX() []byte {
+	var w bytes.Buffer
+	fmt.Fprintf(&w, "%% Needs \\usepackage{booktabs}.\n\\begin{table}\n\\centering\\footnotesize\n\\caption{%s}\n", latexText(t.Caption))
+	fmt.Fprintf(&w, "\\begin{tabular}{%s%s}\n\\toprule\n", strings.Repeat("l", t.Labels), strings.Repeat("r", len(t.Header)-t.Labels))
+	var header []Cell
+	for _, name := range t.Header {
+		header = append(header, Cell{Text: name})
+	}
+	w.WriteString(latexRow(header) + "\\midrule\n")
+	for _, row := range t.Rows {
+		w.WriteString(latexRow(row))
+	}
+	w.WriteString("\\bottomrule\n\\end{tabular}\n\\end{table}\n")
+	return w.Bytes()
+}
+
+// latexRow returns a line of values and, if there are any, one of their remarks.
+func latexRow(row []Cell) string {
+	values, remarks := make([]string, len(row)), make([]string, len(row))
+	for i, cell := range row {
+		if values[i] = latexText(cell.Text); cell.Best {
+			values[i] = `\textbf{` + values[i] + `}`
+		}
+		if cell.Remark != "" {
+			remarks[i] = `{\tiny ` + latexText(cell.Remark) + `}`
+		}
+	}
+	line := strings.Join(values, " & ") + ` \\`
+	if strings.Join(remarks, "") != "" {
+		line += "[-2pt]\n" + strings.Join(remarks, " & ") + ` \\`
+	}
+	return line + "\n"
+}

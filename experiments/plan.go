@@ -1,0 +1,279 @@
+package experiments
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A plan is a list of studies, checked, with their defaults filled in and their grids expanded.
+type plan struct {
+	studies []Study
+	designs []*design
+}
+
+// A design is an experiment with its grids expanded.
+type design struct {
+	*Experiment
+	study    *Study
+	data     []dataVariant
+	methods  []methodVariant
+	baseline int // its index in methods, or -1
+
+	// Running fills these in. See drawAt and cellAt for their order.
+	draws []draw
+	cells []record
+}
+
+func (d *design) drawAt(data, replicate int) *draw { return &d.draws[data*d.Seeds+replicate] }
+
+func (d *design) cellAt(data, replicate, method int) *record {
+	return &d.cells[(data*d.Seeds+replicate)*len(d.methods)+method]
+}
+
+func (e Experiment) nameAt(i int) string { return cmp.Or(e.Name, strconv.Itoa(i+1)) }
+
+// size returns the number of cells.
+func (e Experiment) size() float64 {
+	var data, methods float64
+	for _, d := range e.Data {
+		data += d.Grid.size()
+	}
+	for _, m := range e.Methods {
+		methods += m.Grid.size()
+	}
+	return max(1, data) * max(1, methods) * float64(max(1, cmp.Or(e.Seeds, DefaultSeeds)))
+}
+
+func newPlan(studies []Study) (*plan, error) {
+	if len(studies) == 0 {
+		return nil, errors.New("there is no study to run")
+	}
+	var cells float64
+	for _, study := range studies {
+		for _, e := range study.Experiments {
+			cells += e.size()
+		}
+	}
+	if cells > MaxCells {
+		return nil, fmt.Errorf("%.0f cells are past the limit of %d; use fewer seeds or smaller grids", cells, MaxCells)
+	}
+	p := &plan{studies: slices.Clone(studies)}
+	for i := range p.studies {
+		if err := p.add(&p.studies[i]); err != nil {
+			return nil, err
+		}
+	}
+	return p, checkNames("study", collect(p.studies, func(s Study) string { return s.Name }))
+}
+
+func (p *plan) add(study *Study) error {
+	study.Name, study.Experiments = cmp.Or(study.Name, "study"), slices.Clone(study.Experiments)
+	if len(study.Experiments) == 0 {
+		return fmt.Errorf("the study %q has no experiment", study.Name)
+	}
+	for i := range study.Experiments {
+		d := &design{Experiment: &study.Experiments[i], study: study}
+		d.Name = d.nameAt(i)
+		if err := d.resolve(); err != nil {
+			return fmt.Errorf("experiment %s: %w", d.Name, err)
+		}
+		p.designs = append(p.designs, d)
+	}
+	return checkNames("experiment", collect(study.Experiments, func(e Experiment) string { return e.Name }))
+}
+
+var fileName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$`)
+
+// checkNames checks names that become parts of file names, also where case does not count.
+func checkNames(what string, names []string) error {
+	for _, name := range names {
+		if !fileName.MatchString(name) {
+			return fmt.Errorf("the %s name %q must be up to 60 letters, digits, - and _; a title may hold any text", what, name)
+		}
+	}
+	return checkDistinct(what, collect(names, strings.ToLower))
+}
+
+func checkDistinct(what string, names []string) error {
+	if name, twice := repeated(names, strings.Clone); twice {
+		return fmt.Errorf("more than one %s is named %q; give each a name of its own", what, name)
+	}
+	return nil
+}
+
+func (d *design) dataNames() []string { return collect(d.Data, func(s Data) string { return s.Name }) }
+func (d *design) methodNames() []string {
+	return collect(d.Methods, func(m Method) string { return m.Name })
+}
+func (d *design) metricNames() []string {
+	return collect(d.Metrics, func(m Metric) string { return m.Name })
+}
+
+func (d *design) resolve() error {
+	switch d.Seeds = cmp.Or(d.Seeds, DefaultSeeds); {
+	case d.Seeds < 0:
+		return fmt.Errorf("seeds is %d, but must be positive", d.Seeds)
+	case len(d.Data) == 0:
+		return errors.New("it has no data")
+	case len(d.Methods) == 0:
+		return errors.New("it has no methods")
+	case len(d.Metrics) == 0:
+		return fmt.Errorf("it has no metrics: choose from %s", strings.Join(builtInMetricNames(), ", "))
+	}
+	for _, step := range []func() error{d.resolveData, d.resolveMethods, d.resolveBaseline, d.resolveMetrics, d.resolveViews} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *design) resolveData() error {
+	d.Data = slices.Clone(d.Data)
+	for i := range d.Data {
+		variants, err := d.Data[i].resolve()
+		if err != nil {
+			return fmt.Errorf("data %q: %w", cmp.Or(d.Data[i].Name, strconv.Itoa(i+1)), err)
+		}
+		d.data = append(d.data, variants...)
+	}
+	return checkDistinct("data set", d.dataNames())
+}
+
+func (d *design) resolveMethods() error {
+	d.Methods = slices.Clone(d.Methods)
+	for i := range d.Methods {
+		variants, err := d.Methods[i].resolve()
+		if err != nil {
+			return fmt.Errorf("method %q: %w", cmp.Or(d.Methods[i].Name, strconv.Itoa(i+1)), err)
+		}
+		d.methods = append(d.methods, variants...)
+	}
+	return checkDistinct("method", d.methodNames())
+}
+
+func (d *design) resolveBaseline() error {
+	d.baseline = slices.IndexFunc(d.methods, func(m methodVariant) bool { return m.name == d.Baseline })
+	switch {
+	case d.Baseline != "" && d.baseline < 0:
+		return unknown("baseline", d.Baseline, d.methodNames())
+	case d.Baseline != "" && len(d.methods[d.baseline].point) > 0:
+		return fmt.Errorf("the baseline %q must not have a grid", d.Baseline)
+	}
+	return nil
+}
+
+func (d *design) resolveMetrics() error {
+	d.Metrics = slices.Clone(d.Metrics)
+	for i := range d.Metrics {
+		m := &d.Metrics[i]
+		if err := m.resolve(); err != nil {
+			return err
+		}
+		if m.builtIn && strings.HasPrefix(m.Name, "baseline_") && d.baseline < 0 {
+			return fmt.Errorf("the metric %s needs a baseline", m.Name)
+		}
+	}
+	return checkDistinct("metric", d.metricNames())
+}
+
+func (d *design) resolveViews() error {
+	if d.Views = slices.Clone(d.Views); len(d.Views) == 0 {
+		d.Views = []View{{}}
+	}
+	for i := range d.Views {
+		if err := d.resolveView(&d.Views[i]); err != nil {
+			return fmt.Errorf("view %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+var kinds = []Kind{Summary, Optimum, Spread, Trace, Weights, Clusters, Boundaries, Posterior, CoClustering}
+
+func (k Kind) overSeeds() bool  { return k == Summary || k == Optimum || k == Spread }
+func (k Kind) hasMetrics() bool { return k.overSeeds() || k == Trace }
+func (k Kind) hasX() bool       { return k == Summary || k == Optimum }
+
+func (d *design) resolveView(v *View) error {
+	switch v.Kind = cmp.Or(v.Kind, Summary); {
+	case !slices.Contains(kinds, v.Kind):
+		return unknown("kind", v.Kind, kinds)
+	case v.X != "" && !v.Kind.hasX():
+		return fmt.Errorf("x does not apply to the kind %s", v.Kind)
+	case v.Metrics != nil && !v.Kind.hasMetrics():
+		return fmt.Errorf("metrics do not apply to the kind %s", v.Kind)
+	case v.Seeds != 0 && v.Kind != Trace:
+		return fmt.Errorf("seeds does not apply to the kind %s", v.Kind)
+	case v.Seeds < 0 || v.Seeds > d.Seeds:
+		return fmt.Errorf("seeds is %d, but must be from 1 to the experiment's %d", v.Seeds, d.Seeds)
+	}
+	if err := cmp.Or(choose("data set", &v.Data, d.dataNames()), choose("method", &v.Methods, d.methodNames())); err != nil {
+		return err
+	}
+	if v.Kind.hasMetrics() {
+		if err := choose("metric", &v.Metrics, d.metricNames()); err != nil {
+			return err
+		}
+	}
+	for _, m := range d.metricsOf(*v) {
+		if m.Better == "" && (v.Kind == Optimum || v.Kind == Spread) {
+			return fmt.Errorf("the kind %s needs metrics with a better end, and %s has none", v.Kind, m.Name)
+		}
+	}
+	if v.Kind.hasX() {
+		return d.resolveX(v)
+	}
+	return nil
+}
+
+// choose checks that the chosen names are known. No names mean all.
+func choose(what string, chosen *[]string, known []string) error {
+	if len(*chosen) == 0 {
+		*chosen = known
+		return nil
+	}
+	for _, name := range *chosen {
+		if !slices.Contains(known, name) {
+			return unknown(what, name, known)
+		}
+	}
+	return checkDistinct(what, *chosen)
+}
+
+func (d *design) resolveX(v *View) error {
+	sizes := map[string]int{}
+	count := func(shown bool, grid Grid) {
+		for key, values := range grid {
+			if shown {
+				sizes[key] = max(sizes[key], len(values))
+			}
+		}
+	}
+	for _, data := range d.Data {
+		count(slices.Contains(v.Data, data.Name), data.Grid)
+	}
+	for _, m := range d.Methods {
+		count(slices.Contains(v.Methods, m.Name), m.Grid)
+	}
+	switch keys := sortedKeys(sizes); {
+	case v.X != "" && sizes[v.X] == 0:
+		return unknown("grid parameter", v.X, keys)
+	case v.X == "" && len(keys) > 0:
+		v.X = slices.MaxFunc(keys, func(a, b string) int { return sizes[a] - sizes[b] })
+	case v.X == "" && v.Kind == Optimum:
+		return errors.New("the kind optimum needs a grid")
+	}
+	return nil
+}
+
+// metricsOf returns the metrics that a view shows.
+func (d *design) metricsOf(v View) []*Metric {
+	names := d.metricNames()
+	return collect(v.Metrics, func(name string) *Metric { return &d.Metrics[slices.Index(names, name)] })
+}

@@ -1,0 +1,118 @@
+package experiments
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var paddedExponent = regexp.MustCompile(`e\+?(-?)0*([0-9])`)
+
+// shortExponent turns 1e-06 into 1e-6.
+func shortExponent(number string) string { return paddedExponent.ReplaceAllString(number, "e$1$2") }
+
+// rounded returns three significant digits, or one decimal of a number in the hundreds or more,
+// since log-likelihoods matter by their differences.
+func rounded(x float64) string {
+	text := shortExponent(strconv.FormatFloat(x, 'g', 3, 64))
+	switch size := math.Abs(x); {
+	case math.IsNaN(x):
+		return "none"
+	case math.IsInf(x, 0):
+		text = strings.NewReplacer("Inf", "∞", "+", "").Replace(text)
+	case size == 0:
+		return "0"
+	case size >= 100 && size < 1e9:
+		text = strings.TrimSuffix(strconv.FormatFloat(x, 'f', 1, 64), ".0")
+	}
+	return strings.ReplaceAll(text, "-", "−")
+}
+
+// format returns a value of the metric as text.
+func (m *Metric) format(x float64) string {
+	if m.Statistic == Share && !math.IsNaN(x) {
+		return percent(x)
+	}
+	return rounded(x)
+}
+
+// percent never rounds to 0% or 100% what is not exactly that.
+func percent(share float64) string {
+	value := 100 * share
+	if value > 0 && value < 100 {
+		value = min(max(value, 1), 99)
+	}
+	return fmt.Sprintf("%.0f%%", value)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// list joins items as a sentence does, with semicolons if they hold commas themselves.
+func list(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	comma, and := ", ", " and "
+	if strings.Contains(strings.Join(items, ""), ",") {
+		comma, and = "; ", "; and "
+	}
+	return strings.Join(items[:len(items)-1], comma) + and + last(items)
+}
+
+// A tally gathers the names that the same thing is to be said of, in order of first mention.
+type tally struct {
+	claims []string
+	names  map[string][]string
+}
+
+func (t *tally) add(claim, name string) {
+	if t.names == nil {
+		t.names = map[string][]string{}
+	}
+	if t.names[claim] == nil {
+		t.claims = append(t.claims, claim)
+	}
+	t.names[claim] = append(t.names[claim], name)
+}
+
+// mostClaims bounds the length of a sentence. The tables have the rest.
+const mostClaims = 12
+
+// String returns "claim for A and B; other claim for C".
+func (t *tally) String() string {
+	parts := collect(t.claims[:min(len(t.claims), mostClaims)], func(claim string) string {
+		names := t.names[claim]
+		if len(t.claims) == 1 && len(names) > 2 {
+			return claim + " for every method"
+		}
+		if more := len(names) - mostClaims; more > 0 {
+			names = append(names[:mostClaims:mostClaims], fmt.Sprintf("%d more", more))
+		}
+		return claim + " for " + list(names)
+	})
+	if more := len(t.claims) - mostClaims; more > 0 {
+		parts = append(parts, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func paragraphs(text string) (all []string) {
+	for paragraph := range strings.SplitSeq(strings.ReplaceAll(text, "\r", ""), "\n\n") {
+		if words := strings.Fields(paragraph); len(words) > 0 {
+			all = append(all, strings.Join(words, " "))
+		}
+	}
+	return all
+}
+
+// sentences joins those that are not empty.
+func sentences(parts ...string) string {
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+}
