@@ -37,7 +37,7 @@ func (m Model) encode() (fields, error) {
 		return document, err
 	}
 	totals := fields{{"total_weight", outcome.Weight}, {"log_likelihood", outcome.LogLikelihood}}
-	return slices.Concat(document, totals, own, encodeRun(outcome, columns)), nil
+	return slices.Concat(document, totals, own, encodeOnline(outcome), encodeRun(outcome, columns)), nil
 }
 
 func decodeModel(o object) (*Model, error) {
@@ -64,6 +64,7 @@ func decodeModel(o object) (*Model, error) {
 	if o.has("total_weight") || o.has("posterior") {
 		outcome.Weight, outcome.LogLikelihood = o.positive("total_weight"), o.number("log_likelihood")
 		decodeRun(o, &outcome)
+		decodeOnline(o, &outcome)
 		model.Result = decodeResult(o, outcome)
 	}
 	if !o.ok() {

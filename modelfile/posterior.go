@@ -42,14 +42,11 @@ func encodeVariational(r *vb.Result) (fields, error) {
 		terms = append(terms, field{t.key, *t.value})
 	}
 	encoded := fields{{"elbo", r.ELBO.Total}, {"elbo_terms", terms}, {"log_hyperprior", r.ELBO.LogHyperprior}}
-	if r.Rounding != nil {
-		encoded = append(encoded, field{"rounding", r.Rounding})
-	}
-	return append(encoded,
-		field{"prior", encodePrior(r.Prior, r.Mixture)},
-		field{"weight_prior", encodeWeightPrior(r.Weights)},
-		field{"posterior", encodePosterior(r.Posterior, r.Mixture)},
-	), nil
+	return slices.Concat(encoded, encodeRounding(r.Rounding), fields{
+		{"prior", encodePrior(r.Prior, r.Mixture)},
+		{"weight_prior", encodeWeightPrior(r.Weights)},
+		{"posterior", encodePosterior(r.Posterior, r.Mixture)},
+	}), nil
 }
 
 func decodeVariational(o object, outcome fit.Outcome) *vb.Result {
@@ -58,9 +55,7 @@ func decodeVariational(o object, outcome fit.Outcome) *vb.Result {
 	for _, t := range termsOf(&r.ELBO) {
 		*t.value = terms.number(t.key)
 	}
-	if o.has("rounding") {
-		r.Rounding = o.amounts("rounding", r.Mixture.Dim())
-	}
+	r.Rounding = decodeRounding(o, r.Mixture.Dim())
 	var prior priors.NormalWishart
 	r.Prior, prior = decodePrior(o, r.Mixture)
 	r.Weights = decodeWeightPrior(o.object("weight_prior"), r.Prior.Concentration, r.Mixture.Len())
@@ -69,6 +64,20 @@ func decodeVariational(o object, outcome fit.Outcome) *vb.Result {
 		r.Posterior.Weights.Concentration = r.Prior.Concentration
 	}
 	return r
+}
+
+func encodeRounding(variances []float64) fields {
+	if variances == nil {
+		return nil
+	}
+	return fields{{"rounding", variances}}
+}
+
+func decodeRounding(o object, d int) []float64 {
+	if !o.has("rounding") {
+		return nil
+	}
+	return o.amounts("rounding", d)
 }
 
 func encodeWeightPrior(prior priors.Weights) fields {

@@ -3,6 +3,7 @@ package modelfile
 import (
 	"fmt"
 
+	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/kmeans"
@@ -20,6 +21,8 @@ func encodeResult(result fit.Result) (fields, error) {
 		return fields{{"inertia", r.Inertia}, {"sizes", r.Sizes}}, nil
 	case *vb.Result:
 		return encodeVariational(r)
+	case *gibbs.Result:
+		return encodeSampled(r)
 	}
 	if _, plain := result.Density().(*mixture.Mixture); !plain {
 		return nil, fmt.Errorf("a %T predicts with a density that the format does not hold", result)
@@ -33,6 +36,8 @@ func decodeResult(o object, outcome fit.Outcome) fit.Result {
 	switch outcome.Method {
 	case method.VB, method.DPMM:
 		return decodeVariational(o, outcome)
+	case method.Gibbs:
+		return decodeSampled(o, outcome)
 	}
 	if o.has("posterior") {
 		o.failf("method", "is %.60q, which is not a Bayesian method of this release, but there is a posterior", outcome.Method)

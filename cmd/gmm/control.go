@@ -17,13 +17,17 @@ const maxThreads = 4096
 // addControlFlags registers --max-iter, --tol, --restarts, --seed and --threads. Those that
 // are not given leave their fields at zero, which is the library's default.
 func addControlFlags(flags *pflag.FlagSet, control *fit.Control) {
-	addCount(flags, &control.MaxIterations, "max-iter", "", math.MaxInt32,
-		fmt.Sprintf("stop a run after `N` iterations (default %d)", fit.DefaultMaxIterations))
-	flags.Var((*tolerance)(&control.Tolerance), "tol",
-		fmt.Sprintf("stop when under `T` nats per row are left to gain; 0 runs all of --max-iter (default %g)", fit.DefaultTolerance))
+	addStoppingFlags(flags, &control.MaxIterations, &control.Tolerance)
 	addCount(flags, &control.Restarts, "restarts", "", fit.MaxRestarts, "keep the best of `N` starts (default: by the size of the data)")
 	addSeed(flags, &control.Seed)
 	addThreads(flags, &control.Threads)
+}
+
+func addStoppingFlags(flags *pflag.FlagSet, maxIterations *int, tol *float64) {
+	addCount(flags, maxIterations, "max-iter", "", math.MaxInt32,
+		fmt.Sprintf("stop a run after `N` iterations (default %d)", fit.DefaultMaxIterations))
+	flags.Var((*tolerance)(tol), "tol",
+		fmt.Sprintf("stop when under `T` nats per row are left to gain; 0 runs all of --max-iter (default %g)", fit.DefaultTolerance))
 }
 
 func addSeed(flags *pflag.FlagSet, seed *uint64) {

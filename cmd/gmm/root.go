@@ -26,11 +26,24 @@ const (
 
 // subcommands are in the order in which the help lists them.
 var subcommands = []func(*console) *cobra.Command{
+	newFitCommand,
+	newPredictCommand,
+	newSampleCommand,
+	newPlotCommand,
 	newExperimentCommand,
-	// add new sub-commands here
+	newShowCommand,
+	newImputeCommand,
+	newRegressCommand,
+	newMarginalCommand,
+	newConditionalCommand,
+	newAnomalyCommand,
+	newProportionsCommand,
 }
 
-func init() { cobra.EnableCommandSorting = false }
+func init() {
+	cobra.EnableCommandSorting = false
+	cobra.AddTemplateFunc("flagSections", flagSections)
+}
 
 // run runs a command line and returns its exit status.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -73,6 +86,7 @@ The exit status is 0 on success, 1 on a failure and 2 on wrong usage.`,
 	}
 	root.SetOut(c.stdout)
 	root.SetErr(c.stderr)
+	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "Flags:\n{{.LocalFlags.FlagUsages", "{{flagSections .LocalFlags", 1))
 	root.SetVersionTemplate("gmm {{.Version}}\n")
 	root.PersistentFlags().BoolVarP(&c.quiet, "quiet", "q", false, "print no progress and no notes")
 	for _, newCommand := range subcommands {

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/dpmm"
+	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/kmeans"
 	"github.com/gmm/gmm/mixture"
@@ -69,7 +70,7 @@ func (s Spec) Fit(ctx context.Context, x mat.Matrix, weights []float64) (fit.Res
 	case KMeans:
 		return result(kmeans.Fit(ctx, x, weights, s.KMeans()))
 	case Gibbs:
-		return nil, Require(Gibbs, Stream)
+		return result(gibbs.Fit(ctx, x, weights, s.Gibbs()))
 	}
 	return result(mle.Fit(ctx, x, weights, s.MLE()))
 }
@@ -121,6 +122,14 @@ func (s Spec) MLE() *mle.Settings {
 		settings.Prior = &s.Prior
 	}
 	return settings
+}
+
+// Gibbs returns the settings of the method gibbs.
+func (s Spec) Gibbs() *gibbs.Settings {
+	return &gibbs.Settings{
+		Covariance: s.Covariance, Prior: s.Prior, ConcentrationPrior: s.ConcentrationPrior, Sweeps: s.Sweeps, BurnIn: s.BurnIn,
+		Start: s.Start, Without: s.Without, Seed: s.Seed, Threads: s.Threads, Hook: s.Hook,
+	}
 }
 
 // KMeans returns the settings of the method kmeans.

@@ -29,9 +29,7 @@ const (
 	Tolerance          Option = "tol"
 	Restarts           Option = "restarts"
 	Start              Option = "start"
-	StartMethod        Option = "start-method"
 	StartComponents    Option = "start-components"
-	Without            Option = "without"
 	Stream             Option = "stream"
 )
 
@@ -62,10 +60,8 @@ var options = []struct {
 	{MaxIterations, optimisers, func(s *Spec) bool { return s.MaxIterations != 0 }},
 	{Tolerance, optimisers, func(s *Spec) bool { return s.Tolerance != 0 }},
 	{Restarts, optimisers, func(s *Spec) bool { return s.Restarts != 0 }},
-	{Start, optimisers, func(s *Spec) bool { return s.Start.Model != nil || s.Start.Labels != nil }},
-	{StartMethod, optimisers, func(s *Spec) bool { return s.Start.Method != "" }},
-	{StartComponents, []string{VB, DPMM}, func(s *Spec) bool { return s.Start.Components != 0 }},
-	{Without, optimisers, func(s *Spec) bool { return s.Without != 0 }},
+	{Start, Names(), func(s *Spec) bool { return s.Start.Model != nil || s.Start.Labels != nil }},
+	{StartComponents, []string{VB, DPMM, Gibbs}, func(s *Spec) bool { return s.Start.Components != 0 }},
 	{Stream, optimisers, func(*Spec) bool { return false }},
 }
 
@@ -123,10 +119,14 @@ func Features(method string) fit.Feature {
 	switch method {
 	case VB, DPMM:
 		return fit.Textbook &^ likelihood
-	case MLE, MAP, CEM:
+	case MLE, MAP:
 		return fit.Textbook &^ bayesian
+	case CEM:
+		return fit.Textbook &^ (bayesian | fit.Acceleration)
 	case KMeans:
-		return fit.Textbook &^ (bayesian | likelihood)
+		return fit.Textbook &^ (bayesian | likelihood | fit.Acceleration)
+	case Gibbs:
+		return bayesian | fit.Moves | fit.Diagnostics
 	}
 	return 0
 }

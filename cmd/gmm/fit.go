@@ -1,0 +1,237 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/dpmm/gibbs"
+	"github.com/gmm/gmm/figure"
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/method"
+	"github.com/gmm/gmm/kmeans"
+	"github.com/gmm/gmm/modelfile"
+)
+
+// fitFlags are the flags of gmm fit.
+type fitFlags struct {
+	spec  specFlags
+	input inputFlags
+
+	output       string
+	elbow        bool
+	elbowFigure  string
+	coClustering string
+}
+
+func newFitCommand(c *console) *cobra.Command {
+	var f fitFlags
+	cmd := &cobra.Command{
+		Use:   "fit DATA... [-o MODEL.json]",
+		Short: "Fit one model and print a summary",
+		Long: `Fit a Gaussian mixture to the numeric columns of DATA, and print a summary.
+Several files are read as one table. Missing values are integrated out.
+
+Methods:
+  vb       variational Bayes, which also finds the number of components (default)
+  dpmm     a variational Dirichlet process, which does too
+  mle      maximum likelihood by EM; without -k, the number with the best BIC
+  map      EM for the posterior mode
+  cem      hard EM: each row goes wholly to one component
+  kmeans   Lloyd's algorithm from k-means++ seeds
+  gibbs    samples from the exact posterior of the Dirichlet process
+
+A flag that does not apply to the method is an error.`,
+		Example: `  gmm fit data.csv -o model.json
+  gmm fit iris.csv --label species
+  gmm fit data.csv --method mle -k 3 --covariance VEV --noise
+  gmm fit data.csv --method mle --textbook --start model.json --max-iter 10 --tol 0
+  gmm fit data.csv --method kmeans -k 8 --elbow
+  gmm fit part-*.npy --stream -o model.json`,
+		Args: operands("DATA..."),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := f.check(c, cmd, paths); err != nil {
+				return err
+			}
+			return f.run(cmd.Context(), c, paths)
+		},
+	}
+	flags := cmd.Flags()
+	f.spec.addModel(flags)
+	f.spec.addFixed(flags)
+	flags.StringVar(&f.input.known, "known", "", "mle, map, cem: a `column` with the class of some rows, and empty for the rest")
+	endSection(flags, "The model")
+	f.spec.addSearch(flags)
+	flags.StringVar(&f.input.startLabels, "start-labels", "", "begin with an M-step from the classes in this `column`")
+	f.spec.addSampler(flags)
+	endSection(flags, "The search")
+	f.input.addLabel(flags, "left out of the fit and scored against it")
+	f.input.addWeights(flags)
+	f.input.add(flags)
+	flags.BoolVar(&f.input.stream, "stream", false, "never hold the data in memory")
+	endSection(flags, "Input")
+	flags.StringVarP(&f.output, "output", "o", "", "save the model to this `file`; - prints it in place of the summary")
+	flags.BoolVar(&f.elbow, "elbow", false, "kmeans: also print the inertia for 1 to -k centres")
+	flags.StringVar(&f.elbowFigure, "elbow-figure", "", "kmeans: draw that curve in this .svg, .png or .pdf `file`")
+	flags.StringVar(&f.coClustering, "co-clustering", "",
+		"gibbs: write the probability that each two rows share a cluster to this .csv, .svg, .png or .pdf `file`")
+	endSection(flags, "Output")
+	return cmd
+}
+
+// check refuses all that can be refused before the data are read.
+func (f *fitFlags) check(c *console, cmd *cobra.Command, paths []string) error {
+	if err := f.spec.check(cmd.Flags()); err != nil {
+		return err
+	}
+	switch {
+	case c.group() != nil && method.Require(f.spec.Name(), method.Stream) != nil:
+		return usagef("--method %s is not supported under MPI", f.spec.Name())
+	case c.group() != nil && f.input.known+f.input.startLabels != "":
+		return usagef("--known and --start-labels are not supported under MPI")
+	case f.elbow && f.output == standardStream:
+		return usagef("--elbow is part of the summary, which -o - replaces; use --elbow-figure")
+	}
+	for _, path := range []string{f.elbowFigure, f.coClustering} {
+		if _, err := figure.FormatOf(path); err != nil && path != "" && (path != f.coClustering || filepath.Ext(path) != ".csv") {
+			return usage(err)
+		}
+		if path != "" && filepath.Clean(path) == filepath.Clean(f.output) {
+			return usagef("%s is named for two outputs", path)
+		}
+	}
+	for _, output := range []string{f.output, f.elbowFigure, f.coClustering} {
+		if err := c.checkOutput(output, append(slices.Clone(paths), f.spec.priorPath)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
+	f.input.Threads = f.spec.Threads
+	in, err := f.input.load(ctx, c, paths)
+	if err != nil {
+		return err
+	}
+	defer in.close()
+	spec, err := f.resolve(c, in)
+	if err != nil {
+		return err
+	}
+	result, err := in.fit(ctx, c, spec)
+	if err != nil {
+		return err
+	}
+	model := &modelfile.Model{Result: result, Columns: in.Columns}
+	if f.output != "" {
+		if err := c.output(f.output, model.Write); err != nil {
+			return err
+		}
+	}
+
+	report := c.stdout
+	if f.output == standardStream {
+		report = &checkedWriter{w: c.stderr} // only what was asked for by a flag
+	} else {
+		writeSummary(report, model, f.input.Weights != "")
+	}
+	if f.input.Label != "" {
+		if err := in.score(ctx, c, report, result.Density().WithThreads(spec.Threads), f.input.Label); err != nil {
+			return err
+		}
+	}
+	c.warnOf(model)
+	return errors.Join(f.reportElbow(ctx, c, in, spec, result), f.saveCoClustering(c, result))
+}
+
+// resolve completes the spec with what the data say.
+func (f *fitFlags) resolve(c *console, in *input) (spec method.Spec, err error) {
+	if f.spec.start != nil && in.known != nil {
+		f.spec.Components = cmp.Or(f.spec.Components, f.spec.start.Density().Len())
+	}
+	if in.known != nil {
+		if f.spec.Labels, f.spec.Components, err = knownComponents(c, in.known, f.spec.Components); err != nil {
+			return spec, err
+		}
+	}
+	if in.startLabels != nil {
+		if f.spec.Start.Labels, err = startComponents(in.startLabels); err != nil {
+			return spec, err
+		}
+		if f.spec.holds != nil {
+			f.spec.Components = cmp.Or(f.spec.Components, slices.Max(f.spec.Start.Labels)+1)
+		}
+	}
+	if f.coClustering != "" && in.table.X.RawMatrix().Rows > gibbs.MaxCoClustering {
+		return spec, usagef("--co-clustering has a limit of %d rows", gibbs.MaxCoClustering)
+	}
+	if spec, err = f.spec.resolve(in.Description); err != nil {
+		return spec, err
+	}
+	exact := slices.Contains([]string{method.MLE, method.MAP, method.CEM}, spec.Method)
+	if exact && spec.Components == 0 && spec.Start.Model == nil && spec.Start.Labels == nil {
+		c.note("without -k, the number of components is the one with the best BIC")
+	}
+	return spec, nil
+}
+
+// reportElbow fits each smaller number of centres, if the curve is asked for.
+func (f *fitFlags) reportElbow(ctx context.Context, c *console, in *input, spec method.Spec, largest fit.Result) error {
+	if !f.elbow && f.elbowFigure == "" {
+		return nil
+	}
+	var centres []int
+	var inertias []float64
+	most := spec.Components
+	for spec.Components = 1; spec.Components <= most; spec.Components++ {
+		result := largest
+		if spec.Components < most {
+			var err error
+			if result, err = in.fit(ctx, c, spec); err != nil {
+				return err
+			}
+		}
+		centres, inertias = append(centres, spec.Components), append(inertias, result.(*kmeans.Result).Inertia)
+	}
+	if f.elbow {
+		writeElbow(c.stdout, inertias)
+	}
+	if f.elbowFigure == "" || !c.leads() {
+		return nil
+	}
+	curve, err := figure.Elbow(centres, inertias)
+	if err != nil {
+		return err
+	}
+	return curve.Save(f.elbowFigure)
+}
+
+func (f *fitFlags) saveCoClustering(c *console, result fit.Result) error {
+	if f.coClustering == "" {
+		return nil
+	}
+	chain := result.(*gibbs.Result)
+	together, err := chain.CoClustering(nil)
+	if err != nil {
+		return err
+	}
+	if filepath.Ext(f.coClustering) == ".csv" {
+		return c.output(f.coClustering, func(w io.Writer) error {
+			table := dataset.NewWriter(w)
+			table.Rows(together)
+			return table.Flush()
+		})
+	}
+	blocks, err := figure.CoClustering(together, chain.Labels)
+	if err != nil {
+		return err
+	}
+	return blocks.Save(f.coClustering)
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/method"
+	"github.com/gmm/gmm/rows"
+)
+
+// inputFlags say how the rows of a fit are read.
+type inputFlags struct {
+	dataFlags
+	stream             bool
+	known, startLabels string // columns of classes, as Label is
+}
+
+// An input is the rows of a fit: a table in memory, or else a source.
+type input struct {
+	dataset.Description
+	table  *dataset.Table
+	source dataset.Source
+
+	known, startLabels []string // nil unless their flags are given
+}
+
+func (f *inputFlags) load(ctx context.Context, c *console, paths []string) (*input, error) {
+	if f.stream || c.group() != nil {
+		f.InMemory = !f.stream
+		source, err := f.open(ctx, c, paths)
+		if err != nil {
+			return nil, err
+		}
+		return &input{Description: source.Describe(), source: source}, nil
+	}
+
+	// A reading gives one column of text, so each further one takes another.
+	columns := slices.Compact(slices.Sorted(slices.Values([]string{"", f.Label, f.known, f.startLabels})))[1:]
+	if len(columns) > 1 && slices.Contains(paths, standardStream) {
+		return nil, usagef("two columns of classes are not supported on standard input; give a file")
+	}
+	in, classes := &input{}, map[string][]string{}
+	for i := 0; i == 0 || i < len(columns); i++ {
+		flags, reader := f.dataFlags, *c
+		if reader.quiet = c.quiet || i > 0; i < len(columns) {
+			flags.Label, flags.Ignore = columns[i], slices.Concat(f.Ignore, columns[:i], columns[i+1:])
+		}
+		table, err := flags.read(ctx, &reader, paths)
+		if err != nil {
+			return nil, err
+		}
+		in.Description, in.table, classes[flags.Label] = table.Description, table, table.Labels
+	}
+	in.table.Labels, in.known, in.startLabels = classes[f.Label], classes[f.known], classes[f.startLabels]
+	return in, nil
+}
+
+func (in *input) close() {
+	if in.source != nil {
+		_ = in.source.Close() // it was only read
+	}
+}
+
+// fit fits the spec, with a progress bar.
+func (in *input) fit(ctx context.Context, c *console, spec method.Spec) (result fit.Result, err error) {
+	bar := c.progress("starting", 0)
+	defer bar.finish()
+	spec.Hook = bar.follow
+	if in.source != nil {
+		result, err = spec.FitSource(ctx, in.source)
+	} else {
+		result, err = spec.Fit(ctx, in.table.X, in.table.Weights)
+	}
+	return result, inUserTerms(err, in.Columns, 0)
+}
+
+// eachBatch goes through this process's rows, with their labels and any weights.
+func (in *input) eachBatch(visit func(*dataset.Table) error) error {
+	if in.source == nil {
+		return visit(in.table)
+	}
+	n, d := in.source.Dims()
+	size := batchRows(d)
+	values, weights, labels := make([]float64, size*d), make([]float64, size), make([]string, size)
+	for first := 0; first < n; first += size {
+		count := min(size, n-first)
+		batch := &dataset.Table{X: mat.NewDense(count, d, values[:count*d]), Labels: labels[:count]}
+		if err := in.source.ReadRows(values[:count*d], first); err != nil {
+			return err
+		}
+		if err := in.source.ReadLabels(batch.Labels, first); err != nil {
+			return err
+		}
+		if weighted, ok := in.source.(rows.Weighted); ok {
+			batch.Weights = weights[:count]
+			if err := weighted.ReadWeights(batch.Weights, first); err != nil {
+				return err
+			}
+		}
+		if err := visit(batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/modelfile"
+)
+
+// columnsOf returns the names of a model's columns, which are x1, x2 and so on if it has none.
+func columnsOf(model *modelfile.Model) []string {
+	if model.Columns == nil {
+		return dataset.DefaultNames(model.Density().Dim())
+	}
+	return model.Columns
+}
+
+// findNames returns the place of each wanted column among a model's names. As with a file, a
+// name may be in another letter case or, if numbered is set, be a number from 1.
+func findNames(names, wanted []string, numbered bool) ([]int, error) {
+	var places []int
+	for _, name := range wanted {
+		j := slices.Index(names, name)
+		if j < 0 {
+			j = slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+		}
+		if n, err := strconv.Atoi(name); j < 0 && numbered && err == nil && n >= 1 && n <= len(names) {
+			j = n - 1
+		}
+		switch {
+		case j < 0:
+			return nil, fmt.Errorf("the model has no column %q; its columns are %s", name, listNames(names))
+		case slices.Contains(places, j):
+			return nil, fmt.Errorf("column %q is named twice", names[j])
+		}
+		places = append(places, j)
+	}
+	return places, nil
+}
+
+// findColumns is findNames for the columns of a model that a flag lists.
+func findColumns(model *modelfile.Model, flag string, wanted []string) ([]int, error) {
+	places, err := findNames(columnsOf(model), wanted, true)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	return places, nil
+}
+
+// otherColumns returns those of d columns that are not listed.
+func otherColumns(d int, listed []int) (others []int) {
+	for j := range d {
+		if !slices.Contains(listed, j) {
+			others = append(others, j)
+		}
+	}
+	return others
+}
+
+func listNames(names []string) string {
+	const shown = 12
+	var items []string
+	for _, name := range names[:min(len(names), shown)] {
+		items = append(items, strconv.Quote(name))
+	}
+	if len(names) > shown {
+		items = append(items, fmt.Sprintf("and %d more", len(names)-shown))
+	}
+	return strings.Join(items, ", ")
+}
+
+// The ways in which the library, which has no names, refers to data: to a value by its row
+// and column from 1, and to a whole column from 0.
+var (
+	valueByNumber  = regexp.MustCompile(`^row (\d+), column (\d+)\b`)
+	columnByNumber = regexp.MustCompile(`\bcolumn (\d+)\b`)
+)
+
+// inUserTerms rewords an error of the library about a batch of rows, so that it names the
+// column and counts the rows that came before the batch.
+func inUserTerms(err error, names []string, rowsBefore int) error {
+	if err == nil {
+		return nil
+	}
+	named := func(digits string, first int) string {
+		if j, err := strconv.Atoi(digits); err == nil && j >= first && j-first < len(names) {
+			return "column " + strconv.Quote(names[j-first])
+		}
+		return "column " + digits
+	}
+	text := err.Error()
+	if match := valueByNumber.FindStringSubmatch(text); match != nil {
+		row, _ := strconv.Atoi(match[1]) // digits
+		return fmt.Errorf("row %d, %s%s", rowsBefore+row, named(match[2], 1), text[len(match[0]):])
+	}
+	if !columnByNumber.MatchString(text) {
+		return err
+	}
+	return errors.New(columnByNumber.ReplaceAllStringFunc(text, func(match string) string {
+		return named(strings.TrimPrefix(match, "column "), 0)
+	}))
+}

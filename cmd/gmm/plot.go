@@ -1,0 +1,163 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gmm/gmm/figure"
+	"github.com/gmm/gmm/internal/method"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/modelfile"
+	"github.com/gmm/gmm/vb"
+)
+
+var plotKinds = []string{"clusters", "contours", "boundaries", "histogram", "pairs", "pca", "trace"}
+
+// plotFlags are the flags of gmm plot.
+type plotFlags struct {
+	dataFlags
+	output, kind, title string
+	axes                []string
+}
+
+func newPlotCommand(c *console) *cobra.Command {
+	var f plotFlags
+	cmd := &cobra.Command{
+		Use:   "plot MODEL [DATA...] -o FILE",
+		Short: "Draw a model with its data",
+		Long: `Draw a model, over the rows of DATA if there is any. The ending of FILE picks the format.
+
+Kinds:
+  clusters     rows coloured by responsibility, with 1, 2 and 3 sigma ellipses
+  contours     the density
+  boundaries   the region in which each cluster is the most probable
+  histogram    one column, under the density of each component
+  pairs        the clusters in every pair of columns
+  pca          the clusters on the first two principal components
+  trace        the objective after each iteration, with the moves marked
+
+By default the number of columns picks histogram (1), clusters (2), pairs (up to 5) or pca.`,
+		Example: `  gmm plot model.json data.csv -o fit.svg
+  gmm plot model.json data.csv --kind contours --axes petal_length,petal_width -o density.pdf
+  gmm plot model.json --kind trace -o trace.png`,
+		Args: operands("MODEL", "[DATA...]"),
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), c, args) },
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&f.output, "output", "o", "", "the .svg, .png or .pdf `file` to write")
+	flags.StringVar(&f.kind, "kind", "", "`what` to draw: "+strings.Join(plotKinds, ", "))
+	flags.StringSliceVar(&f.axes, "axes", nil, "the model's `columns` to draw (default: all, or the first)")
+	flags.StringVar(&f.title, "title", "", "the `text` above the figure")
+	endSection(flags, "Flags")
+	f.addWeights(flags)
+	f.add(flags)
+	flags.Lookup("columns").Usage = matchedColumnsUsage
+	endSection(flags, "Input")
+	return cmd
+}
+
+func (f *plotFlags) run(ctx context.Context, c *console, args []string) error {
+	format, err := figure.FormatOf(f.output)
+	switch {
+	case f.output == "":
+		return usagef("-o is missing: name a .svg, .png or .pdf file")
+	case err != nil:
+		return usage(err)
+	case f.kind != "" && !slices.Contains(plotKinds, f.kind):
+		return usagef("unknown --kind %q: choose from %s", f.kind, strings.Join(plotKinds, ", "))
+	case f.axes != nil && (f.kind == "pca" || f.kind == "trace"):
+		return usagef("--axes does not apply to --kind %s", f.kind)
+	}
+	model, err := c.openModel(ctx, f.output, args...)
+	if err != nil {
+		return err
+	}
+	drawn, err := f.draw(ctx, c, model, args[1:])
+	if err != nil {
+		return err
+	}
+	drawn.Title = cmp.Or(f.title, drawn.Title)
+	return c.output(f.output, func(w io.Writer) error { return cmp.Or(drawn.Encode(w, format), ctx.Err()) })
+}
+
+func (f *plotFlags) draw(ctx context.Context, c *console, model *modelfile.Model, paths []string) (*figure.Figure, error) {
+	outcome := model.Common()
+	if f.kind == "trace" {
+		if len(outcome.Trace) == 0 {
+			return nil, errors.New("the model has no trace")
+		}
+		if len(paths) > 0 {
+			c.note("the trace is in the model, so DATA is not read")
+		}
+		return figure.Trace(objectiveOf(model), outcome.Trace, outcome.Moves)
+	}
+	axes, err := findColumns(model, "--axes", f.axes)
+	if err != nil {
+		return nil, err
+	}
+	data := figure.Data{Names: columnsOf(model)}
+	if n := len(f.Columns); n > 0 && n != len(data.Names) {
+		return nil, usagef("--columns must stand for all %d of the model's; to draw only some, use --axes", len(data.Names))
+	}
+	if len(paths) > 0 {
+		f.Match = data.Names
+		table, err := f.read(ctx, c, paths)
+		if err != nil {
+			return nil, err
+		}
+		data.X, data.Weights = table.X, table.Weights
+	}
+	return drawMixture(ctx, f.kind, outcome.Mixture, data, axes)
+}
+
+func drawMixture(ctx context.Context, kind string, m *mixture.Mixture, data figure.Data, axes []int) (*figure.Figure, error) {
+	if kind == "" && axes != nil {
+		kind = []string{"histogram", "clusters", "pairs"}[min(len(axes), 3)-1]
+	}
+	needed := 2
+	switch kind {
+	case "":
+		return figure.Model(ctx, m, data)
+	case "pca":
+		return figure.PrincipalComponents(ctx, m, data)
+	case "pairs":
+		return figure.Pairs(ctx, m, data, axes...)
+	case "histogram":
+		needed = 1
+	}
+	switch {
+	case m.Dim() < needed:
+		return nil, fmt.Errorf("--kind %s needs two columns, and the model has one", kind)
+	case axes == nil:
+		axes = []int{0, 1}
+	case len(axes) != needed:
+		return nil, usagef("--kind %s takes %s in --axes", kind, plural(needed, "column"))
+	}
+	switch kind {
+	case "histogram":
+		return figure.Histogram(m, data, axes[0])
+	case "contours":
+		return figure.Contours(ctx, m, data, axes[0], axes[1])
+	case "boundaries":
+		return figure.Boundaries(ctx, m, data, axes[0], axes[1])
+	}
+	return figure.Clusters(ctx, m, data, axes[0], axes[1])
+}
+
+// objectiveOf names what a model's trace follows.
+func objectiveOf(model *modelfile.Model) string {
+	if r, ok := model.Result.(*vb.Result); ok && r.ELBO.LogHyperprior != 0 {
+		return "ELBO + log hyperprior"
+	}
+	return cmp.Or(map[string]string{
+		method.VB: "ELBO", method.DPMM: "ELBO", method.MLE: "log-likelihood", method.MAP: "log-likelihood + log prior",
+		method.CEM: "classification log-likelihood", method.KMeans: "minus the inertia", method.Gibbs: "log joint probability",
+	}[model.Common().Method], "objective")
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/dataset"
+)
+
+func newPredictCommand(c *console) *cobra.Command {
+	var f applyFlags
+	var responsibilities bool
+	cmd := &cobra.Command{
+		Use:   "predict MODEL DATA...",
+		Short: "Label and score rows",
+		Long: `Write CSV with a row for each row of DATA: its most probable cluster (from 0, or -1
+for noise), the probability of that cluster, and the log density.
+
+Columns are matched with the model's by name, and any others are ignored. Missing
+values are integrated out. A Bayesian model uses its posterior predictive. DATA is
+read a batch at a time, so it may be of any size.`,
+		Example: `  gmm predict model.json new.csv > clusters.csv
+  gmm predict model.json new.csv --responsibilities -o clusters.csv`,
+		Args: operands("MODEL", "DATA..."),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			model, err := c.openModel(ctx, f.output, args...)
+			if err != nil {
+				return err
+			}
+			density := model.Density().WithThreads(f.Threads)
+			header := []string{"cluster", "probability", "log_density"}
+			for k := 0; responsibilities && k < density.Len(); k++ {
+				header = append(header, "responsibility_"+clusterName(k))
+			}
+			if _, noise := model.Common().Mixture.Noise(); noise && responsibilities {
+				header = append(header, "responsibility_noise")
+			}
+			var shares mat.Dense
+			return f.apply(ctx, c, args[1:], columnsOf(model), header, func(x *mat.Dense) (rowWriter, error) {
+				p, err := density.Predict(ctx, x)
+				if shares.Reset(); err == nil && responsibilities {
+					err = density.Responsibilities(ctx, &shares, x)
+				}
+				return func(w *dataset.Writer, i int) {
+					w.Int(p.Cluster[i])
+					writeFloats(w, p.Probability[i], p.LogDensity[i])
+					if responsibilities {
+						writeFloats(w, shares.RawRowView(i)...)
+					}
+				}, err
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&responsibilities, "responsibilities", false, "add the probability of every cluster")
+	f.register(cmd)
+	return cmd
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/modelfile"
+)
+
+// regressFlags are the flags of gmm regress.
+type regressFlags struct {
+	applyFlags
+	targets, predictors []string
+	level               share
+}
+
+func newRegressCommand(c *console) *cobra.Command {
+	f := regressFlags{level: 0.95}
+	cmd := &cobra.Command{
+		Use:   "regress MODEL DATA... --target COLUMNS",
+		Short: "Predict some columns from the others",
+		Long: `Write CSV with a row for each row of DATA. For each target NAME it has NAME_mean, NAME_sd,
+and the ends NAME_lower and NAME_upper of a prediction interval, all given the predictors.
+The interval's ends are quantiles of the conditional mixture. DATA needs only the predictors.`,
+		Example: `  gmm regress model.json new.csv --target waiting
+  gmm regress model.json new.csv --target price --predictors area,age --level 0.9`,
+		Args: operands("MODEL", "DATA..."),
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), c, args) },
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.targets, "target", nil, "the `columns` to predict")
+	flags.StringSliceVar(&f.predictors, "predictors", nil, "the `columns` to predict from (default: all the others)")
+	flags.Var(&f.level, "level", "the probability `P` that an interval holds")
+	f.register(cmd)
+	return cmd
+}
+
+func (f *regressFlags) run(ctx context.Context, c *console, args []string) error {
+	if len(f.targets) == 0 {
+		return usagef("--target is missing: say which columns to predict")
+	}
+	model, err := c.openModel(ctx, f.output, args...)
+	if err != nil {
+		return err
+	}
+	predictors, targets, err := f.roles(model)
+	if err != nil {
+		return err
+	}
+	m, names := c.pointSummary(model, f.Threads), columnsOf(model)
+	var header []string
+	for _, name := range engine.Pick(names, targets) {
+		header = append(header, name+"_mean", name+"_sd", name+"_lower", name+"_upper")
+	}
+	return f.apply(ctx, c, args[1:], engine.Pick(names, predictors), header, func(x *mat.Dense) (rowWriter, error) {
+		r, err := m.Regress(ctx, x, predictors, targets, float64(f.level))
+		return func(w *dataset.Writer, i int) {
+			for j := range targets {
+				writeFloats(w, r.Mean.At(i, j), r.StdDev.At(i, j), r.Lower.At(i, j), r.Upper.At(i, j))
+			}
+		}, err
+	})
+}
+
+// roles returns the places of the predictors and of the targets among the model's columns.
+func (f *regressFlags) roles(model *modelfile.Model) (predictors, targets []int, err error) {
+	if targets, err = findColumns(model, "--target", f.targets); err != nil {
+		return nil, nil, err
+	}
+	if predictors, err = findColumns(model, "--predictors", f.predictors); err != nil {
+		return nil, nil, err
+	}
+	if predictors == nil {
+		predictors = otherColumns(model.Density().Dim(), targets)
+	}
+	switch {
+	case predictors == nil:
+		err = errors.New("--target names every column, which leaves none to predict from")
+	case slices.ContainsFunc(predictors, func(j int) bool { return slices.Contains(targets, j) }):
+		err = usagef("a column is named both by --target and by --predictors")
+	}
+	return predictors, targets, err
+}

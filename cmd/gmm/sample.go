@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"io"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/modelfile"
+)
+
+// sampleFlags are the flags of gmm sample.
+type sampleFlags struct {
+	n, threads     int
+	seed           uint64
+	cluster, point bool
+	output         string
+}
+
+func newSampleCommand(c *console) *cobra.Command {
+	var f sampleFlags
+	cmd := &cobra.Command{
+		Use:   "sample MODEL -n N",
+		Short: "Draw rows from a model",
+		Long: `Write N random rows as CSV. The same seed gives the same rows, and a longer sample
+begins with a shorter one. A Bayesian model draws from its posterior predictive.`,
+		Example: `  gmm sample model.json -n 1000 > synthetic.csv
+  gmm sample model.json -n 1000 --seed 7 --cluster`,
+		Args: operands("MODEL"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !cmd.Flags().Changed("rows") {
+				return usagef("-n is missing: say how many rows to draw")
+			}
+			model, err := c.openModel(cmd.Context(), f.output, args...)
+			if err != nil {
+				return err
+			}
+			return c.output(f.output, func(w io.Writer) error { return f.write(cmd.Context(), w, model) })
+		},
+	}
+	flags := cmd.Flags()
+	flags.VarP(&count{&f.n, 0, math.MaxInt}, "rows", "n", "draw `N` rows")
+	flags.BoolVar(&f.cluster, "cluster", false, "add the cluster that each row came from")
+	flags.BoolVar(&f.point, "point", false, "draw from the Gaussians of the point summary, also for a Bayesian model")
+	flags.StringVarP(&f.output, "output", "o", "", "write to this `file`, and not to standard output")
+	addSeed(flags, &f.seed)
+	addThreads(flags, &f.threads)
+	return cmd
+}
+
+// randomSource returns the random numbers of a seed.
+func randomSource(seed uint64) rand.Source { return rand.NewPCG(seed, 0x676d6d) }
+
+func (f *sampleFlags) write(ctx context.Context, w io.Writer, model *modelfile.Model) error {
+	density, src := model.Density(), randomSource(f.seed)
+	if f.point {
+		density = model.Common().Mixture
+	}
+	table := &csvTable{w: w, header: columnsOf(model), threads: f.threads}
+	if f.cluster {
+		table.header = slices.Concat(table.header, []string{"cluster"})
+	}
+	for left := f.n; left > 0 || table.header != nil; {
+		n := min(left, batchRows(density.Dim()))
+		left -= n
+		x, clusters := density.Sample(n, src)
+		err := table.write(ctx, n, func(w *dataset.Writer, i int) {
+			writeFloats(w, x.RawRowView(i)...)
+			if !f.cluster {
+				return
+			}
+			if clusters[i] >= density.Len() { // not a listed one, so the likeliest that is
+				clusters[i], _, _ = density.Label(x.RawRowView(i))
+			}
+			w.Int(clusters[i])
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,22 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func newShowCommand(c *console) *cobra.Command {
+	return &cobra.Command{
+		Use:     "show MODEL",
+		Short:   "Print the summary of a saved model",
+		Long:    "Check a model file, and print the summary and the warnings that gmm fit printed.",
+		Example: "  gmm show model.json",
+		Args:    operands("MODEL"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			model, err := c.loadModel(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			writeSummary(c.stdout, model, false)
+			c.warnOf(model)
+			return nil
+		},
+	}
+}

@@ -1,0 +1,94 @@
+package modelfile
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/dpmm/gibbs"
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/priors"
+	"github.com/gmm/gmm/rows"
+)
+
+// encodeSampled lays out a run of the Gibbs sampler. What has an entry for each row, the
+// labels and the partitions, is not part of a model.
+func encodeSampled(r *gibbs.Result) (fields, error) {
+	if r.Predictive == nil {
+		return nil, errors.New("the result has no predictive")
+	}
+	return slices.Concat(encodeRounding(r.Rounding), fields{
+		{"prior", encodePrior(r.Prior, r.Mixture)},
+		{"weight_prior", encodeWeightPrior(priors.StickBreaking{ConcentrationPrior: r.ConcentrationPrior})},
+		{"posterior", fields{{"cluster_counts", r.ClusterCounts}, {"predictive", encodePredictive(r.Predictive, r.Mixture)}}},
+		{"chain", fields{
+			{"burn_in", r.BurnIn}, {"proposed", r.Proposed}, {"accepted", r.Accepted},
+			{"clusters", r.Clusters}, {"concentrations", r.Concentrations},
+		}},
+	}), nil
+}
+
+func decodeSampled(o object, outcome fit.Outcome) *gibbs.Result {
+	m, posterior, chain := outcome.Mixture, o.object("posterior"), o.object("chain")
+	r := &gibbs.Result{
+		Outcome: outcome, Rounding: decodeRounding(o, m.Dim()),
+		ClusterCounts: posterior.list("cluster_counts"), Predictive: decodePredictive(posterior, m),
+		BurnIn: chain.count("burn_in"), Proposed: chain.count("proposed"), Accepted: chain.count("accepted"),
+		Clusters: chain.indices("clusters", math.MaxInt32), Concentrations: chain.amounts("concentrations", len(outcome.Trace)),
+	}
+	r.Prior, _ = decodePrior(o, m)
+	sticks, ok := decodeWeightPrior(o.object("weight_prior"), r.Prior.Concentration, m.Len()).(priors.StickBreaking)
+	r.ConcentrationPrior = sticks.ConcentrationPrior
+	switch {
+	case !ok:
+		o.failf("weight_prior", "must be of the kind %s", sticksKind)
+	case math.Abs(floats.Sum(r.ClusterCounts)-1) > 1e-6 || floats.Min(r.ClusterCounts) < 0:
+		posterior.failf("cluster_counts", "must be probabilities that sum to 1")
+	case len(r.Clusters) != len(r.Trace) || r.BurnIn >= len(r.Trace):
+		o.failf("chain", "must have clusters for each sweep of the trace, and sweeps after the burn-in")
+	}
+	return r
+}
+
+func encodePredictive(p *mixture.Predictive, m *mixture.Mixture) fields {
+	weights, students := p.Parameters()
+	var dofs []float64
+	var means, scales [][]float64
+	for _, s := range students {
+		means, scales, dofs = append(means, s.Mean), append(scales, s.Scale), append(dofs, s.Dof)
+	}
+	return fields{
+		{"weights", weights},
+		{"mean", stack(means, m.Dim())},
+		{"dof", dofs},
+		{"scale", stack(scales, matrixShape(m.Dim(), m.Structure().AxisAligned())...)},
+	}
+}
+
+// decodePredictive returns a mixture of Student's t, whose first components are those of m.
+func decodePredictive(posterior object, m *mixture.Mixture) *mixture.Predictive {
+	o, d := posterior.object("predictive"), m.Dim()
+	weights := o.list("weights")
+	n := len(weights)
+	if n < m.Len() || n > 2*rows.MaxComponents {
+		o.failf("weights", "has %d entries, but must have from %d to %d", n, m.Len(), 2*rows.MaxComponents)
+	}
+	means, dofs := o.items("mean", n, d), o.numbers("dof", n)
+	scales := o.items("scale", n, matrixShape(d, m.Structure().AxisAligned())...)
+	if !o.ok() {
+		return nil
+	}
+	students := make([]mixture.Student, n)
+	for k := range students {
+		students[k] = mixture.Student{
+			Mean: means[k], Scale: scales[k], Dof: dofs[k],
+			Independent: m.Structure().Code() == mixture.Diagonal.Code(),
+		}
+	}
+	predictive, err := mixture.NewPredictive(weights, students, m.Len())
+	posterior.check("predictive", err)
+	return predictive
+}
