@@ -101,3 +101,17 @@ func TestParquetFooterThatClaimsTooManyRows(t *testing.T) {
 	_, err := readText(t, string(file), Options{})
 	assert.ErrorContains(t, err, "claims more rows than the file holds")
 }
+
+func TestDamageNeverPanics(t *testing.T) {
+	for _, name := range []string{"fortran.npy", "types.parquet"} {
+		file, refused := []byte(fixture(t, name)), 0
+		for i := 6; i < len(file); i += 3 {
+			file[i] ^= 0x55
+			if _, err := readText(t, string(file), Options{}); err != nil {
+				refused++
+			}
+			file[i] ^= 0x55
+		}
+		assert.Positive(t, refused, name)
+	}
+}

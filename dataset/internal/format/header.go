@@ -114,12 +114,20 @@ func (h *headerSearch) isHeader(r row) bool {
 	case r.comment || numbers > 0 || filled == 0 || r.isSeparatorHint():
 		return false
 	case n == h.width-1: // R's write.table has no name for the row names
-		return filled == n && (n > 1 || len(h.values) > 0 && (h.kinds[1] == Empty || h.values[0].fields[0].quoted || h.values.counts(0)))
+		return filled == n && (n > 1 || h.hasOneNamedColumn())
 	case n < h.width || slices.ContainsFunc(r.classes[h.width:], func(c class) bool { return c != blank }):
 		return false
 	default:
 		return 2*filled > used || r.classes[0] == blank && r.classes[h.width-1] != blank
 	}
+}
+
+// hasOneNamedColumn reports whether a lone word above two columns is a name and not a title:
+// whether the other column is empty, or looks like row names.
+func (h *headerSearch) hasOneNamedColumn() bool {
+	t := h.values
+	return len(t) > 0 && (h.kinds[1] == Empty || t[0].fields[0].quoted || t.counts(0) ||
+		t.integers(0) && !t.integers(1) && t.allDifferent(0))
 }
 
 // rivals reports whether two rows of names, of which the upper could be a title, could as
@@ -198,7 +206,9 @@ func (h *headerSearch) withoutNames(first int) (top, error) {
 // hasNumberedNames reports whether a first row that holds numbers is a header all the same.
 // pandas numbers columns from 0, and years or wavelengths are names too.
 func (h *headerSearch) hasNumberedNames(r row, rest table) (bool, error) {
-	if !h.fits(r) || len(rest) == 0 && r.count(word) == 0 {
+	if !h.fits(r) { // among spaces, the index's empty name is lost
+		return h.separator == ' ' && len(r.fields) == h.width-1 && numbersFromZero(r.fields) && rest.integers(0) && rest.allDifferent(0), nil
+	} else if len(rest) == 0 && r.count(word) == 0 {
 		return false, nil
 	}
 	const settle = "give --header=yes if the line holds column names, or --header=no if it is data"

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -99,11 +98,8 @@ func (t table) numbersRows(column int, name string) bool {
 	if column == 0 && len(t) >= leastCounted && t.counts(column) {
 		return true
 	}
-	named := indexName.MatchString(name)
-	return !slices.ContainsFunc(t, func(r row) bool {
-		rowName := column == 0 && name == "" && r.fields[0].quoted && !r.fields[1].quoted
-		return !named && !rowName || !isInteger(r.fields[column].text)
-	}) && t.allDifferent(column)
+	rowNames := column == 0 && name == "" && t[0].fields[0].quoted && !t[0].fields[1].quoted
+	return (rowNames || indexName.MatchString(name)) && t.integers(column) && t.allDifferent(column)
 }
 
 // detectDecimal returns the mark under which more fields are numbers. A mark that always has

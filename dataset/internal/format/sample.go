@@ -238,11 +238,16 @@ func (t table) counts(column int) bool {
 		if i == 0 {
 			first = value
 		}
-		if !ok || !isInteger(r.fields[column].text) || value != first+float64(i) {
+		if !ok || value != first+float64(i) {
 			return false
 		}
 	}
-	return len(t) > 0 && first <= 1
+	return len(t) > 0 && (first == 0 || first == 1)
+}
+
+// integers reports whether a column holds only digits.
+func (t table) integers(column int) bool {
+	return !slices.ContainsFunc(t, func(r row) bool { return !isInteger(r.fields[column].text) })
 }
 
 func isInteger(text []byte) bool { return len(text) > 0 && len(bytes.Trim(text, "0123456789")) == 0 }
