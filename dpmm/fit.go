@@ -22,8 +22,8 @@ type Settings struct {
 	// Covariance is full (the default), tied, diag or spherical.
 	Covariance mixture.Structure
 
-	// Prior fixes some or all of the prior. Its Concentration is α, 1 by default. The other
-	// defaults are those of [vb.Settings].
+	// Prior fixes some or all of the prior. Its Concentration is α: 0.1 by default, or 1
+	// without fit.LearnedPrior. The other defaults are those of [vb.Settings].
 	Prior priors.Spec
 
 	// ConcentrationPrior, if not nil, has α inferred under this prior. The result's
@@ -66,9 +66,15 @@ func (s *Settings) variational() (*vb.Settings, error) {
 	if s.ConcentrationPrior != nil && s.Prior.Concentration != 0 {
 		return nil, errors.New("the concentration is both fixed and given a prior; choose one")
 	}
+	concentration := 1.0
+	if s.Has(fit.LearnedPrior) {
+		// A learned prior makes components cheap, and at α = 1 the process itself expects
+		// log N of them, so small spurious ones would stay.
+		concentration = 0.1
+	}
 	settings := &vb.Settings{
 		MaxComponents: s.MaxComponents, Covariance: s.Covariance, Prior: s.Prior, Control: s.Control,
-		Weights: priors.StickBreaking{Concentration: cmp.Or(s.Prior.Concentration, 1), ConcentrationPrior: s.ConcentrationPrior},
+		Weights: priors.StickBreaking{Concentration: cmp.Or(s.Prior.Concentration, concentration), ConcentrationPrior: s.ConcentrationPrior},
 	}
 	settings.Prior.Concentration = 0
 	return settings, nil

@@ -2,37 +2,94 @@ package mle
 
 import (
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/rows"
 )
 
-// leastVariation is the variance, as a share of the floor, below which the data count as not
-// varying in a direction, as along a constant or collinear column.
-const leastVariation = 1e-2
+const (
+	// leastVariation is the variance, as a share of the floor, below which the data count as
+	// not varying in a direction, as along a constant or collinear column.
+	leastVariation = 1e-2
+
+	// collapseCost, in nats, lets a sound fit win against a collapsed one that is about as good.
+	// A few stray rows pay strayCost more for each column, for what they save by having a
+	// mean of their own.
+	collapseCost = 10.0
+	strayCost    = 4
+
+	// thinAllowance, in nats for each row and floored direction, is left to a cluster that
+	// stands apart but has too few rows to span the columns. Without it, the cluster would lose
+	// to a sound component that borrows rows from elsewhere and overfits them.
+	thinAllowance = 3
+)
 
 // collapse returns the components that sit on the floor in a direction in which the data as
 // a whole do vary, and the log-likelihood that they owe to it: what they would lose if their
-// rows had the mixture's pooled variance there.
+// rows had the mixture's pooled covariance in the floored directions.
 func (r rule) collapse(p *parameters, groups []rows.Moments) (collapsed []int, discount float64) {
 	pooled := r.pooled
 	for k := range p.weights {
-		var credit float64
-		for _, u := range p.covariances.Factors[k].Floored {
-			// The floor gives u the variance 1.
-			if quadratic(r.total.Scatter, u) < leastVariation*r.total.Count {
-				continue
-			}
-			if pooled == nil {
-				pooled = p.pooled()
-			}
-			credit += 1 + math.Log(max(1, quadratic(pooled, u)))
+		// The floor gives each of these directions the variance 1.
+		floored, count := p.covariances.Factors[k].Floored, groups[k].Count
+		varies := func(u []float64) bool { return linalg.Dot(u, times(r.total.Scatter, u)) > leastVariation*r.total.Count }
+		if !slices.ContainsFunc(floored, varies) {
+			continue
 		}
-		if credit > 0 {
-			collapsed, discount = append(collapsed, k), discount+groups[k].Count*credit/2
+		if pooled == nil {
+			pooled = p.pooled()
 		}
+		directions := float64(len(floored))
+		credit := (directions + logVolume(pooled, floored)) / 2
+		d, cost := float64(len(p.means[k])), collapseCost
+		switch thin := count < d+0.5; {
+		case thin && count > 2.5 && len(pooled) > len(p.means[k]) && p.standsApart(k):
+			credit = max(0, credit-thinAllowance*directions)
+		case thin:
+			cost += strayCost * d
+		}
+		collapsed, discount = append(collapsed, k), discount+count*credit+cost*min(count, 1)
 	}
 	return collapsed, discount
+}
+
+// logVolume returns log |I + UᵀmU|, which depends only on the span of the directions U.
+func logVolume(m []float64, directions [][]float64) (sum float64) {
+	n := len(directions)
+	if len(m) == len(directions[0]) { // a diagonal m goes with directions along the axes
+		for _, u := range directions {
+			sum += math.Log1p(linalg.Dot(u, times(m, u)))
+		}
+		return sum
+	}
+	projected := make([]float64, n*n)
+	for i, u := range directions {
+		mu := times(m, u)
+		for j, v := range directions[:i+1] {
+			projected[i*n+j] = linalg.Dot(v, mu)
+		}
+		projected[i*n+i] += 1 + 1e-12*projected[i*n+i] // more than its rounding error
+		sum += math.Log(projected[i*n+i])
+	}
+	if _, logDet, ok := linalg.Whiten(projected, n); ok {
+		return logDet
+	}
+	return sum // Hadamard's bound
+}
+
+// standsApart reports whether the mean of component k lies far outside all the others,
+// whose own rows are at a squared distance of about d.
+func (p *parameters) standsApart(k int) bool {
+	far := float64(4*len(p.means[k]) + 50)
+	for j, mean := range p.means {
+		if j != k && linalg.Distance(p.covariances.Factors[j].Whiten, p.means[k], mean) < far {
+			return false
+		}
+	}
+	return true
 }
 
 // pooled returns Σ πₖ Σₖ.
@@ -44,15 +101,14 @@ func (p *parameters) pooled() []float64 {
 	return pooled
 }
 
-// quadratic returns uᵀ m u, for a full or a diagonal m.
-func quadratic(m, u []float64) (sum float64) {
-	d := len(u)
-	for j, x := range u {
-		if len(m) == d {
-			sum += x * m[j] * x
-		} else {
-			sum += x * linalg.Dot(u, m[j*d:])
-		}
+// times returns m u, for a full or a diagonal m.
+func times(m, u []float64) []float64 {
+	d, product := len(u), make([]float64, len(u))
+	if len(m) == d {
+		return floats.MulTo(product, m, u)
 	}
-	return sum
+	for j := range product {
+		product[j] = linalg.Dot(u, m[j*d:])
+	}
+	return product
 }

@@ -12,15 +12,19 @@ import (
 // A Hyperprior says which parameters of a NormalWishart are learned from the data
 // (empirical Bayes), and keeps them finite. It is free of units: up to a constant,
 //
-//	log p = -β₀ - ν₀/DofScale + Decorrelation log |corr Ψ₀|
+//	log p = -β₀/MeanPrecision - ν₀/Dof + Decorrelation log |corr Ψ₀|
 //
 // with a term only for what is learned.
 type Hyperprior struct {
-	MeanPrecision, Scale bool // whether each is learned
+	// MeanPrecision is the mean of the exponential hyperprior on β₀, which is learned unless
+	// this is zero.
+	MeanPrecision float64
 
-	// DofScale is the mean of the exponential hyperprior on ν₀, which is learned along with
-	// the scale unless this is zero.
-	DofScale float64
+	Scale bool // whether Ψ₀ is learned
+
+	// Dof is the mean of the exponential hyperprior on ν₀ above its least value. ν₀ is
+	// learned along with the scale unless this is zero.
+	Dof float64
 
 	// Decorrelation pulls a full scale towards a diagonal one, as an LKJ prior does. The
 	// scale can come near singular only when there are more than twice this many rows.
@@ -34,15 +38,15 @@ type Hyperprior struct {
 // LogProb returns the log hyperprior of p, up to a constant.
 func (h Hyperprior) LogProb(p NormalWishart) float64 {
 	var logProb float64
-	if h.MeanPrecision {
-		logProb -= p.MeanPrecision
+	if h.MeanPrecision > 0 {
+		logProb -= p.MeanPrecision / h.MeanPrecision
 	}
 	if !h.Scale {
 		return logProb
 	}
 	w := p.Precision
-	if h.DofScale > 0 {
-		logProb -= w.dof / h.DofScale
+	if h.Dof > 0 {
+		logProb -= w.dof / h.Dof
 	}
 	if w.form == Full {
 		logProb += h.Decorrelation * w.logDetScale
@@ -57,7 +61,7 @@ func (h Hyperprior) LogProb(p NormalWishart) float64 {
 // LogProb(prior) - Σ KL(posterior ‖ prior). Alternating it with the conjugate update
 // maximises the evidence times the hyperprior.
 func (h Hyperprior) Improve(p NormalWishart, posteriors []Tied) NormalWishart {
-	if h.MeanPrecision {
+	if h.MeanPrecision > 0 {
 		var terms, distance float64
 		for _, tied := range posteriors {
 			for _, q := range tied {
@@ -65,7 +69,7 @@ func (h Hyperprior) Improve(p NormalWishart, posteriors []Tied) NormalWishart {
 				distance += q.expectedDistance(p.Mean)
 			}
 		}
-		p.MeanPrecision = terms / (distance + 2)
+		p.MeanPrecision = terms / (distance + 2/h.MeanPrecision)
 	}
 	if h.Scale {
 		if w := h.improveWishart(p.Precision, posteriors); w != nil && h.allows(w) {
@@ -102,12 +106,12 @@ func (h Hyperprior) improveWishart(w *Wishart, posteriors []Tied) *Wishart {
 	// The best multiple of that Ψ makes tr(Ψ mean E[Λ]) = νd.
 	perDof := float64(d) / floats.Dot(scale, precision)
 	dof := w.dof
-	if h.DofScale > 0 {
+	if h.Dof > 0 {
 		least := w.form.MinDof(d)
 		dof = least + math.Exp(special.Root(func(logExcess float64) float64 {
 			dof := least + math.Exp(logExcess)
 			_, twiceSlope := w.form.logPartition(dof, d)
-			return float64(d)*math.Log(dof*perDof) - logDetInverse - twiceSlope + logDet - 2/(count*h.DofScale)
+			return float64(d)*math.Log(dof*perDof) - logDetInverse - twiceSlope + logDet - 2/(count*h.Dof)
 		}, 0, 20))
 	}
 	floats.Scale(dof*perDof, scale)

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -18,12 +16,14 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
-func tune(name string, v float64) float64 {
-	if x, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
-		return x
-	}
-	return v
-}
+// The hyperprior's constants. Without a pull on β₀ and ν₀ the learned prior would come to
+// describe one component exactly, and copies of it would cost nothing.
+const (
+	// meanPrecisionScale over d is the mean of β₀'s hyperprior. It keeps β₀ below K/100.
+	meanPrecisionScale = 0.02
+
+	dofScale = 5 // the mean of ν₀'s hyperprior, above its least value
+)
 
 // rule returns the update with the prior that the settings ask for.
 func (s *Settings) rule(data *profile.Profile, limit int) (r rule, err error) {
@@ -53,13 +53,15 @@ func (s *Settings) rule(data *profile.Profile, limit int) (r rule, err error) {
 	}
 	if s.Has(fit.LearnedPrior) {
 		r.hyperprior = priors.Hyperprior{
-			MeanPrecision: s.Prior.MeanPrecision == 0,
 			Scale:         s.Prior.Scale == nil,
-			Decorrelation: tune("ETA", 1)*float64(d) + tune("ETA0", 0),
+			Decorrelation: float64(d),
 			MinVariance:   data.LeastVariances(),
 		}
+		if s.Prior.MeanPrecision == 0 {
+			r.hyperprior.MeanPrecision = meanPrecisionScale / float64(d)
+		}
 		if s.Prior.Dof == 0 {
-			r.hyperprior.DofScale = tune("NU", 1)*float64(d) + tune("NU0", 5)
+			r.hyperprior.Dof = dofScale
 		}
 		r.guessScale = r.hyperprior.Scale
 	}
@@ -107,7 +109,7 @@ func (r rule) firstGuess(groups []rows.Moments) (priors.NormalWishart, error) {
 	floats.AddScaled(scale, 1e4, r.hyperprior.MinVariance)
 	floats.Scale(wishart.Dof(), scale)
 	meanPrecision := r.prior.MeanPrecision
-	if r.hyperprior.MeanPrecision {
+	if r.hyperprior.MeanPrecision > 0 {
 		meanPrecision = 1e-3
 	}
 	return priors.NewNormalWishart(wishart.Form(), r.prior.Mean, meanPrecision, wishart.Dof(), wishart.Form().Project(scale, d))

@@ -56,7 +56,7 @@ func (r rule) Update(summary *pass.Summary, previous *engine.Model) (_ *engine.M
 	if err != nil {
 		return nil, err
 	}
-	if r.hyperprior.MeanPrecision || r.hyperprior.Scale {
+	if r.hyperprior.MeanPrecision > 0 || r.hyperprior.Scale {
 		q.Prior, factors = r.learn(q.Prior, factors, statistics)
 	}
 	q.Components = slices.Concat(factors...)

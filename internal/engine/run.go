@@ -21,6 +21,8 @@ type run struct {
 	watched  bool // the hook sees it and MaxIterations limits it; not so for a trial
 	refining bool // it has already been searched on a smaller sample
 
+	largestStart int // the most components that a start has had
+
 	trace     []float64
 	moves     []fit.Move
 	pace      pace

@@ -167,7 +167,7 @@ func (r *run) tryInTurn(proposers ...proposer) (moved bool, doubtful [][]proposa
 // longShots returns as many of the doubtful proposals as are worth a trial, the best of
 // each kind first.
 func (r *run) longShots(doubtful [][]proposal) []proposal {
-	count := r.affordable(5e7, r.components(), 3, 12)
+	count := r.affordable(5e7, r.components(), 3, 12) + r.components()/12
 	if r.refining && !r.Exact {
 		count = r.affordable(1e7, r.components(), 0, 6)
 	}

@@ -36,6 +36,7 @@ type stage struct {
 	ctx     context.Context
 	data    *pass.Data
 	rows    *sample.Rows // the same rows, if they are few enough to hold
+	whole   *pass.Data   // all of the problem's rows, if the stage began with them
 	rule    Rule
 	threads int
 }
@@ -63,6 +64,9 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 			best, err = s.bestRun()
 		} else {
 			best, err = s.resume(best)
+		}
+		if err == nil {
+			err = best.grow()
 		}
 		if err != nil {
 			return nil, err
@@ -117,6 +121,9 @@ func (p *Problem) newStage(ctx context.Context, size int) (*stage, error) {
 	if size < n || n <= 3*p.firstSample() {
 		s.data = s.rows.Data()
 	}
+	if size == n {
+		s.whole = s.data
+	}
 	return s, nil
 }
 
@@ -152,7 +159,7 @@ func (s *stage) affordable(budget float64, k, least, most int) int {
 
 // bestRun makes the starts, searches from the most promising, and returns the best.
 func (s *stage) bestRun() (*run, error) {
-	starts, err := s.newStarter()
+	starts, err := s.newStarter(s.startComponents())
 	if err != nil {
 		return nil, err
 	}
@@ -199,6 +206,9 @@ func (s *stage) bestRun() (*run, error) {
 	}
 	best := bestDistinct(runs, 1)[0]
 	best.stage = s
+	if s.Start.Model == nil && s.Start.Labels == nil {
+		best.largestStart = s.startComponents()
+	}
 	return best, nil
 }
 
@@ -252,7 +262,7 @@ func (s *stage) begin(starts *starter, id int) (*run, error) {
 
 // resume carries a run from a smaller stage on to this one.
 func (s *stage) resume(earlier *run) (*run, error) {
-	r := &run{stage: s, id: earlier.id, watched: true, moves: earlier.moves, refining: true}
+	r := &run{stage: s, id: earlier.id, watched: true, moves: earlier.moves, refining: true, largestStart: earlier.largestStart}
 	r.restartTrace()
 	summary, err := s.summarize(&earlier.Model.Scorer)
 	if err != nil {
@@ -265,11 +275,23 @@ func (s *stage) resume(earlier *run) (*run, error) {
 	if err := r.record(state); err != nil {
 		return nil, err
 	}
+	if earlier.crowded() {
+		if err := r.settle(trialSteps); err != nil {
+			return nil, err
+		}
+		if _, err := r.overhaul(); err != nil {
+			return nil, err
+		}
+	}
 	return r, r.search()
 }
 
 func (s *stage) summarize(scorer *pass.Scorer) (*pass.Summary, error) {
-	return s.data.Summarize(s.ctx, scorer, pass.Request{Diagonal: s.Diagonal, Threads: s.threads})
+	request := pass.Request{Diagonal: s.Diagonal, Threads: s.threads}
+	if s.data == s.whole || s.data == s.Problem.Data {
+		return summarizeOnce(s.ctx, s.data, scorer, request)
+	}
+	return s.data.Summarize(s.ctx, scorer, request)
 }
 
 // An updateError is a failure of the rule, such as a collapse. It ends one run or trial,

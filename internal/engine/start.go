@@ -26,6 +26,9 @@ const (
 	gaussianTreeRows = 300
 )
 
+// spareStart is how many components a start has when their number is free and the rows allow.
+const spareStart = 20
+
 // ErrTooFewRows reports that there are more components than different rows.
 var ErrTooFewRows = errors.New("too few distinct rows")
 
@@ -46,21 +49,19 @@ func (p *Problem) startComponents() int {
 	case p.Start.Components > 0:
 		return p.Start.Components
 	}
-	return min(p.Components, 20, max(3, int(p.Data.Weight())/10))
+	return min(p.Components, spareStart, max(3, int(p.Data.Weight())/10))
 }
 
-func (s *stage) newStarter() (*starter, error) {
-	if s.Start.Model != nil || s.Start.Labels != nil {
-		return &starter{}, nil
-	}
-	some := s.rows
+// newStarter returns a starter with enough rows for k components.
+func (s *stage) newStarter(k int) (*starter, error) {
+	some, size := s.rows, max(s.firstSample(), min(150*k, s.poolRows()))
 	if some == nil {
 		var err error
-		if some, err = sample.Draw(s.ctx, s.data, s.firstSample(), s.Seed); err != nil {
+		if some, err = sample.Draw(s.ctx, s.data, size, s.Seed); err != nil {
 			return nil, err
 		}
 	}
-	some = some.Thin(3*s.firstSample(), s.Seed)
+	some = some.Thin(max(size, 3*s.firstSample()), s.Seed)
 	space := space{origin: s.Profile.Total.Mean, units: s.Profile.Spreads(s.CommonScale)}
 	return &starter{rows: some, data: sync.OnceValue(some.Data), space: space, points: space.points(some)}, nil
 }

@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"errors"
+	"math/rand/v2"
+
+	"github.com/gmm/gmm/fit"
+)
+
+// Local moves cannot mend a fit that is wrong everywhere, as when a lattice of clusters has
+// been taken for stripes. That happens when a start had too few components to spare, or a
+// sample too few rows for each. An overhaul puts a fresh start up against the whole fit.
+
+// outgrown reports whether the run uses most of the components of the largest start so far.
+func (r *run) outgrown() bool {
+	return !r.Exact && r.Has(fit.Moves) && 10*r.components() > 7*r.largestStart && r.overhaulSize() > r.largestStart
+}
+
+// crowded reports whether the run's rows may be too few to place each of its components or,
+// where their number is free and already large, to show all that there are.
+func (r *run) crowded() bool {
+	n, d := r.data.Dims()
+	needed := 150 + 10*d
+	if !r.Exact && 10*r.components() > 7*spareStart {
+		needed *= 8
+	}
+	return r.Has(fit.Moves) && n < r.components()*needed
+}
+
+// overhaulSize returns the number of components of a fresh start.
+func (r *run) overhaulSize() int {
+	if r.Exact {
+		return 2 * r.Components
+	}
+	n, _ := r.data.Dims()
+	return min(r.Components, max(r.components(), min(max(spareStart, 3*r.components()), n/10)))
+}
+
+// overhaul makes a fresh start, and moves to it if that raises the merit.
+func (r *run) overhaul() (moved bool, err error) {
+	k := r.overhaulSize()
+	r.largestStart = max(r.largestStart, k)
+	starts, err := r.newStarter(k)
+	if err != nil {
+		return false, err
+	}
+	summary, err := starts.fromCentres(r.stage, k, fit.KMeans, rand.New(rand.NewPCG(r.Seed+1, uint64(k))))
+	if errors.Is(err, ErrTooFewRows) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	fresh, err := r.trial(summary, nil, goal{})
+	switch {
+	case err == nil && r.Exact:
+		fresh, err = fresh.mergeDown()
+	case err == nil:
+		err = fresh.prune()
+	}
+	if err == nil {
+		err = fresh.climb(goal{tolerance: r.margin(), steps: trialSteps})
+	}
+	switch {
+	case isUpdateError(err):
+		return false, nil
+	case err != nil || r.exhausted() || fresh.merit() < r.merit()+5*r.margin():
+		return false, err
+	case r.Exact:
+		return true, r.record(fresh.State, fit.SplitMerge)
+	}
+	return true, r.record(fresh.State, fit.Birth)
+}
+
+// mergeDown makes the cheapest merges, whether they gain or not, until the number of
+// components is the one asked for.
+func (r *run) mergeDown() (*run, error) {
+	for r.components() > r.Components {
+		h, err := r.neighbourhood()
+		if err != nil {
+			return nil, err
+		}
+		merges, err := h.merges()
+		if err != nil {
+			return nil, err
+		}
+		if len(merges) == 0 {
+			return nil, updateError{errors.New("no two components can be merged")}
+		}
+		// Half of the excess goes in each round, so that the later choices are better informed.
+		var together proposal
+		for _, p := range merges {
+			if !together.conflicts(p) && -2*together.growth() < r.components()-r.Components {
+				together = together.and(p)
+			}
+		}
+		if r, err = r.trial(together.apply(r.Summary), nil, goal{steps: 1}); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// grow overhauls the run for as long as it outgrows its starts.
+func (r *run) grow() error {
+	for r.outgrown() {
+		moved, err := r.overhaul()
+		if moved && err == nil {
+			err = r.search()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
