@@ -185,6 +185,7 @@ func TestErrorsNameThePlaceAndTheRemedy(t *testing.T) {
 		{text: many + "3,oops\n", want: `line 300002 \(row 300001\), column 2`},
 		{text: many + "\"3,5\",1\n", want: `line 300002.*--decimal`},
 		{text: "a,b\n1,-Inf\n", want: `line 2 \(row 1\), column 2.*finite`},
+		{text: "a,b\n1,-1e200\n", want: `line 2 \(row 1\), column 2.*limit`},
 		{text: "a,b\n1e999,1\n", want: `column 1.*finite`},
 		{text: "a,b\n1,2\n3\n4,5\n", want: `line 3.*expected 2 fields.*found 1`},
 		{text: "a,b\n1,2\n3,4,5\n", want: `line 3.*expected 2 fields.*found 3`},

@@ -14,6 +14,7 @@ import (
 const (
 	MaxLineBytes = 16 << 20
 	MaxColumns   = 200_000
+	maxMagnitude = 1e150 // beyond it, a sum of squares may overflow
 )
 
 // blockValues is about how many numbers a block of a binary file holds.
@@ -133,6 +134,8 @@ func valueProblem(value float64, isWeight bool) string {
 	switch {
 	case math.IsInf(value, 0):
 		return fmt.Sprintf("%g: values must be finite (write NaN for a missing one)", value)
+	case math.Abs(value) > maxMagnitude:
+		return fmt.Sprintf("%g is past the limit of ±%g; rescale the column", value, maxMagnitude)
 	case isWeight && math.IsNaN(value):
 		return "the weight is missing"
 	case isWeight && value < 0:
@@ -144,7 +147,7 @@ func valueProblem(value float64, isWeight bool) string {
 // check returns the first bad value in a block of a binary file that begins at row first.
 func (b *Block) check(plan *Plan, first int) error {
 	for i, value := range b.Values {
-		if math.Abs(value) > math.MaxFloat64 {
+		if math.Abs(value) > maxMagnitude {
 			d := len(plan.Columns)
 			return plan.errorAt(first+i/d, plan.Columns[i%d], valueProblem(value, false))
 		}

@@ -148,7 +148,7 @@ func (p *parser) store(f field, column, use int) *Error {
 		}
 	}
 	switch {
-	case math.IsInf(value, 0):
+	case math.Abs(value) > maxMagnitude: // scanNumber declines such exponents
 		return p.errorAt(column, valueProblem(value, false))
 	case !ok && (use == useWeight || !p.plan.Tentative[use]):
 		return p.notNumber(f, column)
