@@ -49,7 +49,7 @@ func TestAgreesWithMclust(t *testing.T) {
 				assert.LessOrEqual(t, totalCost(got, c.Moments), totalCost(theirs, c.Moments)+1e-8)
 				tolerance := 1e-7
 				if structure == mixture.EVE || structure == mixture.VVE {
-					tolerance = 1e-4 // mclust's iteration stops sooner
+					tolerance = 1e-4 // the reference iterations stop sooner
 				}
 				assert.Less(t, worst, tolerance)
 			})
