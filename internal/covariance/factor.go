@@ -87,8 +87,8 @@ func (f *Factor) tracePrecision(v []float64) float64 {
 	return sum
 }
 
-// cost returns N log|Σ| + tr(Σ⁻¹S), with the size of its rounding error.
+// cost returns N log|Σ| + tr(Σ⁻¹S), with the size of its rounding error, that of S included.
 func (f *Factor) cost(m rows.Moments, d int) (cost, rounding float64) {
 	cost = m.Count*f.LogDet + linalg.Dot(linalg.Gram(f.Whiten, d), m.Scatter)
-	return cost, epsilon * f.tracePrecision(linalg.Diagonal(m.Scatter, d))
+	return cost, 3 * epsilon * f.tracePrecision(linalg.Diagonal(m.Scatter, d))
 }

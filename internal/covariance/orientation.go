@@ -67,6 +67,10 @@ func (s *solver) solveOwnAxes() error {
 func (s *solver) orient(axes, variances, spectra []float64) error {
 	roots := s.floats(len(s.moments) * s.size)
 	unsafe := make([]bool, len(s.moments))
+	for k := range s.moments {
+		v := s.row(variances, k)
+		s.blurred = s.blurred || guard*slices.Max(v) > slices.Min(v)
+	}
 	assemble := func(k int) error {
 		f, v := &s.factors[k], s.row(variances, k)
 		own := axes[k*s.size%len(axes):][:s.size]

@@ -253,6 +253,29 @@ func TestDegenerateComponents(t *testing.T) {
 	}
 }
 
+// Here the least eigenvalue of a scatter is rounding error, yet can be far above the floor.
+func TestCollinearColumnsInMixedUnits(t *testing.T) {
+	rng := rand.New(rand.NewPCG(14, 15))
+	for range 300 {
+		table := randomRows(rng, 4, []float64{1, 1, math.Pow(10, -5*rng.Float64())})
+		for _, row := range table {
+			row[1] = 0.3 * row[0]
+		}
+		tables := [][][]float64{table[:3], table[3:]}
+		p := Problem{Structure: mixture.VEV, Floor: repeat(1e-22, 3)}
+		var previous *Estimate
+		for range 4 {
+			weights := [][]float64{{1, 1, 1 + rng.Float64()/100}, {1}}
+			moments := []rows.Moments{momentsOf(tables[0], weights[0]), momentsOf(tables[1], weights[1])}
+			next := maximize(t, p, moments, previous)
+			if previous != nil {
+				require.LessOrEqual(t, costOfRows(next, tables, weights, moments), costOfRows(previous, tables, weights, moments)+1e-6)
+			}
+			previous = next
+		}
+	}
+}
+
 func TestEmptyComponentsHaveNoSay(t *testing.T) {
 	forEachStructure(t, func(t *testing.T, structure mixture.Structure, rng *rand.Rand) {
 		moments := randomMoments(rng, 3, 3, 10)

@@ -30,6 +30,7 @@ type solver struct {
 	factors []Factor
 	axes    []float64 // the common axes found
 	guarded []bool    // the components whose condition number had to be limited
+	blurred bool      // small eigenvalues may have been lost in rounding
 
 	scratch []float64
 }
@@ -128,7 +129,7 @@ func (s *solver) solve(factors []Factor) error {
 		return s.explain(err)
 	case !s.hasFloor:
 		return s.checkRegular()
-	case s.previousIsFeasible && slices.Contains(s.guarded, true):
+	case s.previousIsFeasible && (s.blurred || slices.Contains(s.guarded, true)):
 		s.keepBetter()
 	}
 	return nil
@@ -171,7 +172,8 @@ func (s *solver) checkRegular() error {
 
 // keepBetter goes back to the previous factors unless the new ones are surely better.
 // The limit on the condition number moves with the scatter, so that an M-step that meets
-// it is not a maximum over a fixed set, and could lower the likelihood.
+// it is not a maximum over a fixed set, and could lower the likelihood. So could one that
+// was misled by rounding.
 func (s *solver) keepBetter() {
 	var gain float64
 	for k, m := range s.moments {

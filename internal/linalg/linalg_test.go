@@ -61,6 +61,26 @@ func TestWhitenAgreesWithGonum(t *testing.T) {
 	}
 }
 
+func TestWhitenRootAgreesWithWhiten(t *testing.T) {
+	for _, d := range sizes {
+		root, transposed, cov := randomScatter(4*d, d), make([]float64, d*d), make([]float64, d*d)
+		root[d-1]++ // no longer symmetric
+		var want mat.Dense
+		want.Mul(mat.NewDense(d, d, root), mat.NewDense(d, d, root))
+		Transpose(transposed, root, d)
+		Product(cov, root, transposed, d)
+		assert.InDeltaSlice(t, want.RawMatrix().Data, cov, 1e-9)
+
+		LowerProduct(cov, root, root, d)
+		wantW, wantLogDet, _ := Whiten(cov, d)
+		w := make([]float64, d*d)
+		logDet, ok := WhitenRoot(w, root, d)
+		require.True(t, ok)
+		assert.InDelta(t, wantLogDet, logDet, 1e-10)
+		assert.InDeltaSlice(t, wantW, w, 1e-10)
+	}
+}
+
 func TestDiagonalForm(t *testing.T) {
 	cov := []float64{3, 15}
 	AddDiagonal(cov, 0.5, []float64{2, 2})
