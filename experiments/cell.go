@@ -211,7 +211,7 @@ func (r *record) keepSteps(steps []step, wanted details) {
 
 func (r *record) keepFit(ctx context.Context, t *Trial, wanted details) error {
 	if wanted.has(Clusters, Boundaries) && t.mixture() != nil {
-		r.Model = modelOf(t.mixture())
+		r.Model = modelOf(t.mixture(), t.Clusters)
 	}
 	if wanted.has(Posterior) {
 		r.Posterior = t.posterior()

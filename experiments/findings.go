@@ -5,38 +5,91 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/gmm/gmm/experiments/internal/document"
-	"github.com/gmm/gmm/experiments/internal/interval"
 )
 
-// mostTrends bounds the panels that get a sentence each.
-const mostTrends = 4
+// Bounds on what is put into words. The tables have the rest.
+const (
+	mostPanelsTold = 4
+	mostTrends     = 6
+)
 
-// findings puts into words what a Summary or an Optimum shows of a metric.
+// findings puts into words what a view with an axis shows of a metric.
 func (l *layout) findings(m *Metric) (document.Finding, []standing) {
 	finding := document.Finding{Topic: m.Label}
-	if len(l.measured(m)) == 0 {
+	var standings []standing
+	switch measured := l.measured(m); {
+	case len(measured) == 0:
 		finding.Text = "No cell has a value: the metric does not apply to these methods, or needs labels or held-out rows that the data lack."
-		return finding, nil
+	case l.view.Kind == Optimum:
+		finding.Text = l.byPanel(m, l.optimum)
+	case l.view.Kind == Summary && m.Better != "":
+		standings = l.standings(m)
+		finding.Text = sentences(l.ranking(m), l.verdict(standings))
+	case l.positions == nil && len(l.panels) == 1 && len(l.ticks) <= mostPanelsTold && len(measured) > 1:
+		finding.Text = l.byTick(m)
+	case len(measured)*len(l.panels) > mostTrends:
+		finding.Text = l.extremes(m)
+	default:
+		finding.Text = l.byPanel(m, l.trend)
 	}
-	if l.view.Kind == Summary && m.Better != "" {
-		standings := l.standings(m)
-		finding.Text = sentences(l.ranking(m), verdict(standings))
-		return finding, standings
+	return finding, standings
+}
+
+// byPanel joins what there is to say of the first few panels.
+func (l *layout) byPanel(m *Metric, describe func(*Metric, *group) string) (text string) {
+	if len(l.panels) == 1 {
+		return capitalised(describe(m, l.panels[0]))
 	}
-	describe := l.trend
-	if l.view.Kind == Optimum {
-		describe = l.optimum
+	for _, panel := range l.panels[:min(len(l.panels), mostPanelsTold)] {
+		text = sentences(text, "On "+panel.label+", "+describe(m, panel))
 	}
-	for _, panel := range l.panels[:min(len(l.panels), mostTrends)] {
-		if len(l.panels) > 1 {
-			finding.Text = sentences(finding.Text, "On "+panel.label+":")
+	return text
+}
+
+// byTick gives the values in each setting.
+func (l *layout) byTick(m *Metric) (text string) {
+	for _, s := range l.settings() {
+		var said tally
+		for _, series := range l.measured(m) {
+			said.add(m.format(l.result(m, s, series).Value), series.label)
 		}
-		finding.Text = sentences(finding.Text, describe(m, panel))
+		text = sentences(text, fmt.Sprintf("On %s it is %s.", l.describe(s), &said))
 	}
-	return finding, nil
+	return text
+}
+
+// extremes says where the metric is lowest and highest, and whom the settings leave unmoved.
+func (l *layout) extremes(m *Metric) string {
+	type mark struct {
+		value float64
+		where string
+	}
+	var marks []mark
+	var steady []string
+	for _, series := range l.measured(m) {
+		seen := map[string]bool{}
+		for _, s := range l.settings() {
+			r := l.result(m, s, series)
+			if seen[m.format(r.Value)] = true; r.N > 0 {
+				marks = append(marks, mark{r.Value, series.label + " at " + l.describe(s)})
+			}
+		}
+		if len(seen) == 1 {
+			steady = append(steady, series.label)
+		}
+	}
+	if len(marks) == 0 {
+		return "Every fit failed."
+	}
+	byValue := func(a, b mark) int { return cmp.Compare(a.value, b.value) }
+	low, high := slices.MinFunc(marks, byValue), slices.MaxFunc(marks, byValue)
+	text := fmt.Sprintf("It runs from %s (%s) to %s (%s).", m.format(low.value), low.where, m.format(high.value), high.where)
+	if len(steady) > 0 && len(steady) <= mostClaims && len(l.settings()) > 1 {
+		text += " It is the same in every setting for " + list(steady) + "."
+	}
+	return text
 }
 
 // curve returns the ticks at which a series has a value, and the values.
@@ -56,9 +109,9 @@ func (l *layout) trend(m *Metric, panel *group) string {
 		_, values := l.curve(m, panel, series)
 		said.add(l.course(m, values), series.label)
 	}
-	text := "It is " + said.String() + "."
+	text := "it is " + said.String() + "."
 	if len(l.ticks) > 1 && l.positions != nil {
-		text = fmt.Sprintf("As %s goes from %s to %s it %s.", l.view.X, l.ticks[0], last(l.ticks), &said)
+		text = fmt.Sprintf("as %s goes from %s to %s it %s.", l.view.X, l.ticks[0], last(l.ticks), &said)
 	}
 	if k := l.trueK(panel); m.countsK && k > 0 {
 		text += fmt.Sprintf(" The true number is %d.", k)
@@ -119,146 +172,7 @@ func (l *layout) optimum(m *Metric, panel *group) string {
 		}
 	}
 	if winner == "" {
-		return "No cell has a value."
+		return "no cell has a value."
 	}
-	return fmt.Sprintf("It is best %s. The best of all is %s, with %s.", &said, winner, m.format(top))
-}
-
-// ranking orders the methods: by their mean over the settings or, for a metric with heavy
-// tails, by their worst.
-func (l *layout) ranking(m *Metric) string {
-	type entry struct {
-		label   string
-		value   float64
-		lacking int // settings without a value
-	}
-	settings := l.settings()
-	entries := collect(l.measured(m), func(series *group) entry {
-		var values []float64
-		for _, s := range settings {
-			if r := l.result(m, s, series); r.N > 0 {
-				values = append(values, r.Value)
-			}
-		}
-		e := entry{series.label, interval.Mean(values).Value, len(settings) - len(values)}
-		if m.Statistic == Median && len(values) > 0 {
-			e.value = slices.MinFunc(values, func(a, b float64) int { return cmp.Compare(m.merit(a), m.merit(b)) })
-		}
-		return e
-	})
-	slices.SortStableFunc(entries, func(a, b entry) int {
-		return cmp.Or(a.lacking-b.lacking, cmp.Compare(m.merit(b.value), m.merit(a.value)))
-	})
-	var said tally
-	for _, e := range entries {
-		claim := m.format(e.value)
-		if e.lacking > 0 && e.lacking < len(settings) {
-			claim += fmt.Sprintf(", with no value in %s,", plural(e.lacking, "setting"))
-		}
-		said.add(claim, e.label)
-	}
-	switch {
-	case len(settings) == 1:
-		return fmt.Sprintf("Best first: %s.", &said)
-	case m.Statistic == Median:
-		return fmt.Sprintf("In the worst of the %d settings, best first: %s.", len(settings), &said)
-	}
-	return fmt.Sprintf("Averaged over the %d settings, best first: %s.", len(settings), &said)
-}
-
-// A standing says how a method in focus does against those that are not, on one metric.
-type standing struct {
-	method, metric string
-	settings       int // in which there is something to compare
-	behind, beaten int // in which some rival is better; and better beyond chance
-	ahead          int // in which it is better than every rival, beyond chance
-
-	// The widest gap, among those beyond chance if there are any.
-	where, ours, rival, theirs string
-	gap                        float64
-}
-
-func (l *layout) standings(m *Metric) (all []standing) {
-	measured := l.measured(m)
-	rivals := slices.DeleteFunc(slices.Clone(measured), l.inFocus)
-	for _, series := range measured {
-		if !l.inFocus(series) {
-			continue
-		}
-		st := standing{method: series.label, metric: m.Label}
-		for _, s := range l.settings() {
-			others := collect(rivals, func(rival *group) result { return l.result(m, s, rival) })
-			others = slices.DeleteFunc(others, func(r result) bool { return !r.counts() })
-			if own := l.result(m, s, series); own.counts() && len(others) > 0 {
-				st.add(m, l.describe(s), own, others)
-			}
-		}
-		if st.settings > 0 {
-			all = append(all, st)
-		}
-	}
-	return all
-}
-
-// add compares one setting.
-func (st *standing) add(m *Metric, where string, own result, rivals []result) {
-	st.settings++
-	if !slices.ContainsFunc(rivals, func(rival result) bool { return !m.beats(own, rival) }) {
-		st.ahead++
-	}
-	better := slices.DeleteFunc(slices.Clone(rivals), func(rival result) bool { return !m.exceeds(rival, own) })
-	if len(better) == 0 {
-		return
-	}
-	st.behind++
-	if surely := slices.DeleteFunc(slices.Clone(better), func(rival result) bool { return !m.beats(rival, own) }); len(surely) > 0 {
-		if better, st.beaten = surely, st.beaten+1; st.beaten == 1 {
-			st.where = "" // forget the gaps that may be chance
-		}
-	} else if st.beaten > 0 {
-		return
-	}
-	best := slices.MaxFunc(better, func(a, b result) int { return cmp.Compare(m.merit(a.Value), m.merit(b.Value)) })
-	if gap := m.merit(best.Value) - m.merit(own.Value); st.where == "" || gap > st.gap {
-		st.where, st.ours, st.rival, st.theirs, st.gap = where, m.format(own.Value), best.series.label, m.format(best.Value), gap
-	}
-}
-
-// exceeds reports whether a's estimate is better than b's by enough to show in a table.
-func (m *Metric) exceeds(a, b result) bool {
-	return m.merit(a.Value) > m.merit(b.Value) && m.format(a.Value) != m.format(b.Value)
-}
-
-// beats reports whether a is also better beyond chance, by a two-sided test at 5% on the seeds
-// in pairs: Student's t for a mean, and otherwise, or if some fits failed, the sign test.
-func (m *Metric) beats(a, b result) bool {
-	if !m.exceeds(a, b) {
-		return false
-	}
-	differences := collect(indices(len(a.values)), func(i int) float64 { return m.merit(a.values[i]) - m.merit(b.values[i]) })
-	if m.Statistic == Mean && a.N == len(a.values) && b.N == a.N {
-		return interval.Mean(differences).Low > 0
-	}
-	return interval.MostlyPositive(differences)
-}
-
-// verdict says where the methods in focus lose.
-func verdict(standings []standing) string {
-	var parts, unbeaten []string
-	for _, st := range standings[:min(len(standings), mostClaims)] {
-		switch {
-		case st.beaten > 0:
-			parts = append(parts, fmt.Sprintf("%s is beaten in %d of %s, by most at %s: %s against %s for %s.",
-				st.method, st.beaten, plural(st.settings, "setting"), st.where, st.ours, st.theirs, st.rival))
-		case st.behind > 0:
-			parts = append(parts, fmt.Sprintf("%s trails in %d of %s, within chance (%s against %s at most).",
-				st.method, st.behind, plural(st.settings, "setting"), st.ours, st.theirs))
-		default:
-			unbeaten = append(unbeaten, st.method)
-		}
-	}
-	if len(unbeaten) > 0 {
-		parts = append(parts, fmt.Sprintf("No rival is ever ahead of %s.", list(unbeaten)))
-	}
-	return strings.Join(parts, " ")
+	return fmt.Sprintf("it is best %s. The best of all is %s, with %s.", &said, winner, m.format(top))
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/gmm/gmm/figure"
 )
 
+// longTrace is the length past which iterations get a logarithmic axis.
+const longTrace = 16
+
 // traceExhibit shows a Trace.
 func (l *layout) traceExhibit() exhibit {
 	seeds := max(1, l.view.Seeds)
@@ -30,7 +33,7 @@ func (l *layout) traceExhibit() exhibit {
 					trace := l.cellAt(panel.only, replicate, series.only).Traces[m.Name]
 					x := collect(indices(len(trace)), func(i int) float64 { return float64(i + 1) })
 					p.Series = append(p.Series, figure.Series{Name: series.label, X: x, Y: trace})
-					p.X.Log = p.X.Log || len(trace) > logarithmicSpan
+					p.X.Log = p.X.Log || len(trace) > longTrace
 				}
 			}
 			panels = append(panels, p)
@@ -94,7 +97,7 @@ func (l *layout) posteriorExhibit() exhibit {
 
 var galleryCaptions = map[Kind]string{
 	Weights:      "Each component's share of the rows after each iteration of the winning run, on the first seed.",
-	Clusters:     "The fits of the first seed.",
+	Clusters:     "The fits of the first seed, without any component that wins no row.",
 	Boundaries:   "The region in which each cluster is the most probable, on the first seed.",
 	CoClustering: "The probability that two rows share a cluster, on the first seed. Rows are in the order of their true clusters, where those are known.",
 }

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/dataset/synthetic"
 	"github.com/gmm/gmm/mixture"
 )
@@ -110,7 +111,7 @@ func indices(n int) []int {
 
 // withTest returns the sample of some rows, with fresh ones from the same mixture held out.
 func withTest(truth *mixture.Mixture, x *mat.Dense, labels []int, testRows int, seed uint64) *Sample {
-	s := &Sample{X: x, Labels: labels, Components: truth.Len()}
+	s := &Sample{X: x, Labels: labels, Components: truth.Len(), Columns: dataset.DefaultNames(truth.Dim())}
 	s.Test, _ = truth.Sample(testRows, rand.NewPCG(seed, testStream))
 	s.TestLogDensity = collect(indices(testRows), func(i int) float64 { return truth.LogProb(s.Test.RawRowView(i)) })
 	return s
@@ -130,7 +131,7 @@ func (s *Sample) addSum(noise distuv.Normal) {
 		}
 		return wide
 	}
-	s.X, s.Test = widen(s.X, nil), widen(s.Test, s.TestLogDensity)
+	s.X, s.Test, s.Columns = widen(s.X, nil), widen(s.Test, s.TestLogDensity), append(s.Columns, "sum")
 }
 
 // rescale changes the unit of a column.

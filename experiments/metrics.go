@@ -23,9 +23,9 @@ type measure = func(context.Context, *Trial) (float64, error)
 
 var builtInMetrics = []Metric{
 	{Name: "clusters", Label: "Clusters found", Measure: clustersFound, countsK: true,
-		About: "the surviving components, which are those that are the most probable one for at least 1% of the rows; where a criterion chooses K, that K"},
+		About: "the K that a criterion chose, or else the number of surviving components, each the most probable one for at least 1% of the rows"},
 	{Name: "true_k", Label: "True K found", Measure: foundTrueK, Better: Higher, Statistic: Share, onFailure: new(0.0),
-		About: "the share of seeds on which the K that a criterion chose, or else the number of components that win at least 1% of the rows, is the true one; a failed fit counts as a miss"},
+		About: "the share of seeds on which the K that a criterion chose, or else the number of components that are the most probable one for at least 1% of the rows, is right; a failed fit is a miss"},
 	{Name: "ari", Label: "Adjusted Rand index", Measure: agreement((*compare.Confusion).ARI), Better: Higher,
 		About: "agreement with the true clusters, 1 if complete and about 0 by chance"},
 	{Name: "nmi", Label: "Normalised mutual information", Measure: agreement((*compare.Confusion).NMI), Better: Higher,
@@ -59,7 +59,7 @@ var builtInMetrics = []Metric{
 
 	{Name: "baseline_ari", Label: "Agreement with the baseline", Measure: ofBaseline(baselineARI),
 		About: "the adjusted Rand index of the two clusterings"},
-	{Name: "baseline_distance", Label: "Distance from the baseline's means", Measure: ofBaseline(baselineDistance), Statistic: Median,
+	{Name: "baseline_distance", Label: "Distance from the baseline", Measure: ofBaseline(baselineDistance), Statistic: Median,
 		About: "the furthest that one of the baseline's means lies from the nearest fitted one"},
 	{Name: "baseline_pair_error", Label: "Error in pair probabilities", Measure: ofBaseline(baselinePairError), Better: Lower,
 		About: "the mean absolute difference from the baseline's probability that two rows share a cluster"},
@@ -279,7 +279,7 @@ func smallestEigenvalue(_ context.Context, t *Trial) (float64, error) {
 	return 1 / largest, nil
 }
 
-// ofBaseline makes a measure NaN where the baseline failed, and for the baseline itself.
+// ofBaseline makes a measure NaN for the baseline itself, and where the baseline failed.
 func ofBaseline(f measure) measure {
 	return func(ctx context.Context, t *Trial) (float64, error) {
 		if t.Baseline == nil {

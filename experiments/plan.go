@@ -194,17 +194,17 @@ func (d *design) resolveViews() error {
 	return nil
 }
 
-var kinds = []Kind{Summary, Optimum, Spread, Trace, Weights, Clusters, Boundaries, Posterior, CoClustering}
+var kinds = []Kind{Summary, Trend, Optimum, Spread, Trace, Weights, Clusters, Boundaries, Posterior, CoClustering}
 
-func (k Kind) overSeeds() bool  { return k == Summary || k == Optimum || k == Spread }
+func (k Kind) overSeeds() bool  { return k.hasX() || k == Spread }
 func (k Kind) hasMetrics() bool { return k.overSeeds() || k == Trace }
-func (k Kind) hasX() bool       { return k == Summary || k == Optimum }
+func (k Kind) hasX() bool       { return k == Summary || k == Trend || k == Optimum }
 
 func (d *design) resolveView(v *View) error {
 	switch v.Kind = cmp.Or(v.Kind, Summary); {
 	case !slices.Contains(kinds, v.Kind):
 		return unknown("kind", v.Kind, kinds)
-	case v.X != "" && !v.Kind.hasX():
+	case v.X+v.XLabel != "" && !v.Kind.hasX():
 		return fmt.Errorf("x does not apply to the kind %s", v.Kind)
 	case v.Metrics != nil && !v.Kind.hasMetrics():
 		return fmt.Errorf("metrics do not apply to the kind %s", v.Kind)
@@ -266,9 +266,10 @@ func (d *design) resolveX(v *View) error {
 		return unknown("grid parameter", v.X, keys)
 	case v.X == "" && len(keys) > 0:
 		v.X = slices.MaxFunc(keys, func(a, b string) int { return sizes[a] - sizes[b] })
-	case v.X == "" && v.Kind == Optimum:
-		return errors.New("the kind optimum needs a grid")
+	case v.X == "" && v.Kind != Summary:
+		return fmt.Errorf("the kind %s needs a grid", v.Kind)
 	}
+	v.XLabel = cmp.Or(v.XLabel, v.X)
 	return nil
 }
 

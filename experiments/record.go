@@ -9,9 +9,12 @@ import (
 	"os"
 	"reflect"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/mixture"
@@ -58,12 +61,19 @@ type model struct {
 	Noise              *mixture.Noise `json:",omitempty"`
 }
 
-func modelOf(m *mixture.Mixture) *model {
-	kept := &model{Structure: m.Structure()}
-	kept.Weights, kept.Means, kept.Covariances = m.Parameters()
-	if noise, ok := m.Noise(); ok {
-		kept.Noise = &noise
+// modelOf keeps the components that are the cluster of some row.
+func modelOf(m *mixture.Mixture, clusters []int) *model {
+	used := slices.DeleteFunc(indices(m.Len()), func(k int) bool { return !slices.Contains(clusters, k) })
+	if len(used) == 0 { // noise took every row
+		used = indices(m.Len())
 	}
+	weights, means, covariances := m.Parameters()
+	kept := &model{Structure: m.Structure(), Weights: pick(weights, used), Means: pick(means, used), Covariances: pick(covariances, used)}
+	share := 1.0
+	if noise, ok := m.Noise(); ok {
+		kept.Noise, share = &noise, 1-noise.Weight
+	}
+	floats.Scale(share/floats.Sum(kept.Weights), kept.Weights)
 	return kept
 }
 

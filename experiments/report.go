@@ -34,7 +34,7 @@ type namedTable struct {
 
 func (d *design) exhibit(ctx context.Context, v View) (e exhibit) {
 	switch l := d.layout(v); v.Kind {
-	case Summary, Optimum:
+	case Summary, Trend, Optimum:
 		e = l.summaryExhibit()
 	case Spread:
 		e = l.spreadExhibit()
@@ -204,10 +204,16 @@ func parameters(params Params, grid Grid) string {
 // An overview counts how the methods in focus do, over the whole report.
 type overview struct {
 	settings, behind, beaten, ahead int
+	methods                         []string
 	losses                          [][]document.Cell
 }
 
 func (o *overview) add(d *design, standings []standing) {
+	for _, m := range d.Methods {
+		if m.Focus && !slices.Contains(o.methods, m.Name) {
+			o.methods = append(o.methods, m.Name)
+		}
+	}
 	for _, st := range standings {
 		o.settings, o.behind, o.beaten, o.ahead = o.settings+st.settings, o.behind+st.behind, o.beaten+st.beaten, o.ahead+st.ahead
 		if st.beaten > 0 {
@@ -231,7 +237,8 @@ func (o *overview) chapters() []document.Chapter {
 			Header: []string{"Experiment", "Metric", "Method", "Rival", "Setting", "Its value", "Rival's", "Settings lost"},
 		}}
 	}
-	return []document.Chapter{{ID: "_losses", Title: "Where the methods in focus lose", Sections: []document.Section{{Exhibits: []document.Exhibit{e}}}}}
+	about := "In focus: " + list(o.methods) + ". The other methods of each experiment are their rivals. To beat is to be better beyond chance, by a paired test at 5%."
+	return []document.Chapter{{ID: "_losses", Title: "Where the methods in focus lose", Paragraphs: []string{about}, Sections: []document.Section{{Exhibits: []document.Exhibit{e}}}}}
 }
 
 func appendix() document.Chapter {
@@ -240,7 +247,7 @@ func appendix() document.Chapter {
 		"Every method sees the same rows at each seed. Intervals are over seeds: Student's t for a mean, Wilson's for a share, " +
 			"and order statistics for a median, which takes six seeds. A failed fit is left out of a mean or a median, and a table " +
 			"then gives the number n that remain. Bold marks the best value in a setting.",
-		"The rivals of a method in focus are the methods that are not. One method beats another if its estimate is better in the digits shown, " +
+		"One method beats another if its estimate is better in the digits shown, " +
 			"and a two-sided test at 5% on the paired seeds agrees: Student's t for a mean, and otherwise the sign test, in which a failed fit loses. " +
 			"No correction is made for the number of comparisons.",
 		fmt.Sprintf("The same spec and data give the same bytes with the same program (%s) on the same kernel (%s). "+

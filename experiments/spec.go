@@ -173,9 +173,10 @@ type View struct {
 	Data    []string `json:"data,omitempty" toml:"data"`
 	Methods []string `json:"methods,omitempty" toml:"methods"`
 
-	// X is the parameter of a grid on the horizontal axis of a Summary or an Optimum. It
-	// defaults to the one with the most values.
-	X string `json:"x,omitempty" toml:"x"`
+	// X is the parameter of a grid on the horizontal axis of a Summary, Trend or Optimum. It
+	// defaults to the one with the most values, and XLabel to its name.
+	X      string `json:"x,omitempty" toml:"x"`
+	XLabel string `json:"x_label,omitempty" toml:"x_label"`
 
 	// Seeds is how many replicates a Trace draws. Other views of single fits draw the first.
 	Seeds int `json:"seeds,omitempty" toml:"seeds"`
@@ -187,6 +188,7 @@ type Kind string
 // The views of metrics over all seeds.
 const (
 	Summary Kind = "summary" // estimates with intervals, and how the methods compare; the default
+	Trend   Kind = "trend"   // the same figure, and how each curve moves
 	Optimum Kind = "optimum" // the same figure, and where each curve is best
 	Spread  Kind = "spread"  // every seed's shortfall from the best value found
 )

@@ -21,8 +21,11 @@ const (
 	startOnPoint = "point"
 )
 
-// pointVariance is the variance of that component, as a share of the data's.
-const pointVariance = 0.01
+// Variances, as shares of the data's.
+const (
+	pointVariance = 0.01  // of the component on one point
+	hardVariance  = 1e-12 // so small that each row goes wholly to its nearest mean
+)
 
 func (o *options) makesStart() bool { return o.Start == startAtRows || o.Start == startOnPoint }
 
@@ -40,12 +43,11 @@ func (o *options) start(s *Sample, k int, seed uint64) (*mixture.Mixture, error)
 	}
 
 	variances := floats.MulTo(make([]float64, d), scaler.Scale, scaler.Scale)
-	if o.Variance > 0 || o.spec.Name() == method.KMeans { // the first E-step is by Euclidean distance too
-		variance := floats.Sum(variances) / float64(d)
-		if o.Variance > 0 {
-			variance = o.Variance
-		}
-		variances = slices.Repeat([]float64{variance}, d)
+	// The first E-step is like those that follow it.
+	if o.Variance > 0 {
+		variances = slices.Repeat([]float64{o.Variance}, d)
+	} else if o.spec.Name() == method.KMeans {
+		variances = slices.Repeat([]float64{hardVariance * floats.Max(variances)}, d)
 	}
 	means, covariances := collect(usable[:k], s.X.RawRowView), slices.Repeat([][]float64{variances}, k)
 	if o.Start == startOnPoint {

@@ -32,8 +32,11 @@ func rounded(x float64) string {
 
 // format returns a value of the metric as text.
 func (m *Metric) format(x float64) string {
-	if m.Statistic == Share && !math.IsNaN(x) {
+	switch {
+	case m.Statistic == Share && !math.IsNaN(x):
 		return percent(x)
+	case m.Log && x >= 1e4 && !math.IsInf(x, 0): // only its order of magnitude matters
+		return shortExponent(strconv.FormatFloat(x, 'e', 1, 64))
 	}
 	return rounded(x)
 }
@@ -102,6 +105,9 @@ func (t *tally) String() string {
 	}
 	return strings.Join(parts, "; ")
 }
+
+// capitalised begins a sentence whose first word is not the user's.
+func capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 func paragraphs(text string) (all []string) {
 	for paragraph := range strings.SplitSeq(strings.ReplaceAll(text, "\r", ""), "\n\n") {

@@ -1,0 +1,72 @@
+package experiments
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gmm/gmm/experiments/internal/document"
+	"github.com/gmm/gmm/figure"
+)
+
+// nearBest is how far below the best value a seed still counts as having reached it. It suits
+// log-likelihoods and criteria, which are in nats.
+const nearBest = 0.5
+
+// spreadExhibit shows a Spread.
+func (l *layout) spreadExhibit() exhibit {
+	e := exhibit{caption: fmt.Sprintf("Each method's %d seeds, from its best to its worst, by how far they end from the best value that any method found.", l.Seeds)}
+	var panels []figure.Panel
+	for _, m := range l.metricsOf(l.view) {
+		finding := document.Finding{Topic: m.Label}
+		t := document.Table{Caption: m.Label + ": the shortfall from the best value found.", Labels: 2,
+			Header: []string{"Data", "Method", fmt.Sprintf("Within %g", nearBest), "Median", "Worst", "No value"}}
+		for _, panel := range l.panels {
+			p := figure.Panel{Title: l.titleOf(panel), X: figure.Axis{Label: "share of seeds"}, Y: figure.Axis{Label: m.Label + " below the best"}}
+			var said tally
+			for i, gaps := range l.shortfalls(m, panel.only) {
+				share := func(i int) float64 { return float64(i) / float64(l.Seeds) }
+				reached, _ := slices.BinarySearch(gaps, nearBest)
+				label, worst := l.series[i].label, math.NaN()
+				if len(gaps) > 0 {
+					worst = last(gaps)
+				}
+				said.add(fmt.Sprintf("%s (%s)", percent(share(reached)), rounded(statistics[Median](gaps).Value)), label)
+				p.Series = append(p.Series, figure.Series{Name: label, X: collect(indices(len(gaps) + 1)[1:], share), Y: gaps})
+				t.Rows = append(t.Rows, textRow(panel.label, label, percent(share(reached)),
+					rounded(statistics[Median](gaps).Value), rounded(worst), fmt.Sprint(l.Seeds-len(gaps))))
+			}
+			panels = append(panels, p)
+			finding.Text = sentences(finding.Text, fmt.Sprintf("On %s, the share of seeds within %g of the best (and the median shortfall) is %s.", panel.label, nearBest, &said))
+		}
+		e.findings, e.tables = append(e.findings, finding), append(e.tables, namedTable{m.Name, t})
+	}
+	if e.err = l.checkRoom(len(panels)); e.err == nil {
+		e.figure, e.err = l.lines(panels)
+	}
+	return e
+}
+
+// shortfalls returns for each series, in ascending order, how far its seeds fall short of the
+// best value that any method found on the same rows, to two decimals.
+func (l *layout) shortfalls(m *Metric, data int) [][]float64 {
+	merits := collect(l.series, func(series *group) []float64 { return collect(l.values(data, series.only, m.Name), m.merit) })
+	best := map[string]float64{} // by the hash of the rows
+	for _, values := range merits {
+		for replicate, merit := range values {
+			hash := l.drawAt(data, replicate).Hash
+			if top, seen := best[hash]; !seen || merit > top {
+				best[hash] = merit
+			}
+		}
+	}
+	return collect(merits, func(values []float64) (gaps []float64) {
+		for replicate, merit := range values {
+			if !math.IsInf(merit, 0) {
+				gaps = append(gaps, math.Round(100*(best[l.drawAt(data, replicate).Hash]-merit))/100)
+			}
+		}
+		slices.Sort(gaps)
+		return gaps
+	})
+}
