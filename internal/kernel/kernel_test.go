@@ -98,8 +98,8 @@ func TestSubtract(t *testing.T) {
 
 func TestTriangular(t *testing.T) {
 	agree(t, awkwardLengths, func(s *Set, rng *rand.Rand, d, n int) []float64 {
-		dst := normals(rng, n+9)
-		s.Triangular(dst[:n], randomLines(rng, d, n), normals(rng, d), normals(rng, d*d), -1.5)
+		dst, x := normals(rng, n+9), randomLines(rng, d, n)
+		s.Triangular(dst[:n], &x, normals(rng, d), normals(rng, d*d), -1.5)
 		return dst
 	})
 }
@@ -156,8 +156,8 @@ func TestScatter(t *testing.T) {
 	agree(t, []int{8, 24, 64}, func(s *Set, rng *rand.Rand, d, n int) []float64 {
 		x, center, weights := randomLines(rng, d, n), normals(rng, d), normals(rng, n)
 		full, diagonal := normals(rng, d+d*d+4), normals(rng, 2*d+4)
-		s.Scatter(full[:d], full[d:d+d*d], x, center, weights, make([]float64, ScatterWork*n))
-		s.ScatterDiagonal(diagonal[:d], diagonal[d:2*d], x, center, weights)
+		s.Scatter(full[:d], full[d:d+d*d], &x, center, weights, make([]float64, ScatterWork*n))
+		s.ScatterDiagonal(diagonal[:d], diagonal[d:2*d], &x, center, weights)
 		return append(full, diagonal...)
 	})
 }
@@ -277,10 +277,10 @@ func BenchmarkTile(b *testing.B) {
 				b.ReportMetric(float64(b.N*n*flopsPerRow)/float64(b.Elapsed().Nanoseconds()), "GFLOP/s")
 			})
 		}
-		rate("Triangular", d*(d+4), func() { set.Triangular(dst.Line(0), x, center, square, 0) })
-		rate("Scatter", d*(d+4), func() { set.Scatter(first, square, x, center, dst.Line(0), work) })
+		rate("Triangular", d*(d+4), func() { set.Triangular(dst.Line(0), &x, center, square, 0) })
+		rate("Scatter", d*(d+4), func() { set.Scatter(first, square, &x, center, dst.Line(0), work) })
 		rate("Squares", 3*d*count, func() { set.Sums(Squares, dst, x, terms) })
 		rate("ScaledSquares", 4*d*count, func() { set.Sums(ScaledSquares, dst, x, terms) })
-		rate("ScatterDiagonal", 5*d, func() { set.ScatterDiagonal(first, square[:d], x, center, dst.Line(0)) })
+		rate("ScatterDiagonal", 5*d, func() { set.ScatterDiagonal(first, square[:d], &x, center, dst.Line(0)) })
 	}
 }

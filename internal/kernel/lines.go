@@ -19,10 +19,10 @@ type Lines struct {
 }
 
 // Line returns line i.
-func (l Lines) Line(i int) []float64 { return l.Data[i*l.Stride:][:l.Len] }
+func (l *Lines) Line(i int) []float64 { return l.Data[i*l.Stride:][:l.Len] }
 
 // Slice returns the lines in [from, to).
-func (l Lines) Slice(from, to int) Lines {
+func (l *Lines) Slice(from, to int) Lines {
 	return Lines{Data: l.Data[from*l.Stride:], Stride: l.Stride, Count: to - from, Len: l.Len}
 }
 

@@ -541,22 +541,28 @@ DATA cbfe0000000000000<>+0(SB)/8, $0xbfe0000000000000
 GLOBL cbfe0000000000000<>(SB), RODATA|NOPTR, $8
 
 // func squaresAVX2(dst []float64, x []float64, stride int, n int, d int, terms []float64, termStride int, count int)
-// Requires: AVX, FMA3
-TEXT ·squaresAVX2(SB), NOSPLIT, $0-112
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ stride+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ termStride+96(FP), BX
-	SHLQ $0x03, BX
-	LEAQ (BX)(BX*2), SI
-	MOVQ n+56(FP), DI
+// Requires: AVX, FMA3, MMX+
+TEXT ·squaresAVX2(SB), NOSPLIT, $8-112
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  stride+48(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  termStride+96(FP), BX
+	SHLQ  $0x03, BX
+	LEAQ  (BX)(BX*2), SI
+	MOVQ  d+64(FP), DI
+	IMULQ DX, DI
+	MOVQ  CX, R8
+	ADDQ  DI, R8
+	ADDQ  R8, DI
+	MOVQ  DI, (SP)
+	MOVQ  n+56(FP), DI
 
 strip1:
-	MOVQ terms_base+72(FP), R8
-	MOVQ AX, R9
-	MOVQ count+104(FP), R10
-	CMPQ R10, $0x04
+	MOVQ terms_base+72(FP), R9
+	MOVQ AX, R10
+	MOVQ count+104(FP), R11
+	CMPQ R11, $0x04
 	JL   end3
 
 group2:
@@ -568,159 +574,165 @@ group2:
 	VXORPD Y11, Y11, Y11
 	VXORPD Y12, Y12, Y12
 	VXORPD Y13, Y13, Y13
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
 column4:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Y0
-	VMOVUPD      32(R11), Y1
-	VBROADCASTSD (R12), Y2
+	ADDQ       $0x00000010, R13
+	CMPQ       R8, (SP)
+	JGE        fetched5
+	PREFETCHT1 (R8)
+	ADDQ       $0x00000040, R8
+
+fetched5:
+	VMOVUPD      (R12), Y0
+	VMOVUPD      32(R12), Y1
+	VBROADCASTSD (R13), Y2
 	VSUBPD       Y2, Y0, Y4
 	VFMADD231PD  Y4, Y4, Y6
 	VSUBPD       Y2, Y1, Y4
 	VFMADD231PD  Y4, Y4, Y7
-	VBROADCASTSD (R12)(BX*1), Y2
+	VBROADCASTSD (R13)(BX*1), Y2
 	VSUBPD       Y2, Y0, Y4
 	VFMADD231PD  Y4, Y4, Y8
 	VSUBPD       Y2, Y1, Y4
 	VFMADD231PD  Y4, Y4, Y9
-	VBROADCASTSD (R12)(BX*2), Y2
+	VBROADCASTSD (R13)(BX*2), Y2
 	VSUBPD       Y2, Y0, Y4
 	VFMADD231PD  Y4, Y4, Y10
 	VSUBPD       Y2, Y1, Y4
 	VFMADD231PD  Y4, Y4, Y11
-	VBROADCASTSD (R12)(SI*1), Y2
+	VBROADCASTSD (R13)(SI*1), Y2
 	VSUBPD       Y2, Y0, Y4
 	VFMADD231PD  Y4, Y4, Y12
 	VSUBPD       Y2, Y1, Y4
 	VFMADD231PD  Y4, Y4, Y13
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
 	JG           column4
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y6
-	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y6, (R10)
 	VFMADD213PD  Y2, Y3, Y7
-	VMOVUPD      Y7, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y7, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y8
-	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y8, (R10)
 	VFMADD213PD  Y2, Y3, Y9
-	VMOVUPD      Y9, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y9, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y10
-	VMOVUPD      Y10, (R9)
+	VMOVUPD      Y10, (R10)
 	VFMADD213PD  Y2, Y3, Y11
-	VMOVUPD      Y11, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y11, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y12
-	VMOVUPD      Y12, (R9)
+	VMOVUPD      Y12, (R10)
 	VFMADD213PD  Y2, Y3, Y13
-	VMOVUPD      Y13, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x04, R10
-	CMPQ         R10, $0x04
+	VMOVUPD      Y13, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
 	JGE          group2
 
 end3:
-	CMPQ R10, $0x02
-	JL   end6
+	CMPQ R11, $0x02
+	JL   end7
 
-group5:
+group6:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 	VXORPD Y9, Y9, Y9
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column7:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Y0
-	VMOVUPD      32(R11), Y1
-	VBROADCASTSD (R12), Y2
+column8:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Y0
+	VMOVUPD      32(R12), Y1
+	VBROADCASTSD (R13), Y2
 	VSUBPD       Y2, Y0, Y4
 	VFMADD231PD  Y4, Y4, Y6
 	VSUBPD       Y2, Y1, Y4
 	VFMADD231PD  Y4, Y4, Y7
-	VBROADCASTSD (R12)(BX*1), Y2
+	VBROADCASTSD (R13)(BX*1), Y2
 	VSUBPD       Y2, Y0, Y4
 	VFMADD231PD  Y4, Y4, Y8
 	VSUBPD       Y2, Y1, Y4
 	VFMADD231PD  Y4, Y4, Y9
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column7
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column8
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y6
-	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y6, (R10)
 	VFMADD213PD  Y2, Y3, Y7
-	VMOVUPD      Y7, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y7, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y8
-	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y8, (R10)
 	VFMADD213PD  Y2, Y3, Y9
-	VMOVUPD      Y9, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x02, R10
-	CMPQ         R10, $0x02
-	JGE          group5
+	VMOVUPD      Y9, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x02, R11
+	CMPQ         R11, $0x02
+	JGE          group6
 
-end6:
-	CMPQ R10, $0x01
-	JL   end9
+end7:
+	CMPQ R11, $0x01
+	JL   end10
 
-group8:
+group9:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column10:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Y0
-	VMOVUPD      32(R11), Y1
-	VBROADCASTSD (R12), Y2
+column11:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Y0
+	VMOVUPD      32(R12), Y1
+	VBROADCASTSD (R13), Y2
 	VSUBPD       Y2, Y0, Y4
 	VFMADD231PD  Y4, Y4, Y6
 	VSUBPD       Y2, Y1, Y4
 	VFMADD231PD  Y4, Y4, Y7
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column10
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column11
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y6
-	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y6, (R10)
 	VFMADD213PD  Y2, Y3, Y7
-	VMOVUPD      Y7, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x01, R10
-	CMPQ         R10, $0x01
-	JGE          group8
+	VMOVUPD      Y7, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          group9
 
-end9:
+end10:
 	ADDQ $0x00000040, AX
 	ADDQ $0x00000040, CX
 	SUBQ $0x08, DI
@@ -729,22 +741,28 @@ end9:
 	RET
 
 // func scaledSquaresAVX2(dst []float64, x []float64, stride int, n int, d int, terms []float64, termStride int, count int)
-// Requires: AVX, FMA3
-TEXT ·scaledSquaresAVX2(SB), NOSPLIT, $0-112
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ stride+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ termStride+96(FP), BX
-	SHLQ $0x03, BX
-	LEAQ (BX)(BX*2), SI
-	MOVQ n+56(FP), DI
+// Requires: AVX, FMA3, MMX+
+TEXT ·scaledSquaresAVX2(SB), NOSPLIT, $8-112
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  stride+48(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  termStride+96(FP), BX
+	SHLQ  $0x03, BX
+	LEAQ  (BX)(BX*2), SI
+	MOVQ  d+64(FP), DI
+	IMULQ DX, DI
+	MOVQ  CX, R8
+	ADDQ  DI, R8
+	ADDQ  R8, DI
+	MOVQ  DI, (SP)
+	MOVQ  n+56(FP), DI
 
 strip1:
-	MOVQ terms_base+72(FP), R8
-	MOVQ AX, R9
-	MOVQ count+104(FP), R10
-	CMPQ R10, $0x04
+	MOVQ terms_base+72(FP), R9
+	MOVQ AX, R10
+	MOVQ count+104(FP), R11
+	CMPQ R11, $0x04
 	JL   end3
 
 group2:
@@ -756,180 +774,186 @@ group2:
 	VXORPD Y11, Y11, Y11
 	VXORPD Y12, Y12, Y12
 	VXORPD Y13, Y13, Y13
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
 column4:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Y0
-	VMOVUPD      32(R11), Y1
-	VBROADCASTSD (R12), Y2
-	VBROADCASTSD 8(R12), Y3
+	ADDQ       $0x00000010, R13
+	CMPQ       R8, (SP)
+	JGE        fetched5
+	PREFETCHT1 (R8)
+	ADDQ       $0x00000040, R8
+
+fetched5:
+	VMOVUPD      (R12), Y0
+	VMOVUPD      32(R12), Y1
+	VBROADCASTSD (R13), Y2
+	VBROADCASTSD 8(R13), Y3
 	VSUBPD       Y2, Y0, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y6
 	VSUBPD       Y2, Y1, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y7
-	VBROADCASTSD (R12)(BX*1), Y2
-	VBROADCASTSD 8(R12)(BX*1), Y3
+	VBROADCASTSD (R13)(BX*1), Y2
+	VBROADCASTSD 8(R13)(BX*1), Y3
 	VSUBPD       Y2, Y0, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y8
 	VSUBPD       Y2, Y1, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y9
-	VBROADCASTSD (R12)(BX*2), Y2
-	VBROADCASTSD 8(R12)(BX*2), Y3
+	VBROADCASTSD (R13)(BX*2), Y2
+	VBROADCASTSD 8(R13)(BX*2), Y3
 	VSUBPD       Y2, Y0, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y10
 	VSUBPD       Y2, Y1, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y11
-	VBROADCASTSD (R12)(SI*1), Y2
-	VBROADCASTSD 8(R12)(SI*1), Y3
+	VBROADCASTSD (R13)(SI*1), Y2
+	VBROADCASTSD 8(R13)(SI*1), Y3
 	VSUBPD       Y2, Y0, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y12
 	VSUBPD       Y2, Y1, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y13
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
 	JG           column4
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y6
-	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y6, (R10)
 	VFMADD213PD  Y2, Y3, Y7
-	VMOVUPD      Y7, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y7, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y8
-	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y8, (R10)
 	VFMADD213PD  Y2, Y3, Y9
-	VMOVUPD      Y9, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y9, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y10
-	VMOVUPD      Y10, (R9)
+	VMOVUPD      Y10, (R10)
 	VFMADD213PD  Y2, Y3, Y11
-	VMOVUPD      Y11, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y11, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y12
-	VMOVUPD      Y12, (R9)
+	VMOVUPD      Y12, (R10)
 	VFMADD213PD  Y2, Y3, Y13
-	VMOVUPD      Y13, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x04, R10
-	CMPQ         R10, $0x04
+	VMOVUPD      Y13, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
 	JGE          group2
 
 end3:
-	CMPQ R10, $0x02
-	JL   end6
+	CMPQ R11, $0x02
+	JL   end7
 
-group5:
+group6:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 	VXORPD Y9, Y9, Y9
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column7:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Y0
-	VMOVUPD      32(R11), Y1
-	VBROADCASTSD (R12), Y2
-	VBROADCASTSD 8(R12), Y3
+column8:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Y0
+	VMOVUPD      32(R12), Y1
+	VBROADCASTSD (R13), Y2
+	VBROADCASTSD 8(R13), Y3
 	VSUBPD       Y2, Y0, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y6
 	VSUBPD       Y2, Y1, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y7
-	VBROADCASTSD (R12)(BX*1), Y2
-	VBROADCASTSD 8(R12)(BX*1), Y3
+	VBROADCASTSD (R13)(BX*1), Y2
+	VBROADCASTSD 8(R13)(BX*1), Y3
 	VSUBPD       Y2, Y0, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y8
 	VSUBPD       Y2, Y1, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y9
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column7
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column8
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y6
-	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y6, (R10)
 	VFMADD213PD  Y2, Y3, Y7
-	VMOVUPD      Y7, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y7, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y8
-	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y8, (R10)
 	VFMADD213PD  Y2, Y3, Y9
-	VMOVUPD      Y9, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x02, R10
-	CMPQ         R10, $0x02
-	JGE          group5
+	VMOVUPD      Y9, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x02, R11
+	CMPQ         R11, $0x02
+	JGE          group6
 
-end6:
-	CMPQ R10, $0x01
-	JL   end9
+end7:
+	CMPQ R11, $0x01
+	JL   end10
 
-group8:
+group9:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column10:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Y0
-	VMOVUPD      32(R11), Y1
-	VBROADCASTSD (R12), Y2
-	VBROADCASTSD 8(R12), Y3
+column11:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Y0
+	VMOVUPD      32(R12), Y1
+	VBROADCASTSD (R13), Y2
+	VBROADCASTSD 8(R13), Y3
 	VSUBPD       Y2, Y0, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y6
 	VSUBPD       Y2, Y1, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y7
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column10
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column11
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y6
-	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y6, (R10)
 	VFMADD213PD  Y2, Y3, Y7
-	VMOVUPD      Y7, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x01, R10
-	CMPQ         R10, $0x01
-	JGE          group8
+	VMOVUPD      Y7, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          group9
 
-end9:
+end10:
 	ADDQ $0x00000040, AX
 	ADDQ $0x00000040, CX
 	SUBQ $0x08, DI
@@ -938,22 +962,28 @@ end9:
 	RET
 
 // func productsAVX2(dst []float64, x []float64, stride int, n int, d int, terms []float64, termStride int, count int)
-// Requires: AVX, FMA3
-TEXT ·productsAVX2(SB), NOSPLIT, $0-112
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ stride+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ termStride+96(FP), BX
-	SHLQ $0x03, BX
-	LEAQ (BX)(BX*2), SI
-	MOVQ n+56(FP), DI
+// Requires: AVX, FMA3, MMX+
+TEXT ·productsAVX2(SB), NOSPLIT, $8-112
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  stride+48(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  termStride+96(FP), BX
+	SHLQ  $0x03, BX
+	LEAQ  (BX)(BX*2), SI
+	MOVQ  d+64(FP), DI
+	IMULQ DX, DI
+	MOVQ  CX, R8
+	ADDQ  DI, R8
+	ADDQ  R8, DI
+	MOVQ  DI, (SP)
+	MOVQ  n+56(FP), DI
 
 strip1:
-	MOVQ terms_base+72(FP), R8
-	MOVQ AX, R9
-	MOVQ count+104(FP), R10
-	CMPQ R10, $0x04
+	MOVQ terms_base+72(FP), R9
+	MOVQ AX, R10
+	MOVQ count+104(FP), R11
+	CMPQ R11, $0x04
 	JL   end3
 
 group2:
@@ -965,16 +995,22 @@ group2:
 	VXORPD Y11, Y11, Y11
 	VXORPD Y12, Y12, Y12
 	VXORPD Y13, Y13, Y13
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
 column4:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Y0
-	VMOVUPD      32(R11), Y1
-	VBROADCASTSD (R12), Y2
-	VBROADCASTSD 8(R12), Y3
+	ADDQ       $0x00000010, R13
+	CMPQ       R8, (SP)
+	JGE        fetched5
+	PREFETCHT1 (R8)
+	ADDQ       $0x00000040, R8
+
+fetched5:
+	VMOVUPD      (R12), Y0
+	VMOVUPD      32(R12), Y1
+	VBROADCASTSD (R13), Y2
+	VBROADCASTSD 8(R13), Y3
 	VSUBPD       Y2, Y0, Y4
 	VMULPD       Y3, Y4, Y4
 	VMULPD       Y4, Y4, Y4
@@ -985,8 +1021,8 @@ column4:
 	VMULPD       Y4, Y4, Y4
 	VADDPD       Y4, Y7, Y5
 	VFMADD213PD  Y5, Y4, Y7
-	VBROADCASTSD (R12)(BX*1), Y2
-	VBROADCASTSD 8(R12)(BX*1), Y3
+	VBROADCASTSD (R13)(BX*1), Y2
+	VBROADCASTSD 8(R13)(BX*1), Y3
 	VSUBPD       Y2, Y0, Y4
 	VMULPD       Y3, Y4, Y4
 	VMULPD       Y4, Y4, Y4
@@ -997,8 +1033,8 @@ column4:
 	VMULPD       Y4, Y4, Y4
 	VADDPD       Y4, Y9, Y5
 	VFMADD213PD  Y5, Y4, Y9
-	VBROADCASTSD (R12)(BX*2), Y2
-	VBROADCASTSD 8(R12)(BX*2), Y3
+	VBROADCASTSD (R13)(BX*2), Y2
+	VBROADCASTSD 8(R13)(BX*2), Y3
 	VSUBPD       Y2, Y0, Y4
 	VMULPD       Y3, Y4, Y4
 	VMULPD       Y4, Y4, Y4
@@ -1009,8 +1045,8 @@ column4:
 	VMULPD       Y4, Y4, Y4
 	VADDPD       Y4, Y11, Y5
 	VFMADD213PD  Y5, Y4, Y11
-	VBROADCASTSD (R12)(SI*1), Y2
-	VBROADCASTSD 8(R12)(SI*1), Y3
+	VBROADCASTSD (R13)(SI*1), Y2
+	VBROADCASTSD 8(R13)(SI*1), Y3
 	VSUBPD       Y2, Y0, Y4
 	VMULPD       Y3, Y4, Y4
 	VMULPD       Y4, Y4, Y4
@@ -1021,64 +1057,64 @@ column4:
 	VMULPD       Y4, Y4, Y4
 	VADDPD       Y4, Y13, Y5
 	VFMADD213PD  Y5, Y4, Y13
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
 	JG           column4
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y6
-	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y6, (R10)
 	VFMADD213PD  Y2, Y3, Y7
-	VMOVUPD      Y7, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y7, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y8
-	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y8, (R10)
 	VFMADD213PD  Y2, Y3, Y9
-	VMOVUPD      Y9, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y9, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y10
-	VMOVUPD      Y10, (R9)
+	VMOVUPD      Y10, (R10)
 	VFMADD213PD  Y2, Y3, Y11
-	VMOVUPD      Y11, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y11, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y12
-	VMOVUPD      Y12, (R9)
+	VMOVUPD      Y12, (R10)
 	VFMADD213PD  Y2, Y3, Y13
-	VMOVUPD      Y13, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x04, R10
-	CMPQ         R10, $0x04
+	VMOVUPD      Y13, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
 	JGE          group2
 
 end3:
-	CMPQ R10, $0x02
-	JL   end6
+	CMPQ R11, $0x02
+	JL   end7
 
-group5:
+group6:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 	VXORPD Y9, Y9, Y9
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column7:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Y0
-	VMOVUPD      32(R11), Y1
-	VBROADCASTSD (R12), Y2
-	VBROADCASTSD 8(R12), Y3
+column8:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Y0
+	VMOVUPD      32(R12), Y1
+	VBROADCASTSD (R13), Y2
+	VBROADCASTSD 8(R13), Y3
 	VSUBPD       Y2, Y0, Y4
 	VMULPD       Y3, Y4, Y4
 	VMULPD       Y4, Y4, Y4
@@ -1089,8 +1125,8 @@ column7:
 	VMULPD       Y4, Y4, Y4
 	VADDPD       Y4, Y7, Y5
 	VFMADD213PD  Y5, Y4, Y7
-	VBROADCASTSD (R12)(BX*1), Y2
-	VBROADCASTSD 8(R12)(BX*1), Y3
+	VBROADCASTSD (R13)(BX*1), Y2
+	VBROADCASTSD 8(R13)(BX*1), Y3
 	VSUBPD       Y2, Y0, Y4
 	VMULPD       Y3, Y4, Y4
 	VMULPD       Y4, Y4, Y4
@@ -1101,46 +1137,46 @@ column7:
 	VMULPD       Y4, Y4, Y4
 	VADDPD       Y4, Y9, Y5
 	VFMADD213PD  Y5, Y4, Y9
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column7
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column8
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y6
-	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y6, (R10)
 	VFMADD213PD  Y2, Y3, Y7
-	VMOVUPD      Y7, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y7, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y8
-	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y8, (R10)
 	VFMADD213PD  Y2, Y3, Y9
-	VMOVUPD      Y9, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x02, R10
-	CMPQ         R10, $0x02
-	JGE          group5
+	VMOVUPD      Y9, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x02, R11
+	CMPQ         R11, $0x02
+	JGE          group6
 
-end6:
-	CMPQ R10, $0x01
-	JL   end9
+end7:
+	CMPQ R11, $0x01
+	JL   end10
 
-group8:
+group9:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column10:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Y0
-	VMOVUPD      32(R11), Y1
-	VBROADCASTSD (R12), Y2
-	VBROADCASTSD 8(R12), Y3
+column11:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Y0
+	VMOVUPD      32(R12), Y1
+	VBROADCASTSD (R13), Y2
+	VBROADCASTSD 8(R13), Y3
 	VSUBPD       Y2, Y0, Y4
 	VMULPD       Y3, Y4, Y4
 	VMULPD       Y4, Y4, Y4
@@ -1151,22 +1187,22 @@ column10:
 	VMULPD       Y4, Y4, Y4
 	VADDPD       Y4, Y7, Y5
 	VFMADD213PD  Y5, Y4, Y7
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column10
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column11
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y6
-	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y6, (R10)
 	VFMADD213PD  Y2, Y3, Y7
-	VMOVUPD      Y7, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x01, R10
-	CMPQ         R10, $0x01
-	JGE          group8
+	VMOVUPD      Y7, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          group9
 
-end9:
+end10:
 	ADDQ $0x00000040, AX
 	ADDQ $0x00000040, CX
 	SUBQ $0x08, DI
@@ -1175,22 +1211,28 @@ end9:
 	RET
 
 // func linearAVX2(dst []float64, x []float64, stride int, n int, d int, terms []float64, termStride int, count int)
-// Requires: AVX, FMA3
-TEXT ·linearAVX2(SB), NOSPLIT, $0-112
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ stride+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ termStride+96(FP), BX
-	SHLQ $0x03, BX
-	LEAQ (BX)(BX*2), SI
-	MOVQ n+56(FP), DI
+// Requires: AVX, FMA3, MMX+
+TEXT ·linearAVX2(SB), NOSPLIT, $8-112
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  stride+48(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  termStride+96(FP), BX
+	SHLQ  $0x03, BX
+	LEAQ  (BX)(BX*2), SI
+	MOVQ  d+64(FP), DI
+	IMULQ DX, DI
+	MOVQ  CX, R8
+	ADDQ  DI, R8
+	ADDQ  R8, DI
+	MOVQ  DI, (SP)
+	MOVQ  n+56(FP), DI
 
 strip1:
-	MOVQ terms_base+72(FP), R8
-	MOVQ AX, R9
-	MOVQ count+104(FP), R10
-	CMPQ R10, $0x04
+	MOVQ terms_base+72(FP), R9
+	MOVQ AX, R10
+	MOVQ count+104(FP), R11
+	CMPQ R11, $0x04
 	JL   end3
 
 group2:
@@ -1202,166 +1244,172 @@ group2:
 	VXORPD Y11, Y11, Y11
 	VXORPD Y12, Y12, Y12
 	VXORPD Y13, Y13, Y13
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
 column4:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Y0
-	VMOVUPD      32(R11), Y1
-	VBROADCASTSD (R12), Y2
-	VBROADCASTSD 8(R12), Y3
+	ADDQ       $0x00000010, R13
+	CMPQ       R8, (SP)
+	JGE        fetched5
+	PREFETCHT1 (R8)
+	ADDQ       $0x00000040, R8
+
+fetched5:
+	VMOVUPD      (R12), Y0
+	VMOVUPD      32(R12), Y1
+	VBROADCASTSD (R13), Y2
+	VBROADCASTSD 8(R13), Y3
 	VSUBPD       Y2, Y0, Y4
 	VFMADD231PD  Y3, Y4, Y6
 	VSUBPD       Y2, Y1, Y4
 	VFMADD231PD  Y3, Y4, Y7
-	VBROADCASTSD (R12)(BX*1), Y2
-	VBROADCASTSD 8(R12)(BX*1), Y3
+	VBROADCASTSD (R13)(BX*1), Y2
+	VBROADCASTSD 8(R13)(BX*1), Y3
 	VSUBPD       Y2, Y0, Y4
 	VFMADD231PD  Y3, Y4, Y8
 	VSUBPD       Y2, Y1, Y4
 	VFMADD231PD  Y3, Y4, Y9
-	VBROADCASTSD (R12)(BX*2), Y2
-	VBROADCASTSD 8(R12)(BX*2), Y3
+	VBROADCASTSD (R13)(BX*2), Y2
+	VBROADCASTSD 8(R13)(BX*2), Y3
 	VSUBPD       Y2, Y0, Y4
 	VFMADD231PD  Y3, Y4, Y10
 	VSUBPD       Y2, Y1, Y4
 	VFMADD231PD  Y3, Y4, Y11
-	VBROADCASTSD (R12)(SI*1), Y2
-	VBROADCASTSD 8(R12)(SI*1), Y3
+	VBROADCASTSD (R13)(SI*1), Y2
+	VBROADCASTSD 8(R13)(SI*1), Y3
 	VSUBPD       Y2, Y0, Y4
 	VFMADD231PD  Y3, Y4, Y12
 	VSUBPD       Y2, Y1, Y4
 	VFMADD231PD  Y3, Y4, Y13
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
 	JG           column4
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y6
-	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y6, (R10)
 	VFMADD213PD  Y2, Y3, Y7
-	VMOVUPD      Y7, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y7, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y8
-	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y8, (R10)
 	VFMADD213PD  Y2, Y3, Y9
-	VMOVUPD      Y9, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y9, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y10
-	VMOVUPD      Y10, (R9)
+	VMOVUPD      Y10, (R10)
 	VFMADD213PD  Y2, Y3, Y11
-	VMOVUPD      Y11, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y11, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y12
-	VMOVUPD      Y12, (R9)
+	VMOVUPD      Y12, (R10)
 	VFMADD213PD  Y2, Y3, Y13
-	VMOVUPD      Y13, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x04, R10
-	CMPQ         R10, $0x04
+	VMOVUPD      Y13, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
 	JGE          group2
 
 end3:
-	CMPQ R10, $0x02
-	JL   end6
+	CMPQ R11, $0x02
+	JL   end7
 
-group5:
+group6:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 	VXORPD Y9, Y9, Y9
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column7:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Y0
-	VMOVUPD      32(R11), Y1
-	VBROADCASTSD (R12), Y2
-	VBROADCASTSD 8(R12), Y3
+column8:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Y0
+	VMOVUPD      32(R12), Y1
+	VBROADCASTSD (R13), Y2
+	VBROADCASTSD 8(R13), Y3
 	VSUBPD       Y2, Y0, Y4
 	VFMADD231PD  Y3, Y4, Y6
 	VSUBPD       Y2, Y1, Y4
 	VFMADD231PD  Y3, Y4, Y7
-	VBROADCASTSD (R12)(BX*1), Y2
-	VBROADCASTSD 8(R12)(BX*1), Y3
+	VBROADCASTSD (R13)(BX*1), Y2
+	VBROADCASTSD 8(R13)(BX*1), Y3
 	VSUBPD       Y2, Y0, Y4
 	VFMADD231PD  Y3, Y4, Y8
 	VSUBPD       Y2, Y1, Y4
 	VFMADD231PD  Y3, Y4, Y9
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column7
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column8
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y6
-	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y6, (R10)
 	VFMADD213PD  Y2, Y3, Y7
-	VMOVUPD      Y7, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      Y7, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y8
-	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y8, (R10)
 	VFMADD213PD  Y2, Y3, Y9
-	VMOVUPD      Y9, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x02, R10
-	CMPQ         R10, $0x02
-	JGE          group5
+	VMOVUPD      Y9, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x02, R11
+	CMPQ         R11, $0x02
+	JGE          group6
 
-end6:
-	CMPQ R10, $0x01
-	JL   end9
+end7:
+	CMPQ R11, $0x01
+	JL   end10
 
-group8:
+group9:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column10:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Y0
-	VMOVUPD      32(R11), Y1
-	VBROADCASTSD (R12), Y2
-	VBROADCASTSD 8(R12), Y3
+column11:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Y0
+	VMOVUPD      32(R12), Y1
+	VBROADCASTSD (R13), Y2
+	VBROADCASTSD 8(R13), Y3
 	VSUBPD       Y2, Y0, Y4
 	VFMADD231PD  Y3, Y4, Y6
 	VSUBPD       Y2, Y1, Y4
 	VFMADD231PD  Y3, Y4, Y7
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column10
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column11
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
 	VFMADD213PD  Y2, Y3, Y6
-	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y6, (R10)
 	VFMADD213PD  Y2, Y3, Y7
-	VMOVUPD      Y7, 32(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x01, R10
-	CMPQ         R10, $0x01
-	JGE          group8
+	VMOVUPD      Y7, 32(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          group9
 
-end9:
+end10:
 	ADDQ $0x00000040, AX
 	ADDQ $0x00000040, CX
 	SUBQ $0x08, DI
@@ -3178,22 +3226,28 @@ end7:
 	RET
 
 // func squaresAVX512(dst []float64, x []float64, stride int, n int, d int, terms []float64, termStride int, count int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·squaresAVX512(SB), NOSPLIT, $0-112
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ stride+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ termStride+96(FP), BX
-	SHLQ $0x03, BX
-	LEAQ (BX)(BX*2), SI
-	MOVQ n+56(FP), DI
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·squaresAVX512(SB), NOSPLIT, $8-112
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  stride+48(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  termStride+96(FP), BX
+	SHLQ  $0x03, BX
+	LEAQ  (BX)(BX*2), SI
+	MOVQ  d+64(FP), DI
+	IMULQ DX, DI
+	MOVQ  CX, R8
+	ADDQ  DI, R8
+	ADDQ  R8, DI
+	MOVQ  DI, (SP)
+	MOVQ  n+56(FP), DI
 
 strip1:
-	MOVQ terms_base+72(FP), R8
-	MOVQ AX, R9
-	MOVQ count+104(FP), R10
-	CMPQ R10, $0x04
+	MOVQ terms_base+72(FP), R9
+	MOVQ AX, R10
+	MOVQ count+104(FP), R11
+	CMPQ R11, $0x04
 	JL   end3
 
 group2:
@@ -3213,17 +3267,23 @@ group2:
 	VXORPD Z21, Z21, Z21
 	VXORPD Z22, Z22, Z22
 	VXORPD Z23, Z23, Z23
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
 column4:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Z0
-	VMOVUPD      64(R11), Z1
-	VMOVUPD      128(R11), Z2
-	VMOVUPD      192(R11), Z3
-	VBROADCASTSD (R12), Z4
+	ADDQ       $0x00000010, R13
+	CMPQ       R8, (SP)
+	JGE        fetched5
+	PREFETCHT1 (R8)
+	ADDQ       $0x00000040, R8
+
+fetched5:
+	VMOVUPD      (R12), Z0
+	VMOVUPD      64(R12), Z1
+	VMOVUPD      128(R12), Z2
+	VMOVUPD      192(R12), Z3
+	VBROADCASTSD (R13), Z4
 	VSUBPD       Z4, Z0, Z6
 	VFMADD231PD  Z6, Z6, Z8
 	VSUBPD       Z4, Z1, Z6
@@ -3232,7 +3292,7 @@ column4:
 	VFMADD231PD  Z6, Z6, Z10
 	VSUBPD       Z4, Z3, Z6
 	VFMADD231PD  Z6, Z6, Z11
-	VBROADCASTSD (R12)(BX*1), Z4
+	VBROADCASTSD (R13)(BX*1), Z4
 	VSUBPD       Z4, Z0, Z6
 	VFMADD231PD  Z6, Z6, Z12
 	VSUBPD       Z4, Z1, Z6
@@ -3241,7 +3301,7 @@ column4:
 	VFMADD231PD  Z6, Z6, Z14
 	VSUBPD       Z4, Z3, Z6
 	VFMADD231PD  Z6, Z6, Z15
-	VBROADCASTSD (R12)(BX*2), Z4
+	VBROADCASTSD (R13)(BX*2), Z4
 	VSUBPD       Z4, Z0, Z6
 	VFMADD231PD  Z6, Z6, Z16
 	VSUBPD       Z4, Z1, Z6
@@ -3250,7 +3310,7 @@ column4:
 	VFMADD231PD  Z6, Z6, Z18
 	VSUBPD       Z4, Z3, Z6
 	VFMADD231PD  Z6, Z6, Z19
-	VBROADCASTSD (R12)(SI*1), Z4
+	VBROADCASTSD (R13)(SI*1), Z4
 	VSUBPD       Z4, Z0, Z6
 	VFMADD231PD  Z6, Z6, Z20
 	VSUBPD       Z4, Z1, Z6
@@ -3259,66 +3319,66 @@ column4:
 	VFMADD231PD  Z6, Z6, Z22
 	VSUBPD       Z4, Z3, Z6
 	VFMADD231PD  Z6, Z6, Z23
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
 	JG           column4
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z8
-	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z8, (R10)
 	VFMADD213PD  Z4, Z5, Z9
-	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z9, 64(R10)
 	VFMADD213PD  Z4, Z5, Z10
-	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z10, 128(R10)
 	VFMADD213PD  Z4, Z5, Z11
-	VMOVUPD      Z11, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z11, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z12
-	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z12, (R10)
 	VFMADD213PD  Z4, Z5, Z13
-	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z13, 64(R10)
 	VFMADD213PD  Z4, Z5, Z14
-	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z14, 128(R10)
 	VFMADD213PD  Z4, Z5, Z15
-	VMOVUPD      Z15, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z15, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z16
-	VMOVUPD      Z16, (R9)
+	VMOVUPD      Z16, (R10)
 	VFMADD213PD  Z4, Z5, Z17
-	VMOVUPD      Z17, 64(R9)
+	VMOVUPD      Z17, 64(R10)
 	VFMADD213PD  Z4, Z5, Z18
-	VMOVUPD      Z18, 128(R9)
+	VMOVUPD      Z18, 128(R10)
 	VFMADD213PD  Z4, Z5, Z19
-	VMOVUPD      Z19, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z19, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z20
-	VMOVUPD      Z20, (R9)
+	VMOVUPD      Z20, (R10)
 	VFMADD213PD  Z4, Z5, Z21
-	VMOVUPD      Z21, 64(R9)
+	VMOVUPD      Z21, 64(R10)
 	VFMADD213PD  Z4, Z5, Z22
-	VMOVUPD      Z22, 128(R9)
+	VMOVUPD      Z22, 128(R10)
 	VFMADD213PD  Z4, Z5, Z23
-	VMOVUPD      Z23, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x04, R10
-	CMPQ         R10, $0x04
+	VMOVUPD      Z23, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
 	JGE          group2
 
 end3:
-	CMPQ R10, $0x02
-	JL   end6
+	CMPQ R11, $0x02
+	JL   end7
 
-group5:
+group6:
 	VXORPD Z8, Z8, Z8
 	VXORPD Z9, Z9, Z9
 	VXORPD Z10, Z10, Z10
@@ -3327,17 +3387,17 @@ group5:
 	VXORPD Z13, Z13, Z13
 	VXORPD Z14, Z14, Z14
 	VXORPD Z15, Z15, Z15
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column7:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Z0
-	VMOVUPD      64(R11), Z1
-	VMOVUPD      128(R11), Z2
-	VMOVUPD      192(R11), Z3
-	VBROADCASTSD (R12), Z4
+column8:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Z0
+	VMOVUPD      64(R12), Z1
+	VMOVUPD      128(R12), Z2
+	VMOVUPD      192(R12), Z3
+	VBROADCASTSD (R13), Z4
 	VSUBPD       Z4, Z0, Z6
 	VFMADD231PD  Z6, Z6, Z8
 	VSUBPD       Z4, Z1, Z6
@@ -3346,7 +3406,7 @@ column7:
 	VFMADD231PD  Z6, Z6, Z10
 	VSUBPD       Z4, Z3, Z6
 	VFMADD231PD  Z6, Z6, Z11
-	VBROADCASTSD (R12)(BX*1), Z4
+	VBROADCASTSD (R13)(BX*1), Z4
 	VSUBPD       Z4, Z0, Z6
 	VFMADD231PD  Z6, Z6, Z12
 	VSUBPD       Z4, Z1, Z6
@@ -3355,57 +3415,57 @@ column7:
 	VFMADD231PD  Z6, Z6, Z14
 	VSUBPD       Z4, Z3, Z6
 	VFMADD231PD  Z6, Z6, Z15
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column7
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column8
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z8
-	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z8, (R10)
 	VFMADD213PD  Z4, Z5, Z9
-	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z9, 64(R10)
 	VFMADD213PD  Z4, Z5, Z10
-	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z10, 128(R10)
 	VFMADD213PD  Z4, Z5, Z11
-	VMOVUPD      Z11, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z11, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z12
-	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z12, (R10)
 	VFMADD213PD  Z4, Z5, Z13
-	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z13, 64(R10)
 	VFMADD213PD  Z4, Z5, Z14
-	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z14, 128(R10)
 	VFMADD213PD  Z4, Z5, Z15
-	VMOVUPD      Z15, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x02, R10
-	CMPQ         R10, $0x02
-	JGE          group5
+	VMOVUPD      Z15, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x02, R11
+	CMPQ         R11, $0x02
+	JGE          group6
 
-end6:
-	CMPQ R10, $0x01
-	JL   end9
+end7:
+	CMPQ R11, $0x01
+	JL   end10
 
-group8:
+group9:
 	VXORPD Z8, Z8, Z8
 	VXORPD Z9, Z9, Z9
 	VXORPD Z10, Z10, Z10
 	VXORPD Z11, Z11, Z11
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column10:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Z0
-	VMOVUPD      64(R11), Z1
-	VMOVUPD      128(R11), Z2
-	VMOVUPD      192(R11), Z3
-	VBROADCASTSD (R12), Z4
+column11:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Z0
+	VMOVUPD      64(R12), Z1
+	VMOVUPD      128(R12), Z2
+	VMOVUPD      192(R12), Z3
+	VBROADCASTSD (R13), Z4
 	VSUBPD       Z4, Z0, Z6
 	VFMADD231PD  Z6, Z6, Z8
 	VSUBPD       Z4, Z1, Z6
@@ -3414,26 +3474,26 @@ column10:
 	VFMADD231PD  Z6, Z6, Z10
 	VSUBPD       Z4, Z3, Z6
 	VFMADD231PD  Z6, Z6, Z11
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column10
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column11
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z8
-	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z8, (R10)
 	VFMADD213PD  Z4, Z5, Z9
-	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z9, 64(R10)
 	VFMADD213PD  Z4, Z5, Z10
-	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z10, 128(R10)
 	VFMADD213PD  Z4, Z5, Z11
-	VMOVUPD      Z11, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x01, R10
-	CMPQ         R10, $0x01
-	JGE          group8
+	VMOVUPD      Z11, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          group9
 
-end9:
+end10:
 	ADDQ $0x00000100, AX
 	ADDQ $0x00000100, CX
 	SUBQ $0x20, DI
@@ -3442,22 +3502,28 @@ end9:
 	RET
 
 // func scaledSquaresAVX512(dst []float64, x []float64, stride int, n int, d int, terms []float64, termStride int, count int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·scaledSquaresAVX512(SB), NOSPLIT, $0-112
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ stride+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ termStride+96(FP), BX
-	SHLQ $0x03, BX
-	LEAQ (BX)(BX*2), SI
-	MOVQ n+56(FP), DI
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scaledSquaresAVX512(SB), NOSPLIT, $8-112
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  stride+48(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  termStride+96(FP), BX
+	SHLQ  $0x03, BX
+	LEAQ  (BX)(BX*2), SI
+	MOVQ  d+64(FP), DI
+	IMULQ DX, DI
+	MOVQ  CX, R8
+	ADDQ  DI, R8
+	ADDQ  R8, DI
+	MOVQ  DI, (SP)
+	MOVQ  n+56(FP), DI
 
 strip1:
-	MOVQ terms_base+72(FP), R8
-	MOVQ AX, R9
-	MOVQ count+104(FP), R10
-	CMPQ R10, $0x04
+	MOVQ terms_base+72(FP), R9
+	MOVQ AX, R10
+	MOVQ count+104(FP), R11
+	CMPQ R11, $0x04
 	JL   end3
 
 group2:
@@ -3477,18 +3543,24 @@ group2:
 	VXORPD Z21, Z21, Z21
 	VXORPD Z22, Z22, Z22
 	VXORPD Z23, Z23, Z23
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
 column4:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Z0
-	VMOVUPD      64(R11), Z1
-	VMOVUPD      128(R11), Z2
-	VMOVUPD      192(R11), Z3
-	VBROADCASTSD (R12), Z4
-	VBROADCASTSD 8(R12), Z5
+	ADDQ       $0x00000010, R13
+	CMPQ       R8, (SP)
+	JGE        fetched5
+	PREFETCHT1 (R8)
+	ADDQ       $0x00000040, R8
+
+fetched5:
+	VMOVUPD      (R12), Z0
+	VMOVUPD      64(R12), Z1
+	VMOVUPD      128(R12), Z2
+	VMOVUPD      192(R12), Z3
+	VBROADCASTSD (R13), Z4
+	VBROADCASTSD 8(R13), Z5
 	VSUBPD       Z4, Z0, Z6
 	VMULPD       Z5, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z8
@@ -3501,8 +3573,8 @@ column4:
 	VSUBPD       Z4, Z3, Z6
 	VMULPD       Z5, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z11
-	VBROADCASTSD (R12)(BX*1), Z4
-	VBROADCASTSD 8(R12)(BX*1), Z5
+	VBROADCASTSD (R13)(BX*1), Z4
+	VBROADCASTSD 8(R13)(BX*1), Z5
 	VSUBPD       Z4, Z0, Z6
 	VMULPD       Z5, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z12
@@ -3515,8 +3587,8 @@ column4:
 	VSUBPD       Z4, Z3, Z6
 	VMULPD       Z5, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z15
-	VBROADCASTSD (R12)(BX*2), Z4
-	VBROADCASTSD 8(R12)(BX*2), Z5
+	VBROADCASTSD (R13)(BX*2), Z4
+	VBROADCASTSD 8(R13)(BX*2), Z5
 	VSUBPD       Z4, Z0, Z6
 	VMULPD       Z5, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z16
@@ -3529,8 +3601,8 @@ column4:
 	VSUBPD       Z4, Z3, Z6
 	VMULPD       Z5, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z19
-	VBROADCASTSD (R12)(SI*1), Z4
-	VBROADCASTSD 8(R12)(SI*1), Z5
+	VBROADCASTSD (R13)(SI*1), Z4
+	VBROADCASTSD 8(R13)(SI*1), Z5
 	VSUBPD       Z4, Z0, Z6
 	VMULPD       Z5, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z20
@@ -3543,66 +3615,66 @@ column4:
 	VSUBPD       Z4, Z3, Z6
 	VMULPD       Z5, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z23
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
 	JG           column4
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z8
-	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z8, (R10)
 	VFMADD213PD  Z4, Z5, Z9
-	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z9, 64(R10)
 	VFMADD213PD  Z4, Z5, Z10
-	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z10, 128(R10)
 	VFMADD213PD  Z4, Z5, Z11
-	VMOVUPD      Z11, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z11, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z12
-	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z12, (R10)
 	VFMADD213PD  Z4, Z5, Z13
-	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z13, 64(R10)
 	VFMADD213PD  Z4, Z5, Z14
-	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z14, 128(R10)
 	VFMADD213PD  Z4, Z5, Z15
-	VMOVUPD      Z15, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z15, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z16
-	VMOVUPD      Z16, (R9)
+	VMOVUPD      Z16, (R10)
 	VFMADD213PD  Z4, Z5, Z17
-	VMOVUPD      Z17, 64(R9)
+	VMOVUPD      Z17, 64(R10)
 	VFMADD213PD  Z4, Z5, Z18
-	VMOVUPD      Z18, 128(R9)
+	VMOVUPD      Z18, 128(R10)
 	VFMADD213PD  Z4, Z5, Z19
-	VMOVUPD      Z19, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z19, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z20
-	VMOVUPD      Z20, (R9)
+	VMOVUPD      Z20, (R10)
 	VFMADD213PD  Z4, Z5, Z21
-	VMOVUPD      Z21, 64(R9)
+	VMOVUPD      Z21, 64(R10)
 	VFMADD213PD  Z4, Z5, Z22
-	VMOVUPD      Z22, 128(R9)
+	VMOVUPD      Z22, 128(R10)
 	VFMADD213PD  Z4, Z5, Z23
-	VMOVUPD      Z23, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x04, R10
-	CMPQ         R10, $0x04
+	VMOVUPD      Z23, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
 	JGE          group2
 
 end3:
-	CMPQ R10, $0x02
-	JL   end6
+	CMPQ R11, $0x02
+	JL   end7
 
-group5:
+group6:
 	VXORPD Z8, Z8, Z8
 	VXORPD Z9, Z9, Z9
 	VXORPD Z10, Z10, Z10
@@ -3611,18 +3683,18 @@ group5:
 	VXORPD Z13, Z13, Z13
 	VXORPD Z14, Z14, Z14
 	VXORPD Z15, Z15, Z15
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column7:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Z0
-	VMOVUPD      64(R11), Z1
-	VMOVUPD      128(R11), Z2
-	VMOVUPD      192(R11), Z3
-	VBROADCASTSD (R12), Z4
-	VBROADCASTSD 8(R12), Z5
+column8:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Z0
+	VMOVUPD      64(R12), Z1
+	VMOVUPD      128(R12), Z2
+	VMOVUPD      192(R12), Z3
+	VBROADCASTSD (R13), Z4
+	VBROADCASTSD 8(R13), Z5
 	VSUBPD       Z4, Z0, Z6
 	VMULPD       Z5, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z8
@@ -3635,8 +3707,8 @@ column7:
 	VSUBPD       Z4, Z3, Z6
 	VMULPD       Z5, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z11
-	VBROADCASTSD (R12)(BX*1), Z4
-	VBROADCASTSD 8(R12)(BX*1), Z5
+	VBROADCASTSD (R13)(BX*1), Z4
+	VBROADCASTSD 8(R13)(BX*1), Z5
 	VSUBPD       Z4, Z0, Z6
 	VMULPD       Z5, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z12
@@ -3649,58 +3721,58 @@ column7:
 	VSUBPD       Z4, Z3, Z6
 	VMULPD       Z5, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z15
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column7
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column8
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z8
-	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z8, (R10)
 	VFMADD213PD  Z4, Z5, Z9
-	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z9, 64(R10)
 	VFMADD213PD  Z4, Z5, Z10
-	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z10, 128(R10)
 	VFMADD213PD  Z4, Z5, Z11
-	VMOVUPD      Z11, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z11, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z12
-	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z12, (R10)
 	VFMADD213PD  Z4, Z5, Z13
-	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z13, 64(R10)
 	VFMADD213PD  Z4, Z5, Z14
-	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z14, 128(R10)
 	VFMADD213PD  Z4, Z5, Z15
-	VMOVUPD      Z15, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x02, R10
-	CMPQ         R10, $0x02
-	JGE          group5
+	VMOVUPD      Z15, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x02, R11
+	CMPQ         R11, $0x02
+	JGE          group6
 
-end6:
-	CMPQ R10, $0x01
-	JL   end9
+end7:
+	CMPQ R11, $0x01
+	JL   end10
 
-group8:
+group9:
 	VXORPD Z8, Z8, Z8
 	VXORPD Z9, Z9, Z9
 	VXORPD Z10, Z10, Z10
 	VXORPD Z11, Z11, Z11
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column10:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Z0
-	VMOVUPD      64(R11), Z1
-	VMOVUPD      128(R11), Z2
-	VMOVUPD      192(R11), Z3
-	VBROADCASTSD (R12), Z4
-	VBROADCASTSD 8(R12), Z5
+column11:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Z0
+	VMOVUPD      64(R12), Z1
+	VMOVUPD      128(R12), Z2
+	VMOVUPD      192(R12), Z3
+	VBROADCASTSD (R13), Z4
+	VBROADCASTSD 8(R13), Z5
 	VSUBPD       Z4, Z0, Z6
 	VMULPD       Z5, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z8
@@ -3713,26 +3785,26 @@ column10:
 	VSUBPD       Z4, Z3, Z6
 	VMULPD       Z5, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z11
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column10
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column11
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z8
-	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z8, (R10)
 	VFMADD213PD  Z4, Z5, Z9
-	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z9, 64(R10)
 	VFMADD213PD  Z4, Z5, Z10
-	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z10, 128(R10)
 	VFMADD213PD  Z4, Z5, Z11
-	VMOVUPD      Z11, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x01, R10
-	CMPQ         R10, $0x01
-	JGE          group8
+	VMOVUPD      Z11, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          group9
 
-end9:
+end10:
 	ADDQ $0x00000100, AX
 	ADDQ $0x00000100, CX
 	SUBQ $0x20, DI
@@ -3741,22 +3813,28 @@ end9:
 	RET
 
 // func productsAVX512(dst []float64, x []float64, stride int, n int, d int, terms []float64, termStride int, count int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·productsAVX512(SB), NOSPLIT, $0-112
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ stride+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ termStride+96(FP), BX
-	SHLQ $0x03, BX
-	LEAQ (BX)(BX*2), SI
-	MOVQ n+56(FP), DI
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·productsAVX512(SB), NOSPLIT, $8-112
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  stride+48(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  termStride+96(FP), BX
+	SHLQ  $0x03, BX
+	LEAQ  (BX)(BX*2), SI
+	MOVQ  d+64(FP), DI
+	IMULQ DX, DI
+	MOVQ  CX, R8
+	ADDQ  DI, R8
+	ADDQ  R8, DI
+	MOVQ  DI, (SP)
+	MOVQ  n+56(FP), DI
 
 strip1:
-	MOVQ terms_base+72(FP), R8
-	MOVQ AX, R9
-	MOVQ count+104(FP), R10
-	CMPQ R10, $0x04
+	MOVQ terms_base+72(FP), R9
+	MOVQ AX, R10
+	MOVQ count+104(FP), R11
+	CMPQ R11, $0x04
 	JL   end3
 
 group2:
@@ -3776,18 +3854,24 @@ group2:
 	VXORPD Z21, Z21, Z21
 	VXORPD Z22, Z22, Z22
 	VXORPD Z23, Z23, Z23
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
 column4:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Z0
-	VMOVUPD      64(R11), Z1
-	VMOVUPD      128(R11), Z2
-	VMOVUPD      192(R11), Z3
-	VBROADCASTSD (R12), Z4
-	VBROADCASTSD 8(R12), Z5
+	ADDQ       $0x00000010, R13
+	CMPQ       R8, (SP)
+	JGE        fetched5
+	PREFETCHT1 (R8)
+	ADDQ       $0x00000040, R8
+
+fetched5:
+	VMOVUPD      (R12), Z0
+	VMOVUPD      64(R12), Z1
+	VMOVUPD      128(R12), Z2
+	VMOVUPD      192(R12), Z3
+	VBROADCASTSD (R13), Z4
+	VBROADCASTSD 8(R13), Z5
 	VSUBPD       Z4, Z0, Z6
 	VMULPD       Z5, Z6, Z6
 	VMULPD       Z6, Z6, Z6
@@ -3808,8 +3892,8 @@ column4:
 	VMULPD       Z6, Z6, Z6
 	VADDPD       Z6, Z11, Z7
 	VFMADD213PD  Z7, Z6, Z11
-	VBROADCASTSD (R12)(BX*1), Z4
-	VBROADCASTSD 8(R12)(BX*1), Z5
+	VBROADCASTSD (R13)(BX*1), Z4
+	VBROADCASTSD 8(R13)(BX*1), Z5
 	VSUBPD       Z4, Z0, Z6
 	VMULPD       Z5, Z6, Z6
 	VMULPD       Z6, Z6, Z6
@@ -3830,8 +3914,8 @@ column4:
 	VMULPD       Z6, Z6, Z6
 	VADDPD       Z6, Z15, Z7
 	VFMADD213PD  Z7, Z6, Z15
-	VBROADCASTSD (R12)(BX*2), Z4
-	VBROADCASTSD 8(R12)(BX*2), Z5
+	VBROADCASTSD (R13)(BX*2), Z4
+	VBROADCASTSD 8(R13)(BX*2), Z5
 	VSUBPD       Z4, Z0, Z6
 	VMULPD       Z5, Z6, Z6
 	VMULPD       Z6, Z6, Z6
@@ -3852,8 +3936,8 @@ column4:
 	VMULPD       Z6, Z6, Z6
 	VADDPD       Z6, Z19, Z7
 	VFMADD213PD  Z7, Z6, Z19
-	VBROADCASTSD (R12)(SI*1), Z4
-	VBROADCASTSD 8(R12)(SI*1), Z5
+	VBROADCASTSD (R13)(SI*1), Z4
+	VBROADCASTSD 8(R13)(SI*1), Z5
 	VSUBPD       Z4, Z0, Z6
 	VMULPD       Z5, Z6, Z6
 	VMULPD       Z6, Z6, Z6
@@ -3874,66 +3958,66 @@ column4:
 	VMULPD       Z6, Z6, Z6
 	VADDPD       Z6, Z23, Z7
 	VFMADD213PD  Z7, Z6, Z23
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
 	JG           column4
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z8
-	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z8, (R10)
 	VFMADD213PD  Z4, Z5, Z9
-	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z9, 64(R10)
 	VFMADD213PD  Z4, Z5, Z10
-	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z10, 128(R10)
 	VFMADD213PD  Z4, Z5, Z11
-	VMOVUPD      Z11, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z11, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z12
-	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z12, (R10)
 	VFMADD213PD  Z4, Z5, Z13
-	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z13, 64(R10)
 	VFMADD213PD  Z4, Z5, Z14
-	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z14, 128(R10)
 	VFMADD213PD  Z4, Z5, Z15
-	VMOVUPD      Z15, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z15, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z16
-	VMOVUPD      Z16, (R9)
+	VMOVUPD      Z16, (R10)
 	VFMADD213PD  Z4, Z5, Z17
-	VMOVUPD      Z17, 64(R9)
+	VMOVUPD      Z17, 64(R10)
 	VFMADD213PD  Z4, Z5, Z18
-	VMOVUPD      Z18, 128(R9)
+	VMOVUPD      Z18, 128(R10)
 	VFMADD213PD  Z4, Z5, Z19
-	VMOVUPD      Z19, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z19, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z20
-	VMOVUPD      Z20, (R9)
+	VMOVUPD      Z20, (R10)
 	VFMADD213PD  Z4, Z5, Z21
-	VMOVUPD      Z21, 64(R9)
+	VMOVUPD      Z21, 64(R10)
 	VFMADD213PD  Z4, Z5, Z22
-	VMOVUPD      Z22, 128(R9)
+	VMOVUPD      Z22, 128(R10)
 	VFMADD213PD  Z4, Z5, Z23
-	VMOVUPD      Z23, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x04, R10
-	CMPQ         R10, $0x04
+	VMOVUPD      Z23, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
 	JGE          group2
 
 end3:
-	CMPQ R10, $0x02
-	JL   end6
+	CMPQ R11, $0x02
+	JL   end7
 
-group5:
+group6:
 	VXORPD Z8, Z8, Z8
 	VXORPD Z9, Z9, Z9
 	VXORPD Z10, Z10, Z10
@@ -3942,18 +4026,18 @@ group5:
 	VXORPD Z13, Z13, Z13
 	VXORPD Z14, Z14, Z14
 	VXORPD Z15, Z15, Z15
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column7:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Z0
-	VMOVUPD      64(R11), Z1
-	VMOVUPD      128(R11), Z2
-	VMOVUPD      192(R11), Z3
-	VBROADCASTSD (R12), Z4
-	VBROADCASTSD 8(R12), Z5
+column8:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Z0
+	VMOVUPD      64(R12), Z1
+	VMOVUPD      128(R12), Z2
+	VMOVUPD      192(R12), Z3
+	VBROADCASTSD (R13), Z4
+	VBROADCASTSD 8(R13), Z5
 	VSUBPD       Z4, Z0, Z6
 	VMULPD       Z5, Z6, Z6
 	VMULPD       Z6, Z6, Z6
@@ -3974,8 +4058,8 @@ column7:
 	VMULPD       Z6, Z6, Z6
 	VADDPD       Z6, Z11, Z7
 	VFMADD213PD  Z7, Z6, Z11
-	VBROADCASTSD (R12)(BX*1), Z4
-	VBROADCASTSD 8(R12)(BX*1), Z5
+	VBROADCASTSD (R13)(BX*1), Z4
+	VBROADCASTSD 8(R13)(BX*1), Z5
 	VSUBPD       Z4, Z0, Z6
 	VMULPD       Z5, Z6, Z6
 	VMULPD       Z6, Z6, Z6
@@ -3996,58 +4080,58 @@ column7:
 	VMULPD       Z6, Z6, Z6
 	VADDPD       Z6, Z15, Z7
 	VFMADD213PD  Z7, Z6, Z15
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column7
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column8
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z8
-	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z8, (R10)
 	VFMADD213PD  Z4, Z5, Z9
-	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z9, 64(R10)
 	VFMADD213PD  Z4, Z5, Z10
-	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z10, 128(R10)
 	VFMADD213PD  Z4, Z5, Z11
-	VMOVUPD      Z11, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z11, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z12
-	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z12, (R10)
 	VFMADD213PD  Z4, Z5, Z13
-	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z13, 64(R10)
 	VFMADD213PD  Z4, Z5, Z14
-	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z14, 128(R10)
 	VFMADD213PD  Z4, Z5, Z15
-	VMOVUPD      Z15, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x02, R10
-	CMPQ         R10, $0x02
-	JGE          group5
+	VMOVUPD      Z15, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x02, R11
+	CMPQ         R11, $0x02
+	JGE          group6
 
-end6:
-	CMPQ R10, $0x01
-	JL   end9
+end7:
+	CMPQ R11, $0x01
+	JL   end10
 
-group8:
+group9:
 	VXORPD Z8, Z8, Z8
 	VXORPD Z9, Z9, Z9
 	VXORPD Z10, Z10, Z10
 	VXORPD Z11, Z11, Z11
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column10:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Z0
-	VMOVUPD      64(R11), Z1
-	VMOVUPD      128(R11), Z2
-	VMOVUPD      192(R11), Z3
-	VBROADCASTSD (R12), Z4
-	VBROADCASTSD 8(R12), Z5
+column11:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Z0
+	VMOVUPD      64(R12), Z1
+	VMOVUPD      128(R12), Z2
+	VMOVUPD      192(R12), Z3
+	VBROADCASTSD (R13), Z4
+	VBROADCASTSD 8(R13), Z5
 	VSUBPD       Z4, Z0, Z6
 	VMULPD       Z5, Z6, Z6
 	VMULPD       Z6, Z6, Z6
@@ -4068,26 +4152,26 @@ column10:
 	VMULPD       Z6, Z6, Z6
 	VADDPD       Z6, Z11, Z7
 	VFMADD213PD  Z7, Z6, Z11
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column10
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column11
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z8
-	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z8, (R10)
 	VFMADD213PD  Z4, Z5, Z9
-	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z9, 64(R10)
 	VFMADD213PD  Z4, Z5, Z10
-	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z10, 128(R10)
 	VFMADD213PD  Z4, Z5, Z11
-	VMOVUPD      Z11, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x01, R10
-	CMPQ         R10, $0x01
-	JGE          group8
+	VMOVUPD      Z11, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          group9
 
-end9:
+end10:
 	ADDQ $0x00000100, AX
 	ADDQ $0x00000100, CX
 	SUBQ $0x20, DI
@@ -4096,22 +4180,28 @@ end9:
 	RET
 
 // func linearAVX512(dst []float64, x []float64, stride int, n int, d int, terms []float64, termStride int, count int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·linearAVX512(SB), NOSPLIT, $0-112
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ stride+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ termStride+96(FP), BX
-	SHLQ $0x03, BX
-	LEAQ (BX)(BX*2), SI
-	MOVQ n+56(FP), DI
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·linearAVX512(SB), NOSPLIT, $8-112
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  stride+48(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  termStride+96(FP), BX
+	SHLQ  $0x03, BX
+	LEAQ  (BX)(BX*2), SI
+	MOVQ  d+64(FP), DI
+	IMULQ DX, DI
+	MOVQ  CX, R8
+	ADDQ  DI, R8
+	ADDQ  R8, DI
+	MOVQ  DI, (SP)
+	MOVQ  n+56(FP), DI
 
 strip1:
-	MOVQ terms_base+72(FP), R8
-	MOVQ AX, R9
-	MOVQ count+104(FP), R10
-	CMPQ R10, $0x04
+	MOVQ terms_base+72(FP), R9
+	MOVQ AX, R10
+	MOVQ count+104(FP), R11
+	CMPQ R11, $0x04
 	JL   end3
 
 group2:
@@ -4131,18 +4221,24 @@ group2:
 	VXORPD Z21, Z21, Z21
 	VXORPD Z22, Z22, Z22
 	VXORPD Z23, Z23, Z23
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
 column4:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Z0
-	VMOVUPD      64(R11), Z1
-	VMOVUPD      128(R11), Z2
-	VMOVUPD      192(R11), Z3
-	VBROADCASTSD (R12), Z4
-	VBROADCASTSD 8(R12), Z5
+	ADDQ       $0x00000010, R13
+	CMPQ       R8, (SP)
+	JGE        fetched5
+	PREFETCHT1 (R8)
+	ADDQ       $0x00000040, R8
+
+fetched5:
+	VMOVUPD      (R12), Z0
+	VMOVUPD      64(R12), Z1
+	VMOVUPD      128(R12), Z2
+	VMOVUPD      192(R12), Z3
+	VBROADCASTSD (R13), Z4
+	VBROADCASTSD 8(R13), Z5
 	VSUBPD       Z4, Z0, Z6
 	VFMADD231PD  Z5, Z6, Z8
 	VSUBPD       Z4, Z1, Z6
@@ -4151,8 +4247,8 @@ column4:
 	VFMADD231PD  Z5, Z6, Z10
 	VSUBPD       Z4, Z3, Z6
 	VFMADD231PD  Z5, Z6, Z11
-	VBROADCASTSD (R12)(BX*1), Z4
-	VBROADCASTSD 8(R12)(BX*1), Z5
+	VBROADCASTSD (R13)(BX*1), Z4
+	VBROADCASTSD 8(R13)(BX*1), Z5
 	VSUBPD       Z4, Z0, Z6
 	VFMADD231PD  Z5, Z6, Z12
 	VSUBPD       Z4, Z1, Z6
@@ -4161,8 +4257,8 @@ column4:
 	VFMADD231PD  Z5, Z6, Z14
 	VSUBPD       Z4, Z3, Z6
 	VFMADD231PD  Z5, Z6, Z15
-	VBROADCASTSD (R12)(BX*2), Z4
-	VBROADCASTSD 8(R12)(BX*2), Z5
+	VBROADCASTSD (R13)(BX*2), Z4
+	VBROADCASTSD 8(R13)(BX*2), Z5
 	VSUBPD       Z4, Z0, Z6
 	VFMADD231PD  Z5, Z6, Z16
 	VSUBPD       Z4, Z1, Z6
@@ -4171,8 +4267,8 @@ column4:
 	VFMADD231PD  Z5, Z6, Z18
 	VSUBPD       Z4, Z3, Z6
 	VFMADD231PD  Z5, Z6, Z19
-	VBROADCASTSD (R12)(SI*1), Z4
-	VBROADCASTSD 8(R12)(SI*1), Z5
+	VBROADCASTSD (R13)(SI*1), Z4
+	VBROADCASTSD 8(R13)(SI*1), Z5
 	VSUBPD       Z4, Z0, Z6
 	VFMADD231PD  Z5, Z6, Z20
 	VSUBPD       Z4, Z1, Z6
@@ -4181,66 +4277,66 @@ column4:
 	VFMADD231PD  Z5, Z6, Z22
 	VSUBPD       Z4, Z3, Z6
 	VFMADD231PD  Z5, Z6, Z23
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
 	JG           column4
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z8
-	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z8, (R10)
 	VFMADD213PD  Z4, Z5, Z9
-	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z9, 64(R10)
 	VFMADD213PD  Z4, Z5, Z10
-	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z10, 128(R10)
 	VFMADD213PD  Z4, Z5, Z11
-	VMOVUPD      Z11, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z11, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z12
-	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z12, (R10)
 	VFMADD213PD  Z4, Z5, Z13
-	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z13, 64(R10)
 	VFMADD213PD  Z4, Z5, Z14
-	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z14, 128(R10)
 	VFMADD213PD  Z4, Z5, Z15
-	VMOVUPD      Z15, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z15, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z16
-	VMOVUPD      Z16, (R9)
+	VMOVUPD      Z16, (R10)
 	VFMADD213PD  Z4, Z5, Z17
-	VMOVUPD      Z17, 64(R9)
+	VMOVUPD      Z17, 64(R10)
 	VFMADD213PD  Z4, Z5, Z18
-	VMOVUPD      Z18, 128(R9)
+	VMOVUPD      Z18, 128(R10)
 	VFMADD213PD  Z4, Z5, Z19
-	VMOVUPD      Z19, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z19, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z20
-	VMOVUPD      Z20, (R9)
+	VMOVUPD      Z20, (R10)
 	VFMADD213PD  Z4, Z5, Z21
-	VMOVUPD      Z21, 64(R9)
+	VMOVUPD      Z21, 64(R10)
 	VFMADD213PD  Z4, Z5, Z22
-	VMOVUPD      Z22, 128(R9)
+	VMOVUPD      Z22, 128(R10)
 	VFMADD213PD  Z4, Z5, Z23
-	VMOVUPD      Z23, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x04, R10
-	CMPQ         R10, $0x04
+	VMOVUPD      Z23, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
 	JGE          group2
 
 end3:
-	CMPQ R10, $0x02
-	JL   end6
+	CMPQ R11, $0x02
+	JL   end7
 
-group5:
+group6:
 	VXORPD Z8, Z8, Z8
 	VXORPD Z9, Z9, Z9
 	VXORPD Z10, Z10, Z10
@@ -4249,18 +4345,18 @@ group5:
 	VXORPD Z13, Z13, Z13
 	VXORPD Z14, Z14, Z14
 	VXORPD Z15, Z15, Z15
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column7:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Z0
-	VMOVUPD      64(R11), Z1
-	VMOVUPD      128(R11), Z2
-	VMOVUPD      192(R11), Z3
-	VBROADCASTSD (R12), Z4
-	VBROADCASTSD 8(R12), Z5
+column8:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Z0
+	VMOVUPD      64(R12), Z1
+	VMOVUPD      128(R12), Z2
+	VMOVUPD      192(R12), Z3
+	VBROADCASTSD (R13), Z4
+	VBROADCASTSD 8(R13), Z5
 	VSUBPD       Z4, Z0, Z6
 	VFMADD231PD  Z5, Z6, Z8
 	VSUBPD       Z4, Z1, Z6
@@ -4269,8 +4365,8 @@ column7:
 	VFMADD231PD  Z5, Z6, Z10
 	VSUBPD       Z4, Z3, Z6
 	VFMADD231PD  Z5, Z6, Z11
-	VBROADCASTSD (R12)(BX*1), Z4
-	VBROADCASTSD 8(R12)(BX*1), Z5
+	VBROADCASTSD (R13)(BX*1), Z4
+	VBROADCASTSD 8(R13)(BX*1), Z5
 	VSUBPD       Z4, Z0, Z6
 	VFMADD231PD  Z5, Z6, Z12
 	VSUBPD       Z4, Z1, Z6
@@ -4279,58 +4375,58 @@ column7:
 	VFMADD231PD  Z5, Z6, Z14
 	VSUBPD       Z4, Z3, Z6
 	VFMADD231PD  Z5, Z6, Z15
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column7
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column8
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z8
-	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z8, (R10)
 	VFMADD213PD  Z4, Z5, Z9
-	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z9, 64(R10)
 	VFMADD213PD  Z4, Z5, Z10
-	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z10, 128(R10)
 	VFMADD213PD  Z4, Z5, Z11
-	VMOVUPD      Z11, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	VMOVUPD      Z11, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z12
-	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z12, (R10)
 	VFMADD213PD  Z4, Z5, Z13
-	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z13, 64(R10)
 	VFMADD213PD  Z4, Z5, Z14
-	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z14, 128(R10)
 	VFMADD213PD  Z4, Z5, Z15
-	VMOVUPD      Z15, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x02, R10
-	CMPQ         R10, $0x02
-	JGE          group5
+	VMOVUPD      Z15, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x02, R11
+	CMPQ         R11, $0x02
+	JGE          group6
 
-end6:
-	CMPQ R10, $0x01
-	JL   end9
+end7:
+	CMPQ R11, $0x01
+	JL   end10
 
-group8:
+group9:
 	VXORPD Z8, Z8, Z8
 	VXORPD Z9, Z9, Z9
 	VXORPD Z10, Z10, Z10
 	VXORPD Z11, Z11, Z11
-	MOVQ   CX, R11
-	MOVQ   R8, R12
-	MOVQ   d+64(FP), R13
+	MOVQ   CX, R12
+	MOVQ   R9, R13
+	MOVQ   d+64(FP), R14
 
-column10:
-	ADDQ         $0x00000010, R12
-	VMOVUPD      (R11), Z0
-	VMOVUPD      64(R11), Z1
-	VMOVUPD      128(R11), Z2
-	VMOVUPD      192(R11), Z3
-	VBROADCASTSD (R12), Z4
-	VBROADCASTSD 8(R12), Z5
+column11:
+	ADDQ         $0x00000010, R13
+	VMOVUPD      (R12), Z0
+	VMOVUPD      64(R12), Z1
+	VMOVUPD      128(R12), Z2
+	VMOVUPD      192(R12), Z3
+	VBROADCASTSD (R13), Z4
+	VBROADCASTSD 8(R13), Z5
 	VSUBPD       Z4, Z0, Z6
 	VFMADD231PD  Z5, Z6, Z8
 	VSUBPD       Z4, Z1, Z6
@@ -4339,26 +4435,26 @@ column10:
 	VFMADD231PD  Z5, Z6, Z10
 	VSUBPD       Z4, Z3, Z6
 	VFMADD231PD  Z5, Z6, Z11
-	ADDQ         DX, R11
-	SUBQ         $0x01, R13
-	JG           column10
-	VBROADCASTSD (R8), Z4
-	VBROADCASTSD 8(R8), Z5
+	ADDQ         DX, R12
+	SUBQ         $0x01, R14
+	JG           column11
+	VBROADCASTSD (R9), Z4
+	VBROADCASTSD 8(R9), Z5
 	VFMADD213PD  Z4, Z5, Z8
-	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z8, (R10)
 	VFMADD213PD  Z4, Z5, Z9
-	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z9, 64(R10)
 	VFMADD213PD  Z4, Z5, Z10
-	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z10, 128(R10)
 	VFMADD213PD  Z4, Z5, Z11
-	VMOVUPD      Z11, 192(R9)
-	ADDQ         DX, R9
-	LEAQ         (R8)(BX*1), R8
-	SUBQ         $0x01, R10
-	CMPQ         R10, $0x01
-	JGE          group8
+	VMOVUPD      Z11, 192(R10)
+	ADDQ         DX, R10
+	LEAQ         (R9)(BX*1), R9
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          group9
 
-end9:
+end10:
 	ADDQ $0x00000100, AX
 	ADDQ $0x00000100, CX
 	SUBQ $0x20, DI

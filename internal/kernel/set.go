@@ -1,7 +1,8 @@
 package kernel
 
 // A Set is the routines for one instruction set. Its methods check sizes, which the
-// assembly does not, and panic on a wrong one.
+// assembly does not, and panic on a wrong one. Those that are called for each component take
+// a pointer to their Lines, as copying them would show in the time of a small tile.
 type Set struct {
 	name  string
 	lanes int
@@ -74,7 +75,7 @@ func (s *Set) Subtract(dst, x Lines, center []float64) {
 
 // Triangular sets dst[i] = offset - |W (xᵢ - center)|²/2 for each row xᵢ of a tile. It reads
 // only the lower triangle of W, which is d × d in row-major order.
-func (s *Set) Triangular(dst []float64, x Lines, center, w []float64, offset float64) {
+func (s *Set) Triangular(dst []float64, x *Lines, center, w []float64, offset float64) {
 	need(x.fits(Strip) && len(dst) == x.Len && len(center) == x.Count && len(w) == x.Count*x.Count)
 	s.triangular(dst, x.Data, x.Stride, center, w, offset)
 }
@@ -143,7 +144,7 @@ const ScatterWork = 4
 //	second += Σ weights[i] yᵢ yᵢᵀ
 //
 // Only the lower triangle of second, which is d × d in row-major order, is touched.
-func (s *Set) Scatter(first, second []float64, x Lines, center, weights, work []float64) {
+func (s *Set) Scatter(first, second []float64, x *Lines, center, weights, work []float64) {
 	d := x.Count
 	need(x.fits(Vector) && len(first) == d && len(second) == d*d && len(center) == d &&
 		len(weights) == x.Len && len(work) >= ScatterWork*x.Len)
@@ -151,7 +152,7 @@ func (s *Set) Scatter(first, second []float64, x Lines, center, weights, work []
 }
 
 // ScatterDiagonal is Scatter for a second that holds just the d diagonal entries.
-func (s *Set) ScatterDiagonal(first, second []float64, x Lines, center, weights []float64) {
+func (s *Set) ScatterDiagonal(first, second []float64, x *Lines, center, weights []float64) {
 	d := x.Count
 	need(x.fits(Vector) && len(first) == d && len(second) == d && len(center) == d && len(weights) == x.Len)
 	s.scatterDiagonal(first, second, x.Data, x.Stride, center, weights)

@@ -71,10 +71,32 @@ func (w *worker) scatterTile(s *sweep, sums []float64, blockRows int, ahead look
 		if f.gaps != nil {
 			w.scatterIncomplete(s, &to, k)
 		}
-		if f.gaps == nil || len(f.gaps.rows) < f.x.Len {
-			w.scatter(s, &to, &rows, center, w.scores.Line(k))
+		switch r := w.scores.Line(k); {
+		case !f.anyComplete() || w.scatterFew(s, &to, &rows, center, r):
+		case s.diagonal && s.d > 2*bandColumns:
+			w.dense = append(w.dense, k)
+		default:
+			w.scatter(s, &to, &f.x, center, r)
 		}
 	}
+	w.scatterBands(s, sums)
+}
+
+// bandColumns is how many columns of a tile fit the first cache with room to spare.
+const bandColumns = 12
+
+// scatterBands adds the tile to the diagonal scatters of the dense components. These take so
+// few operations that a band of columns must be used by all of them while it is in cache.
+func (w *worker) scatterBands(s *sweep, sums []float64) {
+	for from := 0; from < s.d && len(w.dense) > 0; from += bandColumns {
+		to := min(from+bandColumns, s.d)
+		band := w.tile.x.Slice(from, to)
+		for _, k := range w.dense {
+			first, second := s.moments(sums, k)
+			s.set.ScatterDiagonal(first[from:to], second[from:to], &band, s.center(k)[from:to], w.scores.Line(k))
+		}
+	}
+	w.dense = w.dense[:0]
 }
 
 // negligibleWeight returns a weighted responsibility below which rows may be left out of a

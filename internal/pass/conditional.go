@@ -97,29 +97,52 @@ func (cs *conditionals) get(p *plan, k, index int, missing []int32, withSlopes b
 }
 
 // invert finds the covariance from the precision, and reports whether that was accurate.
+// It sweeps the block in place, which for a small one is faster than factoring it.
 func (cs *conditionals) invert(c *conditional, precision []float64, d int, missing []int32) bool {
 	const maxInflation = 1e4 // of a variance, by not knowing the other missing columns
 	m := len(missing)
-	block, factor := cs.blockSpace.take(m*m), cs.factorSpace.take(m*m)
+	block, pivots, column := cs.allocate(m*m), cs.factorSpace.take(m), cs.rowSpace.take(m)
 	for a, j := range missing {
-		row := precision[int(j)*d:]
-		for b, i := range missing[:a+1] {
-			block[a*m+b] = row[i]
+		from, to := precision[int(j)*d:], block[a*m:][:a+1]
+		for b := range to {
+			to[b] = from[missing[b]]
 		}
 	}
-	c.covariance = cs.allocate(m * m)
-	logDet, ok := linalg.WhitenTo(factor, block, m)
-	if !ok {
-		return false
+	for a := range pivots {
+		pivots[a] = sweepLower(block, column, a)
 	}
-	linalg.GramTo(c.covariance, factor, m)
-	c.logVolume = -logDet / 2
-	for a := range m {
-		if c.covariance[a*m+a]*block[a*m+a] > maxInflation {
-			return false
+	accurate := true
+	for a, j := range missing {
+		for b := range a + 1 {
+			block[a*m+b] = -block[a*m+b]
+			block[b*m+a] = block[a*m+b]
+		}
+		accurate = accurate && pivots[a] > 0 && block[a*m+a]*precision[int(j)*(d+1)] <= maxInflation
+	}
+	c.covariance, c.logVolume = block, -linalg.LogProduct(pivots)/2
+	return accurate
+}
+
+// sweepLower applies the sweep operator for index a to the lower triangle of a symmetric
+// matrix, and returns the pivot. Sweeping every index leaves minus the inverse.
+func sweepLower(s, column []float64, a int) (pivot float64) {
+	m := len(column)
+	for b := range column {
+		column[b] = s[max(a, b)*m+min(a, b)]
+	}
+	pivot = column[a]
+	inverse := 1 / pivot
+	for i, v := range column {
+		row, factor := s[i*m:][:i+1], v*inverse
+		for b, u := range column[:len(row)] {
+			row[b] -= factor * u
 		}
 	}
-	return true
+	for b, v := range column {
+		s[max(a, b)*m+min(a, b)] = v * inverse
+	}
+	s[a*m+a] = -inverse
+	return pivot
 }
 
 // orthogonalize finds the conditional by modified Gram-Schmidt on the missing columns of W,

@@ -69,11 +69,9 @@ func groupRows(starts, columns []int32, stride int) *gaps {
 		patterns  = make([]pattern, 0, maxHeight)
 		patternOf [maxHeight]int
 	)
-	for i, from := range starts[:len(starts)-1] {
-		to := starts[i+1]
-		if from == to {
-			continue
-		}
+	incomplete := byLength(starts)
+	for _, i := range incomplete {
+		from, to := starts[i], starts[i+1]
 		key := keys[2*from : 2*to]
 		index, ok := known[key]
 		if !ok {
@@ -96,14 +94,28 @@ func groupRows(starts, columns []int32, stride int) *gaps {
 		}
 	}
 	g.rows = make([]int32, count)
-	for i := range len(starts) - 1 {
-		if starts[i] < starts[i+1] {
-			next := &patterns[patternOf[i]].first
-			g.rows[*next] = int32(i)
-			*next++
-		}
+	for _, i := range incomplete {
+		next := &patterns[patternOf[i]].first
+		g.rows[*next] = i
+		*next++
 	}
 	return g
+}
+
+// byLength returns the incomplete rows, those that lack the fewest columns first. The short
+// loops over their columns then have lengths that the processor can predict.
+func byLength(starts []int32) []int32 {
+	rows := make([]int32, 0, len(starts))
+	for i := range int32(len(starts) - 1) {
+		if length := starts[i+1] - starts[i]; length > 0 {
+			rows = append(rows, length*maxHeight+i)
+		}
+	}
+	slices.Sort(rows)
+	for i := range rows {
+		rows[i] %= maxHeight
+	}
+	return rows
 }
 
 // missingIn returns the columns that a row of the first tile lacks.

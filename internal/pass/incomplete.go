@@ -46,9 +46,9 @@ func (w *worker) scoreIncomplete(p *plan) {
 		} else {
 			w.impute(p, k, y, logVolumes)
 		}
-		result := w.resultSpace.lines(1, y)
-		w.scoreComponent(p, result, y, c, zeros[:p.d])
-		p.storeMarginals(w.scores.Line(k), result.Line(0), k, g, logVolumes)
+		result := w.resultSpace.take(y.Len)
+		w.scoreComponent(p, result, &y, c, zeros[:p.d])
+		p.storeMarginals(w.scores.Line(k), result, k, g, logVolumes)
 	}
 	if p.HasNoise && p.NoiseLogWidths != nil {
 		line := w.scores.Line(len(p.Components))
@@ -183,7 +183,9 @@ func (w *worker) scatterIncomplete(s *sweep, to *target, k int) {
 		}
 	}
 	filled := s.newRowSet(y, &w.centeredRowSpace, 1)
-	w.scatter(s, to, &filled, zeros[:s.d], r)
+	if !w.scatterFew(s, to, &filled, zeros[:s.d], r) {
+		w.scatter(s, to, &y, zeros[:s.d], r)
+	}
 
 	for index := range g.patterns {
 		pat, weight := &g.patterns[index], 0.0

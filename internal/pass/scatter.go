@@ -45,27 +45,31 @@ type thinner struct {
 	tileRowSpace, thinSpace, thinWeightSpace, workSpace space
 }
 
-// scatter adds the moments about center of the rows, weighted by r.
-func (t *thinner) scatter(s *sweep, to *target, rows *rowSet, center, r []float64) {
-	x := rows.x
-	if rows.limit > 0 {
-		marks, count := t.marks[:x.Len/kernel.Strip], 0
-		s.set.Above(marks, r, to.negligible)
-		for _, word := range marks {
-			count += bits.OnesCount32(word)
-		}
-		if count == 0 {
-			return
-		}
-		if count <= rows.limit {
-			x, r = t.thin(s.set, rows, marks, r)
-		}
-	}
+// scatter adds the moments about center of the rows of x, weighted by r.
+func (t *thinner) scatter(s *sweep, to *target, x *kernel.Lines, center, r []float64) {
 	if s.diagonal {
 		s.set.ScatterDiagonal(to.first, to.second, x, center, r)
 	} else {
 		s.set.Scatter(to.first, to.second, x, center, r, t.workSpace.take(kernel.ScatterWork*len(r)))
 	}
+}
+
+// scatterFew is scatter for the rows that are not negligible, if they are few enough for that
+// to pay. It reports whether they were.
+func (t *thinner) scatterFew(s *sweep, to *target, rows *rowSet, center, r []float64) bool {
+	if rows.limit == 0 {
+		return false
+	}
+	marks, count := t.marks[:len(r)/kernel.Strip], 0
+	s.set.Above(marks, r, to.negligible)
+	for _, word := range marks {
+		count += bits.OnesCount32(word)
+	}
+	if count > 0 && count <= rows.limit {
+		x, weights := t.thin(s.set, rows, marks, r)
+		t.scatter(s, to, &x, center, weights)
+	}
+	return count <= rows.limit
 }
 
 // thin returns a tile of the marked rows, and their weights.

@@ -37,6 +37,8 @@ type tile struct {
 	rowStride   int
 }
 
+func (f *tile) anyComplete() bool { return f.gaps == nil || len(f.gaps.rows) < f.x.Len }
+
 var onesThenZeros = func() []float64 {
 	values := kernel.Aligned(maxHeight + kernel.Strip)
 	fill(values[:maxHeight], 1)

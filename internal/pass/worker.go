@@ -19,6 +19,7 @@ type worker struct {
 	top     []float64        // each row's best score
 	best    [maxHeight]int32 // which score that is, if assignment is hard
 	rest    []float64        // if it is soft, each row's Σ exp(score - top) - 1
+	dense   []int            // components whose scatter takes every row of the tile
 	columns []Column
 	visited Tile
 
@@ -71,31 +72,32 @@ func (w *worker) scoreTile(p *plan, i, limit int) (err error) {
 
 // score fills in the scores of the worker's tile.
 func (w *worker) score(p *plan) {
-	x, gaps := w.tile.x, w.tile.gaps
-	w.scores = w.scoreSpace.lines(p.scores(), x)
+	x := &w.tile.x
+	w.scores = w.scoreSpace.lines(p.scores(), *x)
 	if p.HasNoise {
 		fill(w.scores.Line(len(p.Components)), p.Noise)
 	}
-	if gaps == nil || len(gaps.rows) < x.Len {
+	if w.tile.anyComplete() {
 		w.scoreComplete(p, x)
 	}
-	if gaps != nil {
+	if w.tile.gaps != nil {
 		w.scoreIncomplete(p)
 	}
 }
 
-func (w *worker) scoreComplete(p *plan, x kernel.Lines) {
+func (w *worker) scoreComplete(p *plan, x *kernel.Lines) {
 	if !p.batched {
 		for k := 0; k < len(p.Components) && !p.interrupted(); k++ {
 			c := &p.Components[k]
-			w.scoreComponent(p, w.scores.Slice(k, k+1), x, c, c.Mean)
+			w.scoreComponent(p, w.scores.Line(k), x, c, c.Mean)
 		}
 		return
 	}
 	if p.whitening.Data != nil {
-		x = w.whiten(p, x)
+		z := w.whiten(p, *x)
+		x = &z
 	}
-	p.set.Sums(p.form, w.scores.Slice(0, len(p.Components)), x, p.terms)
+	p.set.Sums(p.form, w.scores.Slice(0, len(p.Components)), *x, p.terms)
 	if p.Tails != Gaussian {
 		for k := range p.Components {
 			c := &p.Components[k]
@@ -115,22 +117,23 @@ func (w *worker) whiten(p *plan, x kernel.Lines) kernel.Lines {
 	return z
 }
 
-// scoreComponent sets the one line of dst to the scores of c, with center for its mean.
-func (w *worker) scoreComponent(p *plan, dst, x kernel.Lines, c *Component, center []float64) {
+// scoreComponent sets line to the scores of c, with center for its mean.
+func (w *worker) scoreComponent(p *plan, line []float64, x *kernel.Lines, c *Component, center []float64) {
 	if c.diagonal() {
 		size := kernel.TermsSize(p.d)
 		terms := kernel.Terms{Data: w.termSpace.take(size), Stride: size}
-		p.set.Sums(p.putDiagonal(terms, c, center), dst, x, terms)
+		dst := kernel.Lines{Data: line, Stride: x.Stride, Count: 1, Len: x.Len}
+		p.set.Sums(p.putDiagonal(terms, c, center), dst, *x, terms)
 	} else {
-		p.set.Triangular(dst.Line(0), x, center, c.Whiten, p.distanceOffset(c))
+		p.set.Triangular(line, x, center, c.Whiten, p.distanceOffset(c))
 	}
 	if p.Tails != Gaussian {
-		w.applyTails(p, dst.Line(0), x, c, center)
+		w.applyTails(p, line, x, c, center)
 	}
 }
 
 // applyTails turns what the distance kernels left in line into Student scores.
-func (w *worker) applyTails(p *plan, line []float64, x kernel.Lines, c *Component, center []float64) {
+func (w *worker) applyTails(p *plan, line []float64, x *kernel.Lines, c *Component, center []float64) {
 	if p.Tails == Student {
 		p.set.Log1p(line, -2/c.Dof, -(c.Dof+float64(p.d))/2, c.Offset)
 		return

@@ -111,6 +111,7 @@ func (m *machine) sums(f form) {
 		records := newPitch(inBytes(integer("termStride")))
 		values, center, factor, y, spare := m.vectors(m.strip), m.vector(), m.vector(), m.vector(), m.vector()
 		all := m.grid(outputs, m.strip)
+		prefetchLine := m.nextTilePrefetcher(strip, stride)
 		m.eachStrip(integer("n"), []reg.Register{dst, strip}, func() {
 			record, out, left := pointer("terms"), clone(dst), integer("count")
 			group := func(sums [][]vector) {
@@ -120,6 +121,9 @@ func (m *machine) sums(f form) {
 				x, pair := clone(strip), clone(record)
 				m.repeat("column", integer("d"), 1, func() {
 					advance(16, pair)
+					if len(sums) == outputs {
+						prefetchLine()
+					}
 					for v := range values {
 						VMOVUPD(m.at(x, v), values[v])
 					}
@@ -152,4 +156,23 @@ func (m *machine) sums(f form) {
 			}
 		})
 	})
+}
+
+// nextTilePrefetcher returns a function that asks for one more cache line of the tile that
+// follows x in memory. With few operations for each value, a pass would else wait for it.
+func (m *machine) nextTilePrefetcher(x, stride reg.Register) func() {
+	size, end := integer("d"), AllocLocal(8)
+	IMULQ(stride, size)
+	next := clone(x)
+	ADDQ(size, next)
+	ADDQ(next, size)
+	MOVQ(size, end)
+	return func() {
+		done := m.label("fetched")
+		CMPQ(next, end)
+		JGE(LabelRef(done))
+		PREFETCHT1(Mem{Base: next})
+		advance(64, next)
+		Label(done)
+	}
 }
