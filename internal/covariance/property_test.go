@@ -114,10 +114,10 @@ func checkShared(t *testing.T, code string, a, b Factor, d int, tolerance float6
 	valuesA, _, _ := linalg.Eigen(a.Covariance, d)
 	valuesB, _, _ := linalg.Eigen(b.Covariance, d)
 	for j := range d {
-		switch {
-		case code[1] == 'I':
+		switch code[1] {
+		case 'I':
 			require.Equal(t, b.Covariance[0], b.Covariance[j], "sphere")
-		case code[1] == 'E':
+		case 'E':
 			require.InEpsilon(t, ratio*valuesA[j], valuesB[j], tolerance, "shape")
 		}
 	}
@@ -256,13 +256,14 @@ func TestDegenerateComponents(t *testing.T) {
 // Here the least eigenvalue of a scatter is rounding error, yet can be far above the floor.
 func TestCollinearColumnsInMixedUnits(t *testing.T) {
 	rng := rand.New(rand.NewPCG(14, 15))
-	for range 300 {
-		table := randomRows(rng, 4, []float64{1, 1, math.Pow(10, -5*rng.Float64())})
+	for range 1000 {
+		units := []float64{math.Pow(10, -8*rng.Float64()), math.Pow(10, -8*rng.Float64()), math.Pow(10, -8*rng.Float64())}
+		table := randomRows(rng, 4, units)
 		for _, row := range table {
-			row[1] = 0.3 * row[0]
+			row[1] = row[0] * units[1] / units[0]
 		}
 		tables := [][][]float64{table[:3], table[3:]}
-		p := Problem{Structure: mixture.VEV, Floor: repeat(1e-22, 3)}
+		p := Problem{Structure: mixture.VEV, Floor: repeat(math.Pow(1e-8*slices.Min(units), 2), 3)}
 		var previous *Estimate
 		for range 4 {
 			weights := [][]float64{{1, 1, 1 + rng.Float64()/100}, {1}}
