@@ -37,7 +37,7 @@ type Control struct {
 	Seed uint64
 
 	// Threads limits the cores in use; zero means all. It never changes a result.
-	Threads int
+	Threads int `json:"-"`
 
 	// Start says where a run begins.
 	Start Start
@@ -47,7 +47,13 @@ type Control struct {
 
 	// Hook, if not nil, is called after each iteration, never concurrently. An error from it
 	// ends the fit and is returned.
-	Hook func(Progress) error
+	Hook func(Progress) error `json:"-"`
+
+	// Checkpoint, if not empty, is a file that records the fit's passes over the whole data.
+	// The same fit with the same file resumes, and ends with the same bits. A file that is of
+	// other data or settings, or is no checkpoint, is an error and is left as it is. Fields
+	// that are kept from JSON are those that may differ.
+	Checkpoint string `json:"-"`
 }
 
 // Has reports whether the feature is switched on.

@@ -29,6 +29,8 @@ type Outcome struct {
 	Moves    []Move // the moves that the winning run kept
 	Status   Status
 	Warnings []Warning
+
+	Online *Online // nil unless the fit has had online updates
 }
 
 // Common implements [Result].

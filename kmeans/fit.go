@@ -71,6 +71,11 @@ func Elbow(ctx context.Context, x mat.Matrix, weights []float64, settings *Setti
 	if err := engine.CheckSize(data, s.Components, true); err != nil {
 		return nil, err
 	}
+	ctx, done, err := engine.WithCheckpoint(ctx, data, s.Control, s)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	inertias := make([]float64, s.Components)
 	for i := range inertias {
 		s.Components = i + 1
@@ -101,6 +106,11 @@ func fitData(ctx context.Context, data *pass.Data, settings *Settings) (_ *Resul
 	if j := slices.IndexFunc(data.Columns(), func(c pass.Column) bool { return c.Missing > 0 }); j >= 0 {
 		return nil, fmt.Errorf("column %d has missing values, which k-means does not support; use hard EM with the structure EII", j)
 	}
+	ctx, done, err := engine.WithCheckpoint(ctx, data, s.Control, s)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	r := newRule(p.Profile)
 	p.Rule, p.Tolerance = r, cmp.Or(s.Tolerance, defaultTolerance)
 	if s.Hook != nil {

@@ -76,7 +76,11 @@ func FitSource(ctx context.Context, src rows.Source, settings *Settings) (*Resul
 
 func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result, error) {
 	s := *cmp.Or(settings, &Settings{})
-	var err error
+	ctx, done, err := engine.WithCheckpoint(ctx, data, s.Control, s)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	if s.Components, err = engine.ExactComponents(s.Components, s.Control, data); err != nil {
 		return nil, err
 	}

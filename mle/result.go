@@ -48,9 +48,7 @@ func (s *Settings) result(ctx context.Context, problem engine.Problem, solution 
 	if result.Outcome, logMax, err = problem.Outcome(ctx, method, solution, m); err != nil {
 		return nil, err
 	}
-	result.AIC = 2*float64(result.Parameters) - 2*result.LogLikelihood
-	result.BIC = float64(result.Parameters)*math.Log(result.Weight) - 2*result.LogLikelihood
-	result.ICL = result.BIC - 2*logMax
+	result.setCriteria(logMax)
 
 	for place, k := range order {
 		if slices.Contains(solution.Model.Collapsed, k) {
@@ -61,6 +59,13 @@ func (s *Settings) result(ctx context.Context, problem engine.Problem, solution 
 		result.Warnings = append(result.Warnings, collapseWarning(result.Collapsed, problem))
 	}
 	return result, nil
+}
+
+// setCriteria computes the criteria from the log-likelihood and Σ log max r.
+func (r *Result) setCriteria(logMax float64) {
+	r.AIC = 2*float64(r.Parameters) - 2*r.LogLikelihood
+	r.BIC = float64(r.Parameters)*math.Log(r.Weight) - 2*r.LogLikelihood
+	r.ICL = r.BIC - 2*logMax
 }
 
 // parameters counts the free parameters of m.

@@ -58,10 +58,16 @@ func FitSource(ctx context.Context, src rows.Source, settings *Settings) (*Resul
 }
 
 func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result, error) {
-	problem, err := cmp.Or(settings, &Settings{}).problem(ctx, data)
+	settings = cmp.Or(settings, &Settings{})
+	problem, err := settings.problem(ctx, data)
 	if err != nil {
 		return nil, err
 	}
+	ctx, done, err := engine.WithCheckpoint(ctx, data, settings.Control, settings)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	solution, err := engine.Solve(ctx, problem)
 	if err != nil {
 		return nil, err

@@ -31,6 +31,7 @@ const (
 	Start              Option = "start"
 	StartComponents    Option = "start-components"
 	Stream             Option = "stream"
+	Checkpoint         Option = "checkpoint"
 )
 
 var (
@@ -62,6 +63,7 @@ var options = []struct {
 	{Restarts, optimisers, func(s *Spec) bool { return s.Restarts != 0 }},
 	{Start, Names(), func(s *Spec) bool { return s.Start.Model != nil || s.Start.Labels != nil }},
 	{StartComponents, []string{VB, DPMM, Gibbs}, func(s *Spec) bool { return s.Start.Components != 0 }},
+	{Checkpoint, optimisers, func(s *Spec) bool { return s.Checkpoint != "" }},
 	{Stream, optimisers, func(*Spec) bool { return false }},
 }
 

@@ -1,0 +1,85 @@
+package vb
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/rows"
+)
+
+// Update returns the fit after one more batch of rows, by stochastic variational inference
+// (Hoffman et al. 2013). It leaves r as it is. The prior is held as the first fit used it,
+// and the components keep their number and their places.
+//
+// Earlier rows are not seen again, so the ELBO and the log-likelihood of the new result are
+// estimates from the running statistics. Threads limits the cores in use; zero means all.
+func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, schedule fit.Schedule, threads int) (*Result, error) {
+	if r.Weights == nil {
+		return nil, errors.New("an online update needs the prior on the weights, which a file does not keep for a type of your own; set Weights")
+	}
+	from := r.Online
+	if from == nil {
+		from = &fit.Online{Rows: r.Weight, Moments: r.Posterior.statistics(r.Rounding), Entropy: r.ELBO.Entropy}
+	}
+	update := rule{
+		structure: r.Posterior.Covariance, tied: r.Posterior.tied(),
+		weights: r.Weights, prior: r.Posterior.Prior, rounding: r.Rounding, threads: threads,
+	}
+	stepped, err := engine.Step(ctx, update, *from, x, weights, schedule, threads)
+	if err != nil {
+		return nil, err
+	}
+	q := stepped.Model.Parameters.(*Posterior)
+	q.Listing = r.Posterior.Listing
+	point, err := q.Mixture()
+	if err != nil {
+		return nil, err
+	}
+	next := &Result{
+		Outcome: stepped.Outcome(&r.Outcome, point, q.Listing), ELBO: update.elbo(stepped.State),
+		Prior: q.Prior.Spec(q.Weights.Concentration), Weights: r.Weights, Posterior: q, Rounding: r.Rounding,
+	}
+	if next.Predictive, err = q.Predictive(); err != nil {
+		return nil, err
+	}
+	return next, nil
+}
+
+// statistics returns moments of which q is the conjugate update: 10.60 to 10.63, backwards.
+// Tied components get shares of their pooled scatter.
+func (q *Posterior) statistics(rounding []float64) []rows.Moments {
+	var all []rows.Moments
+	for _, factor := range q.factors() {
+		counts := q.Counts[len(all):][:len(factor)]
+		scatter := slices.Clone(factor[0].Precision.Scale())
+		floats.Sub(scatter, q.Prior.Precision.Scale())
+		means := make([][]float64, len(factor))
+		for k, c := range factor {
+			m := rows.MomentsOf(c.Mean, c.MeanPrecision, len(scatter) == len(c.Mean))
+			if counts[k] > 1e-6*c.MeanPrecision { // or else x̄ is lost in rounding error
+				m.Add(rows.Moments{Count: q.Prior.MeanPrecision, Mean: q.Prior.Mean}, -1)
+			}
+			means[k] = m.Mean
+			floats.Add(scatter, m.Scatter)
+		}
+		total := floats.Sum(counts)
+		if rounding != nil {
+			linalg.AddDiagonal(scatter, -total, rounding)
+		}
+		for k, count := range counts {
+			m := rows.Moments{Count: count, Mean: means[k], Scatter: make([]float64, len(scatter))}
+			if count > 0 {
+				floats.AddScaled(m.Scatter, count/total, scatter)
+			}
+			all = append(all, m)
+		}
+	}
+	return all
+}
