@@ -1,0 +1,167 @@
+package classify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/rows"
+)
+
+// MaxClasses is the most classes that a classifier may have.
+const MaxClasses = 1000
+
+// A Class is one of the answers that a classifier can give.
+type Class struct {
+	Name    string
+	Prior   float64             // its probability before a row is seen
+	Density *mixture.Predictive // of its rows, in the classifier's columns
+}
+
+// A Classifier gives the probability of each class for a row. It is safe for concurrent use.
+type Classifier struct {
+	classes []Class
+	dim     int
+	columns []int
+	threads int
+}
+
+// New returns the classifier for rows of dim columns, of which the densities describe the
+// given ones, in ascending order. The priors sum to 1.
+func New(classes []Class, dim int, columns []int) (*Classifier, error) {
+	switch {
+	case len(classes) == 0 || len(classes) > MaxClasses:
+		return nil, fmt.Errorf("%d classes: there must be from 1 to %d", len(classes), MaxClasses)
+	case dim > rows.MaxColumns:
+		return nil, fmt.Errorf("%d columns are past the limit of %d", dim, rows.MaxColumns)
+	case len(columns) == 0 || !slices.IsSorted(columns) || len(slices.Compact(slices.Clone(columns))) != len(columns) ||
+		columns[0] < 0 || columns[len(columns)-1] >= dim:
+		return nil, fmt.Errorf("the columns in use must be some of 0 to %d, in ascending order", dim-1)
+	}
+	total, seen := 0.0, map[string]bool{}
+	for _, class := range classes {
+		switch {
+		case class.Name == "" || seen[class.Name]:
+			return nil, fmt.Errorf("the class name %q is empty or repeated", class.Name)
+		case !(class.Prior >= 0):
+			return nil, fmt.Errorf("class %q has the prior %g, which is no probability", class.Name, class.Prior)
+		case class.Density == nil || class.Density.Dim() != len(columns):
+			return nil, fmt.Errorf("class %q needs a density in %d columns", class.Name, len(columns))
+		}
+		total, seen[class.Name] = total+class.Prior, true
+	}
+	if math.Abs(total-1) > 1e-6 {
+		return nil, fmt.Errorf("the class priors sum to %g, not 1", total)
+	}
+	return &Classifier{classes: slices.Clone(classes), dim: dim, columns: slices.Clone(columns)}, nil
+}
+
+// Classes returns the classes. Those of a fitted classifier are in order of name.
+func (c *Classifier) Classes() []Class { return slices.Clone(c.classes) }
+
+// Dim returns the number of columns in a row.
+func (c *Classifier) Dim() int { return c.dim }
+
+// Used returns the columns that the densities describe. A fit leaves out those that are
+// constant, or linear functions of earlier ones, in all the training rows.
+func (c *Classifier) Used() []int { return slices.Clone(c.columns) }
+
+// WithThreads returns the same classifier, working on at most n threads.
+func (c *Classifier) WithThreads(n int) *Classifier {
+	limited := *c
+	limited.threads = n
+	return &limited
+}
+
+// A Prediction has an entry for each row.
+type Prediction struct {
+	Class         []int      // the likeliest, as an index into Classes
+	Probabilities *mat.Dense // of every class
+	LogDensity    []float64  // of the row, in the columns in use; low for a row unlike any class
+}
+
+// Predict classifies the rows of x. NaN marks a missing value, which is integrated out.
+func (c *Classifier) Predict(ctx context.Context, x mat.Matrix) (*Prediction, error) {
+	if x == nil {
+		return nil, errors.New("the data have no rows")
+	}
+	n, d := x.Dims()
+	if n == 0 {
+		return &Prediction{Probabilities: &mat.Dense{}}, nil
+	}
+	if d != c.dim {
+		return nil, fmt.Errorf("the data have %d columns, but the classifier has %d", d, c.dim)
+	}
+	if len(c.columns) < d {
+		x = selection{x, nil, c.columns}.dense()
+	}
+	p := &Prediction{Class: make([]int, n), Probabilities: mat.NewDense(n, len(c.classes), nil), LogDensity: make([]float64, n)}
+	for k, class := range c.classes {
+		scored, err := class.Density.WithThreads(c.threads).Predict(ctx, x)
+		if err != nil && len(c.columns) < d && ctx.Err() == nil {
+			err = fmt.Errorf("%w (counting only the columns in use)", err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		floats.AddConst(math.Log(class.Prior), scored.LogDensity)
+		p.Probabilities.SetCol(k, scored.LogDensity)
+	}
+	for i := range n {
+		row := p.Probabilities.RawRowView(i)
+		p.Class[i] = floats.MaxIdx(row)
+		if p.LogDensity[i] = normalize(row); !(p.LogDensity[i] > math.Inf(-1)) {
+			return nil, fmt.Errorf("row %d is too far from every class to be scored", i+1)
+		}
+	}
+	return p, nil
+}
+
+// normalize turns log scores into probabilities, and returns the log of their sum.
+func normalize(scores []float64) float64 {
+	total := floats.LogSumExp(scores)
+	for k, score := range scores {
+		scores[k] = math.Exp(score - total)
+	}
+	return total
+}
+
+// A selection is some of the rows and columns of a matrix. Nil means all.
+type selection struct {
+	x             mat.Matrix
+	rows, columns []int
+}
+
+// dense returns a copy of the selection, which must not be empty.
+func (s selection) dense() *mat.Dense {
+	n, d := s.x.Dims()
+	if s.rows == nil {
+		s.rows = indicesWhere(n, func(int) bool { return true })
+	}
+	if s.columns == nil {
+		s.columns = indicesWhere(d, func(int) bool { return true })
+	}
+	values, row := make([]float64, 0, len(s.rows)*len(s.columns)), make([]float64, d)
+	for _, i := range s.rows {
+		mat.Row(row, i, s.x)
+		for _, j := range s.columns {
+			values = append(values, row[j])
+		}
+	}
+	return mat.NewDense(len(s.rows), len(s.columns), values)
+}
+
+func indicesWhere(n int, keep func(i int) bool) (indices []int) {
+	for i := range n {
+		if keep(i) {
+			indices = append(indices, i)
+		}
+	}
+	return indices
+}

@@ -1,0 +1,217 @@
+package classify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/profile"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/priors"
+)
+
+// Settings say what to fit. Nil and the zero value both mean the defaults.
+type Settings struct {
+	// MaxComponents is the most components that a class may have. At zero the data decide.
+	MaxComponents int
+
+	// Covariance is full (the default) or diag.
+	Covariance mixture.Structure
+
+	// Priors, if not nil, has the probability of every class, in proportion. By default each
+	// has its share of the training rows.
+	Priors map[string]float64
+
+	// Seed decides every random choice.
+	Seed uint64
+
+	// Threads limits the cores in use; zero means all. It never changes a result.
+	Threads int
+}
+
+// Result is a trained classifier.
+type Result struct {
+	*Classifier
+
+	Counts    []float64 // the training rows of each class, or the sum of their weights
+	Shrinkage Shrinkage // the prior that was chosen
+	Warnings  []fit.Warning
+}
+
+// Fit trains a classifier on the rows of x, each of which has a label. NaN marks a missing
+// value. A weight counts as that many copies of its row, and nil weights are all 1.
+func Fit(ctx context.Context, x mat.Matrix, labels []string, weights []float64, settings *Settings) (*Result, error) {
+	s := cmp.Or(settings, &Settings{})
+	set, err := s.check(x, labels, weights)
+	if err != nil {
+		return nil, err
+	}
+	return s.fit(ctx, set)
+}
+
+// A labelled is a set of rows of positive weight, in which every class occurs.
+type labelled struct {
+	x       *mat.Dense
+	weights []float64
+	class   []int
+	names   []string
+	rows    []int // where each row is in the caller's data
+}
+
+// newLabelled returns the chosen rows.
+func newLabelled(x mat.Matrix, labels []string, weights []float64, chosen []int) *labelled {
+	set := &labelled{x: selection{x, chosen, nil}.dense(), weights: engine.Pick(weights, chosen), rows: chosen}
+	labels = engine.Pick(labels, chosen)
+	set.names = slices.Compact(slices.Sorted(slices.Values(labels)))
+	for _, label := range labels {
+		class, _ := slices.BinarySearch(set.names, label)
+		set.class = append(set.class, class)
+	}
+	return set
+}
+
+func (set *labelled) data() *pass.Data {
+	raw := set.x.RawMatrix()
+	return pass.FromRows(raw.Data, raw.Cols, set.weights, nil)
+}
+
+// members returns the rows of each class.
+func (set *labelled) members() [][]int {
+	members := make([][]int, len(set.names))
+	for i, class := range set.class {
+		members[class] = append(members[class], i)
+	}
+	return members
+}
+
+// check checks the settings and the data, and returns the rows that have any weight.
+func (s *Settings) check(x mat.Matrix, labels []string, weights []float64) (*labelled, error) {
+	form, tied, err := priors.FormOf(s.Covariance)
+	switch {
+	case err != nil || tied || form == priors.Spherical:
+		return nil, fmt.Errorf("covariance %s is not supported by the classifier: use full, which ties the classes as far as the data ask, or diag", s.Covariance)
+	case s.MaxComponents < 0 || s.Threads < 0:
+		return nil, fmt.Errorf("%d components and %d threads: neither may be negative", s.MaxComponents, s.Threads)
+	}
+	data, err := pass.Load(x, weights)
+	if err != nil {
+		return nil, err
+	}
+	n, _ := data.Dims()
+	if len(labels) != n {
+		return nil, fmt.Errorf("there are %d labels for %d rows", len(labels), n)
+	}
+	if i := slices.Index(labels, ""); i >= 0 {
+		return nil, fmt.Errorf("row %d has no label, which is not supported: label it or leave it out", i+1)
+	}
+	if j := slices.IndexFunc(data.Columns(), func(c pass.Column) bool { return c.Min > c.Max }); j >= 0 {
+		return nil, fmt.Errorf("column %d has no values; leave it out", j)
+	}
+	if weights == nil {
+		weights = slices.Repeat([]float64{1}, n)
+	}
+	set := newLabelled(x, labels, weights, indicesWhere(n, func(i int) bool { return weights[i] > 0 }))
+	if len(set.names) < 2 || len(set.names) > MaxClasses {
+		return nil, fmt.Errorf("a classifier needs from 2 to %d classes, but the labels name %d", MaxClasses, len(set.names))
+	}
+	return set, cmp.Or(engine.CheckSize(data, len(set.names), form != priors.Full), s.checkPriors(set.names))
+}
+
+func (s *Settings) checkPriors(names []string) error {
+	if s.Priors == nil {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Priors)) {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("there is a prior for %q, but no row has that label", name)
+		}
+	}
+	for _, name := range names {
+		if prior := s.Priors[name]; !(prior > 0 && prior < math.MaxFloat64/MaxClasses) {
+			return fmt.Errorf("class %q needs a positive, finite prior, but has %g", name, prior)
+		}
+	}
+	return nil
+}
+
+func (s *Settings) fit(ctx context.Context, all *labelled) (*Result, error) {
+	result := &Result{Counts: make([]float64, len(all.names))}
+	t := &trainer{Settings: s, labelled: *all}
+	var err error
+	if t.form, _, err = priors.FormOf(s.Covariance); err != nil {
+		return nil, err
+	}
+	columns, err := t.chooseColumns(ctx, result)
+	if err != nil {
+		return nil, err
+	}
+	for i, class := range t.class {
+		result.Counts[class] += t.weights[i]
+	}
+
+	densities, err := t.train(ctx, result)
+	if err != nil {
+		return nil, err
+	}
+	odds, classes := slices.Clone(result.Counts), make([]Class, len(t.names))
+	for k, name := range t.names {
+		odds[k] = cmp.Or(s.Priors[name], odds[k])
+	}
+	for k, name := range t.names {
+		classes[k] = Class{Name: name, Prior: odds[k] / floats.Sum(odds), Density: densities[k]}
+	}
+	_, d := all.x.Dims()
+	if result.Classifier, err = New(classes, d, columns); err != nil {
+		return nil, err
+	}
+	result.threads = s.Threads
+	return result, nil
+}
+
+// chooseColumns keeps the columns that add a dimension. Any other has only a nominal variance,
+// by which a new row that broke the rule would be classified.
+func (t *trainer) chooseColumns(ctx context.Context, result *Result) ([]int, error) {
+	data := t.data()
+	extents := data.Columns()
+	columns := indicesWhere(len(extents), func(j int) bool { return extents[j].Min < extents[j].Max })
+	if columns == nil {
+		return nil, errors.New("every column is constant, so nothing tells the classes apart")
+	}
+	t.x = selection{t.x, nil, columns}.dense()
+	var err error
+	if t.profile, err = profile.New(ctx, t.data(), t.form != priors.Full, t.Threads); err != nil {
+		return nil, err
+	}
+	for _, warning := range engine.MissingWarnings(t.profile) {
+		t.incomplete, warning.Columns = true, engine.Pick(columns, warning.Columns)
+		result.Warnings = append(result.Warnings, warning)
+	}
+	leaveOut := func(kind fit.WarningKind, why string, left []int) {
+		if len(left) > 0 {
+			result.Warnings = append(result.Warnings, fit.Warning{Kind: kind, Columns: left, Text: why + " in the training rows, so not used"})
+		}
+	}
+	leaveOut(fit.ConstantColumn, "constant", indicesWhere(len(extents), func(j int) bool { return !(extents[j].Min < extents[j].Max) }))
+
+	// Where values are missing, a collinear column can stand in for another.
+	collinear := func(j int) bool { return t.profile.Columns[j].Collinear }
+	redundant := indicesWhere(len(columns), collinear)
+	if redundant == nil || t.incomplete {
+		return columns, nil
+	}
+	leaveOut(fit.CollinearColumn, "a linear function of earlier columns", engine.Pick(columns, redundant))
+	kept := indicesWhere(len(columns), func(j int) bool { return !collinear(j) })
+	t.x = selection{t.x, nil, kept}.dense()
+	t.profile, err = profile.New(ctx, t.data(), false, t.Threads)
+	return engine.Pick(columns, kept), err
+}
