@@ -40,11 +40,17 @@ func (m Model) encode() (fields, error) {
 	return slices.Concat(document, totals, own, encodeOnline(outcome), encodeRun(outcome, columns)), nil
 }
 
-func decodeModel(o object) (*Model, error) {
+func checkFormat(o object) {
 	if o.has("format") {
 		if format := o.number("format"); format != Format {
 			o.failf("format", "is %g, but this release reads only format %d", format, Format)
 		}
+	}
+}
+
+func decodeModel(o object) (*Model, error) {
+	if checkFormat(o); isClassifier(o) {
+		o.failf("method", "says that this is a classifier, not one mixture; use gmm classify predict, or LoadClassifier")
 	}
 	outcome := fit.Outcome{Mixture: decodeMixture(o)}
 	if !o.ok() {

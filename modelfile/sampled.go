@@ -23,7 +23,7 @@ func encodeSampled(r *gibbs.Result) (fields, error) {
 	return slices.Concat(encodeRounding(r.Rounding), fields{
 		{"prior", encodePrior(r.Prior, r.Mixture)},
 		{"weight_prior", encodeWeightPrior(priors.StickBreaking{ConcentrationPrior: r.ConcentrationPrior})},
-		{"posterior", fields{{"cluster_counts", r.ClusterCounts}, {"predictive", encodePredictive(r.Predictive, r.Mixture)}}},
+		{"posterior", fields{{"cluster_counts", r.ClusterCounts}, {"predictive", encodePredictive(r.Predictive, r.Mixture.Structure())}}},
 		{"chain", fields{
 			{"burn_in", r.BurnIn}, {"proposed", r.Proposed}, {"accepted", r.Accepted},
 			{"clusters", r.Clusters}, {"concentrations", r.Concentrations},
@@ -35,7 +35,7 @@ func decodeSampled(o object, outcome fit.Outcome) *gibbs.Result {
 	m, posterior, chain := outcome.Mixture, o.object("posterior"), o.object("chain")
 	r := &gibbs.Result{
 		Outcome: outcome, Rounding: decodeRounding(o, m.Dim()),
-		ClusterCounts: posterior.list("cluster_counts"), Predictive: decodePredictive(posterior, m),
+		ClusterCounts: posterior.list("cluster_counts"), Predictive: decodePredictive(posterior, m.Structure(), m.Dim(), m.Len()),
 		BurnIn: chain.count("burn_in"), Proposed: chain.count("proposed"), Accepted: chain.count("accepted"),
 		Clusters: chain.indices("clusters", math.MaxInt32), Concentrations: chain.amounts("concentrations", len(outcome.Trace)),
 	}
@@ -53,7 +53,7 @@ func decodeSampled(o object, outcome fit.Outcome) *gibbs.Result {
 	return r
 }
 
-func encodePredictive(p *mixture.Predictive, m *mixture.Mixture) fields {
+func encodePredictive(p *mixture.Predictive, structure mixture.Structure) fields {
 	weights, students := p.Parameters()
 	var dofs []float64
 	var means, scales [][]float64
@@ -62,22 +62,22 @@ func encodePredictive(p *mixture.Predictive, m *mixture.Mixture) fields {
 	}
 	return fields{
 		{"weights", weights},
-		{"mean", stack(means, m.Dim())},
+		{"mean", stack(means, p.Dim())},
 		{"dof", dofs},
-		{"scale", stack(scales, matrixShape(m.Dim(), m.Structure().AxisAligned())...)},
+		{"scale", stack(scales, matrixShape(p.Dim(), structure.AxisAligned())...)},
 	}
 }
 
-// decodePredictive returns a mixture of Student's t, whose first components are those of m.
-func decodePredictive(posterior object, m *mixture.Mixture) *mixture.Predictive {
-	o, d := posterior.object("predictive"), m.Dim()
+// decodePredictive returns a mixture of Student's t, whose first k components are listed.
+func decodePredictive(posterior object, structure mixture.Structure, d, k int) *mixture.Predictive {
+	o := posterior.object("predictive")
 	weights := o.list("weights")
 	n := len(weights)
-	if n < m.Len() || n > 2*rows.MaxComponents {
-		o.failf("weights", "has %d entries, but must have from %d to %d", n, m.Len(), 2*rows.MaxComponents)
+	if n < k || n > 2*rows.MaxComponents {
+		o.failf("weights", "has %d entries, but must have from %d to %d", n, k, 2*rows.MaxComponents)
 	}
 	means, dofs := o.items("mean", n, d), o.numbers("dof", n)
-	scales := o.items("scale", n, matrixShape(d, m.Structure().AxisAligned())...)
+	scales := o.items("scale", n, matrixShape(d, structure.AxisAligned())...)
 	if !o.ok() {
 		return nil
 	}
@@ -85,10 +85,10 @@ func decodePredictive(posterior object, m *mixture.Mixture) *mixture.Predictive 
 	for k := range students {
 		students[k] = mixture.Student{
 			Mean: means[k], Scale: scales[k], Dof: dofs[k],
-			Independent: m.Structure().Code() == mixture.Diagonal.Code(),
+			Independent: structure.Code() == mixture.Diagonal.Code(),
 		}
 	}
-	predictive, err := mixture.NewPredictive(weights, students, m.Len())
+	predictive, err := mixture.NewPredictive(weights, students, k)
 	posterior.check("predictive", err)
 	return predictive
 }

@@ -1,0 +1,114 @@
+package modelfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/gmm/gmm/classify"
+	"github.com/gmm/gmm/internal/atomicfile"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/rows"
+)
+
+// classifierMethod is the method of a file that holds a classifier.
+const classifierMethod = "classify"
+
+// A Classifier is one with the names of the columns that it was trained on.
+type Classifier struct {
+	*classify.Classifier
+
+	Columns []string // nil if they have no names
+}
+
+// LoadClassifier reads the classifier in a file.
+func LoadClassifier(path string) (*Classifier, error) { return fromFile(path, ReadClassifier) }
+
+// ReadClassifier reads a classifier. An error names the key that is at fault.
+func ReadClassifier(r io.Reader) (*Classifier, error) {
+	o, err := readObject(r)
+	if err != nil {
+		return nil, err
+	}
+	if !isClassifier(o) {
+		return nil, fmt.Errorf("this is not a classifier, whose \"method\" is %q", classifierMethod)
+	}
+	checkFormat(o)
+	dim := o.count("dim")
+	used := o.indices("used", min(dim, rows.MaxColumns))
+	structure := mixture.Structure(o.text("covariance"))
+	if structure != mixture.Full && structure != mixture.Diagonal {
+		o.failf("covariance", "is %.60q, but must be %s or %s", string(structure), mixture.Full, mixture.Diagonal)
+	}
+	items := get[[]json.RawMessage](o, "classes", "a list of objects")
+	if len(used) == 0 || len(items) > classify.MaxClasses {
+		o.failf("classes", "must be at most %d, and \"used\" must name some column", classify.MaxClasses)
+	}
+	var classes []classify.Class
+	for k := 0; k < len(items) && o.ok(); k++ {
+		key := fmt.Sprintf("classes[%d]", k)
+		class := object{values: map[string]json.RawMessage{key: items[k]}, err: o.err}.object(key)
+		classes = append(classes, classify.Class{
+			Name: class.text("name"), Prior: class.number("prior"),
+			Density: decodePredictive(class, structure, len(used), class.count("components")),
+		})
+	}
+	c := &Classifier{}
+	if o.has("columns") {
+		c.Columns = get[[]string](o, "columns", "a list of names")
+		if err := checkColumns(c.Columns, dim); err != nil {
+			o.failf("columns", "%w", err)
+		}
+	}
+	if !o.ok() {
+		return nil, *o.err
+	}
+	if c.Classifier, err = classify.New(classes, dim, used); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func isClassifier(o object) bool { return string(o.values["method"]) == `"`+classifierMethod+`"` }
+
+// Save writes the classifier to a file, whole or not at all.
+func (c Classifier) Save(path string) error { return atomicfile.Write(path, c.Write) }
+
+// Write writes the classifier, or nothing if it cannot be saved.
+func (c Classifier) Write(w io.Writer) error {
+	if c.Classifier == nil {
+		return errors.New("there is no classifier to save")
+	}
+	var text bytes.Buffer
+	err := c.encode().write(&text, "")
+	if err == nil { // names or densities that the format cannot hold would not read back
+		_, err = ReadClassifier(bytes.NewReader(text.Bytes()))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot save the classifier: %w", err)
+	}
+	_, err = w.Write(append(text.Bytes(), '\n'))
+	return err
+}
+
+func (c Classifier) encode() fields {
+	structure := mixture.Full
+	if _, students := c.Classes()[0].Density.Parameters(); students[0].Independent {
+		structure = mixture.Diagonal
+	}
+	var classes lines
+	for _, class := range c.Classes() {
+		classes = append(classes, fields{
+			{"name", strings.ToValidUTF8(class.Name, "\ufffd")}, {"prior", class.Prior}, {"components", class.Density.Len()},
+			{"predictive", encodePredictive(class.Density, structure)},
+		})
+	}
+	document := fields{{"format", Format}, {"method", classifierMethod}, {"covariance", structure.String()}}
+	if c.Columns != nil {
+		document = append(document, field{"columns", c.Columns})
+	}
+	return append(document, field{"dim", c.Dim()}, field{"used", c.Used()}, field{"classes", classes})
+}

@@ -1,0 +1,53 @@
+package modelfile_test
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gmm/gmm/classify"
+	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/modelfile"
+)
+
+func TestClassifierSurvivesASave(t *testing.T) {
+	iris, err := dataset.Read(t.Context(), "../testdata/iris.csv", &dataset.Options{Label: "species"})
+	require.NoError(t, err)
+	for _, structure := range []mixture.Structure{mixture.Full, mixture.Diagonal} {
+		trained, err := classify.Fit(t.Context(), iris.X, iris.Labels, nil, &classify.Settings{Covariance: structure})
+		require.NoError(t, err)
+		var saved, again bytes.Buffer
+		require.NoError(t, modelfile.Classifier{Classifier: trained.Classifier, Columns: iris.Columns}.Write(&saved))
+		text := saved.String()
+		loaded, err := modelfile.ReadClassifier(&saved)
+		require.NoError(t, err)
+		require.NoError(t, loaded.Write(&again))
+		assert.Equal(t, text, again.String())
+
+		want, err := trained.Predict(t.Context(), iris.X)
+		require.NoError(t, err)
+		got, err := loaded.Predict(t.Context(), iris.X)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+
+		_, err = modelfile.Read(strings.NewReader(text))
+		assert.ErrorContains(t, err, "this is a classifier")
+		for _, damage := range [][3]string{
+			{`"classify"`, `"vb"`, "not a classifier"},
+			{`"dim": 4`, `"dim": 3`, `"used"`},
+			{`[0, 1, 2, 3]`, `[]`, `"used"`},
+			{`[0, 1, 2, 3]`, `[0, 2, 1, 3]`, "ascending"},
+			{`"virginica"`, `"setosa"`, "repeated"},
+			{`"prior": 0.3`, `"prior": 0.9`, "sum to"},
+			{`"dof": [`, `"dof": [-`, `"classes[0].predictive"`},
+			{`"classes": [`, `"classes": [null, `, `"classes[0]"`},
+		} {
+			_, err := modelfile.ReadClassifier(strings.NewReader(strings.Replace(text, damage[0], damage[1], 1)))
+			assert.ErrorContains(t, err, damage[2], damage[1])
+		}
+	}
+}
