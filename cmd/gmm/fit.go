@@ -70,6 +70,7 @@ A flag that does not apply to the method is an error.`,
 	f.spec.addSearch(flags)
 	flags.StringVar(&f.input.startLabels, "start-labels", "", "begin with an M-step from the classes in this `column`")
 	f.spec.addSampler(flags)
+	flags.StringVar(&f.spec.Checkpoint, "checkpoint", "", "record the passes in this `file`, and resume from it if it exists")
 	endSection(flags, "The search")
 	f.input.addLabel(flags, "left out of the fit and scored against it")
 	f.input.addWeights(flags)
@@ -111,7 +112,7 @@ func (f *fitFlags) check(c *console, cmd *cobra.Command, paths []string) error {
 			return err
 		}
 	}
-	return nil
+	return f.checkCheckpoint(c)
 }
 
 func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
@@ -190,6 +191,7 @@ func (f *fitFlags) reportElbow(ctx context.Context, c *console, in *input, spec 
 	var centres []int
 	var inertias []float64
 	most := spec.Components
+	spec.Checkpoint = "" // it is that of the largest fit
 	for spec.Components = 1; spec.Components <= most; spec.Components++ {
 		result := largest
 		if spec.Components < most {

@@ -38,6 +38,8 @@ var subcommands = []func(*console) *cobra.Command{
 	newConditionalCommand,
 	newAnomalyCommand,
 	newProportionsCommand,
+	newClassifyCommand,
+	newUpdateCommand,
 }
 
 func init() {
@@ -83,6 +85,10 @@ The exit status is 0 on success, 1 on a failure and 2 on wrong usage.`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			fmt.Fprintln(c.stderr, cmd.UsageString())
+			return usagef("a command is missing")
+		},
 	}
 	root.SetOut(c.stdout)
 	root.SetErr(c.stderr)

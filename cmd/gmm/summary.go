@@ -73,6 +73,9 @@ func describeRun(result fit.Result) string {
 	if chain, ok := result.(*gibbs.Result); ok {
 		return fmt.Sprintf("%s after a burn-in of %d", plural(len(chain.Trace)-chain.BurnIn, "sweep"), chain.BurnIn)
 	}
+	if outcome.Online != nil {
+		return "after " + plural(outcome.Online.Batches, "online update") + ", so the scores are running estimates"
+	}
 	text := fmt.Sprintf("%v after %s", outcome.Status, plural(len(outcome.Trace), "iteration"))
 	if len(outcome.Moves) > 0 {
 		text += " and " + plural(len(outcome.Moves), "move")

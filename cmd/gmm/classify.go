@@ -1,0 +1,237 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/classify"
+	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/modelfile"
+	"github.com/gmm/gmm/rows"
+)
+
+// shownClasses is the most classes for which a confusion table is printed.
+const shownClasses = 20
+
+func newClassifyCommand(c *console) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "classify train|validate|predict",
+		Short: "Tell labelled classes apart, with a mixture for each",
+		Long: `Classify rows by Bayes' rule, with one Bayesian mixture for each class. The classes share
+a prior, whose strength is chosen by leave-one-out prediction, so there is nothing to tune.`,
+		Example: `  gmm classify validate iris.csv --label species
+  gmm classify train iris.csv --label species -o classifier.json
+  gmm classify predict classifier.json new.csv`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return usagef("say what to do: train, validate or predict") },
+	}
+	cmd.AddCommand(newTrainCommand(c), newValidateCommand(c), newClassifyPredictCommand(c))
+	return cmd
+}
+
+// trainFlags are those of the commands that train a classifier.
+type trainFlags struct {
+	dataFlags
+	settings classify.Settings
+	priors   []string
+}
+
+// register adds the flags to a command, after its own.
+func (f *trainFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	f.addLabel(flags, "which is to be predicted (required)")
+	addCount(flags, &f.settings.MaxComponents, "components", "k", rows.MaxComponents, "at most `N` components for each class (default: the data decide)")
+	flags.StringVar((*string)(&f.settings.Covariance), "covariance", "", "the `structure`: full (default) or diag")
+	flags.StringSliceVar(&f.priors, "class-priors", nil, "equal, or `CLASS=P,...` for every class (default: their shares of the rows)")
+	addSeed(flags, &f.settings.Seed)
+	addThreads(flags, &f.settings.Threads)
+	endSection(flags, "Flags")
+	f.addWeights(flags)
+	f.add(flags)
+	endSection(flags, "Input")
+}
+
+// load checks the flags, reads the rows, and completes the settings.
+func (f *trainFlags) load(ctx context.Context, c *console, paths []string) (*dataset.Table, error) {
+	if f.Label == "" {
+		return nil, usagef("--label is missing: name the column of classes")
+	}
+	if structure, err := mixture.ParseStructure(f.settings.Covariance.String()); err != nil ||
+		structure.Code() != mixture.Full.Code() && structure.Code() != mixture.Diagonal.Code() {
+		return nil, usagef("--covariance %s is not supported by the classifier: use full or diag", f.settings.Covariance)
+	}
+	equal := slices.Equal(f.priors, []string{"equal"})
+	if f.priors != nil {
+		f.settings.Priors = map[string]float64{}
+	}
+	for i := 0; i < len(f.priors) && !equal; i++ {
+		at := strings.LastIndex(f.priors[i], "=")
+		var prior positive
+		if at < 1 || prior.Set(f.priors[i][at+1:]) != nil || f.settings.Priors[f.priors[i][:at]] != 0 {
+			return nil, usagef("--class-priors has %q: want equal, or CLASS=P once for each class, with P above 0", f.priors[i])
+		}
+		f.settings.Priors[f.priors[i][:at]] = float64(prior)
+	}
+	f.Threads = f.settings.Threads
+	table, err := f.read(ctx, c, paths)
+	for i := 0; err == nil && equal && i < len(table.Labels); i++ {
+		if table.Weights == nil || table.Weights[i] > 0 {
+			f.settings.Priors[table.Labels[i]] = 1
+		}
+	}
+	return table, err
+}
+
+func newTrainCommand(c *console) *cobra.Command {
+	var f trainFlags
+	var output string
+	cmd := &cobra.Command{
+		Use:     "train DATA... --label COLUMN [-o CLASSIFIER.json]",
+		Short:   "Train a classifier and print a summary",
+		Example: "  gmm classify train iris.csv --label species -o classifier.json",
+		Args:    operands("DATA..."),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := c.checkOutput(output, paths...); err != nil {
+				return err
+			}
+			table, err := f.load(cmd.Context(), c, paths)
+			if err != nil {
+				return err
+			}
+			bar := c.progress("training", 0)
+			result, err := classify.Fit(cmd.Context(), table.X, table.Labels, table.Weights, &f.settings)
+			if bar.finish(); err != nil {
+				return inUserTerms(err, table.Columns, 0)
+			}
+			for _, warning := range result.Warnings {
+				c.note(warning.Describe(table.Columns))
+			}
+			if output != "" {
+				err = c.output(output, modelfile.Classifier{Classifier: result.Classifier, Columns: table.Columns}.Write)
+			}
+			if err == nil && output != standardStream {
+				writeClassifier(c.stdout, result)
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "save the classifier to this `file`; - prints it in place of the summary")
+	f.register(cmd)
+	return cmd
+}
+
+func writeClassifier(w io.Writer, r *classify.Result) {
+	fmt.Fprintf(w, "Classifier for %d classes, from %s rows of %s\n", len(r.Counts), amount(floats.Sum(r.Counts)), plural(len(r.Used()), "column"))
+	diagonal := "its diagonal"
+	if r.Shrinkage.ByRange {
+		diagonal = "the columns' ranges"
+	}
+	fmt.Fprintf(w, "Shared prior: worth %s of the pooled covariance, shrunk %g%% towards %s\n\n",
+		plural(int(r.Shrinkage.Rows), "row"), 100*r.Shrinkage.Diagonal, diagonal)
+	cells := [][]string{{"class", "rows", "prior", "components"}}
+	for k, class := range r.Classes() {
+		cells = append(cells, []string{shorten(class.Name), amount(r.Counts[k]), formatWeight(class.Prior), strconv.Itoa(class.Density.Len())})
+	}
+	fmt.Fprint(w, formatTable(cells))
+}
+
+func newValidateCommand(c *console) *cobra.Command {
+	var f trainFlags
+	var folds int
+	cmd := &cobra.Command{
+		Use:   "validate DATA... --label COLUMN",
+		Short: "Estimate the accuracy by cross-validation",
+		Long: `Deal the rows of each class at random into folds, and classify each fold by a classifier
+that is trained on the others. Print the accuracy, and which classes were taken for which.`,
+		Example: "  gmm classify validate iris.csv --label species --folds 5 --seed 2",
+		Args:    operands("DATA..."),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			table, err := f.load(cmd.Context(), c, paths)
+			if err != nil {
+				return err
+			}
+			bar := c.progress("cross-validating", 0)
+			v, err := classify.CrossValidate(cmd.Context(), table.X, table.Labels, table.Weights, folds, &f.settings)
+			if bar.finish(); err != nil {
+				return inUserTerms(err, table.Columns, 0)
+			}
+			writeValidation(c.stdout, v)
+			return nil
+		},
+	}
+	cmd.Flags().Var(&count{&folds, 2, math.MaxInt32}, "folds", fmt.Sprintf("use `N` folds (default %d)", classify.DefaultFolds))
+	f.register(cmd)
+	return cmd
+}
+
+func writeValidation(w io.Writer, v *classify.Validation) {
+	fmt.Fprintf(w, "Accuracy %.4f (standard error %.4f) in %d-fold cross-validation\nBrier score %.4f (lower is better)\n\n",
+		v.Accuracy, v.StandardError, v.Folds, v.Brier)
+	cells := [][]string{{"class", "rows", "correct"}}
+	for k, name := range v.Classes {
+		counts := v.Confusion.RawRowView(k)
+		line := []string{shorten(name), amount(floats.Sum(counts)), formatWeight(counts[k] / floats.Sum(counts))}
+		if len(v.Classes) <= shownClasses {
+			cells[0] = append(cells[0], "as "+shorten(name))
+			for _, count := range counts {
+				line = append(line, amount(count))
+			}
+		}
+		cells = append(cells, line)
+	}
+	fmt.Fprint(w, formatTable(cells))
+}
+
+func newClassifyPredictCommand(c *console) *cobra.Command {
+	var f applyFlags
+	var probabilities bool
+	cmd := &cobra.Command{
+		Use:   "predict CLASSIFIER DATA...",
+		Short: "Classify rows",
+		Long: `Write CSV with a row for each row of DATA: its most probable class, the probability of
+that class, and the log density, which is low for a row that is unlike every class.
+Columns are matched by name, and missing values are integrated out.`,
+		Example: "  gmm classify predict classifier.json new.csv --probabilities",
+		Args:    operands("CLASSIFIER", "DATA..."),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := c.checkOutput(f.output, args...); err != nil {
+				return err
+			}
+			saved, err := modelfile.LoadClassifier(args[0])
+			if err != nil {
+				return err
+			}
+			classifier, classes, columns := saved.WithThreads(f.Threads), saved.Classes(), saved.Columns
+			if columns == nil {
+				columns = dataset.DefaultNames(saved.Dim())
+			}
+			header := []string{"class", "probability", "log_density"}
+			for k := 0; probabilities && k < len(classes); k++ {
+				header = append(header, "probability_"+classes[k].Name)
+			}
+			return f.apply(cmd.Context(), c, args[1:], columns, header, func(x *mat.Dense) (rowWriter, error) {
+				p, err := classifier.Predict(cmd.Context(), x)
+				return func(w *dataset.Writer, i int) {
+					w.Text(classes[p.Class[i]].Name)
+					writeFloats(w, p.Probabilities.At(i, p.Class[i]), p.LogDensity[i])
+					if probabilities {
+						writeFloats(w, p.Probabilities.RawRowView(i)...)
+					}
+				}, err
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&probabilities, "probabilities", false, "add the probability of every class")
+	f.register(cmd)
+	return cmd
+}

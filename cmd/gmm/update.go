@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/method"
+	"github.com/gmm/gmm/mle"
+	"github.com/gmm/gmm/modelfile"
+	"github.com/gmm/gmm/vb"
+)
+
+const (
+	defaultBatch = 1000
+	maxBatch     = 1 << 20
+)
+
+// updateFlags are the flags of gmm update.
+type updateFlags struct {
+	dataFlags
+	schedule         fit.Schedule
+	output           string
+	batch, saveEvery int
+}
+
+func newUpdateCommand(c *console) *cobra.Command {
+	f := updateFlags{batch: defaultBatch}
+	cmd := &cobra.Command{
+		Use:   "update MODEL DATA... -o MODEL.json",
+		Short: "Update a model with new rows, batch by batch",
+		Long: `Update a model from gmm fit with new rows, which are read once: by stepwise EM for mle,
+and by stochastic variational inference for vb and dpmm. The components keep their number
+and their places. The output may be MODEL itself.
+
+The saved model holds the running statistics and the schedule. Stopping after a whole
+batch and going on later gives the same bits as not stopping.`,
+		Example: `  gmm fit monday.csv -o model.json
+  gmm update model.json tuesday.csv -o model.json
+  sensor | gmm update model.json - --step 0.05 --save-every 1 -o model.json`,
+		Args: operands("MODEL", "DATA..."),
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), c, args) },
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&f.output, "output", "o", "", "save the model to this `file`; - prints it in place of the summary (required)")
+	addCount(flags, &f.batch, "batch", "", maxBatch, "take `N` rows at a time")
+	flags.Var((*positive)(&f.schedule.Decay), "decay",
+		fmt.Sprintf("step by (batch rows / all rows)^`K`, above 0.5 and at most 1 (default: as before, or %g)", fit.DefaultDecay))
+	flags.Var((*positive)(&f.schedule.Step), "step", "a constant step of this `size`, at most 1, for data that drift")
+	flags.Var((*positive)(&f.schedule.Population), "population", "the `number` of distinct rows, if rows come more than once")
+	addCount(flags, &f.saveEvery, "save-every", "", math.MaxInt32, "also save after every `N` batches")
+	addThreads(flags, &f.Threads)
+	endSection(flags, "Flags")
+	f.addWeights(flags)
+	f.add(flags)
+	flags.Lookup("columns").Usage = matchedColumnsUsage
+	endSection(flags, "Input")
+	return cmd
+}
+
+func (f *updateFlags) run(ctx context.Context, c *console, args []string) error {
+	switch {
+	case f.output == "":
+		return usagef("-o is missing: name the file for the updated model, which may be MODEL itself")
+	case f.output == standardStream && f.saveEvery != 0:
+		return usagef("--save-every needs a file as the output")
+	}
+	if err := errors.Join(usage(f.schedule.Check()), c.checkOutput(f.output, args[1:]...)); err != nil {
+		return err
+	}
+	model, err := c.openModel(ctx, "", args...)
+	if err != nil {
+		return err
+	}
+	if outcome := model.Common(); outcome.Weight == 0 {
+		return errors.New("the model does not say how many rows it stands for; fit some with it as --start, and update that")
+	} else if !slices.Contains([]string{method.MLE, method.VB, method.DPMM}, outcome.Method) {
+		return fmt.Errorf("online updates are not supported for the method %s: use mle, vb or dpmm", outcome.Method)
+	}
+	if err := f.consume(ctx, c, model, args[1:]); err != nil {
+		return err
+	}
+	if err := c.output(f.output, model.Write); err != nil {
+		return err
+	}
+	if f.output != standardStream {
+		writeSummary(c.stdout, model, f.Weights != "")
+	}
+	c.warnOf(model)
+	return nil
+}
+
+// consume updates the model with each batch of the files.
+func (f *updateFlags) consume(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
+	f.Match = columnsOf(model)
+	done, batches := 0, 0
+	return f.eachBatch(ctx, c, paths, f.batch, func(batch *dataset.Table) (err error) {
+		before := done
+		done += batch.X.RawMatrix().Rows
+		if batch.Weights != nil && !slices.ContainsFunc(batch.Weights, func(w float64) bool { return w != 0 }) {
+			return nil // no copies of any row
+		}
+		switch r := model.Result.(type) {
+		case *mle.Result:
+			model.Result, err = r.Update(ctx, batch.X, batch.Weights, f.schedule, f.Threads)
+		case *vb.Result:
+			model.Result, err = r.Update(ctx, batch.X, batch.Weights, f.schedule, f.Threads)
+		}
+		if batches++; err == nil && f.saveEvery != 0 && batches%f.saveEvery == 0 {
+			return c.output(f.output, model.Write)
+		}
+		return inUserTerms(err, batch.Columns, before)
+	})
+}
