@@ -3,7 +3,6 @@ package gibbs
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -16,7 +15,6 @@ import (
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
-	"github.com/gmm/gmm/rows"
 )
 
 // Limits on a run. Past one it is refused before anything is allocated.
@@ -29,9 +27,6 @@ const (
 
 // NoBurnIn, as a BurnIn, keeps every sweep.
 const NoBurnIn = -1
-
-// ErrStream is the error of [FitSource].
-var ErrStream = errors.New("streaming and MPI are not supported by the Gibbs sampler, which holds every row and its label; use dpmm")
 
 // Settings say what to sample. Nil and the zero value both mean the defaults.
 type Settings struct {
@@ -72,7 +67,8 @@ type Settings struct {
 }
 
 // Fit samples partitions of the rows of x. A weight counts as that many copies of its row,
-// so it must be a whole number; nil weights are all 1. Missing values are not supported.
+// so it must be a whole number; nil weights are all 1. Missing values are not supported,
+// and there is no FitSource: the sampler holds every row and its label.
 func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Settings) (*Result, error) {
 	s := *cmp.Or(settings, &Settings{})
 	data, err := pass.Load(x, weights)
@@ -112,9 +108,6 @@ func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Setting
 	result.keepFirstCopies(weights)
 	return result, nil
 }
-
-// FitSource returns [ErrStream]. It is here so that every estimator has the same functions.
-func FitSource(context.Context, rows.Source, *Settings) (*Result, error) { return nil, ErrStream }
 
 func checkData(data *pass.Data, weights []float64) error {
 	for j, column := range data.Columns() {
