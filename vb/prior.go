@@ -54,7 +54,7 @@ func (s *Settings) rule(data *profile.Profile, limit int) (r rule, err error) {
 	if s.Has(fit.LearnedPrior) {
 		r.hyperprior = priors.Hyperprior{
 			Scale:         s.Prior.Scale == nil,
-			Decorrelation: float64(d),
+			Decorrelation: decorrelation(data.Total.Count, d),
 			MinVariance:   data.LeastVariances(),
 		}
 		if s.Prior.MeanPrecision == 0 {
@@ -75,6 +75,14 @@ func (s *Settings) rule(data *profile.Profile, limit int) (r rule, err error) {
 	}
 	r.prior, err = s.Prior.Or(defaults).NormalWishart(form, d)
 	return r, err
+}
+
+// decorrelation returns the pull of the learned scale towards a diagonal one. With few rows
+// to a column a full scale would be singular. With many, any pull would make components dear
+// on correlated data, so it fades, and the fit then follows any linear map of the columns.
+func decorrelation(count float64, d int) float64 {
+	scarcity := min(1, 3*float64(d)/count)
+	return float64(d) * scarcity * scarcity
 }
 
 // sampleCovariance returns the textbook's default scale: the covariance of the data, with

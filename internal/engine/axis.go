@@ -32,7 +32,7 @@ func principalAxis(points *sample.Rows, seed uint64) []float64 {
 // fixed points of u ∝ Σ w sign(uᵀx) x.
 func flattestAxis(points *sample.Rows, random *rand.Rand) (best []float64) {
 	highest := math.Inf(-1)
-	for range min(points.D, 6) {
+	for range min(points.D, 10) {
 		axis, height := randomAxis(points.D, random), 0.0
 		for range 5 + points.D {
 			next, reached := pull(points, axis, func(t float64) float64 { return math.Copysign(1, t) })

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
 )
@@ -15,8 +16,18 @@ import (
 // lloydSteps limits Lloyd's algorithm when it only makes a start.
 const lloydSteps = 25
 
-// A space is a choice of origin and of a unit for each column, in which distance is Euclidean.
-type space struct{ origin, units []float64 }
+// A space measures Euclidean distance after the map x → whiten (x - origin), where whiten is
+// diagonal or lower triangular. A missing value is taken to have unit variance in it.
+type space struct{ origin, whiten []float64 }
+
+// scaledSpace returns the space in which the given deviations are 1.
+func scaledSpace(origin, deviations []float64) space {
+	whiten := make([]float64, len(deviations))
+	for j, deviation := range deviations {
+		whiten[j] = 1 / deviation
+	}
+	return space{origin, whiten}
+}
 
 func (s space) point(row []float64) []float64 {
 	return s.points(&sample.Rows{D: len(row), X: row}).X
@@ -24,30 +35,37 @@ func (s space) point(row []float64) []float64 {
 
 // points returns the rows in this space, with missing values at the origin.
 func (s space) points(some *sample.Rows) *sample.Rows {
-	points := *some
-	points.X = make([]float64, len(some.X))
-	for first := 0; first < len(some.X); first += some.D {
-		for j, x := range some.X[first : first+some.D] {
-			if !math.IsNaN(x) {
-				points.X[first+j] = (x - s.origin[j]) / s.units[j]
-			}
+	points, d := *some, some.D
+	points.X = slices.Clone(some.Filled(s.origin).X)
+	for point := range slices.Chunk(points.X, d) {
+		for j, origin := range s.origin {
+			point[j] -= origin
 		}
+		transform(s.whiten, point)
 	}
 	return &points
 }
 
+// transform multiplies v in place by a diagonal or lower triangular matrix.
+func transform(m, v []float64) {
+	d := len(v)
+	for j := d - 1; j >= 0; j-- {
+		if len(m) == d {
+			v[j] *= m[j]
+		} else {
+			v[j] = linalg.Dot(m[j*d:][:j+1], v)
+		}
+	}
+}
+
 // nearest returns the scorer that gives each row to the nearest of the points.
 func (s space) nearest(points [][]float64) *pass.Scorer {
-	// A missing value gets the deviation 1/whiten. A unit is about three deviations.
-	whiten := make([]float64, len(s.units))
-	for j, unit := range s.units {
-		whiten[j] = 3 / unit
-	}
-	scorer := &pass.Scorer{Hard: true}
+	scorer, inverse := &pass.Scorer{Hard: true}, linalg.Unwhiten(s.whiten, len(s.origin))
 	for _, point := range points {
-		mean := floats.MulTo(make([]float64, len(point)), point, s.units)
+		mean := slices.Clone(point)
+		transform(inverse, mean)
 		floats.Add(mean, s.origin)
-		scorer.Components = append(scorer.Components, pass.Component{Mean: mean, Whiten: whiten})
+		scorer.Components = append(scorer.Components, pass.Component{Mean: mean, Whiten: s.whiten})
 	}
 	return scorer
 }

@@ -24,12 +24,12 @@ func (s *site) space() space {
 	d := s.rows.D
 	units, floor := linalg.Diagonal(s.whole.Scatter, d), s.Profile.Floor()
 	for j := range units {
-		units[j] = 3 * math.Sqrt(units[j]/s.whole.Count+floor[j])
+		units[j] = math.Sqrt(units[j]/s.whole.Count+floor[j])
 	}
 	if s.CommonScale {
 		units = slices.Repeat([]float64{slices.Max(units)}, d)
 	}
-	return space{origin: s.whole.Mean, units: units}
+	return scaledSpace(s.whole.Mean, units)
 }
 
 // acrossBestColumn cuts the column whose values fall most clearly into two groups.
@@ -66,25 +66,9 @@ func acrossFlattestAxis(s *site, filled *sample.Rows) []int {
 	if s.Diagonal || d == 1 || filled.Len() < 4*d {
 		return nil
 	}
-	whiten := func(dst, row []float64) {
-		for j := range dst {
-			dst[j] = 0
-			for l, w := range s.single.Whiten[j*d:][:j+1] {
-				dst[j] += w * (row[l] - s.whole.Mean[l])
-			}
-		}
-	}
-	some := filled.Thin(cutRows+30*d, s.Seed)
-	points := sample.Rows{D: d, X: make([]float64, len(some.X)), Weights: some.Weights}
-	for i := range some.Len() {
-		whiten(points.Row(i), some.Row(i))
-	}
-	axis := flattestAxis(&points, rand.New(rand.NewPCG(s.Seed, 0)))
-	direction := make([]float64, d) // Whitenᵀ axis
-	for j, a := range axis {
-		linalg.AddScaled(direction, a, s.single.Whiten[j*d:][:j+1])
-	}
-	return s.across(filled, space{origin: s.whole.Mean, units: slices.Repeat([]float64{1}, d)}, direction)
+	white := space{s.whole.Mean, s.single.Whiten}
+	points := white.points(filled.Thin(cutRows+30*d, s.Seed))
+	return s.across(filled, white, flattestAxis(points, rand.New(rand.NewPCG(s.Seed, 0))))
 }
 
 // betweenCoreAndHalo parts the rows near the centre from the rest, as for a tight cluster
@@ -120,8 +104,16 @@ func (s *site) distances(filled *sample.Rows, point []float64) []float64 {
 }
 
 // across cuts across a direction that is given in some space.
-func (s *site) across(filled *sample.Rows, space space, direction []float64) []int {
-	floats.Div(direction, space.units)
+func (s *site) across(filled *sample.Rows, space space, axis []float64) []int {
+	d := filled.D
+	direction := make([]float64, d) // whitenᵀ axis
+	for j, a := range axis {
+		if len(space.whiten) == d {
+			direction[j] = a * space.whiten[j]
+		} else {
+			linalg.AddScaled(direction, a, space.whiten[j*d:][:j+1])
+		}
+	}
 	values := project(filled, func(row []float64) (sum float64) {
 		for j, x := range row {
 			sum += direction[j] * (x - space.origin[j])

@@ -62,7 +62,9 @@ func (s *stage) newStarter(k int) (*starter, error) {
 		}
 	}
 	some = some.Thin(max(size, 3*s.firstSample()), s.Seed)
-	space := space{origin: s.Profile.Total.Mean, units: s.Profile.Spreads(s.CommonScale)}
+	deviations := s.Profile.Spreads(s.CommonScale)
+	floats.Scale(1.0/3, deviations) // a Gaussian's spread is about three of them
+	space := scaledSpace(s.Profile.Total.Mean, deviations)
 	return &starter{rows: some, data: sync.OnceValue(some.Data), space: space, points: space.points(some)}, nil
 }
 
@@ -87,9 +89,11 @@ func (st *starter) summary(s *stage, id int) (*pass.Summary, error) {
 	case method == fit.Ward:
 		return st.fromTree(s, k, wardRows, ward.Tree, random)
 	case !varied || id == 0:
+	case !s.Exact && id%3 == 2:
+		st = st.whitened(s)
 	case !s.Exact:
 		if s.Start.Components == 0 {
-			k = max(1, k*((id-1)%3)/3) // from one component, and from between
+			k = max(1, k*(id/3%3)/3) // from one component, and from between
 		}
 	case id == 1 && 4*k < quickWardRows:
 		return st.fromTree(s, k, quickWardRows, ward.Tree, random)
@@ -97,6 +101,15 @@ func (st *starter) summary(s *stage, id int) (*pass.Summary, error) {
 		return st.trimmed(k).fromCentres(s, k, fit.KMeans, random)
 	case id == 4 && 4*k < gaussianTreeRows && st.rows.D <= 20:
 		return st.fromTree(s, k, gaussianTreeRows, ward.GaussianTree, random)
+	case id%4 == 3 && !s.Diagonal:
+		if id%8 == 3 {
+			st = st.whitened(s)
+		}
+		summary, err := st.fromCentres(s, k, fit.KMeans, random)
+		if err != nil {
+			return nil, err
+		}
+		return s.underSharedCovariance(summary)
 	case id%2 == 1:
 		method = fit.RandomRows
 	}
@@ -133,6 +146,44 @@ func (st *starter) fromCentres(s *stage, k int, method fit.StartMethod, random *
 		}
 	}
 	return s.summarize(scorer)
+}
+
+// underSharedCovariance improves a start by EM with one covariance for all components. That
+// learns the metric which k-means lacks on correlated columns, and cannot yet overfit.
+func (s *stage) underSharedCovariance(summary *pass.Summary) (_ *pass.Summary, err error) {
+	for range lloydSteps {
+		whiten, ok := s.whitener(Pool(summary.Moments))
+		if !ok {
+			break
+		}
+		scorer := &pass.Scorer{}
+		for _, m := range summary.Moments {
+			scorer.Components = append(scorer.Components, pass.Component{Mean: m.Mean, Whiten: whiten})
+		}
+		if summary, err = s.summarize(scorer); err != nil {
+			return nil, err
+		}
+	}
+	return summary, nil
+}
+
+// whitener returns the matrix that whitens rows with these moments.
+func (s *stage) whitener(m rows.Moments) ([]float64, bool) {
+	covariance := m.Scale(1 / m.Count).Scatter
+	linalg.AddDiagonal(covariance, 1, s.Profile.Floor())
+	whiten, _, ok := linalg.Whiten(covariance, len(m.Mean))
+	return whiten, ok
+}
+
+// whitened returns a starter in the space in which the whole data are white. It sees groups
+// that lie apart along a short axis of correlated columns.
+func (st *starter) whitened(s *stage) *starter {
+	whiten, ok := s.whitener(s.Profile.Total)
+	if !ok || s.CommonScale || st.rows.Len() < 4*st.rows.D {
+		return st
+	}
+	white := space{st.space.origin, whiten}
+	return &starter{rows: st.rows, data: st.data, space: white, points: white.points(st.rows)}
 }
 
 // trimmed returns a starter without the rows that lie farthest from the median, so that no
