@@ -99,7 +99,7 @@ func (c *console) derive(ctx context.Context, path, output, flag string, listed 
 	}
 	m, kept, err := derive(c.pointSummary(model, 0), columns)
 	if err != nil {
-		return inUserTerms(err, columnsOf(model), 0)
+		return inUserTerms(err, engine.Pick(columnsOf(model), columns), 0)
 	}
 	derived := modelfile.Model{Result: &fit.Outcome{Mixture: m}, Columns: engine.Pick(columnsOf(model), kept)}
 	return c.output(output, derived.Write)
