@@ -264,7 +264,7 @@ func BenchmarkPeak(b *testing.B) {
 func BenchmarkTile(b *testing.B) {
 	const n, stride, count = 256, 264, 16
 	set, _ := Active()
-	for _, d := range []int{2, 8, 16, 40, 64, 128} {
+	for _, d := range []int{2, 8, 16, 40, 128, 1000} {
 		x := Lines{Data: Aligned(d * stride), Stride: stride, Count: d, Len: n}
 		dst := Lines{Data: Aligned(count * stride), Stride: stride, Count: count, Len: n}
 		terms := Terms{Data: Aligned(count * TermsSize(d)), Stride: TermsSize(d)}

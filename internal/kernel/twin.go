@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // plain is the Set that runs anywhere. Its inner loops keep four sums, so that an addition
 // need not wait for the one before it.
@@ -64,18 +67,27 @@ func subtractGo(dst, x []float64, stride, n int, center []float64) {
 
 func triangularGo(dst, x []float64, stride int, center, w []float64, offset float64) {
 	d := len(center)
+	y := slices.Grow(make([][4]float64, 0, 128), d)[:d] // four rows less the centre
 	for i := 0; i < len(dst); i += 4 {
 		var q0, q1, q2, q3 float64
-		for a := range d {
-			var z0, z1, z2, z3 float64
-			for j, f := range w[a*d:][:a+1] {
-				v, c := four(x, j*stride+i), center[j]
-				z0, z1, z2, z3 = z0+f*(v[0]-c), z1+f*(v[1]-c), z2+f*(v[2]-c), z3+f*(v[3]-c)
-			}
+		for a, c := range center {
+			v, last := four(x, a*stride+i), &y[a]
+			last[0], last[1], last[2], last[3] = v[0]-c, v[1]-c, v[2]-c, v[3]-c
+			z0, z1, z2, z3 := combineGo(y[:a+1], w[a*d:])
 			q0, q1, q2, q3 = q0+z0*z0, q1+z1*z1, q2+z2*z2, q3+z3*z3
 		}
-		*four(dst, i) = [4]float64{offset - q0/2, offset - q1/2, offset - q2/2, offset - q3/2}
+		out := four(dst, i)
+		out[0], out[1], out[2], out[3] = offset-q0/2, offset-q1/2, offset-q2/2, offset-q3/2
 	}
+}
+
+// combineGo returns Σ factors[j] y[j].
+func combineGo(y [][4]float64, factors []float64) (z0, z1, z2, z3 float64) {
+	for j, f := range factors[:len(y)] {
+		v := &y[j]
+		z0, z1, z2, z3 = z0+f*v[0], z1+f*v[1], z2+f*v[2], z3+f*v[3]
+	}
+	return z0, z1, z2, z3
 }
 
 // sumsGo returns the routine for a form, given as its values for the first four rows of x
@@ -203,15 +215,21 @@ func scatterGo(first, second, x []float64, stride int, center, weights, work []f
 		}
 		first[a] += sum
 		for b, c := range center[:a+1] {
-			var s0, s1, s2, s3 float64
-			line := x[b*stride:][:len(weighted)]
-			for i := 0; i < len(line)-3; i += 4 {
-				u, v := four(weighted, i), four(line, i)
-				s0, s1, s2, s3 = s0+u[0]*(v[0]-c), s1+u[1]*(v[1]-c), s2+u[2]*(v[2]-c), s3+u[3]*(v[3]-c)
-			}
-			second[a*d+b] += s0 + s1 + s2 + s3
+			second[a*d+b] += centeredDotGo(weighted, x[b*stride:][:len(weighted)], c)
 		}
 	}
+}
+
+// centeredDotGo returns Σ u[i] (x[i] - c).
+func centeredDotGo(u, x []float64, c float64) float64 {
+	var s0, s1, s2, s3 float64
+	for ; len(u) >= Vector && len(x) >= Vector; u, x = u[Vector:], x[Vector:] {
+		s0 += u[0]*(x[0]-c) + u[4]*(x[4]-c)
+		s1 += u[1]*(x[1]-c) + u[5]*(x[5]-c)
+		s2 += u[2]*(x[2]-c) + u[6]*(x[6]-c)
+		s3 += u[3]*(x[3]-c) + u[7]*(x[7]-c)
+	}
+	return s0 + s1 + s2 + s3
 }
 
 func scatterDiagonalGo(first, second, x []float64, stride int, center, weights []float64) {

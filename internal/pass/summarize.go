@@ -93,7 +93,10 @@ func (s *sweep) run() ([]float64, error) {
 		})
 		crew.release()
 	}
-	return total, s.data.sumOverGroup(total, err)
+	if err = s.data.sumOverGroup(total, err); err == nil && !allFinite(total[countsAt:]) {
+		err = errors.New("the weighted squares of the data overflow: divide the data or the weights by a constant")
+	}
+	return total, err
 }
 
 // recenter turns the sums, in place, into moments about their own means. If that lost too

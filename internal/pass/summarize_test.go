@@ -232,6 +232,12 @@ func TestCancellationStopsAPass(t *testing.T) {
 	assert.ErrorIs(t, err, context.Canceled)
 }
 
+func TestOverflowIsAnError(t *testing.T) {
+	s := &Scorer{Components: []Component{{Mean: []float64{0}, Whiten: []float64{1e-140}}}}
+	_, err := FromRows([]float64{1e140, -1e140}, 1, []float64{1e100, 1e100}, nil).Summarize(background, s, Request{})
+	assert.ErrorContains(t, err, "overflow")
+}
+
 func TestBadScorers(t *testing.T) {
 	for want, spoil := range map[string]func(p *problem){
 		"no components":               func(p *problem) { p.Components = nil },
