@@ -60,9 +60,15 @@ func (f Form) logPartition(dof float64, d int) (g, twiceSlope float64) {
 	switch f {
 	case Full:
 		g += dim * (dim - 1) / 4 * math.Log(math.Pi)
-		for i := range d {
-			g += special.LogGamma((dof - float64(i)) / 2)
-			twiceSlope += special.Digamma((dof - float64(i)) / 2)
+		// The arguments (ν - i)/2 form two ladders of step 1, and Γ(x+1) = xΓ(x).
+		for lowest := max(0, d-2); lowest < d; lowest++ {
+			x := (dof - float64(lowest)) / 2
+			logGamma, digamma := special.LogGamma(x), special.Digamma(x)
+			g, twiceSlope = g+logGamma, twiceSlope+digamma
+			for range lowest / 2 {
+				logGamma, digamma, x = logGamma+math.Log(x), digamma+1/x, x+1
+				g, twiceSlope = g+logGamma, twiceSlope+digamma
+			}
 		}
 	case Diagonal:
 		g += dim * special.LogGamma(dof/2)
@@ -120,7 +126,7 @@ func NewWishart(form Form, d int, dof float64, scale []float64) (*Wishart, error
 // checkForm reports how the d × d matrix m fails to be a scale of the form.
 func checkForm(form Form, m []float64, d int) error {
 	for i := range d {
-		if form == Spherical && math.Abs(m[i*d+i]-m[0]) > 1e-12*m[0] {
+		if form == Spherical && math.Abs(m[i*d+i]-m[0]) > 1e-12*math.Abs(m[0]) {
 			return errors.New("prior: the scale for spherical covariances must be a multiple of the identity")
 		}
 		for j := range i {
