@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
@@ -66,15 +67,9 @@ func (s *Settings) variational() (*vb.Settings, error) {
 	if s.ConcentrationPrior != nil && s.Prior.Concentration != 0 {
 		return nil, errors.New("the concentration is both fixed and given a prior; choose one")
 	}
-	concentration := 1.0
-	if s.Has(fit.LearnedPrior) {
-		// A learned prior makes components cheap, and at α = 1 the process itself expects
-		// log N of them, so small spurious ones would stay.
-		concentration = 0.1
-	}
 	settings := &vb.Settings{
 		MaxComponents: s.MaxComponents, Covariance: s.Covariance, Prior: s.Prior, Control: s.Control,
-		Weights: priors.StickBreaking{Concentration: cmp.Or(s.Prior.Concentration, concentration), ConcentrationPrior: s.ConcentrationPrior},
+		Weights: priors.StickBreaking{Concentration: cmp.Or(s.Prior.Concentration, engine.DefaultMass(s.Control)), ConcentrationPrior: s.ConcentrationPrior},
 	}
 	settings.Prior.Concentration = 0
 	return settings, nil

@@ -26,10 +26,10 @@ type Settings struct {
 	// Covariance is full (the default), tied, diag or spherical.
 	Covariance mixture.Structure
 
-	// Prior fixes some or all of the prior. The concentration defaults to 1/MaxComponents,
-	// or 1 without a limit, and the mean to that of the data. The rest is learned or, without
-	// fit.LearnedPrior, is a mean precision of 1, d degrees of freedom and the sample
-	// covariance as the scale.
+	// Prior fixes some or all of the prior. The mean defaults to that of the data, and the
+	// concentration to 0.1/MaxComponents, or 0.1 without a limit. The rest is learned. Without
+	// fit.LearnedPrior the defaults are a concentration ten times that, a mean precision of 1,
+	// d degrees of freedom and the sample covariance as the scale.
 	Prior priors.Spec
 
 	// Weights, if not nil, replaces the Dirichlet prior.

@@ -39,7 +39,7 @@ func (s *Settings) rule(data *profile.Profile, limit int) (r rule, err error) {
 
 	switch {
 	case r.weights == nil:
-		r.weights = priors.SymmetricDirichlet{Concentration: cmp.Or(s.Prior.Concentration, 1/float64(max(limit, 1))), Components: limit}
+		r.weights = priors.SymmetricDirichlet{Concentration: cmp.Or(s.Prior.Concentration, engine.DefaultMass(s.Control)/float64(max(limit, 1))), Components: limit}
 	case s.Prior.Concentration != 0:
 		return r, errors.New("Prior.Concentration belongs to the Dirichlet prior, which Weights replaces; set only one")
 	}

@@ -33,7 +33,7 @@ type Settings struct {
 	// Covariance is full (the default), tied, diag or spherical.
 	Covariance mixture.Structure
 
-	// Prior fixes some or all of the prior. Its Concentration is α, 1 by default. What is left
+	// Prior fixes some or all of the prior. Its Concentration is α, 0.1 by default. What is left
 	// open is taken from a dpmm fit with the same settings, and then held.
 	Prior priors.Spec
 

@@ -156,22 +156,31 @@ func (h *neighbourhood) partners(k, n int) []int {
 	return descending(closeness)[:min(n, len(components)-1)]
 }
 
-// unite merges two lists of members, and returns the entropy of assignment that is lost.
-func (h *neighbourhood) unite(a, b []member) (union []member, entropy float64) {
-	union = make([]member, 0, len(a)+len(b))
-	for len(a) > 0 && len(b) > 0 {
-		switch p, q := a[0], b[0]; {
-		case p.row < q.row:
-			union, a = append(union, p), a[1:]
-		case q.row < p.row:
-			union, b = append(union, q), b[1:]
+// zip calls visit for each row that is in either list, with its responsibility in each.
+func zip(a, b []member, visit func(row int, p, q float64)) {
+	for len(a) > 0 || len(b) > 0 {
+		switch {
+		case len(b) == 0 || len(a) > 0 && a[0].row < b[0].row:
+			visit(a[0].row, a[0].responsibility, 0)
+			a = a[1:]
+		case len(a) == 0 || b[0].row < a[0].row:
+			visit(b[0].row, 0, b[0].responsibility)
+			b = b[1:]
 		default:
-			both := p.responsibility + q.responsibility
-			entropy += h.pool.Weights[p.row] * (p.responsibility*math.Log(both/p.responsibility) + q.responsibility*math.Log(both/q.responsibility))
-			union, a, b = append(union, member{p.row, both}), a[1:], b[1:]
+			visit(a[0].row, a[0].responsibility, b[0].responsibility)
+			a, b = a[1:], b[1:]
 		}
 	}
-	return append(append(union, a...), b...), entropy
+}
+
+// sharedEntropy returns the entropy of assignment that is lost when two components merge.
+func (h *neighbourhood) sharedEntropy(i, j int) (entropy float64) {
+	zip(h.members[i], h.members[j], func(row int, p, q float64) {
+		if p > 0 && q > 0 {
+			entropy += h.pool.Weights[row] * (p*math.Log(1+q/p) + q*math.Log(1+p/q))
+		}
+	})
+	return entropy
 }
 
 // localRule returns the rule for replacing the given components.
@@ -185,15 +194,20 @@ func (h *neighbourhood) localRule(components []int) Rule {
 	return h.rule.Local(h.Model, held)
 }
 
-// localStage returns the problem of refitting the given components to their rows, each
-// weighted by its responsibility and the scale. It returns nil if they have no rows.
-func (h *neighbourhood) localStage(components []int, scale float64) *stage {
+// localStage returns the problem of refitting the given components to at most limit of their
+// rows, each weighted by its responsibility and the scale. It returns nil if they have none.
+func (h *neighbourhood) localStage(components []int, scale float64, limit int) *stage {
 	members := h.members[components[0]]
 	for _, k := range components[1:] {
-		members, _ = h.unite(members, h.members[k])
+		union := make([]member, 0, len(members)+len(h.members[k]))
+		zip(members, h.members[k], func(row int, p, q float64) { union = append(union, member{row, p + q}) })
+		members = union
 	}
 	if len(members) == 0 {
 		return nil
+	}
+	if len(members) > limit {
+		members = Pick(members, sample.Stratified(len(members), limit, h.Seed))
 	}
 	indices := make([]int, len(members))
 	for i, m := range members {

@@ -128,6 +128,16 @@ func (p Problem) withDefaults() Problem {
 	return p
 }
 
+// DefaultMass returns the total concentration of the default prior on the weights. At the
+// textbook's 1, that prior itself expects log N components. A learned prior makes components
+// cheap enough for small spurious ones to stay, so it comes with less.
+func DefaultMass(c fit.Control) float64 {
+	if c.Has(fit.LearnedPrior) {
+		return 0.1
+	}
+	return 1
+}
+
 // Listing returns the order in which components of these weights are reported.
 func (p Problem) Listing(weights []float64) []int {
 	if p.Has(fit.Reordering) && p.Anchors == nil {

@@ -34,7 +34,7 @@ func (h *neighbourhood) merges() ([]proposal, error) {
 			return nil, err
 		}
 		after, err := bound(rule, merged)
-		_, entropy := h.unite(h.members[pair[0]], h.members[pair[1]])
+		entropy := h.sharedEntropy(pair[0], pair[1])
 		return []proposal{{kinds: []fit.MoveKind{fit.Merge}, remove: pair, add: merged, gain: after - before - entropy}}, err
 	})
 }
@@ -71,7 +71,7 @@ func (h *neighbourhood) deletes() ([]proposal, error) {
 			return nil, nil
 		}
 		touched := append([]int{k}, neighbours...)
-		local := h.localStage(touched, 1)
+		local := h.localStage(touched, 1, math.MaxInt)
 		if local == nil {
 			return nil, nil
 		}

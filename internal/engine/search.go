@@ -17,12 +17,7 @@ func (r *run) search() error {
 		return nil
 	}
 	for round := 0; round < 50+4*r.components() && !r.exhausted(); round++ {
-		if !r.Exact && r.Has(fit.Moves) {
-			if err := r.prune(); err != nil {
-				return err
-			}
-		}
-		if err := r.settle(settleSteps); err != nil {
+		if err := r.pruneAndSettle(); err != nil {
 			return err
 		}
 		if moved, err := r.move(); !moved || err != nil {
@@ -30,6 +25,15 @@ func (r *run) search() error {
 		}
 	}
 	return nil
+}
+
+func (r *run) pruneAndSettle() error {
+	if !r.Exact && !r.converged {
+		if err := r.prune(); err != nil {
+			return err
+		}
+	}
+	return r.settle(settleSteps)
 }
 
 // prune merges and deletes components for as long as that clearly gains. It does not wait

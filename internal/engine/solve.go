@@ -256,6 +256,8 @@ func (s *stage) begin(starts *starter, id int) (*run, error) {
 		err = r.finish()
 	case s.Exact:
 		err = r.settle(settleSteps)
+	default:
+		err = r.pruneAndSettle()
 	}
 	return r, err
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -20,7 +21,7 @@ const (
 // A group of one is split; the rows of a pair are dealt out afresh.
 func (h *neighbourhood) splits(groups [][]int, cuts ...cut) ([]proposal, error) {
 	return h.propose(len(groups), func(i int) ([]proposal, error) {
-		site, err := h.newSite(groups[i], h.sampleScale(groups[i]))
+		site, err := h.newSite(groups[i], h.sampleScale(groups[i]), math.MaxInt)
 		if site == nil {
 			return nil, err
 		}
@@ -32,7 +33,7 @@ func (h *neighbourhood) splits(groups [][]int, cuts ...cut) ([]proposal, error) 
 // scale of the whole data, because the pool holds all such rows.
 func (h *neighbourhood) peels() ([]proposal, error) {
 	return h.propose(h.components(), func(k int) ([]proposal, error) {
-		site, err := h.newSite([]int{k}, 1)
+		site, err := h.newSite([]int{k}, 1, math.MaxInt)
 		if site == nil {
 			return nil, err
 		}
@@ -44,7 +45,7 @@ func (h *neighbourhood) peels() ([]proposal, error) {
 // together. That finds clusters which no single cut would gain from, as in a row or a ring.
 func (h *neighbourhood) births() ([]proposal, error) {
 	return h.propose(h.components(), func(k int) ([]proposal, error) {
-		site, err := h.newSite([]int{k}, h.sampleScale([]int{k}))
+		site, err := h.newSite([]int{k}, h.sampleScale([]int{k}), birthPieces*(150+15*h.pool.D))
 		if site == nil {
 			return nil, err
 		}
@@ -84,7 +85,7 @@ type site struct {
 	*stage
 	around     *neighbourhood
 	components []int
-	scale      float64
+	share      float64 // of the components' weight that the site holds
 
 	whole  rows.Moments   // of all the rows
 	single pass.Component // the one component that fits them
@@ -92,15 +93,15 @@ type site struct {
 }
 
 // newSite returns nil if the components have too few rows to divide.
-func (h *neighbourhood) newSite(components []int, scale float64) (*site, error) {
-	local := h.localStage(components, scale)
+func (h *neighbourhood) newSite(components []int, scale float64, limit int) (*site, error) {
+	local := h.localStage(components, scale, limit)
 	if local == nil || local.rows.Len() < 2 {
 		return nil, nil
 	}
-	s := &site{stage: local, around: h, components: components, scale: scale}
-	parts := rescale(Pick(h.Summary.Moments, components), local.data.Weight())
-	current, err := local.trial(&pass.Summary{Moments: parts}, nil, goal{})
-	if err == nil && h.rows == nil {
+	parts := Pick(h.Summary.Moments, components)
+	s := &site{stage: local, around: h, components: components, share: local.data.Weight() / floats.Sum(Counts(parts))}
+	current, err := local.trial(&pass.Summary{Moments: rescale(parts, local.data.Weight())}, nil, goal{})
+	if err == nil && (h.rows == nil || local.rows.Len() == limit) {
 		err = current.climb(goal{steps: 1}) // the sample's own moments differ a little
 	}
 	if err != nil {
@@ -150,7 +151,7 @@ func (s *site) splits(kind fit.MoveKind, cuts ...cut) ([]proposal, error) {
 }
 
 func (s *site) proposal(kind fit.MoveKind, r *run) proposal {
-	return s.around.replace(kind, s.components, r.Summary.Moments, (r.merit()-s.before)/s.scale)
+	return s.around.replace(kind, s.components, r.Summary.Moments, (r.merit()-s.before)/s.share)
 }
 
 // replace returns the proposal to put the given moments, scaled to the same total weight,

@@ -62,7 +62,7 @@ func (r *Rows) Thin(n int, seed uint64) *Rows {
 	if r.Len() <= n {
 		return r
 	}
-	return r.Subset(stratified(r.Len(), n, seed))
+	return r.Subset(Stratified(r.Len(), n, seed))
 }
 
 // Filled returns the rows with each missing value replaced by the fill for its column.
@@ -80,9 +80,9 @@ func (r *Rows) Filled(fill []float64) *Rows {
 	return &filled
 }
 
-// stratified returns one random index from each of n equal stretches of [0, total), so
+// Stratified returns one random index from each of n equal stretches of [0, total), so
 // that a sorted table is covered evenly.
-func stratified(total, n int, seed uint64) []int {
+func Stratified(total, n int, seed uint64) []int {
 	indices := make([]int, min(n, total))
 	for i := range indices {
 		low, high := i*total/len(indices), (i+1)*total/len(indices)
@@ -105,7 +105,7 @@ func Gather(ctx context.Context, data *pass.Data, indices []int) (*Rows, error) 
 // Draw returns about n rows, or all if there are no more. Rows keep their weights.
 func Draw(ctx context.Context, data *pass.Data, n int, seed uint64) (*Rows, error) {
 	total, d := data.Dims()
-	rows, err := Gather(ctx, data, stratified(total, n, seed))
+	rows, err := Gather(ctx, data, Stratified(total, n, seed))
 	if err != nil || total <= n || 2*rows.Len() >= n {
 		return rows, err
 	}
