@@ -68,7 +68,6 @@ func BenchmarkSeparated(b *testing.B) {
 }
 
 func BenchmarkSmall(b *testing.B) {
-	b.ReportAllocs()
 	shapes := []shape{{8, 2, 1, full}, {150, 4, 1, full}, {150, 4, 3, full}, {272, 2, 9, full}, {178, 13, 3, full}, {5000, 6, 9, full}}
 	runSummarize(b, shapes, func(s shape) *problem { return s.problem(overlapping) })
 }

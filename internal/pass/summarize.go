@@ -153,14 +153,20 @@ func moveToMean(m *rows.Moments, center []float64) (cancelled bool) {
 		m.Mean[a] += c
 	}
 	if full {
-		for a := range d {
-			for b := range a {
-				if m.Scatter[a*d+a] == 0 || m.Scatter[b*d+b] == 0 {
-					m.Scatter[a*d+b] = 0
-				}
-			}
-		}
 		linalg.Mirror(m.Scatter, d)
+		clearFlatColumns(m.Scatter, d)
 	}
 	return cancelled
+}
+
+// clearFlatColumns takes the rounding error out of the row and column of a zero variance.
+func clearFlatColumns(scatter []float64, d int) {
+	for a := range d {
+		if scatter[a*d+a] != 0 {
+			continue
+		}
+		for b := range d {
+			scatter[a*d+b], scatter[b*d+a] = 0, 0
+		}
+	}
 }

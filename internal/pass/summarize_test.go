@@ -173,15 +173,15 @@ func TestRowThatNoComponentCanScore(t *testing.T) {
 }
 
 func TestNearlyCollinearColumnsMissingTogether(t *testing.T) {
-	// x₂ = x₀ + x₁ + εz. Given x₀ alone, x₁ is standard and x₂ = x₀ + x₁.
-	const epsilon = 1e-7
-	c := Component{Offset: -math.Log(epsilon), Mean: zeros[:3], Whiten: []float64{1, 0, 0, 0, 1, 0, -1 / epsilon, -1 / epsilon, 1 / epsilon}}
+	// x₂ = x₀ + 0.7 x₁ + εz. Given x₀ alone, x₁ is still standard.
+	const epsilon = 1e-6 / math.Pi
+	c := Component{Offset: -math.Log(epsilon), Mean: zeros[:3], Whiten: []float64{1, 0, 0, 0, 1, 0, -1 / epsilon, -0.7 / epsilon, 1 / epsilon}}
 	data := FromRows([]float64{2, math.NaN(), math.NaN()}, 3, nil, nil)
 	summary, err := data.Summarize(background, &Scorer{Components: []Component{c}}, Request{})
 	require.NoError(t, err)
 	assert.InDelta(t, math.Log(2*math.Pi)-2, summary.LogNormalizer, 1e-8)
 	assert.InDeltaSlice(t, []float64{2, 0, 2}, summary.Moments[0].Mean, 1e-8)
-	assert.InDeltaSlice(t, []float64{0, 0, 0, 0, 1, 1, 0, 1, 1}, summary.Moments[0].Scatter, 1e-8)
+	assert.InDeltaSlice(t, []float64{0, 0, 0, 0, 1, 0.7, 0, 0.7, 0.49}, summary.Moments[0].Scatter, 1e-8)
 }
 
 func TestConditionalsCanBeForgotten(t *testing.T) {
