@@ -1,105 +1,154 @@
 package compare
 
 import (
+	"cmp"
 	"context"
-	"math"
-	"math/rand/v2"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/gmm/gmm/dpmm"
-	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/parallel"
-	"github.com/gmm/gmm/internal/pass"
-	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
-	"github.com/gmm/gmm/vb"
 )
 
 // Select fits every combination of a number of components and a covariance structure, and
-// returns the whole table.
+// returns the whole table. NaN in x marks a missing value, and a weight counts as that many
+// copies of its row.
+//
+// A model that cannot be fitted is a cell with its reason. The error is for bad data, bad
+// settings, or a sweep in which every model fails.
 func Select(ctx context.Context, x mat.Matrix, weights []float64, settings *Settings) (*Table, error) {
-	s, err := settings.resolved()
+	s, data, err := prepare(x, weights, settings)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := pass.Load(x, weights); err != nil {
+	return s.tabulate(ctx, data)
+}
+
+// prepare checks the data, and resolves the settings for them.
+func prepare(x mat.Matrix, weights []float64, settings *Settings) (*Settings, rowSet, error) {
+	data, err := newRowSet(x, weights)
+	if err != nil {
+		return nil, data, err
+	}
+	_, d := x.Dims()
+	s, err := settings.resolved(d)
+	return s, data, err
+}
+
+func (s *Settings) tabulate(ctx context.Context, data rowSet) (*Table, error) {
+	var models []mle.Model
+	for _, structure := range s.Structures {
+		for _, k := range s.Components {
+			models = append(models, mle.Model{Components: k, Covariance: structure})
+		}
+	}
+	scored := min(len(models), cmp.Or(s.Leaders, len(models)))
+	tick := newTicker(s.Progress, len(models)+s.Folds*scored)
+	cells, err := s.fitAll(ctx, data, models, mle.Searching, tick)
+	if err != nil {
 		return nil, err
 	}
-	t := &Table{Method: s.Method, Criterion: s.Criterion, Structures: s.Structures, Components: s.Components, Folds: s.Folds}
-	t.Cells = make([]Cell, len(s.Structures)*len(s.Components))
-	var silhouette *Silhouette
-	if !s.NoSilhouette {
-		if silhouette, err = NewSilhouette(ctx, x, weights, &SilhouetteSettings{MaxRows: 500, Seed: s.Seed, Threads: s.Threads}); err != nil {
+	if !slices.ContainsFunc(cells, func(c Cell) bool { return c.Err == nil }) {
+		return nil, fmt.Errorf("no model could be fitted: %w", cells[0].Err)
+	}
+	t := &Table{Method: s.Method, Criterion: s.Criterion, Structures: s.Structures, Components: s.Components, Folds: s.Folds, Cells: cells}
+
+	// A score that chooses is needed for every cell, and the others only for the leaders.
+	scores := []Criterion{CrossValidation, MeanSilhouette}
+	if s.Criterion == MeanSilhouette {
+		slices.Reverse(scores)
+	}
+	for _, score := range scores {
+		cells := t.fitted()
+		if s.Leaders > 0 && score != s.Criterion {
+			cells = t.Ranking(s.Criterion)
+			cells = cells[:min(len(cells), s.Leaders)]
+		}
+		switch {
+		case score == CrossValidation && !s.NoCrossValidation:
+			err = s.crossValidate(ctx, data, t, cells, tick)
+		case score == MeanSilhouette && !s.NoSilhouette:
+			err = s.addSilhouettes(ctx, data, cells)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
-	n, _ := x.Dims()
-	order := rand.New(rand.NewPCG(s.Seed, 1)).Perm(n)
-	err = parallel.For(ctx, s.Threads, len(t.Cells), func(_, i int) error {
-		structure, k := s.Structures[i/len(s.Components)], s.Components[i%len(s.Components)]
-		result, err := s.fit(ctx, x, weights, structure, k, 0)
-		c := &t.Cells[i]
-		if *c = newCell(structure, k, result, err); err != nil {
-			return ctx.Err()
-		}
-		if silhouette != nil {
-			p, err := result.Density().Predict(ctx, x)
-			if err != nil {
-				return err
-			}
-			if score, err := silhouette.Score(p.Cluster); err == nil {
-				c.Silhouette = score
-			}
-		}
-		var sum float64
-		for fold := range s.Folds {
-			training, held := make([]float64, n), make([]float64, n)
-			for row := range training {
-				if training[row] = 1; weights != nil {
-					training[row] = weights[row]
-				}
-				if order[row]%s.Folds == fold {
-					training[row], held[row] = 0, training[row]
-				}
-			}
-			refit, err := s.fit(ctx, x, training, structure, k, fit.Moves|fit.MultiStart)
-			if err != nil {
-				sum = math.NaN()
-				break
-			}
-			p, err := refit.Density().Predict(ctx, x)
-			if err != nil {
-				return err
-			}
-			for row, w := range held {
-				sum += w * p.LogDensity[row]
-			}
-		}
-		if s.Folds > 0 {
-			c.CrossValidated = sum / result.Common().Weight
-		}
-		return ctx.Err()
-	})
-	if err != nil {
-		return nil, err
-	}
 	t.decide()
+	if s.bayesian() {
+		s.qualifyELBO(t)
+	}
 	return t, nil
 }
 
-func (s *Settings) fit(ctx context.Context, x mat.Matrix, weights []float64, structure mixture.Structure, k int, without fit.Feature) (fit.Result, error) {
-	control := s.Control
-	control.Threads, control.Without = 1, control.Without|without
-	switch s.Method {
-	case "vb":
-		return vb.Fit(ctx, x, weights, &vb.Settings{MaxComponents: k, Covariance: structure, Prior: s.Prior, Control: control})
-	case "dpmm":
-		return dpmm.Fit(ctx, x, weights, &dpmm.Settings{MaxComponents: k, Covariance: structure, Prior: s.Prior, ConcentrationPrior: s.ConcentrationPrior, Control: control})
+// fitAll returns a cell for each model.
+func (s *Settings) fitAll(ctx context.Context, data rowSet, models []mle.Model, effort mle.Effort, tick func()) ([]Cell, error) {
+	cells := make([]Cell, len(models))
+	if s.sharesWork() {
+		spec := s.spec().MLE()
+		sweep := mle.Sweep{Models: models, Effort: effort, Hard: spec.Hard, Noise: s.Noise, Prior: spec.Prior, Seed: s.Seed, Threads: s.Threads, Tick: tick}
+		results, failures, err := sweep.Fit(ctx, data.x, data.weights)
+		for i, result := range results {
+			cells[i] = newCell(models[i], result, failures[i])
+		}
+		return cells, err
 	}
-	settings := &mle.Settings{Components: k, Covariance: structure, Noise: s.Noise, Hard: s.Method == "cem", Control: control}
-	if s.Method == "map" {
-		settings.Prior = &s.Prior
+
+	outer, inner := s.spread(data, len(models))
+	return cells, parallel.For(ctx, outer, len(models), func(_, i int) error {
+		i = len(models) - 1 - i // the dearest first
+		spec := inner.spec()
+		spec.Components, spec.Covariance = models[i].Components, models[i].Covariance
+		if effort != mle.Searching {
+			spec.Restarts = cmp.Or(spec.Restarts, 1)
+		}
+		result, err := spec.Fit(ctx, data.x, data.weights)
+		cells[i] = newCell(models[i], result, err)
+		tick()
+		return ctx.Err()
+	})
+}
+
+// spread shares the threads between n jobs that each copy the data. It returns how many may
+// run at once, and the settings for each.
+func (s *Settings) spread(data rowSet, n int) (jobs int, each *Settings) {
+	const copiedValues = 1 << 22 // by the jobs that run at once
+	cores := cmp.Or(s.Threads, runtime.GOMAXPROCS(0))
+	rows, d := data.x.Dims()
+	jobs = max(1, min(cores, n, copiedValues/(rows*d)))
+	inner := *s
+	if inner.Progress = nil; n > 4*jobs || cores < runtime.GOMAXPROCS(0) {
+		inner.Threads = cores / jobs
+	} // Otherwise the runtime keeps to the limit, and the last jobs can take up idle cores.
+	return jobs, &inner
+}
+
+// addSilhouettes scores the clusters of each cell, all on the same rows.
+func (s *Settings) addSilhouettes(ctx context.Context, data rowSet, cells []*Cell) error {
+	settings := &SilhouetteSettings{MaxRows: 1000, Seed: s.Seed, Threads: s.Threads}
+	if s.Criterion == MeanSilhouette {
+		settings.MaxRows = 3000
 	}
-	return mle.Fit(ctx, x, weights, settings)
+	silhouette, err := NewSilhouette(ctx, data.x, data.weights, settings)
+	if err != nil {
+		return err
+	}
+	scored := pickRows(data.x, silhouette.Rows())
+	return parallel.For(ctx, s.Threads, len(cells), func(_, i int) error {
+		prediction, err := cells[i].Fit.Density().WithThreads(1).Predict(ctx, scored)
+		if err != nil {
+			return err
+		}
+		score, err := silhouette.Score(prediction.Cluster)
+		if err == nil {
+			cells[i].Silhouette = score
+		} else if !errors.Is(err, ErrOneCluster) {
+			return err
+		}
+		return nil
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
@@ -19,7 +20,10 @@ const (
 	MaxReplicates = 100_000 // of a bootstrap
 )
 
-const defaultFolds = 5
+const (
+	defaultFolds   = 5
+	maxTableValues = 1 << 25 // in all the covariances of a sweep, which holds several copies
+)
 
 // Settings say which models to compare. Nil and the zero value both mean the defaults.
 type Settings struct {
@@ -30,7 +34,8 @@ type Settings struct {
 	Components []int
 
 	// Structures lists the covariance structures. The default is all that the method has:
-	// 14 for mle and cem, and otherwise spherical, diag, tied and full.
+	// 14 for mle and cem, and otherwise spherical, diag, tied and full. In one column only
+	// two of them differ, and it is those.
 	Structures []mixture.Structure
 
 	// Criterion picks the winner. The default is BIC, or ELBO for vb and dpmm.
@@ -46,14 +51,20 @@ type Settings struct {
 	// NoCrossValidation and NoSilhouette leave those scores out, to save their time.
 	NoCrossValidation, NoSilhouette bool
 
-	// Thorough gives every model the whole search of a single fit. By default only those
-	// that might win get it. Restarts and a start method imply Thorough.
+	// Leaders, if positive, limits those two scores to so many of the best models, unless the
+	// score is the criterion.
+	Leaders int
+
+	// Thorough fits each model by itself, exactly as its method's Fit would. By default the
+	// likelihood methods share their work, as in [mle.Sweep], which is many times faster. Any
+	// field of Control but Seed and Threads implies Thorough.
 	Thorough bool
 
 	// Progress, if not nil, is told how much of the work is done, never concurrently.
 	Progress func(done, total int)
 
-	// Control steers every fit. A start from labels or from a model is not supported.
+	// Control steers every fit. Of the starts only Start.Method is supported, and there is no
+	// Hook or Checkpoint.
 	fit.Control
 }
 
@@ -66,25 +77,63 @@ func Range(least, most int) []int {
 	return numbers
 }
 
-func (s *Settings) bayesian() bool { return s.Method == "vb" || s.Method == "dpmm" }
+func (s *Settings) bayesian() bool { return s.Method == method.VB || s.Method == method.DPMM }
 
-// resolved returns a checked copy of the settings with the defaults filled in.
-func (s *Settings) resolved() (*Settings, error) {
+// sharesWork reports whether the models are fitted together.
+func (s *Settings) sharesWork() bool {
+	steered := s.MaxIterations != 0 || s.Tolerance != 0 || s.Restarts != 0 || s.Start.Method != "" || s.Without != 0
+	return !s.Thorough && !s.bayesian() && !steered
+}
+
+// spec returns what all the fits have in common.
+func (s *Settings) spec() method.Spec {
+	return method.Spec{Method: s.Method, Noise: s.Noise, Prior: s.Prior, ConcentrationPrior: s.ConcentrationPrior, Control: s.Control}
+}
+
+// Check reports the mistakes in the settings that do not depend on the data.
+func (s *Settings) Check() error {
+	_, err := s.resolved(2)
+	return err
+}
+
+// resolved returns a checked copy of the settings with the defaults filled in for d columns.
+func (s *Settings) resolved(d int) (*Settings, error) {
 	r := *cmp.Or(s, &Settings{})
-	r.Method = cmp.Or(r.Method, "mle")
-	if !slices.Contains([]string{"mle", "map", "cem", "vb", "dpmm"}, r.Method) {
+	r.Method = cmp.Or(r.Method, method.MLE)
+	if !slices.Contains([]string{method.MLE, method.MAP, method.CEM, method.VB, method.DPMM}, r.Method) {
 		return nil, fmt.Errorf("comparing models is not supported for the method %q: choose mle, map, cem, vb or dpmm", r.Method)
 	}
 	if r.Start.Labels != nil || r.Start.Model != nil || r.Start.Components != 0 {
 		return nil, errors.New("a start from labels, from a model or from a number of components is not supported when models are compared")
 	}
-	if err := cmp.Or(r.resolveComponents(), r.resolveStructures(), r.resolveScores()); err != nil {
+	if r.Hook != nil || r.Checkpoint != "" {
+		return nil, errors.New("hooks and checkpoints are not supported when models are compared; Progress follows the work")
+	}
+	if err := cmp.Or(r.spec().Check(), r.resolveComponents(), r.resolveStructures(d), r.resolveScores()); err != nil {
 		return nil, err
 	}
-	if cells := len(r.Components) * len(r.Structures); cells > MaxCells {
-		return nil, fmt.Errorf("the sweep is past the limit of %d models", MaxCells)
+	return &r, r.checkSize(d)
+}
+
+// checkSize refuses a table that is too large to hold.
+func (s *Settings) checkSize(d int) error {
+	if len(s.Components)*len(s.Structures) > MaxCells {
+		return fmt.Errorf("the sweep is past the limit of %d models", MaxCells)
 	}
-	return &r, nil
+	var values float64
+	for _, structure := range s.Structures {
+		size := float64(d)
+		if !structure.AxisAligned() {
+			size *= size
+		}
+		for _, k := range s.Components {
+			values += float64(k) * size
+		}
+	}
+	if values > maxTableValues {
+		return fmt.Errorf("the covariances of all the models are past the limit of %d numbers; use fewer columns, components or structures", maxTableValues)
+	}
+	return nil
 }
 
 func (s *Settings) resolveComponents() error {
@@ -100,11 +149,15 @@ func (s *Settings) resolveComponents() error {
 	return nil
 }
 
-func (s *Settings) resolveStructures() error {
-	conjugate := s.bayesian() || s.Method == "map"
+func (s *Settings) resolveStructures(d int) error {
+	conjugate := s.bayesian() || s.Method == method.MAP
 	given := s.Structures
 	switch {
 	case len(given) > 0:
+	case d == 1 && conjugate:
+		given = []mixture.Structure{mixture.Tied, mixture.Full}
+	case d == 1:
+		given = []mixture.Structure{mixture.EII, mixture.VII}
 	case conjugate:
 		given = []mixture.Structure{mixture.Spherical, mixture.Diagonal, mixture.Tied, mixture.Full}
 	default:
@@ -135,7 +188,9 @@ func (s *Settings) resolveScores() (err error) {
 		return err
 	}
 	switch {
-	case !slices.Contains(criteriaOf(s.Method), s.Criterion):
+	case s.Leaders < 0:
+		return fmt.Errorf("%d leaders: there must be at least 1", s.Leaders)
+	case s.Criterion != CrossValidation && s.Criterion != MeanSilhouette && (s.Criterion == ELBO) != s.bayesian():
 		return fmt.Errorf("the criterion %s is not supported for the method %s; use %s, cv or silhouette", s.Criterion, s.Method, usual)
 	case s.Criterion == CrossValidation && s.NoCrossValidation, s.Criterion == MeanSilhouette && s.NoSilhouette:
 		return fmt.Errorf("the criterion %s cannot choose if it is left out", s.Criterion)
@@ -148,12 +203,4 @@ func (s *Settings) resolveScores() (err error) {
 		return fmt.Errorf("%d folds: there must be from 2 to %d", s.Folds, MaxFolds)
 	}
 	return nil
-}
-
-// criteriaOf returns the criteria that apply to a method.
-func criteriaOf(method string) []Criterion {
-	if method == "vb" || method == "dpmm" {
-		return []Criterion{ELBO, CrossValidation, MeanSilhouette}
-	}
-	return []Criterion{AIC, BIC, ICL, CrossValidation, MeanSilhouette}
 }

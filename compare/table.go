@@ -46,17 +46,18 @@ type Cell struct {
 	AIC, BIC, ICL float64
 	ELBO          float64
 
-	// CrossValidated is the mean log density of held-out rows, in nats per row.
+	// CrossValidated is the mean log density of held-out rows, in nats per row. Its standard
+	// error is from the spread between the folds.
 	CrossValidated, CrossValidatedStdErr float64
 
 	Silhouette float64
 }
 
 // newCell returns the cell of a fit or of a failure.
-func newCell(structure mixture.Structure, k int, result fit.Result, err error) Cell {
+func newCell(model mle.Model, result fit.Result, err error) Cell {
 	none := math.NaN()
 	c := Cell{
-		Structure: structure, Components: k, Err: err,
+		Structure: model.Covariance, Components: model.Components, Err: err,
 		LogLikelihood: none, AIC: none, BIC: none, ICL: none, ELBO: none,
 		CrossValidated: none, CrossValidatedStdErr: none, Silhouette: none,
 	}
@@ -69,7 +70,9 @@ func newCell(structure mixture.Structure, k int, result fit.Result, err error) C
 		c.Parameters, c.AIC, c.BIC, c.ICL, c.Collapsed = r.Parameters, r.AIC, r.BIC, r.ICL, len(r.Collapsed) > 0
 	case *vb.Result:
 		used, d := r.Mixture.Len(), r.Mixture.Dim()
-		c.Parameters, c.ELBO = used-1+used*d+structure.Parameters(used, d), r.ELBO.Total
+		c.Parameters, c.ELBO = used-1+used*d+c.Structure.Parameters(used, d), r.ELBO.Total
+		// The other cells say what more components would do.
+		r.Warnings = slices.DeleteFunc(r.Warnings, func(w fit.Warning) bool { return w.Kind == fit.ComponentLimit })
 	}
 	return c
 }
@@ -168,11 +171,24 @@ func (t *Table) Curve(structure mixture.Structure, criterion Criterion) []float6
 	return curve
 }
 
+// fitted returns the cells that have a fit.
+func (t *Table) fitted() (cells []*Cell) {
+	for i := range t.Cells {
+		if t.Cells[i].Err == nil {
+			cells = append(cells, &t.Cells[i])
+		}
+	}
+	return cells
+}
+
+func (t *Table) warn(format string, args ...any) {
+	t.Warnings = append(t.Warnings, fmt.Sprintf(format, args...))
+}
+
 // decide sets Best and Warnings.
 func (t *Table) decide() {
-	warn := func(format string, args ...any) { t.Warnings = append(t.Warnings, fmt.Sprintf(format, args...)) }
 	if t.Best = t.Choose(t.Criterion); t.Best == nil {
-		warn("no model can be chosen: none is both sound and has a %s; try fewer components, simpler structures or the method vb", t.Criterion.Label())
+		t.warn("no model can be chosen: none is both sound and has a %s; try fewer components, simpler structures or the method vb", t.Criterion.Label())
 		return
 	}
 	least := 1
@@ -182,9 +198,9 @@ func (t *Table) decide() {
 	switch k := t.Best.Components; {
 	case len(t.Components) == 1:
 	case k == t.Components[len(t.Components)-1] && t.Best.Used() == k:
-		warn("the winner is at the edge of the range: K = %d is the most that was tried, and more components may score better", k)
+		t.warn("the winner is at the edge of the range: K = %d is the most that was tried, and more components may score better", k)
 	case k == t.Components[0] && k > least:
-		warn("the winner is at the edge of the range: K = %d is the fewest that was tried, and fewer components may score better", k)
+		t.warn("the winner is at the edge of the range: K = %d is the fewest that was tried, and fewer components may score better", k)
 	}
 
 	var rival *Cell
@@ -194,6 +210,6 @@ func (t *Table) decide() {
 		}
 	}
 	if rival != nil {
-		warn("%v has a better %s but collapsed, so it was not chosen: it owes its score to rows that do not vary in some direction", rival, t.Criterion.Label())
+		t.warn("%v has a better %s but collapsed, so it was not chosen: it owes its score to rows that do not vary in some direction", rival, t.Criterion.Label())
 	}
 }

@@ -29,6 +29,7 @@ var subcommands = []func(*console) *cobra.Command{
 	newFitCommand,
 	newPredictCommand,
 	newSampleCommand,
+	newSelectCommand,
 	newPlotCommand,
 	newExperimentCommand,
 	newShowCommand,

@@ -1,0 +1,336 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/gmm/gmm/compare"
+	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/figure"
+	"github.com/gmm/gmm/internal/method"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/modelfile"
+	"github.com/gmm/gmm/rows"
+)
+
+const shownLeaders = 10
+
+// selectFlags are the flags of gmm select.
+type selectFlags struct {
+	spec     specFlags
+	data     dataFlags
+	settings compare.BootstrapSettings
+
+	components, structures []string
+	all                    bool
+
+	test, stability, intervals bool
+	output, csv, figure        string
+}
+
+func newSelectCommand(c *console) *cobra.Command {
+	var f selectFlags
+	cmd := &cobra.Command{
+		Use:   "select DATA... [-o MODEL.json]",
+		Short: "Rank models over K and covariance structure",
+		Long: `Fit every number of components under every covariance structure, and rank the fits.
+A collapsed fit is shown but never chosen, and a failed one is shown with its reason.
+
+Criteria:
+  bic, aic, icl   for mle, map and cem; lower is better (default: bic)
+  elbo            for vb and dpmm; higher is better (default)
+  cv              the log density of held-out rows; higher is better
+  silhouette      how well the clusters stand apart; higher is better`,
+		Example: `  gmm select data.csv -o best.json --figure bic.svg
+  gmm select data.csv -k 2-12 --covariance full,tied --criterion icl
+  gmm select data.csv --csv table.csv
+  gmm select data.csv --method vb
+  gmm select data.csv --test --stability --intervals`,
+		Args: operands("DATA..."),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := f.check(cmd.Flags()); err != nil {
+				return usage(err)
+			}
+			if err := f.checkOutputs(c, paths); err != nil {
+				return err
+			}
+			return f.run(cmd.Context(), c, paths)
+		},
+	}
+	f.register(cmd.Flags())
+	return cmd
+}
+
+func (f *selectFlags) register(flags *pflag.FlagSet) {
+	s := &f.settings
+	flags.StringVar(&f.spec.Method, "method", method.MLE, "`name` of the method: mle, map, cem, vb, dpmm")
+	flags.StringSliceVarP(&f.components, "components", "k", nil, "the `numbers` of components, as 2-12 or 2,4,8; a lone N means 1-N (default 1-9)")
+	flags.StringSliceVar(&f.structures, "covariance", nil, "the `structures`, such as full,tied,VEV (default: all that the method has)")
+	borrowFlags(flags, f.spec.addModel, "prior", "concentration", "concentration-prior", "noise")
+	endSection(flags, "The models")
+
+	flags.StringVar((*string)(&s.Criterion), "criterion", "", "the `name` of the score that chooses (default: bic, or elbo)")
+	flags.Var(&count{&s.Folds, 2, compare.MaxFolds}, "folds", "cross-validate in `N` parts (default 5)")
+	flags.BoolVar(&s.NoCrossValidation, "no-cv", false, "leave out cross-validation")
+	flags.BoolVar(&s.NoSilhouette, "no-silhouette", false, "leave out the silhouette")
+	endSection(flags, "The scores")
+
+	flags.BoolVar(&s.Thorough, "thorough", false, "fit each model by itself, as gmm fit would; the next six flags imply it")
+	borrowFlags(flags, f.spec.addSearch, "textbook", "without", "start-method", "max-iter", "tol", "restarts", "seed", "threads")
+	endSection(flags, "The search")
+
+	flags.BoolVar(&f.test, "test", false, "test each K against K + 1 by the bootstrap likelihood ratio, in the winner's structure")
+	flags.BoolVar(&f.stability, "stability", false, "count how often each K wins when the rows are resampled")
+	flags.BoolVar(&f.intervals, "intervals", false, "give bootstrap intervals for the winner's parameters")
+	flags.Var(&count{&s.Replicates, 2, compare.MaxReplicates}, "replicates", "resample `N` times (default 999, and 100 for --stability)")
+	flags.Var((*share)(&s.Level), "level", "the `confidence` of --test and --intervals (default 0.95)")
+	flags.Var((*positive)(&s.Subsample), "subsample", "the `share` of rows in a resample for --stability; 1 draws with replacement (default 0.8)")
+	endSection(flags, "Uncertainty")
+
+	f.data.addLabel(flags, "left out of the fits and scored against the winner")
+	f.data.addWeights(flags)
+	f.data.add(flags)
+	endSection(flags, "Input")
+
+	flags.BoolVar(&f.all, "all", false, fmt.Sprintf("print all the scores of every model, and not only of the best %d", shownLeaders))
+	flags.StringVar(&f.csv, "csv", "", "write the whole table to this `file`; - prints it in place of the summary")
+	flags.StringVarP(&f.output, "output", "o", "", "save the winning model to this `file`; - prints it in place of the summary")
+	flags.StringVar(&f.figure, "figure", "", "draw the criterion against K in this .svg, .png or .pdf `file`")
+	endSection(flags, "Output")
+}
+
+// borrowFlags adds some of the flags that register would.
+func borrowFlags(flags *pflag.FlagSet, register func(*pflag.FlagSet), names ...string) {
+	all := pflag.NewFlagSet("", pflag.ContinueOnError)
+	register(all)
+	for _, name := range names {
+		flags.AddFlag(all.Lookup(name))
+	}
+}
+
+// check refuses all that can be refused before the data are read.
+func (f *selectFlags) check(flags *pflag.FlagSet) (err error) {
+	s := &f.settings
+	if !flags.Changed("method") {
+		f.spec.Method = method.MLE // registering the flags of fit set its default
+	}
+	if s.Components, err = parseRanges(f.components); err != nil {
+		return err
+	}
+	for _, name := range f.structures {
+		s.Structures = append(s.Structures, mixture.Structure(name))
+	}
+	f.spec.Components = 1 // every fit is given its number
+	if err := f.spec.check(flags); err != nil {
+		return err
+	}
+	f.use(f.spec.Spec)
+	if !f.all && f.csv == "" {
+		s.Leaders = shownLeaders
+	}
+	switch {
+	case flags.Changed("components") && s.Components == nil:
+		return errors.New("-k is empty")
+	case flags.Changed("covariance") && (s.Structures == nil || slices.Contains(f.structures, "")):
+		return errors.New("--covariance is empty")
+	case flags.Changed("replicates") && !f.test && !f.stability && !f.intervals:
+		return errors.New("--replicates needs --test, --stability or --intervals")
+	case flags.Changed("level") && !f.test && !f.intervals:
+		return errors.New("--level needs --test or --intervals")
+	case flags.Changed("subsample") && (!f.stability || s.Subsample < 0.01 || s.Subsample > 1):
+		return errors.New("--subsample needs --stability, and a share from 0.01 to 1")
+	case f.test && (s.Method == method.VB || s.Method == method.DPMM):
+		return fmt.Errorf("--test does not apply to the method %s: it is supported only by mle, map, cem", s.Method)
+	case f.all && (f.csv == standardStream || f.output == standardStream):
+		return errors.New("--all is part of the summary, which - replaces")
+	}
+	return s.Check()
+}
+
+// use takes from a spec what it shares with the settings.
+func (f *selectFlags) use(spec method.Spec) {
+	s := &f.settings
+	s.Method, s.Noise, s.Prior, s.ConcentrationPrior, s.Control = spec.Method, spec.Noise, spec.Prior, spec.ConcentrationPrior, spec.Control
+}
+
+// parseRanges reads numbers and ranges such as 2-5. A lone number N means 1-N.
+func parseRanges(items []string) (numbers []int, _ error) {
+	for _, item := range items {
+		first, last, isRange := strings.Cut(strings.Replace(item, ":", "-", 1), "-")
+		if !isRange {
+			if last = first; len(items) == 1 {
+				first = "1"
+			}
+		}
+		least, errFirst := strconv.Atoi(first)
+		most, errLast := strconv.Atoi(last)
+		if errFirst != nil || errLast != nil || least < 1 || least > most || most > rows.MaxComponents {
+			return nil, fmt.Errorf("-k %q: want numbers or ranges, such as 2-12 or 2,4,8, from 1 to the limit of %d", item, rows.MaxComponents)
+		}
+		numbers = append(numbers, compare.Range(least, most)...)
+	}
+	return numbers, nil
+}
+
+func (f *selectFlags) checkOutputs(c *console, paths []string) error {
+	if _, err := figure.FormatOf(f.figure); err != nil && f.figure != "" {
+		return usage(err)
+	}
+	outputs := slices.DeleteFunc([]string{f.output, f.csv, f.figure}, func(path string) bool { return path == "" })
+	for i, output := range outputs {
+		if slices.ContainsFunc(outputs[:i], func(other string) bool { return filepath.Clean(other) == filepath.Clean(output) }) {
+			return usagef("%s is named for two outputs", output)
+		}
+		if err := c.checkOutput(output, append(slices.Clone(paths), f.spec.priorPath)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error {
+	f.data.Threads = f.spec.Threads
+	data, err := f.data.read(ctx, c, paths)
+	if err != nil {
+		return err
+	}
+	spec, err := f.spec.resolve(data.Description)
+	if err != nil {
+		return err
+	}
+	f.use(spec)
+
+	// On a small table the fits make garbage far faster than the heap grows.
+	if n, d := data.X.Dims(); n*d*d < 1<<20 && d <= 30 {
+		defer debug.SetGCPercent(debug.SetGCPercent(400))
+	}
+	finish := f.follow(c, "fitting")
+	table, err := compare.Select(ctx, data.X, data.Weights, &f.settings.Settings)
+	finish()
+	if err != nil {
+		return inUserTerms(err, data.Columns, 0)
+	}
+
+	report := c.stdout
+	if f.output == standardStream || f.csv == standardStream {
+		report = &checkedWriter{w: c.stderr} // only what was asked for by a flag
+	} else {
+		writeSelection(report, table, f.all)
+	}
+	if f.csv != "" {
+		if err := c.output(f.csv, func(w io.Writer) error { return writeSelectionCSV(w, table) }); err != nil {
+			return err
+		}
+	}
+	if table.Best == nil {
+		return errors.New(strings.Join(table.Warnings, "; "))
+	}
+	return f.reportWinner(ctx, c, report, data, table)
+}
+
+// follow shows the progress of the next job, until finish is called.
+func (f *selectFlags) follow(c *console, text string) (finish func()) {
+	bar := c.progress(text, 0)
+	f.settings.Progress = bar.set
+	return bar.finish
+}
+
+func (f *selectFlags) reportWinner(ctx context.Context, c *console, report io.Writer, data *dataset.Table, table *compare.Table) error {
+	model := &modelfile.Model{Result: table.Best.Fit, Columns: data.Columns}
+	if f.output != "" {
+		if err := c.output(f.output, model.Write); err != nil {
+			return err
+		}
+	}
+	if f.figure != "" {
+		if err := drawCriteria(table, f.figure); err != nil {
+			return err
+		}
+	}
+	if f.data.Label != "" {
+		in := &input{Description: data.Description, table: data}
+		if err := in.score(ctx, c, report, model.Density().WithThreads(f.spec.Threads), f.data.Label); err != nil {
+			return err
+		}
+	}
+	c.warnOf(model)
+	c.warnAll(table.Warnings)
+
+	for _, job := range []struct {
+		wanted bool
+		run    func(context.Context, *console, io.Writer, *dataset.Table, *compare.Cell) error
+	}{{f.test, f.reportTest}, {f.stability, f.reportStability}, {f.intervals, f.reportIntervals}} {
+		if job.wanted {
+			if err := job.run(ctx, c, report, data, table.Best); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *console) warnAll(warnings []string) {
+	for _, warning := range warnings {
+		c.warn(warning)
+	}
+}
+
+func (f *selectFlags) reportTest(ctx context.Context, c *console, w io.Writer, data *dataset.Table, best *compare.Cell) error {
+	finish := f.follow(c, "testing")
+	settings := f.settings
+	settings.Structures = []mixture.Structure{best.Structure}
+	test, err := compare.LikelihoodRatio(ctx, data.X, data.Weights, &settings)
+	if finish(); err != nil {
+		return err
+	}
+	writeRatioTest(w, test)
+	c.warnAll(test.Warnings)
+	return nil
+}
+
+func (f *selectFlags) reportStability(ctx context.Context, c *console, w io.Writer, data *dataset.Table, _ *compare.Cell) error {
+	finish := f.follow(c, "resampling")
+	wins, err := compare.Stability(ctx, data.X, data.Weights, &f.settings)
+	if finish(); err != nil {
+		return err
+	}
+	writeWins(w, wins)
+	return nil
+}
+
+func (f *selectFlags) reportIntervals(ctx context.Context, c *console, w io.Writer, data *dataset.Table, best *compare.Cell) error {
+	finish := f.follow(c, "refitting")
+	intervals, err := compare.Intervals(ctx, data.X, data.Weights, best.Fit.Common().Mixture, &f.settings)
+	if finish(); err != nil {
+		return err
+	}
+	writeIntervals(w, intervals, columnsOf(&modelfile.Model{Result: best.Fit, Columns: data.Columns}))
+	c.warnAll(intervals.Warnings)
+	return nil
+}
+
+func drawCriteria(t *compare.Table, path string) error {
+	var series []figure.Series
+	for _, structure := range t.Structures {
+		s := figure.Series{Name: structure.String(), Y: t.Curve(structure, t.Criterion)}
+		for _, k := range t.Components {
+			s.X = append(s.X, float64(k))
+		}
+		series = append(series, s)
+	}
+	curves, err := figure.Criteria(t.Criterion.Label(), figure.Direction(t.Criterion.HigherIsBetter()), series...)
+	if err != nil {
+		return err
+	}
+	return curves.Save(path)
+}

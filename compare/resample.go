@@ -1,0 +1,191 @@
+package compare
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gmm/gmm/internal/pass"
+)
+
+// A purpose separates the streams of random numbers that come from one seed.
+type purpose uint64
+
+const (
+	forFolds purpose = iota + 1
+	forStability
+	forIntervals
+	forRatio // and upwards, by the number of components
+)
+
+// random returns the stream of one job. It depends on nothing but the job's identity, so
+// that more jobs or more threads change no other.
+func (s *Settings) random(p purpose, job int) *rand.Rand {
+	mix := rand.NewPCG(s.Seed, uint64(p)<<32|uint64(job))
+	return rand.New(rand.NewPCG(mix.Uint64(), mix.Uint64()))
+}
+
+// newTicker returns a function that reports one more step done. It is safe for concurrent use.
+func newTicker(progress func(done, total int), total int) func() {
+	if progress == nil {
+		return func() {}
+	}
+	var lock sync.Mutex
+	done := 0
+	return func() {
+		lock.Lock()
+		defer lock.Unlock()
+		done++
+		progress(done, max(done, total))
+	}
+}
+
+// A rowSet is rows with their weights, which may be nil. A row of weight w stands for ⌈w⌉
+// equal copies, which are resampled one by one, as if they were rows of their own.
+type rowSet struct {
+	x       mat.Matrix
+	weights []float64
+}
+
+// newRowSet checks the rows as a fit would.
+func newRowSet(x mat.Matrix, weights []float64) (rowSet, error) {
+	_, err := pass.Load(x, weights)
+	return rowSet{x, weights}, err
+}
+
+func (r rowSet) len() int {
+	n, _ := r.x.Dims()
+	return n
+}
+
+func (r rowSet) weightOf(row int) float64 {
+	if r.weights == nil {
+		return 1
+	}
+	return r.weights[row]
+}
+
+func (r rowSet) weight() float64 {
+	if r.weights == nil {
+		return float64(r.len())
+	}
+	return floats.Sum(r.weights)
+}
+
+func (r rowSet) copies(row int) float64 { return math.Ceil(r.weightOf(row)) }
+
+func (r rowSet) allCopies() (total float64) {
+	for row := range r.len() {
+		total += r.copies(row)
+	}
+	return total
+}
+
+// with returns the set that has the given number of copies of each row.
+func (r rowSet) with(copies func(row int) float64) rowSet {
+	var kept []int
+	var weights []float64
+	for row := range r.len() {
+		if n := copies(row); n > 0 {
+			kept, weights = append(kept, row), append(weights, n*(r.weightOf(row)/r.copies(row)))
+		}
+	}
+	if !slices.ContainsFunc(weights, func(w float64) bool { return w != 1 }) {
+		weights = nil
+	}
+	return rowSet{pickRows(r.x, kept), weights}
+}
+
+func pickRows(x mat.Matrix, rows []int) *mat.Dense {
+	_, d := x.Dims()
+	picked := mat.NewDense(len(rows), d, nil)
+	for i, row := range rows {
+		mat.Row(picked.RawRowView(i), row, x)
+	}
+	return picked
+}
+
+// A dealing says which folds hold each row.
+type dealing struct {
+	fold   []int             // of a row that is one copy, and otherwise -1
+	shares map[int][]float64 // the copies of any other row in each fold
+}
+
+// deal shares the rows out at random between the folds: single copies as evenly as they go,
+// and several by a multinomial draw. It returns nil if some fold gets none.
+func (r rowSet) deal(folds int, random *rand.Rand) *dealing {
+	d := &dealing{fold: slices.Repeat([]int{-1}, r.len()), shares: map[int][]float64{}}
+	sizes, turn := make([]float64, folds), 0
+	for _, row := range random.Perm(r.len()) {
+		switch left := r.copies(row); {
+		case left == 1:
+			d.fold[row] = turn % folds
+			sizes[turn%folds]++
+			turn++
+		case left > 1:
+			shares := make([]float64, folds)
+			for fold := range shares {
+				shares[fold] = binomial(left, 1/float64(folds-fold), random)
+				left -= shares[fold]
+			}
+			d.shares[row] = shares
+			floats.Add(sizes, shares)
+		}
+	}
+	if slices.Contains(sizes, 0) {
+		return nil
+	}
+	return d
+}
+
+// divide returns the rows outside a fold, and those in it.
+func (r rowSet) divide(d *dealing, fold int) (training, held rowSet) {
+	inFold := func(row int) float64 {
+		if d.fold[row] == fold {
+			return 1
+		}
+		if shares := d.shares[row]; shares != nil {
+			return shares[fold]
+		}
+		return 0
+	}
+	return r.with(func(row int) float64 { return r.copies(row) - inFold(row) }), r.with(inFold)
+}
+
+// bootstrap draws as many copies as there are, with replacement.
+func (r rowSet) bootstrap(random *rand.Rand) rowSet {
+	ahead := r.allCopies()
+	left := ahead
+	return r.with(func(row int) float64 {
+		copies := r.copies(row)
+		drawn := binomial(left, copies/ahead, random)
+		left, ahead = left-drawn, ahead-copies
+		return drawn
+	})
+}
+
+// subsample keeps each copy with the given probability, and at least one in all.
+func (r rowSet) subsample(share float64, random *rand.Rand) rowSet {
+	kept := make([]float64, r.len())
+	for floats.Sum(kept) == 0 {
+		for row := range kept {
+			kept[row] = binomial(r.copies(row), share, random)
+		}
+	}
+	return r.with(func(row int) float64 { return kept[row] })
+}
+
+func binomial(n, p float64, random *rand.Rand) float64 {
+	switch {
+	case n == 0 || !(p > 0):
+		return 0
+	case p >= 1:
+		return n
+	}
+	return distuv.Binomial{N: n, P: p, Src: random}.Rand()
+}

@@ -1,0 +1,359 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/parallel"
+)
+
+// contention is how far behind the winner, in nats, an entry may be and still contend.
+const contention = 5
+
+// An Entry is one of the problems of a sweep, with an exact number of components.
+type Entry struct {
+	Problem
+
+	// Family is a word that names the model but for its number of components. Families whose
+	// words differ in fewer letters are more alike.
+	Family string
+
+	Price float64 // of its parameters, in nats: the entry with the most merit less price wins
+
+	// The sweep sets one of these. An entry that comes with Err set is passed over.
+	Solution *Solution
+	Err      error
+}
+
+// A Sweep solves many problems on the same data, for a few runs' worth of iterations each.
+// Starts are made once for each number of components. After that the entries start from each
+// other: by a split of the solution with one component fewer, by a merge in that with one
+// more, or from another family. Only those that might win search for themselves.
+type Sweep struct {
+	TreeRows int // rows for the hierarchical starts; with none, k-means is the only start
+
+	// The most iterations in which a start has to prove itself, and then for the best to converge.
+	Steps, FinalSteps int
+
+	// An entry learns from its neighbours in this many rounds, and in up to twice as many if
+	// it has few components, which makes it cheap.
+	Rounds int
+
+	Splits, Merges, Borrowings int // starts of each kind in a round
+	Contenders                 int // the most entries near the top that get the moves of a single fit
+
+	// Tolerance is the gain, in margins, that the other entries may leave. A contender meets
+	// the tolerance of its problem.
+	Tolerance float64
+
+	Threads int
+	Tick    func() // if not nil, called as each entry is solved
+}
+
+// A cell is an entry and the search for its solution.
+type cell struct {
+	*Entry
+	stage *stage
+	blank *Model // of one component: it warms the first M-step from a start
+
+	kin         []*cell // the others with as many components, the most alike first
+	fewer, more *cell   // in the same family
+
+	// Other families see only the run that was posted after the last round, so that no
+	// result depends on the order in which they take their turns.
+	best, posted, searched *run
+
+	splits, merges int         // starts made so far from the best runs of fewer and more
+	seen           [][]float64 // the sorted counts of the runs that it has had or borrowed
+	simpler        *run        // the last that it borrowed for scoring higher with fewer parameters
+}
+
+// Solve fills in the entries. Their data must be in this process's memory.
+func (w *Sweep) Solve(ctx context.Context, entries []Entry) error {
+	cells := newCells(entries)
+	if cells == nil {
+		return nil
+	}
+	for i, size := range cells[0].stageSizes() {
+		shared, err := cells[0].newStage(ctx, size)
+		if err != nil {
+			return err
+		}
+		for _, c := range cells {
+			c.stage = &stage{Problem: &c.Problem, ctx: ctx, data: shared.data, rows: shared.rows, rule: c.Rule, threads: 1}
+		}
+		if i == 0 {
+			err = w.explore(ctx, cells)
+		} else {
+			err = w.each(ctx, cells, w.carry)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := w.contend(ctx, cells); err != nil {
+		return err
+	}
+	return w.each(ctx, cells, w.conclude)
+}
+
+// newCells returns the cells, the dearest first, each linked to its neighbours.
+func newCells(entries []Entry) (cells []*cell) {
+	for i := range entries {
+		if e := &entries[i]; e.Err == nil {
+			e.Problem = e.withDefaults()
+			cells = append(cells, &cell{Entry: e})
+		}
+	}
+	slices.SortStableFunc(cells, func(a, b *cell) int { return cmp.Compare(b.Price, a.Price) })
+	for _, level := range groupBy(cells, func(c *cell) int { return c.Components }) {
+		for _, c := range level {
+			c.kin = slices.DeleteFunc(slices.Clone(level), func(other *cell) bool { return other == c })
+			slices.SortStableFunc(c.kin, func(a, b *cell) int { return unlikeness(c.Family, a.Family) - unlikeness(c.Family, b.Family) })
+		}
+	}
+	for _, family := range families(cells) {
+		for i, c := range family[1:] {
+			if above := family[i]; above.Components == c.Components+1 {
+				c.more, above.fewer = above, c
+			}
+		}
+	}
+	return cells
+}
+
+// groupBy returns the cells that share each key, in order of first appearance.
+func groupBy[K comparable](cells []*cell, key func(*cell) K) (groups [][]*cell) {
+	places := map[K]int{}
+	for _, c := range cells {
+		place, known := places[key(c)]
+		if !known {
+			place, places[key(c)], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[place] = append(groups[place], c)
+	}
+	return groups
+}
+
+func families(cells []*cell) [][]*cell {
+	return groupBy(cells, func(c *cell) string { return c.Family })
+}
+
+func unlikeness(a, b string) (letters int) {
+	for i := range min(len(a), len(b)) {
+		if a[i] != b[i] {
+			letters++
+		}
+	}
+	return letters
+}
+
+// inChains works along each chain of cells in order, and on the chains side by side. A cell
+// whose rule fails is dropped.
+func (w *Sweep) inChains(ctx context.Context, chains [][]*cell, work func(*cell) error) error {
+	threads := max(1, parallel.Workers(w.Threads, math.MaxInt)/max(1, len(chains)))
+	err := parallel.For(ctx, w.Threads, len(chains), func(_, i int) error {
+		for _, c := range chains[i] {
+			if c.Err != nil {
+				continue
+			}
+			c.stage.threads = threads
+			if err := work(c); isUpdateError(err) {
+				c.Err, c.best = err, nil
+			} else if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	for _, c := range slices.Concat(chains...) {
+		c.posted = c.best
+	}
+	return err
+}
+
+// each works on all the cells side by side.
+func (w *Sweep) each(ctx context.Context, cells []*cell, work func(*cell) error) error {
+	return w.inChains(ctx, slices.Collect(slices.Chunk(cells, 1)), work)
+}
+
+// explore runs every cell from the shared starts, and then from its neighbours, going up and
+// down each family by turns.
+func (w *Sweep) explore(ctx context.Context, cells []*cell) error {
+	const cheapComponents = 5
+	openings, err := w.openings(ctx, cells)
+	if err != nil {
+		return err
+	}
+	if err := w.each(ctx, cells, func(c *cell) error { return w.open(c, openings[c.Components]) }); err != nil {
+		return err
+	}
+	for round := range 2 * w.Rounds {
+		chains := families(slices.DeleteFunc(slices.Clone(cells), func(c *cell) bool {
+			return round >= w.Rounds && c.Components > cheapComponents
+		}))
+		if round%2 == 0 {
+			for _, chain := range chains {
+				slices.Reverse(chain)
+			}
+		}
+		if err := w.inChains(ctx, chains, w.learn); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// standing ranks a cell's runs. Since a collapsed one cannot be chosen, it has to lead a sound
+// one by the price of a component.
+func (c *cell) standing(r *run) float64 {
+	if len(r.Model.Collapsed) > 0 {
+		return r.merit() - c.Price/float64(c.Components)
+	}
+	return r.merit()
+}
+
+// race gives each start one iteration, the best of each heat two more, and the best of those
+// as many as it can hope to beat the cell's best run with. It fails only if the cell is left
+// with no run at all.
+func (w *Sweep) race(c *cell, heats ...[]start) error {
+	var failure error
+	// better returns the better of two runs, of which the second has just climbed.
+	better := func(leader, r *run, err error) *run {
+		if err != nil {
+			if failure == nil || !isUpdateError(err) {
+				failure = err
+			}
+		} else if leader == nil || c.standing(r) > c.standing(leader) {
+			return r
+		}
+		return leader
+	}
+	margin := c.stage.margin()
+	var finalist *run
+	for _, heat := range heats {
+		var leader *run
+		for _, s := range heat {
+			r, err := c.stage.trial(s.summary, s.previous, goal{})
+			leader = better(leader, r, err)
+		}
+		if leader != nil {
+			finalist = better(finalist, leader, leader.climb(goal{tolerance: margin, steps: 2}))
+		}
+	}
+	if finalist != nil {
+		g := goal{tolerance: max(3, w.Tolerance) * margin, steps: w.Steps}
+		if c.best != nil {
+			g.hasRival, g.rival = true, c.standing(c.best)+margin
+		}
+		if better(nil, finalist, finalist.climb(g)) != nil && (c.best == nil || c.standing(finalist) > g.rival) {
+			c.adopt(finalist)
+		}
+	}
+	if c.best != nil && isUpdateError(failure) {
+		return nil
+	}
+	return failure
+}
+
+// adopt makes r the cell's best run.
+func (c *cell) adopt(r *run) {
+	if c.best == nil || c.isNew(r) {
+		if c.more != nil {
+			c.more.splits = 0
+		}
+		if c.fewer != nil {
+			c.fewer.merges = 0
+		}
+	}
+	c.best, c.seen = r, append(c.seen, sortedCounts(r.Summary.Moments))
+}
+
+// carry takes a cell's solution on to a larger stage.
+func (w *Sweep) carry(c *cell) error {
+	summary, err := c.stage.summarize(&c.best.Model.Scorer)
+	if err != nil {
+		return err
+	}
+	c.best, err = c.stage.trial(summary, c.best.Model, goal{tolerance: max(10, w.Tolerance) * c.stage.margin(), steps: w.Steps / 3})
+	return err
+}
+
+// contenders returns the sound cells at or near the top that have anything to search for.
+func (w *Sweep) contenders(cells []*cell) []*cell {
+	worth := func(c *cell) float64 { return c.best.merit() - c.Price }
+	cells = slices.DeleteFunc(slices.Clone(cells), func(c *cell) bool { return c.best == nil || len(c.best.Model.Collapsed) > 0 })
+	if len(cells) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(cells, func(a, b *cell) int { return cmp.Compare(worth(b), worth(a)) })
+	bar := worth(cells[0]) - contention
+	cells = slices.DeleteFunc(cells, func(c *cell) bool { return c.Components == 1 || worth(c) < bar })
+	return cells[:min(len(cells), w.Contenders)]
+}
+
+// contend has the contenders search by moves, and their neighbours learn from what they find,
+// until all who are then contenders have searched.
+func (w *Sweep) contend(ctx context.Context, cells []*cell) error {
+	for range 2 * len(cells) {
+		pending := slices.DeleteFunc(w.contenders(cells), func(c *cell) bool { return c.searched == c.best })
+		if len(pending) == 0 {
+			break
+		}
+		before := map[*cell]float64{}
+		for _, c := range pending {
+			before[c] = c.best.merit()
+		}
+		if err := w.each(ctx, pending, (*cell).search); err != nil {
+			return err
+		}
+		gainers := slices.DeleteFunc(pending, func(c *cell) bool { return c.best == nil || c.best.merit() < before[c]+contention/10.0 })
+		learners := slices.DeleteFunc(slices.Clone(cells), func(c *cell) bool {
+			return !slices.ContainsFunc(gainers, func(g *cell) bool { return c == g.fewer || c == g.more || slices.Contains(g.kin, c) })
+		})
+		if err := w.inChains(ctx, families(learners), w.learn); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// search gives the cell's best run the moves of a single fit, on a copy in case they lead to
+// a collapse.
+func (c *cell) search() error {
+	r := &run{stage: c.stage, State: c.best.State, trace: slices.Clone(c.best.trace), refining: !c.stage.private()}
+	err := r.search()
+	if err == nil && c.standing(r) > c.standing(c.best) {
+		c.adopt(r)
+	}
+	if c.searched = c.best; isUpdateError(err) {
+		return nil
+	}
+	return err
+}
+
+// conclude converges the cell's best run and makes it the solution.
+func (w *Sweep) conclude(c *cell) error {
+	r := c.best
+	g := goal{tolerance: w.Tolerance * r.margin(), steps: w.FinalSteps}
+	if c.searched != nil {
+		g = goal{tolerance: r.Tolerance * r.data.Weight(), steps: r.MaxIterations}
+	}
+	if err := r.climb(g); err != nil {
+		return err
+	}
+	c.Solution = &Solution{State: r.State, Trace: r.trace, Moves: r.moves, Status: fit.IterationLimit}
+	if len(r.trace) == 0 {
+		c.Solution.Trace = []float64{r.Objective()}
+	}
+	if r.converged {
+		c.Solution.Status = fit.Converged
+	}
+	if w.Tick != nil {
+		w.Tick()
+	}
+	return nil
+}

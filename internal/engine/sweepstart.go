@@ -1,0 +1,287 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"hash/fnv"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/parallel"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/sample"
+	"github.com/gmm/gmm/internal/ward"
+	"github.com/gmm/gmm/rows"
+)
+
+// A start is a summary to iterate from, with a model that warms its first M-step.
+type start struct {
+	summary  *pass.Summary
+	previous *Model
+}
+
+// An opening holds the groupings of the rows that all families start from, for one number
+// of components.
+type opening struct {
+	groupings [][]rows.Moments
+	err       error
+}
+
+// A tree is a hierarchical clustering of some rows.
+type tree struct {
+	*ward.Dendrogram
+	rows *sample.Rows
+}
+
+// openings returns the opening for each number of components that needs one.
+func (w *Sweep) openings(ctx context.Context, cells []*cell) (map[int]*opening, error) {
+	// Full scatters serve every family.
+	s := *cells[max(0, slices.IndexFunc(cells, func(c *cell) bool { return !c.Diagonal }))].stage
+	problem := *s.Problem
+	problem.Start, problem.CommonScale = fit.Start{}, false
+	s.Problem = &problem
+	st, err := s.newStarter(s.Components)
+	if err != nil {
+		return nil, err
+	}
+	trees, err := w.trees(ctx, st, s.Seed)
+	if err != nil {
+		return nil, err
+	}
+	openings, counts := map[int]*opening{}, []int{}
+	for _, c := range cells {
+		if openings[c.Components] == nil && c.Start.Model == nil {
+			openings[c.Components], counts = &opening{}, append(counts, c.Components)
+		}
+	}
+	return openings, parallel.For(ctx, w.Threads, len(counts), func(_, i int) error {
+		o := openings[counts[i]]
+		if o.groupings, o.err = s.groupings(st, trees, counts[i]); errors.Is(o.err, ErrTooFewRows) {
+			o.err = updateError{o.err}
+			return nil
+		}
+		return o.err
+	})
+}
+
+func (w *Sweep) trees(ctx context.Context, st *starter, seed uint64) ([]tree, error) {
+	if w.TreeRows == 0 {
+		return nil, nil
+	}
+	builders := []func([]float64, int, []float64) *ward.Dendrogram{ward.Tree}
+	if st.rows.D <= 20 {
+		builders = append(builders, ward.GaussianTree)
+	}
+	some := st.rows.Thin(w.TreeRows, seed)
+	points, trees := st.space.points(some), make([]tree, len(builders))
+	return trees, parallel.For(ctx, w.Threads, len(trees), func(_, i int) error {
+		trees[i] = tree{builders[i](points.X, points.D, points.Weights), some}
+		return nil
+	})
+}
+
+// groupings returns the different ways in which k-means and the trees make k groups.
+func (s *stage) groupings(st *starter, trees []tree, k int) ([][]rows.Moments, error) {
+	if k == 1 {
+		return [][]rows.Moments{rescale([]rows.Moments{s.Profile.Total}, s.data.Weight())}, nil
+	}
+	summary, err := st.fromCentres(s, k, fit.KMeans, rand.New(rand.NewPCG(s.Seed, uint64(k))))
+	if err != nil {
+		return nil, err
+	}
+	groupings := [][]rows.Moments{summary.Moments}
+	for _, t := range trees {
+		if t.rows.Len() < 4*k {
+			continue
+		}
+		labelled := *t.rows
+		labelled.Labels = t.Cut(k)
+		if summary, err = s.summarizeGroups(labelled.Data(), k, s.Profile.Independent()); err != nil {
+			return nil, err
+		}
+		groups := rescale(summary.Moments, s.data.Weight())
+		if !slices.ContainsFunc(groupings, func(other []rows.Moments) bool { return floats.Equal(sortedCounts(groups), sortedCounts(other)) }) {
+			groupings = append(groupings, groups)
+		}
+	}
+	return groupings, nil
+}
+
+func sortedCounts(moments []rows.Moments) []float64 {
+	counts := Counts(moments)
+	slices.Sort(counts)
+	return counts
+}
+
+// open runs a cell from its own model if it has one, and otherwise from the opening.
+func (w *Sweep) open(c *cell, o *opening) (err error) {
+	const firstNoise = 0.05
+	if c.blank, err = c.Rule.Update(&pass.Summary{Moments: []rows.Moments{c.Profile.Total}}, nil); err != nil {
+		return updateError{err}
+	}
+	if c.Start.Model != nil {
+		summary, err := c.stage.summarize(ScorerOf(c.Start.Model))
+		if err != nil {
+			return err
+		}
+		return w.race(c, []start{{summary, c.blank}})
+	}
+	if o.err != nil {
+		return o.err
+	}
+	var heats [][]start
+	for _, groups := range o.groupings {
+		summary := &pass.Summary{Moments: groups}
+		if c.blank.Scorer.HasNoise {
+			summary.Noise = firstNoise * c.stage.data.Weight()
+		}
+		heats = append(heats, []start{{c.inForm(summary), c.blank}})
+	}
+	return w.race(c, heats...)
+}
+
+// inForm returns the summary with only diagonal scatters, if the cell needs no more.
+func (c *cell) inForm(summary *pass.Summary) *pass.Summary {
+	d := len(c.Profile.Columns)
+	if !c.Diagonal || len(summary.Moments[0].Scatter) == d {
+		return summary
+	}
+	diagonal := &pass.Summary{Moments: slices.Clone(summary.Moments), Noise: summary.Noise}
+	for k, m := range summary.Moments {
+		diagonal.Moments[k].Scatter = linalg.Diagonal(m.Scatter, d)
+	}
+	return diagonal
+}
+
+// learn runs a cell from what its neighbours have found.
+func (w *Sweep) learn(c *cell) error {
+	if c.Components == 1 {
+		return nil
+	}
+	borrowed, err := w.borrow(c)
+	if err != nil {
+		return err
+	}
+	var splits, merges []start
+	if c.fewer != nil && c.fewer.best != nil {
+		r := c.fewer.best
+		for ; len(splits) < w.Splits && c.splits < 3*r.components(); c.splits++ {
+			splits = append(splits, start{c.split(r.Summary).apply(r.Summary), r.Model})
+		}
+	}
+	if c.more != nil && c.more.best != nil && w.Merges > 0 {
+		r := c.more.best
+		for pairs := closestPairs(r.State); len(merges) < w.Merges && c.merges < len(pairs); c.merges++ {
+			p := pairs[c.merges]
+			p.add = []rows.Moments{r.Summary.Moments[p.remove[0]].Merge(r.Summary.Moments[p.remove[1]])}
+			merges = append(merges, start{p.apply(r.Summary), r.Model})
+		}
+	}
+	return w.race(c, borrowed, splits, merges)
+}
+
+// isNew reports whether the sizes of r's components set it apart from all that the cell has seen.
+func (c *cell) isNew(r *run) bool {
+	counts := sortedCounts(r.Summary.Moments)
+	near := 0.04 * floats.Sum(counts)
+	return !slices.ContainsFunc(c.seen, func(other []float64) bool { return floats.Distance(counts, other, 1) < near })
+}
+
+// borrow returns starts from other families: from the best of those that score higher with
+// fewer parameters, and then from the most alike that have found something new.
+func (w *Sweep) borrow(c *cell) ([]start, error) {
+	var lenders []*cell
+	bar := c.best.merit() + c.stage.margin()
+	for _, other := range c.kin {
+		if r := other.posted; r != nil && other.Price < c.Price && other.standing(r) > bar && r != c.simpler {
+			lenders, bar = []*cell{other}, r.merit()
+		}
+	}
+	if lenders != nil {
+		c.simpler = lenders[0].posted
+	}
+	for _, other := range c.kin {
+		if r := other.posted; len(lenders) < w.Borrowings && r != nil && r != c.simpler && len(r.Model.Collapsed) == 0 && c.isNew(r) {
+			lenders, c.seen = append(lenders, other), append(c.seen, sortedCounts(r.Summary.Moments))
+		}
+	}
+	starts := make([]start, len(lenders))
+	for i, other := range lenders {
+		r := other.posted
+		if starts[i] = (start{c.inForm(r.Summary), r.Model}); other.Diagonal && !c.Diagonal {
+			summary, err := c.stage.summarize(&r.Model.Scorer)
+			if err != nil {
+				return nil, err
+			}
+			starts[i] = start{summary, c.blank}
+		}
+	}
+	return starts, nil
+}
+
+// split proposes to halve a component, along a direction that is random but leans to its
+// longest axis. The components take turns, and families begin at different ones.
+func (c *cell) split(summary *pass.Summary) proposal {
+	// The halves are set nearly as far apart as the scatter allows. Nearer, EM would be slow
+	// to leave the saddle between them.
+	const reach = 0.96
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte(c.Family)) // it cannot fail
+	family, components := int(hash.Sum32()>>1), len(summary.Moments)
+	random := rand.New(rand.NewPCG(c.Seed+uint64(family), uint64(components)<<32|uint64(c.splits)))
+	k := descending(Counts(summary.Moments))[(c.splits+family%((components+1)/2))%components]
+	whole, units := summary.Moments[k], c.Profile.Spreads(c.CommonScale)
+	d := len(units)
+
+	// The rows on either side of gᵀ(x - x̄) = 0 have their means along Sg/√(N gᵀSg).
+	g, shift := make([]float64, d), make([]float64, d)
+	for j, unit := range units {
+		shift[j] = random.NormFloat64() * unit
+	}
+	for range 1 + random.IntN(2) {
+		for j, unit := range units {
+			g[j] = shift[j] / unit / unit
+		}
+		for j := range shift {
+			if shift[j] = whole.Scatter[j] * g[j]; len(whole.Scatter) > d {
+				shift[j] = linalg.Dot(g, whole.Scatter[j*d:])
+			}
+		}
+		if length := math.Sqrt(whole.Count * linalg.Dot(g, shift)); length > 0 {
+			floats.Scale(reach/length, shift)
+		}
+	}
+
+	// Merging two point masses at x̄ ± shift gives the scatter that the halves' means take over.
+	halves := []rows.Moments{whole.Scale(0.5), whole.Scale(0.5)}
+	floats.Add(halves[0].Mean, shift)
+	floats.Sub(halves[1].Mean, shift)
+	between := rows.MomentsOf(shift, whole.Count/2, len(whole.Scatter) == d)
+	between.Add(rows.Moments{Count: whole.Count / 2, Mean: floats.ScaleTo(g, -1, shift)}, 1)
+	for _, half := range halves {
+		floats.AddScaled(half.Scatter, -0.5, between.Scatter)
+	}
+	return proposal{remove: []int{k}, add: halves}
+}
+
+// closestPairs ranks all pairs of components by Ward's criterion, in the metric of the heavier.
+func closestPairs(s State) []proposal {
+	moments := s.Summary.Moments
+	pairs := make([]proposal, 0, len(moments)*len(moments)/2)
+	for i, a := range moments {
+		for j, b := range moments[:i] {
+			heavier := s.Model.Scorer.Components[i]
+			if b.Count > a.Count {
+				heavier = s.Model.Scorer.Components[j]
+			}
+			weight := 1 / (1/a.Count + 1/b.Count)
+			pairs = append(pairs, proposal{remove: []int{j, i}, gain: -weight * linalg.Distance(heavier.Whiten, a.Mean, b.Mean)})
+		}
+	}
+	return ranked(pairs)
+}
