@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot/vg"
 
 	"github.com/gmm/gmm/figure"
@@ -46,7 +48,7 @@ func (l *layout) summaryExhibit() exhibit {
 	}
 	e.figure, e.err = l.lines(panels)
 	if e.err == nil && l.style() == grouped && len(l.series)*len(l.ticks) > mostAcross && len(panels) <= mostPanelsTold {
-		e.figure.Columns, e.figure.PanelWidth, e.figure.PanelHeight = 1, 7*vg.Inch, 1.9*vg.Inch
+		e.figure.Columns, e.figure.PanelWidth, e.figure.PanelHeight = 1, 7*vg.Inch, 2.1*vg.Inch
 	}
 	if l.style() == staggered {
 		e.caption += " The methods are set a little apart along the axis."
@@ -103,7 +105,7 @@ func (l *layout) subject(metrics []*Metric) string {
 	if l.view.Caption != "" {
 		return ""
 	}
-	return list(collect(metrics, func(m *Metric) string { return m.Label })) + " by " + cmp.Or(l.view.XLabel, "method") + "."
+	return "By " + cmp.Or(l.view.XLabel, "method") + ": " + strings.Join(collect(metrics, func(m *Metric) string { return m.Label }), ", ") + "."
 }
 
 // estimation says what the numbers of a figure or a table are.
@@ -112,7 +114,11 @@ func (l *layout) estimation(metrics []*Metric) string {
 		return "One seed."
 	}
 	kinds := slices.Compact(slices.Sorted(slices.Values(collect(metrics, func(m *Metric) string { return string(m.Statistic) + "s" }))))
-	return fmt.Sprintf("%s over %d seeds, with 95%% intervals.", capitalised(list(kinds)), l.Seeds)
+	text := fmt.Sprintf("%s over %d seeds, with 95%% intervals.", capitalised(list(kinds)), l.Seeds)
+	if slices.ContainsFunc(l.cells, func(r record) bool { return r.Error != "" }) && slices.ContainsFunc(metrics, func(m *Metric) bool { return m.onFailure == nil }) {
+		text += " A fit that failed has no value."
+	}
+	return text
 }
 
 func (l *layout) titleOf(panel *group) string {
@@ -129,16 +135,19 @@ func (m *Metric) axis() figure.Axis {
 	return figure.Axis{Label: m.Label, Log: m.Log}
 }
 
-// logarithmicSpan is the ratio of its ends from which a parameter gets a logarithmic axis.
-const logarithmicSpan = 6
-
+// xAxis is logarithmic if that spaces the ticks more evenly.
 func (l *layout) xAxis() figure.Axis {
 	if l.style() == grouped {
 		return figure.Axis{Label: l.view.XLabel, Categories: l.ticks}
 	}
 	x := l.positions
-	evenlySpaced := len(x) > 2 && x[1]-x[0] == x[len(x)-1]-x[len(x)-2]
-	return figure.Axis{Label: l.view.XLabel, Log: x[0] > 0 && last(x) >= logarithmicSpan*x[0] && !evenlySpaced}
+	return figure.Axis{Label: l.view.XLabel, Log: len(x) > 2 && x[0] > 0 && unevenness(collect(x, math.Log)) < unevenness(x)}
+}
+
+// unevenness returns the ratio of the widest gap between ascending values to the narrowest.
+func unevenness(x []float64) float64 {
+	gaps := floats.SubTo(make([]float64, len(x)-1), x[1:], x[:len(x)-1])
+	return floats.Max(gaps) / floats.Min(gaps)
 }
 
 // position returns where on the axis a series is drawn at a tick.

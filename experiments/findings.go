@@ -111,7 +111,7 @@ func (l *layout) trend(m *Metric, panel *group) string {
 	}
 	text := "it is " + said.String() + "."
 	if len(l.ticks) > 1 && l.positions != nil {
-		text = fmt.Sprintf("as %s goes from %s to %s it %s.", l.view.X, l.ticks[0], last(l.ticks), &said)
+		text = fmt.Sprintf("as %s goes from %s to %s it %s.", l.view.XLabel, l.ticks[0], last(l.ticks), &said)
 	}
 	if k := l.trueK(panel); m.countsK && k > 0 {
 		text += fmt.Sprintf(" The true number is %d.", k)

@@ -124,10 +124,26 @@ func (l *layout) galleryExhibit(ctx context.Context) exhibit {
 			figures = append(figures, f)
 		}
 	}
+	if l.view.Kind == Weights && len(figures) > 0 {
+		e.findings = append(e.findings, document.Finding{Topic: "Weights", Text: l.byPanel(nil, l.finalWeights)})
+	}
 	if len(figures) > 0 {
 		e.figure, e.err = figure.Grid(figures...)
 	}
 	return e
+}
+
+// finalWeights says how many components are left with some weight.
+func (l *layout) finalWeights(_ *Metric, panel *group) string {
+	var said tally
+	for _, series := range l.series {
+		if history := l.cellAt(panel.only, 0, series.only).Counts; len(history) > 0 {
+			least := survivalShare * floats.Sum(last(history))
+			kept := floats.Count(func(count float64) bool { return count >= least }, last(history))
+			said.add(fmt.Sprintf("%d of %d after %s", kept, len(history[0]), plural(len(history), "iteration")), series.label)
+		}
+	}
+	return fmt.Sprintf("the components that end with at least %s of the rows are %s.", percent(survivalShare), &said)
 }
 
 func (l *layout) picture(ctx context.Context, c cell) (*figure.Figure, error) {

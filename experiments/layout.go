@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gmm/gmm/experiments/internal/interval"
 )
@@ -65,6 +66,11 @@ func (d *design) layout(v View) *layout {
 			l.ticks, all.byTick[panel.label] = append(l.ticks, panel.label), panel.only
 		}
 		l.panels = []*group{all}
+	}
+	for _, panel := range l.panels {
+		if len(v.Data) == 1 && len(l.panels) > 1 { // the name would tell none apart
+			panel.label = strings.TrimPrefix(panel.label, v.Data[0]+", ")
+		}
 	}
 	position := func(tick string) float64 { x, _ := number(values[tick]); return x }
 	if !slices.ContainsFunc(l.ticks, func(tick string) bool { _, ok := number(values[tick]); return !ok }) {

@@ -167,11 +167,15 @@ func (o *options) checkSelect() error {
 		return nil
 	}
 	criterion, err := compare.ParseCriterion(o.Select)
+	bayesian := o.spec.Name() == method.VB || o.spec.Name() == method.DPMM
+	anyMethod := criterion == compare.CrossValidation || criterion == compare.MeanSilhouette
 	switch {
 	case o.Folds > 0 && criterion != compare.CrossValidation:
 		return errors.New(`folds needs select = "cv"`)
-	case o.fixes() || o.makesStart() || o.Ridge > 0 || o.Sweeps+o.BurnIn > 0:
-		return errors.New("select is not supported with a ridge, fixed parameters, sweeps, or the starts rows and point")
+	case o.fixes() || o.makesStart() || o.Ridge > 0 || o.StartComponents > 0:
+		return errors.New("select is not supported with a ridge, fixed parameters, start_components, or the starts rows and point")
+	case o.spec.Name() == method.KMeans || o.spec.Name() == method.Gibbs || err == nil && !anyMethod && bayesian != (criterion == compare.ELBO):
+		return fmt.Errorf("select = %q is not supported for the method %s", o.Select, o.spec.Name())
 	}
 	return err
 }

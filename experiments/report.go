@@ -110,7 +110,7 @@ func (p *plan) lead() []string {
 		}
 	}
 	return []string{fmt.Sprintf("This report covers %s in %s; %d failed, and each failure is listed with its experiment. "+
-		"All numbers, and all statements that begin in bold, are computed from the results.",
+		"Every figure, table and finding is computed from the results.",
 		plural(cells, "fit"), plural(len(p.designs), "experiment"), failed)}
 }
 

@@ -57,7 +57,7 @@ type Cell struct {
 // empty, or hold only an earlier report. A failed cell is a result, not an error. After a
 // cancelled or killed run, the same call carries on where it stopped.
 func Run(ctx context.Context, dir string, settings *Settings, studies ...Study) (*Results, error) {
-	r := runner{Settings: *cmp.Or(settings, &Settings{})}
+	r := runner{Settings: *cmp.Or(settings, &Settings{}), earlier: map[string]record{}}
 	if err := r.check(); err != nil {
 		return nil, err
 	}
@@ -71,10 +71,13 @@ func Run(ctx context.Context, dir string, settings *Settings, studies ...Study) 
 	if r.program, err = programHash(); err != nil {
 		return nil, fmt.Errorf("cannot read this program, to tell which cells it may reuse: %w", err)
 	}
+	if err := r.recall(r.Merge...); err != nil {
+		return nil, err
+	}
 	if r.folder, err = folder.Claim(dir); err != nil {
 		return nil, err
 	}
-	if err := r.recall(append([]string{dir}, r.Merge...)); err != nil {
+	if err := r.recall(dir); err != nil {
 		return nil, err
 	}
 	cells := r.share(p.cells())
@@ -149,8 +152,7 @@ type runner struct {
 	done, missing int
 }
 
-func (r *runner) recall(dirs []string) error {
-	r.earlier = map[string]record{}
+func (r *runner) recall(dirs ...string) error {
 	for _, dir := range dirs {
 		lines, err := folder.Records(dir)
 		if err != nil {
@@ -159,6 +161,7 @@ func (r *runner) recall(dirs []string) error {
 		for _, line := range lines {
 			var kept record
 			if json.Unmarshal(line, &kept) == nil { // another version's records would not be reused anyway
+				kept.Seconds = max(kept.Seconds, r.earlier[kept.Key].Seconds)
 				r.earlier[kept.Key] = kept
 			}
 		}

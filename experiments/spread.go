@@ -31,13 +31,13 @@ func (l *layout) spreadExhibit() exhibit {
 				if len(gaps) > 0 {
 					worst = last(gaps)
 				}
-				said.add(fmt.Sprintf("%s (%s)", percent(share(reached)), rounded(statistics[Median](gaps).Value)), label)
+				said.add(percent(share(reached)), label)
 				p.Series = append(p.Series, figure.Series{Name: label, X: collect(indices(len(gaps) + 1)[1:], share), Y: gaps})
 				t.Rows = append(t.Rows, textRow(panel.label, label, percent(share(reached)),
 					rounded(statistics[Median](gaps).Value), rounded(worst), fmt.Sprint(l.Seeds-len(gaps))))
 			}
 			panels = append(panels, p)
-			finding.Text = sentences(finding.Text, fmt.Sprintf("On %s, the share of seeds within %g of the best (and the median shortfall) is %s.", panel.label, nearBest, &said))
+			finding.Text = sentences(finding.Text, fmt.Sprintf("On %s, the share of seeds within %g of the best is %s.", panel.label, nearBest, &said))
 		}
 		e.findings, e.tables = append(e.findings, finding), append(e.tables, namedTable{m.Name, t})
 	}

@@ -99,6 +99,9 @@ func (f *Folder) Publish(files map[string][]byte) error {
 			}
 		}
 	}
+	if err := f.sweep(); err != nil {
+		return err
+	}
 	// The inventory goes first, so that a kill leaves no file outside it.
 	names := slices.Sorted(maps.Keys(files))
 	if err := write(f.join(state, inventory), []byte(strings.Join(names, "\n")+"\n")); err != nil {
@@ -106,6 +109,20 @@ func (f *Folder) Publish(files map[string][]byte) error {
 	}
 	for _, name := range names {
 		if err := write(f.join(name), files[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sweep removes the temporary files of a Publish that was killed.
+func (f *Folder) sweep() error {
+	for _, pattern := range []string{".gmm-*.tmp", "*/.gmm-*.tmp"} {
+		names, err := fs.Glob(os.DirFS(f.path), pattern)
+		for _, name := range names {
+			err = errors.Join(err, os.Remove(f.join(name)))
+		}
+		if err != nil {
 			return err
 		}
 	}

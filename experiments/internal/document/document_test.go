@@ -1,0 +1,41 @@
+package document
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestMarkdownText(t *testing.T) {
+	for text, want := range map[string]string{
+		`<b>&_%$`:           `&lt;b&gt;&amp;\_%\$`,
+		"![x](y) *a* `b`":   "!\\[x\\](y) \\*a\\* \\`b\\`",
+		"a|b\n\n# c":        `a\|b \# c`,
+		"__x__ held_out":    `\_\_x\_\_ held_out`,
+		"- item":            `\- item`,
+		"12. item, 0.5 - 1": `12\. item, 0.5 - 1`,
+		"=1+1":              `\=1+1`,
+	} {
+		assert.Equal(t, want, markdownText(text))
+	}
+}
+
+func TestLaTeX(t *testing.T) {
+	table := Table{Caption: `\input{x} ~^#`, Header: []string{"a", "b"}, Labels: 1, Rows: [][]Cell{
+		{{Text: "[1]"}, {Text: "−2", Remark: "[1, 3]", Best: true}},
+	}}
+	assert.Equal(t, `% Needs \usepackage{booktabs}.
+\begin{table}
+\centering\footnotesize
+\caption{\textbackslash{}input\{x\} \textasciitilde{}\textasciicircum{}\#}
+\begin{tabular}{lr}
+\toprule
+a & b \\
+\midrule
+{[}1{]} & \textbf{$-$2} \\[-2pt]
+ & {\tiny {[}1, 3{]}} \\
+\bottomrule
+\end{tabular}
+\end{table}
+`, string(table.LaTeX()))
+}

@@ -1,0 +1,153 @@
+package experiments_test
+
+import (
+	"context"
+	"encoding/json"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gmm/gmm/experiments"
+	"github.com/gmm/gmm/fit"
+)
+
+func TestUsersTextStaysText(t *testing.T) {
+	const markup, formula = `<b>&_%$`, `=1+1`
+	source, dir := t.TempDir(), t.TempDir()
+	rows := markup + "," + formula + "\n"
+	for i := range 20 {
+		rows += fmt.Sprintf("%g,%g\n", math.Sin(float64(i)), math.Cos(float64(3*i)))
+	}
+	write(t, source, "rows.csv", rows)
+	study, err := experiments.Load(write(t, source, "spec.toml", strings.NewReplacer("M", markup, "F", formula).Replace(`
+title = 'M'
+[[experiment]]
+about = 'M'
+seeds = 2
+metrics = ["log_likelihood"]
+data = [{ name = 'F', file = "rows.csv" }, { name = 'M', file = "rows.csv", grid.columns = [['M'], ['F']] }]
+methods = [{ name = 'M', method = "mle", k = 1 }, { name = 'F', method = "mle", k = 1 }]
+views = [{ caption = 'M' }, { kind = "clusters", data = ['F'] }]`)))
+	require.NoError(t, err)
+	run(t, dir, nil, study)
+
+	for _, name := range []string{"report.html", "report.md"} {
+		assert.NotContains(t, read(t, dir, name), "<b>")
+		assert.Contains(t, read(t, dir, name), "&lt;b&gt;&amp;")
+	}
+	for _, name := range []string{"figures/study.1.1.svg", "figures/study.1.2.svg"} {
+		texts := svgTexts(t, read(t, dir, name))
+		assert.Contains(t, texts, markup)
+		assert.Contains(t, texts, formula)
+	}
+	table := read(t, dir, "tables/study.1.1.log_likelihood.tex")
+	assert.Contains(t, table, `\textless{}b\textgreater{}\&\_\%\$`)
+	assert.NotContains(t, table, markup)
+	for _, name := range []string{"results.csv", "summary.csv", "timings.csv"} {
+		var cells []string
+		for _, row := range readCSV(t, dir, name) {
+			cells = append(cells, row...)
+		}
+		assert.Contains(t, cells, markup)
+		assert.Contains(t, cells, "'"+formula)
+		assert.NotContains(t, cells, formula)
+	}
+}
+
+// svgTexts parses a picture, and returns its pieces of text.
+func svgTexts(t *testing.T, svg string) (texts []string) {
+	t.Helper()
+	for decoder := xml.NewDecoder(strings.NewReader(svg)); ; {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return texts
+		}
+		require.NoError(t, err)
+		if text, ok := token.(xml.CharData); ok {
+			texts = append(texts, string(text))
+		}
+	}
+}
+
+func TestFindingsFollowTheResults(t *testing.T) {
+	report := func(seeds int, ours, theirs func(context.Context, *experiments.Task) (fit.Result, error)) string {
+		dir := t.TempDir()
+		run(t, dir, nil, studyOf(small(seeds, experiments.Method{Name: "ours", Fit: ours, Focus: true}, experiments.Method{Name: "theirs", Fit: theirs})))
+		return read(t, dir, "report.md")
+	}
+	won := report(8, oracle, lump)
+	assert.Contains(t, won, "best first: 1 for ours; 0 for theirs. Never behind a rival: ours.")
+	assert.Contains(t, won, "beats them all in 1, is beaten by one in 0")
+
+	lost := report(8, lump, oracle)
+	assert.Contains(t, lost, "best first: 1 for theirs; 0 for ours. Beaten by a rival: ours (0 against 1 for theirs).")
+	assert.Contains(t, lost, "beats them all in 0, is beaten by one in 1")
+
+	calls := make(chan bool, 1)
+	once := func(ctx context.Context, task *experiments.Task) (fit.Result, error) {
+		select {
+		case calls <- true:
+			return lump(ctx, task)
+		default:
+			return oracle(ctx, task)
+		}
+	}
+	assert.Contains(t, report(8, once, oracle), "only within chance: ours.")
+
+	broken := func(context.Context, *experiments.Task) (fit.Result, error) { return nil, errors.New("no") }
+	assert.Contains(t, report(8, broken, lump), "Beaten by a rival: ours (none against 0 for theirs)")
+}
+
+func TestCurvesAreDescribedFromTheirValues(t *testing.T) {
+	dir := t.TempDir()
+	run(t, dir, nil, parse(t, `
+[[experiment]]
+seeds = 1
+metrics = ["bic", "clusters"]
+data = [{ generator = "faithful" }]
+methods = [{ name = "EM", method = "mle", textbook = true, grid.k = [3, 1, 2] }]
+views = [{ kind = "optimum", metrics = ["bic"] }, { metrics = ["clusters"] }]`))
+	report := read(t, dir, "report.md")
+	assert.Contains(t, report, "It is best at k = 2 for EM. The best of all is EM at k = 2, with 2322.2.")
+	assert.Contains(t, report, "As k goes from 1 to 3 it rises from 1 to 3 for EM.")
+}
+
+func TestTheFilesAgreeWithEachOther(t *testing.T) {
+	dir := t.TempDir()
+	e := small(5, experiments.Method{Params: experiments.Params{"method": "kmeans"}, Grid: experiments.Grid{"k": {2}}})
+	cells := run(t, dir, nil, studyOf(e)).Cells
+
+	results := readCSV(t, dir, "results.csv")
+	assert.Equal(t, []string{"study", "experiment", "data", "method", "method_k", "replicate", "seed", "metric", "value", "error"}, results[0])
+	var manifest struct {
+		Kernel string
+		Data   []struct {
+			Seeds  []uint64
+			SHA256 []string
+		}
+	}
+	require.NoError(t, json.Unmarshal([]byte(read(t, dir, "manifest.json")), &manifest))
+	assert.NotEmpty(t, manifest.Kernel)
+	var mean float64
+	for i, cell := range cells {
+		assert.Equal(t, []string{"study", "1", "gaussians", "kmeans", "2", fmt.Sprint(i), fmt.Sprint(cell.Seed), "ari", fmt.Sprint(cell.Values["ari"]), ""}, results[i+1])
+		assert.Equal(t, cell.Seed, manifest.Data[0].Seeds[i])
+		assert.Len(t, manifest.Data[0].SHA256[i], 64)
+		mean += cell.Values["ari"] / 5
+	}
+	var estimate float64
+	_, err := fmt.Sscan(readCSV(t, dir, "summary.csv")[1][8], &estimate)
+	require.NoError(t, err)
+	assert.InDelta(t, mean, estimate, 1e-12)
+	for _, name := range []string{"report.md", "report.html", "tables/study.1.1.tex"} {
+		assert.Contains(t, read(t, dir, name), fmt.Sprintf("%.3g", mean))
+	}
+	assert.NotRegexp(t, `(src|href)="[^d#]|<script|<link`, read(t, dir, "report.html"), "the page needs no other file")
+}
