@@ -90,7 +90,7 @@ func Elbow(ctx context.Context, x mat.Matrix, weights []float64, settings *Setti
 
 func fitData(ctx context.Context, data *pass.Data, settings *Settings) (_ *Result, err error) {
 	s := *cmp.Or(settings, &Settings{})
-	p := engine.Problem{Data: data, Control: s.Control, Exact: true, Diagonal: true, CommonScale: true}
+	p := engine.Problem{Data: data, Control: s.Control, Exact: true, Diagonal: true, CommonScale: true, Hard: true}
 	if p.Components, err = engine.ExactComponents(s.Components, s.Control, data); err != nil {
 		return nil, err
 	}

@@ -132,7 +132,7 @@ func (s *Settings) problem(ctx context.Context, data *pass.Data, known *profile.
 	}
 	p = engine.Problem{
 		Data: data, Control: s.Control, Components: s.Components, Exact: true,
-		Diagonal: structure.AxisAligned(), CommonScale: structure.Code()[1:] == "II", Erratic: s.Ridge > 0,
+		Diagonal: structure.AxisAligned(), CommonScale: structure.Code()[1:] == "II", Erratic: s.Ridge > 0, Hard: s.Hard,
 	}
 	_, d := data.Dims()
 	if err := cmp.Or(engine.CheckSize(data, s.Components, p.Diagonal), s.check(), s.Fixed.check(s.Components, d, s.Noise)); err != nil {

@@ -32,6 +32,7 @@ type Problem struct {
 	CommonScale bool // the model depends on the columns' units, so starts keep them
 	Ordered     bool // the objective is higher with the heaviest components first
 	Erratic     bool // an iteration may lower the objective
+	Hard        bool // each row goes wholly to one component
 
 	// Anchors, if not nil, says that each component has an identity, so that none may be
 	// moved or reordered. Those entries that are not nil are where their components start.

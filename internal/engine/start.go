@@ -72,7 +72,9 @@ func (s *stage) newStarter(k int) (*starter, error) {
 func (st *starter) summary(s *stage, id int) (*pass.Summary, error) {
 	switch {
 	case s.Start.Model != nil:
-		return s.summarize(ScorerOf(s.Start.Model))
+		scorer := ScorerOf(s.Start.Model)
+		scorer.Hard = s.Hard
+		return s.summarize(scorer)
 	case s.Start.Labels != nil:
 		labelled, err := s.Problem.Data.WithLabels(s.Start.Labels)
 		if err != nil {
