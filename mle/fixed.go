@@ -118,7 +118,7 @@ func (s *Settings) anchorAtLabels(ctx context.Context, p *engine.Problem) (err e
 	groups := slices.Clone(s.Labels)
 	for row, label := range groups {
 		if label < -1 || label >= s.Components {
-			return fmt.Errorf("row %d has the label %d, but labels run from 0 to %d, with -1 for none", row, label, s.Components-1)
+			return fmt.Errorf("row %d has the label %d, but labels run from 0 to %d, with -1 for none", row+1, label, s.Components-1)
 		}
 		if label == -1 {
 			groups[row] = s.Components

@@ -88,13 +88,13 @@ func newKnownComponents(logLikelihoods mat.Matrix, weights []float64) (*knownCom
 		largest := floats.Max(mat.Row(row, i, logLikelihoods))
 		switch {
 		case !(weight >= 0) || math.IsInf(weight, 0):
-			return nil, fmt.Errorf("row %d has the weight %g, but weights must be finite and not negative", i, weight)
+			return nil, fmt.Errorf("row %d has the weight %g, but weights must be finite and not negative", i+1, weight)
 		case weight == 0:
 			continue
 		case floats.HasNaN(row) || math.IsInf(largest, 1):
-			return nil, fmt.Errorf("row %d has a log-likelihood that is NaN or +Inf", i)
+			return nil, fmt.Errorf("row %d has a log-likelihood that is NaN or +Inf", i+1)
 		case math.IsInf(largest, -1):
-			return nil, fmt.Errorf("row %d is impossible under every component", i)
+			return nil, fmt.Errorf("row %d is impossible under every component", i+1)
 		}
 		for _, l := range row {
 			known.likelihoods = append(known.likelihoods, math.Exp(l-largest))
