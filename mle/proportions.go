@@ -73,7 +73,7 @@ type knownComponents struct {
 }
 
 func newKnownComponents(logLikelihoods mat.Matrix, weights []float64) (*knownComponents, error) {
-	if logLikelihoods == nil {
+	if logLikelihoods == nil || logLikelihoods == (*mat.Dense)(nil) {
 		return nil, errors.New("there are no rows")
 	}
 	n, k := logLikelihoods.Dims()
