@@ -51,6 +51,9 @@ func (r rule) Update(summary *pass.Summary, previous *engine.Model) (*engine.Mod
 
 	// πₖ = Nₖ/N (9.26).
 	counts := engine.Counts(summary.Moments)
+	if r.noise != nil && r.prior == nil && floats.Sum(counts) == 0 {
+		return nil, errors.New("the noise component took every row; fit without it, or with a freer covariance structure")
+	}
 	if r.prior != nil {
 		floats.AddConst(r.prior.concentration-1, counts)
 	}

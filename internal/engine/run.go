@@ -57,7 +57,7 @@ func (r *run) advance(summary *pass.Summary, previous *Model) (State, error) {
 	}
 	state := State{model, next}
 	if objective := state.Objective(); math.IsNaN(objective) || math.IsInf(objective, 0) {
-		return State{}, updateError{errors.New("the objective is not finite: some row is too far from every component that may take it")}
+		return State{}, updateError{errors.New("the objective is not finite: a covariance has collapsed, or some row is too far from every component that may take it")}
 	}
 	return state, nil
 }
