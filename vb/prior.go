@@ -96,6 +96,9 @@ func sampleCovariance(data *profile.Profile, form priors.Form, rounding []float6
 	covariance = form.Project(covariance, d)
 	cause := "there are too few rows"
 	_, _, ok := linalg.Whiten(covariance, d)
+	if form == priors.Full && rounding == nil && data.Total.Count/data.RowWeight < float64(d)+0.5 {
+		ok = false // whatever rounding error has made of it
+	}
 	for j, column := range data.Columns {
 		if rounding == nil && form != priors.Spherical && (column.Constant() || column.Collinear) {
 			ok, cause = false, fmt.Sprintf("column %d is constant or a linear function of earlier ones", j)
