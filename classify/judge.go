@@ -4,11 +4,11 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/special"
@@ -63,11 +63,8 @@ func (j *judge) impute(ctx context.Context) error {
 	_, means, covariances := all.Parameters()
 	_, d := j.filled.Dims()
 	for class := range j.names {
-		first, last := slices.Index(j.classOf, class), 0
-		var weights []float64
-		for last = first; last < len(j.classOf) && j.classOf[last] == class; last++ {
-			weights = append(weights, j.moments[last].Count)
-		}
+		first, last := j.componentsOf(class)
+		weights := engine.Counts(j.moments[first:last])
 		floats.Scale(1/floats.Sum(weights), weights)
 		own, err := mixture.New(j.Covariance, weights, means[first:last], covariances[first:last])
 		if err != nil {
@@ -98,8 +95,7 @@ func (j *judge) loss(ctx context.Context, s Shrinkage) (float64, error) {
 		for k := range row {
 			row[k] = scores[k][r]
 		}
-		first, _ := slices.BinarySearch(j.classOf, j.class[i])
-		last, _ := slices.BinarySearch(j.classOf, j.class[i]+1)
+		first, last := j.componentsOf(j.class[i])
 		own := floats.LogSumExp(row[first:last])
 		if math.IsInf(own, -1) {
 			continue // the only row of its class

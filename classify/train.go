@@ -50,6 +50,13 @@ type layout struct {
 	moments []rows.Moments
 }
 
+// componentsOf returns the range of a class's components.
+func (l *layout) componentsOf(class int) (first, end int) {
+	first, _ = slices.BinarySearch(l.classOf, class)
+	end, _ = slices.BinarySearch(l.classOf, class+1)
+	return first, end
+}
+
 // A part is the share of a row that one component has.
 type part struct {
 	component int

@@ -290,7 +290,7 @@ func (s *stage) resume(earlier *run) (*run, error) {
 
 func (s *stage) summarize(scorer *pass.Scorer) (*pass.Summary, error) {
 	request := pass.Request{Diagonal: s.Diagonal, Threads: s.threads}
-	if s.data == s.whole || s.data == s.Problem.Data {
+	if s.data == s.whole || !s.private() {
 		return summarizeOnce(s.ctx, s.data, scorer, request)
 	}
 	return s.data.Summarize(s.ctx, scorer, request)
