@@ -129,7 +129,7 @@ func (p *Problem) newStage(ctx context.Context, size int) (*stage, error) {
 
 // private reports whether passes over the stage's data may run side by side. Those over
 // the original data may be shared with other processes, which must all take them in step.
-func (s *stage) private() bool { return s.data != s.Problem.Data }
+func (s *stage) private() bool { return s.data != s.Data }
 
 // each calls f for 0 to n-1, with a stage for it to work on. The calls run side by side if
 // they can.
@@ -252,7 +252,7 @@ func (s *stage) begin(starts *starter, id int) (*run, error) {
 		return nil, err
 	}
 	switch {
-	case !s.Has(fit.Moves) && s.data.Weight() == s.Problem.Data.Weight():
+	case !s.Has(fit.Moves) && s.data.Weight() == s.Data.Weight():
 		err = r.finish()
 	case s.Exact:
 		err = r.settle(settleSteps)

@@ -76,7 +76,7 @@ func (st *starter) summary(s *stage, id int) (*pass.Summary, error) {
 		scorer.Hard = s.Hard
 		return s.summarize(scorer)
 	case s.Start.Labels != nil:
-		labelled, err := s.Problem.Data.WithLabels(s.Start.Labels)
+		labelled, err := s.Data.WithLabels(s.Start.Labels)
 		if err != nil {
 			return nil, err
 		}
@@ -135,7 +135,7 @@ func (st *starter) fromCentres(s *stage, k int, method fit.StartMethod, random *
 		}
 	}
 	seeds := seedCentres(st.points, anchors, method != fit.RandomRows, random)
-	if n, _ := s.Problem.Data.Dims(); len(seeds) < k && s.Exact && st.rows.Len() == n {
+	if n, _ := s.Data.Dims(); len(seeds) < k && s.Exact && st.rows.Len() == n {
 		return nil, fmt.Errorf("%w: the data have only %d, for %d components; ask for fewer", ErrTooFewRows, len(seeds), k)
 	}
 	for s.Exact && len(seeds) < k {
