@@ -17,13 +17,14 @@ import (
 )
 
 // loadModel reads a model file, or standard input for "-".
-func (c *console) loadModel(ctx context.Context, path string) (*modelfile.Model, error) {
-	if path != standardStream {
-		return modelfile.Load(path)
+func (c *console) loadModel(ctx context.Context, path string) (model *modelfile.Model, err error) {
+	if path == standardStream {
+		model, err = modelfile.Read(c.interruptibleStdin(ctx))
+	} else {
+		model, err = modelfile.Load(path)
 	}
-	model, err := modelfile.Read(c.interruptibleStdin(ctx))
 	if err != nil {
-		return nil, fmt.Errorf("standard input: %w", err)
+		return nil, fmt.Errorf("cannot load the model: %w", err)
 	}
 	return model, nil
 }
@@ -71,7 +72,7 @@ type rowWriter func(w *dataset.Writer, i int)
 
 // apply reads the named columns a batch at a time, and writes the answer to each row.
 func (f *applyFlags) apply(ctx context.Context, c *console, paths, columns, header []string, answer func(x *mat.Dense) (rowWriter, error)) error {
-	f.Match = columns
+	f.Match, f.counted = columns, isFile(f.output)
 	return c.output(f.output, func(w io.Writer) error {
 		table, done := &csvTable{w: w, header: header, threads: f.Threads}, 0
 		err := f.eachBatch(ctx, c, paths, batchRows(len(columns)+len(header)), func(batch *dataset.Table) error {

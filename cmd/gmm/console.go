@@ -18,6 +18,9 @@ import (
 // standardStream is the path of standard input or output.
 const standardStream = "-"
 
+// isFile reports whether the value of -o names a file, and not standard output.
+func isFile(output string) bool { return output != "" && output != standardStream }
+
 // A console is the world outside one run of the command.
 type console struct {
 	stdin  io.Reader
@@ -94,7 +97,7 @@ func (c *console) interruptibleStdin(ctx context.Context) io.Reader {
 // checkOutput refuses, before any long work, a path that cannot be written or that is one
 // of the inputs. An empty path or "-" is standard output.
 func (c *console) checkOutput(path string, inputs ...string) error {
-	if path == "" || path == standardStream || !c.leads() {
+	if !isFile(path) || !c.leads() {
 		return nil
 	}
 	if existing, err := os.Stat(path); err == nil {
@@ -131,7 +134,7 @@ func (c *console) output(path string, write func(io.Writer) error) error {
 	switch {
 	case !c.leads():
 		return nil
-	case path == "" || path == standardStream:
+	case !isFile(path):
 		return write(c.stdout)
 	}
 	return atomicfile.Write(path, write)

@@ -53,11 +53,11 @@ func (c *count) String() string { return strconv.Itoa(*c.value) }
 func (c *count) Type() string   { return "int" }
 
 func (c *count) Set(text string) error {
-	n, err := strconv.Atoi(text)
-	if err != nil || n < c.least || n > c.most {
+	n, err := strconv.ParseFloat(text, 64) // so that 1e6 will do
+	if err != nil || n != math.Trunc(n) || n < float64(c.least) || n > float64(c.most) {
 		return fmt.Errorf("want a whole number from %d to the limit of %d", c.least, c.most)
 	}
-	*c.value = n
+	*c.value = int(n)
 	return nil
 }
 

@@ -13,7 +13,10 @@ import (
 
 // dataFlags say what to read from DATA, and how. Set Match to read new rows for a model, and
 // Threads to limit the cores that parse.
-type dataFlags struct{ dataset.Options }
+type dataFlags struct {
+	dataset.Options
+	counted bool // eachBatch shows its progress, since no result goes to the terminal meanwhile
+}
 
 // add registers the flags that choose columns and describe the layout of a file.
 func (d *dataFlags) add(flags *pflag.FlagSet) {
@@ -59,9 +62,9 @@ func (d *dataFlags) read(ctx context.Context, c *console, paths []string) (*data
 	if err != nil {
 		return nil, err
 	}
-	finish := showReading(c, paths)
+	bar := showReading(c, paths)
 	table, err := dataset.ReadFiles(ctx, paths, options)
-	finish()
+	bar.finish()
 	if err != nil {
 		return nil, err
 	}
@@ -77,9 +80,9 @@ func (d *dataFlags) open(ctx context.Context, c *console, paths []string) (datas
 		return nil, err
 	}
 	options.Group = c.group()
-	finish := showReading(c, paths)
+	bar := showReading(c, paths)
 	src, err := dataset.Open(ctx, paths, options)
-	finish()
+	bar.finish()
 	if err != nil {
 		return nil, err
 	}
@@ -88,11 +91,11 @@ func (d *dataFlags) open(ctx context.Context, c *console, paths []string) (datas
 }
 
 // showReading shows a spinner, unless the rows may be being typed.
-func showReading(c *console, paths []string) (finish func()) {
-	if slices.Contains(paths, standardStream) {
-		return func() {}
+func showReading(c *console, paths []string) *progress {
+	if slices.Contains(paths, standardStream) && isTerminal(c.stdin) {
+		return hiddenProgress()
 	}
-	return c.progress("reading", 0).finish
+	return c.progress("reading", 0)
 }
 
 // batchRows returns how many rows to handle at a time, if each takes so many numbers.
@@ -109,9 +112,15 @@ func (d *dataFlags) eachBatch(ctx context.Context, c *console, paths []string, n
 		return err
 	}
 	defer func() { _ = reader.Close() }() // it was only read
-	for {
+	bar := hiddenProgress()
+	if d.counted {
+		bar = showReading(c, paths)
+	}
+	defer bar.finish()
+	for done := n; ; done += n {
 		batch, err := reader.Next(n)
 		if errors.Is(err, io.EOF) {
+			bar.finish()
 			c.note(reader.Describe().Notes...)
 			return nil
 		}
@@ -121,5 +130,6 @@ func (d *dataFlags) eachBatch(ctx context.Context, c *console, paths []string, n
 		if err := visit(batch); err != nil {
 			return err
 		}
+		bar.describe("%d rows", done)
 	}
 }

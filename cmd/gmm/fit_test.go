@@ -151,7 +151,7 @@ func TestSummaryFitsThePage(t *testing.T) {
 		for _, line := range lines {
 			assert.LessOrEqual(t, utf8.RuneCountInString(line), pageWidth, line)
 		}
-		assert.Equal(t, max(d, k) > shownLines || k == 12, strings.Contains(got.stdout, "the model file has them all"), got.stdout)
+		assert.Equal(t, max(d, k) > shownLines, strings.Contains(got.stdout, "the model file has them all"), got.stdout)
 	}
 }
 
@@ -165,6 +165,8 @@ func TestWrongUsageOfFit(t *testing.T) {
 	for flags, want := range map[string]string{
 		"--method em":                               "unknown method",
 		"--method=":                                 "--method is empty",
+		"--columns=":                                "--columns is empty",
+		"-k 2.5":                                    "whole number",
 		"--covariance round":                        "round",
 		"--covariance VEV":                          "not supported",
 		"--method mle -k 2 --prior p.json":          "--prior does not apply to the method mle",

@@ -26,11 +26,10 @@ type progress struct {
 
 // progress starts a bar over total steps, or a spinner if total is 0.
 func (c *console) progress(text string, total int) *progress {
-	p := &progress{text: text, total: total, finish: func() {}}
 	if c.quiet || !isTerminal(c.stderr) {
-		return p
+		return hiddenProgress()
 	}
-	stop := make(chan struct{})
+	p, stop := &progress{text: text, total: total}, make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Go(func() { p.draw(c, stop) })
 	p.finish = sync.OnceFunc(func() {
@@ -39,6 +38,8 @@ func (c *console) progress(text string, total int) *progress {
 	})
 	return p
 }
+
+func hiddenProgress() *progress { return &progress{finish: func() {}} }
 
 // draw ignores errors in writing: a bar is not worth failing for.
 func (p *progress) draw(c *console, stop <-chan struct{}) {

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/mpi"
@@ -119,11 +120,22 @@ func (c *console) prepare(cmd *cobra.Command) {
 		if _, err := kernel.Active(); err != nil {
 			return err
 		}
-		if err := c.join(cmd); err != nil {
+		if err := cmp.Or(c.join(cmd), checkNotEmpty(cmd.Flags())); err != nil {
 			return err
 		}
 		return work(cmd, args)
 	}
+}
+
+// checkNotEmpty refuses a flag with an empty value, as an unset shell variable gives. It would
+// otherwise act as if it were left out.
+func checkNotEmpty(flags *pflag.FlagSet) (err error) {
+	flags.Visit(func(flag *pflag.Flag) {
+		if list, ok := flag.Value.(pflag.SliceValue); flag.Value.String() == "" || ok && len(list.GetSlice()) == 0 {
+			err = usagef("--%s is empty", flag.Name)
+		}
+	})
+	return err
 }
 
 func version() string {

@@ -13,6 +13,9 @@ import (
 	"github.com/gmm/gmm/modelfile"
 )
 
+// maxSampleRows is far more than a disk holds, and exact as a float64.
+const maxSampleRows = min(1_000_000_000_000_000, math.MaxInt)
+
 // sampleFlags are the flags of gmm sample.
 type sampleFlags struct {
 	n, threads     int
@@ -39,11 +42,16 @@ begins with a shorter one. A Bayesian model draws from its posterior predictive.
 			if err != nil {
 				return err
 			}
-			return c.output(f.output, func(w io.Writer) error { return f.write(cmd.Context(), w, model) })
+			bar := hiddenProgress()
+			if isFile(f.output) {
+				bar = c.progress("drawing", f.n)
+			}
+			defer bar.finish()
+			return c.output(f.output, func(w io.Writer) error { return f.write(cmd.Context(), w, model, bar) })
 		},
 	}
 	flags := cmd.Flags()
-	flags.VarP(&count{&f.n, 0, math.MaxInt}, "rows", "n", "draw `N` rows")
+	flags.VarP(&count{&f.n, 0, maxSampleRows}, "rows", "n", "draw `N` rows")
 	flags.BoolVar(&f.cluster, "cluster", false, "add the cluster that each row came from")
 	flags.BoolVar(&f.point, "point", false, "draw from the Gaussians of the point summary, also for a Bayesian model")
 	flags.StringVarP(&f.output, "output", "o", "", "write to this `file`, and not to standard output")
@@ -55,7 +63,7 @@ begins with a shorter one. A Bayesian model draws from its posterior predictive.
 // randomSource returns the random numbers of a seed.
 func randomSource(seed uint64) rand.Source { return rand.NewPCG(seed, 0x676d6d) }
 
-func (f *sampleFlags) write(ctx context.Context, w io.Writer, model *modelfile.Model) error {
+func (f *sampleFlags) write(ctx context.Context, w io.Writer, model *modelfile.Model, bar *progress) error {
 	density, src := model.Density(), randomSource(f.seed)
 	if f.point {
 		density = model.Common().Mixture
@@ -81,6 +89,7 @@ func (f *sampleFlags) write(ctx context.Context, w io.Writer, model *modelfile.M
 		if err != nil {
 			return err
 		}
+		bar.set(f.n-left, f.n)
 	}
 	return nil
 }

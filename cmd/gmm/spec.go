@@ -121,12 +121,8 @@ func (s *specFlags) checkApplicable(flags *pflag.FlagSet) (err error) {
 		return err
 	}
 	flags.Visit(func(flag *pflag.Flag) {
-		switch methods := takers(flag.Name); {
-		case err != nil:
-		case !slices.Contains(methods, s.Name()):
+		if methods := takers(flag.Name); err == nil && !slices.Contains(methods, s.Name()) {
 			err = &method.UnsupportedError{Option: method.Option(flagName(flag.Name)), Method: s.Name(), Takers: methods}
-		case flag.Value.Type() == "string" && flag.Value.String() == "":
-			err = fmt.Errorf("%s is empty", flagName(flag.Name))
 		}
 	})
 	if err != nil {

@@ -44,8 +44,8 @@ func writeSummary(w io.Writer, model *modelfile.Model, weighted bool) {
 	}
 	fmt.Fprintf(w, "%s: %s, %v covariance\n", title, plural(m.Len(), "component"), m.Structure())
 	if outcome.Weight > 0 {
-		size := amount(outcome.Weight) + " rows"
-		if weighted {
+		size := plural(int(outcome.Weight), "row")
+		if weighted || outcome.Weight != float64(int(outcome.Weight)) {
 			size = "Rows of total weight " + amount(outcome.Weight)
 		}
 		fmt.Fprintf(w, "%s, %s; %s\n\n", size, plural(m.Dim(), "column"), describeRun(model.Result))
@@ -149,17 +149,25 @@ func writeComponents(w io.Writer, model *modelfile.Model) {
 	}
 }
 
-// leadingComponents returns the table of as many components as fit side by side.
-func leadingComponents(cells [][]string) (table string, shown int) {
-	for shown = len(cells[0]) - 1; ; shown-- {
+// leadingComponents sets components side by side, in as many tables as fit on a page.
+func leadingComponents(cells [][]string) (text string, shown int) {
+	tableOf := func(n int) string {
 		narrow := make([][]string, len(cells))
 		for i, line := range cells {
-			narrow[i] = line[:1+shown]
+			narrow[i] = slices.Concat(line[:1], line[1+shown:][:n])
 		}
-		if table = formatTable(narrow); tableWidth(table) <= pageWidth || shown == 1 {
-			return table, shown
-		}
+		return formatTable(narrow)
 	}
+	var tables []string
+	for left := len(cells[0]) - 1; left > 0 && len(tables)*len(cells) < shownLines; {
+		n := 1
+		for n < left && tableWidth(tableOf(n+1)) <= pageWidth {
+			n++
+		}
+		tables = append(tables, tableOf(n))
+		shown, left = shown+n, left-n
+	}
+	return strings.Join(tables, "\n"), shown
 }
 
 // componentCells returns a line for each fact about the components: its name, and its value

@@ -69,7 +69,7 @@ func TestResponsibilitiesWithNoise(t *testing.T) {
 
 func TestSample(t *testing.T) {
 	model := tempFile(t, "m.json", oneGaussian)
-	long := succeed(t, "sample", model, "-n", "40000").stdout
+	long := succeed(t, "sample", model, "-n", "4e4").stdout
 	header, rows := numbersOf(t, long)
 	assert.Equal(t, []string{"a", "b"}, header)
 	require.Len(t, rows, 40000)
