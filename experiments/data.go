@@ -238,7 +238,7 @@ type table struct {
 	notes  []string // what was left out in reading it
 }
 
-func (t *table) draw(uint64) (*Sample, error) { return t.sample, nil }
+func (t *table) draw(uint64) (*Sample, error) { return t.sample, nil } //nolint:unparam // it implements source
 
 // A shelf reads each table of a study once.
 type shelf struct {

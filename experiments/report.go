@@ -109,9 +109,12 @@ func (p *plan) lead() []string {
 			cells, failed = cells+1, failed+int(indicator(r.Error != ""))
 		}
 	}
-	return []string{fmt.Sprintf("This report covers %s in %s; %d failed, and each failure is listed with its experiment. "+
-		"Every figure, table and finding is computed from the results.",
-		plural(cells, "fit"), plural(len(p.designs), "experiment"), failed)}
+	failures := "None failed."
+	if failed > 0 {
+		failures = fmt.Sprintf("Of those, %d failed, for reasons that are listed with their experiments.", failed)
+	}
+	return []string{fmt.Sprintf("This report covers %s in %s. %s Every figure, table and finding is computed from the results.",
+		plural(cells, "fit"), plural(len(p.designs), "experiment"), failures)}
 }
 
 func (d *design) title() string { return cmp.Or(d.Title, "Experiment "+d.Name) }

@@ -23,7 +23,7 @@ views = [{ kind = "summary" }]
 
 // mistakes each replace some text of the valid spec.
 var mistakes = []struct{ old, new, want string }{
-	{"name", "nmae", `line 1: unknown key "nmae"`},
+	{"name", "naem", `line 1: unknown key "naem"`},
 	{"seeds", "seds", `line 3: unknown key "experiment.seds"`},
 	{"kind", "knid", "knid"},
 	{"rows", "row", `unknown key "row"`},

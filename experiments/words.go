@@ -14,18 +14,20 @@ var paddedExponent = regexp.MustCompile(`e\+?(-?)0*([0-9])`)
 func shortExponent(number string) string { return paddedExponent.ReplaceAllString(number, "e$1$2") }
 
 // rounded returns three significant digits, or one decimal of a number in the hundreds or more,
-// since log-likelihoods matter by their differences.
+// since log-likelihoods matter by their differences. A whole number has no decimals.
 func rounded(x float64) string {
-	text := shortExponent(strconv.FormatFloat(x, 'g', 3, 64))
+	var text string
 	switch size := math.Abs(x); {
 	case math.IsNaN(x):
 		return "none"
 	case math.IsInf(x, 0):
-		text = strings.NewReplacer("Inf", "∞", "+", "").Replace(text)
-	case size == 0:
-		return "0"
-	case size >= 100 && size < 1e9:
-		text = strings.TrimSuffix(strconv.FormatFloat(x, 'f', 1, 64), ".0")
+		text = strings.NewReplacer("Inf", "∞", "+", "").Replace(fmt.Sprint(x))
+	case size < 1e9 && x == math.Round(x):
+		text = strconv.Itoa(int(x))
+	case size < 1e9 && size >= 99.95:
+		text = fmt.Sprintf("%.1f", x)
+	default:
+		text = shortExponent(fmt.Sprintf("%#.3g", x))
 	}
 	return strings.ReplaceAll(text, "-", "−")
 }

@@ -24,18 +24,18 @@ func TestLaTeX(t *testing.T) {
 	table := Table{Caption: `\input{x} ~^#`, Header: []string{"a", "b"}, Labels: 1, Rows: [][]Cell{
 		{{Text: "[1]"}, {Text: "−2", Remark: "[1, 3]", Best: true}},
 	}}
-	assert.Equal(t, `% Needs \usepackage{booktabs}.
+	assert.Equal(t, `% Needs \usepackage{booktabs,graphicx}.
 \begin{table}
-\centering\footnotesize
-\caption{\textbackslash{}input\{x\} \textasciitilde{}\textasciicircum{}\#}
-\begin{tabular}{lr}
+\centering\footnotesize\setlength{\tabcolsep}{4pt}
+\caption{\textbackslash{}input\{x\} \textasciitilde{}\textasciicircum{}\#}\smallskip
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{\begin{tabular}{lr}
 \toprule
 a & b \\
 \midrule
-{[}1{]} & \textbf{$-$2} \\[-2pt]
+{[}1{]} & \textbf{$-$2} \\[-3pt]
  & {\tiny {[}1, 3{]}} \\
 \bottomrule
-\end{tabular}
+\end{tabular}}
 \end{table}
 `, string(table.LaTeX()))
 }

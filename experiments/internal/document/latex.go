@@ -15,11 +15,19 @@ var latexText = strings.NewReplacer(
 	"−", `$-$`, "–", `--`, "×", `$\times$`, "∞", `$\infty$`, "α", `$\alpha$`, "ε", `$\varepsilon$`,
 ).Replace
 
-// LaTeX returns the table as a float to \input. It needs the package booktabs.
+// latexOpening takes the caption and the columns. A table wider than the line is shrunk to fit.
+const latexOpening = `%% Needs \usepackage{booktabs,graphicx}.
+\begin{table}
+\centering\footnotesize\setlength{\tabcolsep}{4pt}
+\caption{%s}\smallskip
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{\begin{tabular}{%s}
+\toprule
+`
+
+// LaTeX returns the table as a float to \input.
 func (t Table) LaTeX() []byte {
 	var w bytes.Buffer
-	fmt.Fprintf(&w, "%% Needs \\usepackage{booktabs}.\n\\begin{table}\n\\centering\\footnotesize\n\\caption{%s}\n", latexText(t.Caption))
-	fmt.Fprintf(&w, "\\begin{tabular}{%s%s}\n\\toprule\n", strings.Repeat("l", t.Labels), strings.Repeat("r", len(t.Header)-t.Labels))
+	fmt.Fprintf(&w, latexOpening, latexText(t.Caption), strings.Repeat("l", t.Labels)+strings.Repeat("r", len(t.Header)-t.Labels))
 	var header []Cell
 	for _, name := range t.Header {
 		header = append(header, Cell{Text: name})
@@ -28,7 +36,7 @@ func (t Table) LaTeX() []byte {
 	for _, row := range t.Rows {
 		w.WriteString(latexRow(row))
 	}
-	w.WriteString("\\bottomrule\n\\end{tabular}\n\\end{table}\n")
+	w.WriteString("\\bottomrule\n\\end{tabular}}\n\\end{table}\n")
 	return w.Bytes()
 }
 
@@ -45,7 +53,7 @@ func latexRow(row []Cell) string {
 	}
 	line := strings.Join(values, " & ") + ` \\`
 	if strings.Join(remarks, "") != "" {
-		line += "[-2pt]\n" + strings.Join(remarks, " & ") + ` \\`
+		line += "[-3pt]\n" + strings.Join(remarks, " & ") + ` \\`
 	}
 	return line + "\n"
 }
