@@ -12,7 +12,7 @@ const outputs = 4
 // triangular takes the rows of W in bands of four, after a first band of the one to four
 // that are left over. A band is a rectangle of full columns and then a triangle.
 func (m *machine) triangular() {
-	m.routine("triangular", "func(dst, x []float64, stride int, center, w []float64, offset float64)", func() {
+	m.routine("triangular", func() {
 		dst, strip, stride := pointer("dst"), pointer("x"), inBytes(integer("stride"))
 		rowsOfW := newPitch(inBytes(length("center")))
 		z, squares, y, factor := m.grid(outputs, m.strip), m.vectors(m.strip), m.vectors(m.strip), m.vector()
@@ -106,7 +106,7 @@ var forms = []form{
 
 // sums works out all sums for one strip while that is in the first cache, four at a time.
 func (m *machine) sums(f form) {
-	m.routine(f.name, "func(dst, x []float64, stride, n, d int, terms []float64, termStride, count int)", func() {
+	m.routine(f.name, func() {
 		dst, strip, stride := pointer("dst"), pointer("x"), inBytes(integer("stride"))
 		records := newPitch(inBytes(integer("termStride")))
 		values, center, factor, y, spare := m.vectors(m.strip), m.vector(), m.vector(), m.vector(), m.vector()

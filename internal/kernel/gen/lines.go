@@ -9,7 +9,7 @@ import (
 // transpose moves four rows by two columns at a step. An odd last column is moved together
 // with the one before it, so that nothing past the end of a row is read.
 func (m *machine) transpose() {
-	m.routine("transpose", "func(dst []float64, dstStride int, src []float64, srcStride int, rows []int32, columns int)", func() {
+	m.routine("transpose", func() {
 		dst, dstStride, rows := pointer("dst"), inBytes(integer("dstStride")), pointer("rows")
 		even, odd, column := m.vector(), m.vector(), m.vector()
 		m.repeat("rows", length("rows"), 4, func() {
@@ -47,7 +47,7 @@ func (m *machine) transpose() {
 }
 
 func (m *machine) prefetch() {
-	m.routine("prefetch", "func(x []float64)", func() {
+	m.routine("prefetch", func() {
 		x := pointer("x")
 		m.repeat("line", length("x"), 8, func() {
 			PREFETCHT1(Mem{Base: x})
@@ -57,7 +57,7 @@ func (m *machine) prefetch() {
 }
 
 func (m *machine) extent() {
-	m.routine("extent", "func(x []float64) (low, high, sum float64)", func() {
+	m.routine("extent", func() {
 		x := pointer("x")
 		low, high, sum, value := m.vectors(m.strip), m.vectors(m.strip), m.vectors(m.strip), m.vector()
 		zero(sum...)
@@ -81,7 +81,7 @@ func (m *machine) extent() {
 
 // above writes a byte for every eight rows.
 func (m *machine) above() {
-	m.routine("above", "func(bits []uint32, x []float64, threshold float64)", func() {
+	m.routine("above", func() {
 		bits, x, threshold, value := pointer("bits"), pointer("x"), m.broadcast("threshold"), m.vector()
 		const below = 0x19 // threshold is not at least the value
 		m.repeat("word", length("bits"), 1, func() {
@@ -107,7 +107,7 @@ func (m *machine) above() {
 }
 
 func (m *machine) subtract() {
-	m.routine("subtract", "func(dst, x []float64, stride, n int, center []float64)", func() {
+	m.routine("subtract", func() {
 		dstLine, line, stride, center := pointer("dst"), pointer("x"), inBytes(integer("stride")), pointer("center")
 		c, value := m.vector(), m.vector()
 		m.repeat("line", length("center"), 1, func() {
@@ -128,7 +128,7 @@ func (m *machine) subtract() {
 }
 
 func (m *machine) scale() {
-	m.routine("scale", "func(sums, x []float64, stride int, factor []float64)", func() {
+	m.routine("scale", func() {
 		sums, line, stride := pointer("sums"), pointer("x"), inBytes(integer("stride"))
 		sum, value := m.vectors(m.strip), m.vector()
 		m.repeat("line", length("sums"), 1, func() {
@@ -150,7 +150,7 @@ func (m *machine) scale() {
 }
 
 func (m *machine) spin() {
-	m.routine("spin", "func(steps int) float64", func() {
+	m.routine("spin", func() {
 		chains, one := m.vectors(12), constant(1, m.vector())
 		zero(chains...)
 		m.repeat("step", integer("steps"), 1, func() {

@@ -7,6 +7,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/gmm/gmm/internal/kernel/gen/spec"
 )
 
 // Operands are in Go's order, the reverse of Intel's: VSUBPD(b, a, dst) is dst = a - b.
@@ -31,8 +33,8 @@ func (m *machine) wide() bool { return m.lanes == 8 }
 func (m *machine) bytes(vectors int) int { return 8 * m.lanes * vectors }
 
 // routine writes a function.
-func (m *machine) routine(name, signature string, body func()) {
-	TEXT(name+m.suffix, NOSPLIT, signature)
+func (m *machine) routine(name string, body func()) {
+	TEXT(name+m.suffix, NOSPLIT, spec.Signatures[name])
 	Pragma("noescape")
 	m.used, m.labels = 0, 0
 	body()

@@ -4,6 +4,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/gmm/gmm/internal/kernel/gen/spec"
 )
 
 // The scatter routines work with y = center - x, which can take x from memory. The sign
@@ -27,7 +29,7 @@ func (m *machine) eachVector(pointers []reg.Register, body func()) {
 }
 
 func (m *machine) scatterDiagonal() {
-	m.routine("scatterDiagonal", "func(first, second, x []float64, stride int, center, weights []float64)", func() {
+	m.routine("scatterDiagonal", func() {
 		first, second, band, center := pointer("first"), pointer("second"), pointer("x"), pointer("center")
 		lines, left := newPitch(inBytes(integer("stride"))), length("center")
 		m.repeat("band", left, 4, func() {
@@ -57,9 +59,9 @@ func (m *machine) scatterDiagonal() {
 }
 
 func (m *machine) tally() {
-	m.routine("tally", "func(records, x []float64, stride, d int, owners []int32, weights []float64)", func() {
+	m.routine("tally", func() {
 		records, row, stride, owners, weights := pointer("records"), pointer("x"), inBytes(integer("stride")), pointer("owners"), pointer("weights")
-		const header = 64 // bytes before the centre, of which the count takes the first
+		const header = spec.TallyHeader
 		parts, size := newPitch(inBytes(integer("d"))), GP64()
 		LEAQ(Mem{Base: parts.three, Disp: header}, size)
 		weight, y, u, sum := m.vector(), m.vector(), m.vector(), m.vector()
@@ -102,7 +104,7 @@ type scatterBand struct {
 // scatter takes the matrix in bands. The triangle on the diagonal leaves the band's weighted
 // differences in work, and the blocks to its left multiply them by the earlier columns.
 func (m *machine) scatter() {
-	m.routine("scatter", "func(first, second, x []float64, stride int, center, weights, work []float64)", func() {
+	m.routine("scatter", func() {
 		b := scatterBand{machine: m, lines: newPitch(inBytes(integer("stride"))), x: pointer("x"), out: pointer("second"), index: GP64()}
 		XORQ(b.index, b.index)
 		left := length("center")

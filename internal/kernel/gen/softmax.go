@@ -7,9 +7,9 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-)
 
-const cutoff = -600 // kernel.Cutoff
+	"github.com/gmm/gmm/internal/kernel/gen/spec"
+)
 
 // eachLine runs body with a pointer to the strip in each line of x.
 func (m *machine) eachLine(strip, stride reg.Register, body func(x reg.Register)) {
@@ -37,7 +37,7 @@ func (m *machine) maxima(top []vector, strip, stride, out reg.Register) {
 
 // pickBest counts lines in floating point, so that the last one to beat the top is a maximum.
 func (m *machine) pickBest() {
-	m.routine("pickBest", "func(x []float64, stride, count int, top []float64, best []int32)", func() {
+	m.routine("pickBest", func() {
 		strip, stride, topOut, bestOut := pointer("x"), inBytes(integer("stride")), pointer("top"), pointer("best")
 		top, best, value, higher := m.vectors(m.strip), m.vectors(m.strip), m.vector(), m.vector()
 		k, one := m.vector(), constant(1, m.vector())
@@ -77,7 +77,7 @@ func (m *machine) exponentiate() {
 	if m.wide() {
 		table = powersOfTwo()
 	}
-	m.routine("exponentiate", "func(x []float64, stride, count int, weights, top, rest, factor []float64)", func() {
+	m.routine("exponentiate", func() {
 		strip, stride := pointer("x"), inBytes(integer("stride"))
 		weights, topOut, rest, factor := pointer("weights"), pointer("top"), pointer("rest"), pointer("factor")
 		top, sum, t := m.vectors(m.strip), m.vectors(m.strip), m.vectors(m.strip)
@@ -140,7 +140,7 @@ func (m *machine) exp(t, powers []vector) {
 	steps := float64(int(1) << fractionBits)
 	power, r, c, c2 := m.vectors(len(t)), m.vectors(len(t)), m.vector(), m.vector()
 
-	constant(cutoff, c)
+	constant(spec.Cutoff, c)
 	for v := range t {
 		VMAXPD(c, t[v], t[v]) // NaN too becomes the cutoff
 	}
@@ -156,7 +156,7 @@ func (m *machine) exp(t, powers []vector) {
 	for v := range t {
 		VFMADD213PD(t[v], c, r[v])
 	}
-	constant(cutoff, c)
+	constant(spec.Cutoff, c)
 	for v := range t {
 		if powers != nil {
 			VPSLLQ(U8(52-fractionBits), power[v], c2)
@@ -168,12 +168,7 @@ func (m *machine) exp(t, powers []vector) {
 		VPADDQ(c2, power[v], power[v])
 		m.keepIfAbove(t[v], c, power[v], power[v])
 	}
-	series := []float64{1}
-	for i, factorial := 1, 1.0; i <= degree; i++ {
-		factorial *= float64(i)
-		series = append(series, 1/factorial)
-	}
-	horner(t, r, series, c)
+	horner(t, r, spec.ExpSeries(degree), c)
 	for v := range t {
 		VMULPD(power[v], t[v], t[v])
 	}
@@ -194,21 +189,13 @@ func horner(dst, x []vector, series []float64, spare vector) {
 	}
 }
 
-// log1p writes 1 + u as 2ᵉ (1 + f) with 1 + f between √½ and √2. Then
-//
-//	log(1 + u) = e ln2 + 2 (s + s³/3 + s⁵/5 + …),  s = f/(2 + f)
-//
-// and f = u 2⁻ᵉ + (2⁻ᵉ - 1) is exactly u when that is small.
+// log1p follows spec.LogSeries.
 func (m *machine) log1p() {
-	m.routine("log1p", "func(x []float64, gain, scale, offset float64)", func() {
+	m.routine("log1p", func() {
 		x := pointer("x")
 		gain, scale, offset := m.broadcast("gain"), m.broadcast("scale"), m.broadcast("offset")
 		one, c := constant(1, m.vector()), m.vector()
 		u, e, p, overflow, sum := m.vectors(m.strip), m.vectors(m.strip), m.vectors(m.strip), m.vectors(m.strip), m.vectors(m.strip)
-		var series []float64
-		for i := range 10 {
-			series = append(series, 2/float64(2*i+1))
-		}
 		m.eachStrip(length("x"), []reg.Register{x}, func() {
 			for v := range u {
 				VMULPD(m.at(x, v), gain, overflow[v])
@@ -229,7 +216,7 @@ func (m *machine) log1p() {
 				VDIVPD(p[v], u[v], u[v]) // s
 				VMULPD(u[v], u[v], p[v])
 			}
-			horner(sum, p, series, c)
+			horner(sum, p, spec.LogSeries(), c)
 			constant(math.Ln2, c)
 			for v := range u {
 				VFMADD213PD(overflow[v], u[v], sum[v])
