@@ -2,6 +2,7 @@ package pass
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -115,7 +116,7 @@ func (w *worker) sumLogs(s *sweep, sums []float64) {
 	logSums := 0.0 // Σ w log Σₖ exp(score - top), and max r is 1 over that inner sum
 	switch {
 	case !s.soft():
-	case w.tile.weighted:
+	case w.tile.weighted && !slices.Equal(w.tile.weights, unitWeights(w.tile.rows)): // ones give the bits of no weights
 		s.set.Log1p(w.rest, 1, 1, 0)
 		logSums = w.weightedSum(s, w.rest)
 	default:

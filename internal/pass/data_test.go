@@ -236,3 +236,12 @@ func TestAnErrorInOneShardIsReturnedInAll(t *testing.T) {
 		assert.ErrorContains(t, err, "rank 2 has 3 columns")
 	})
 }
+
+func TestWeightsOfOneGiveTheBitsOfNoWeights(t *testing.T) {
+	for seed := range uint64(40) {
+		p := newProblem(seed, 100, 2, 3, full, 1)
+		want := p.summarize(t, p.load(t), Request{LogMax: true})
+		p.weights = unitWeights(100)[:100]
+		require.Equal(t, want, p.summarize(t, p.load(t), Request{LogMax: true}))
+	}
+}
