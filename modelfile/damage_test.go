@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -47,8 +46,8 @@ func pathsOf(document []byte) (paths []string) {
 }
 
 func TestDamageToAnyKeyIsAnErrorThatNamesIt(t *testing.T) {
-	optional := []string{"format", "method", "columns", "rounding", "noise", "total_weight"}
-	for _, name := range method.Names() {
+	optional := []string{"format", "method", "columns", "rounding", "noise", "total_weight", "online"}
+	for _, name := range goldenNames {
 		text := golden(t, name)
 		for _, path := range pathsOf(text) {
 			for _, value := range []string{"", "null", "[[[[1]]]]", "[null, null]", "1e999"} {
@@ -130,7 +129,7 @@ func TestEveryTruncationIsAnError(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(minimal))
 	f.Add([]byte(`{"scale": [[2, 0], [0, 1]], "dof": 3, "mean": [0, 1]}`))
-	for _, name := range method.Names() {
+	for _, name := range goldenNames {
 		f.Add(golden(f, name))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {

@@ -156,16 +156,19 @@ func TestFormat1StillOpens(t *testing.T) {
 		Densities map[string][]float64
 	}
 	require.NoError(t, json.Unmarshal(text, &expected))
-	for _, name := range method.Names() {
+	for _, name := range goldenNames {
 		m, err := Load(goldenPath(name))
 		require.NoError(t, err)
-		assert.Equal(t, name, m.Common().Method)
+		assert.Equal(t, strings.Replace(name, "updated", method.MLE, 1), m.Common().Method)
 		assert.Equal(t, string(golden(t, name)), string(encoded(t, m)))
 		for i, row := range expected.Rows {
 			assert.InEpsilon(t, expected.Densities[name][i], m.Density().LogProb(row), 1e-11, name)
 		}
 	}
 }
+
+// goldenNames are the methods, and a model after online updates.
+var goldenNames = append(method.Names(), "updated")
 
 func goldenPath(name string) string { return filepath.Join("testdata", "format1", name+".json") }
 
