@@ -48,7 +48,7 @@ func (l *layout) summaryExhibit() exhibit {
 	}
 	e.figure, e.err = l.lines(panels)
 	if e.err == nil && l.style() == grouped && len(l.series)*len(l.ticks) > mostAcross && len(panels) <= mostPanelsTold {
-		e.figure.Columns, e.figure.PanelWidth, e.figure.PanelHeight = 1, 7*vg.Inch, 2.1*vg.Inch
+		e.figure.Columns, e.figure.PanelWidth, e.figure.PanelHeight = 1, 6*vg.Inch, 2.1*vg.Inch
 	}
 	if l.style() == staggered {
 		e.caption += " The methods are set a little apart along the axis."

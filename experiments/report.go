@@ -236,7 +236,7 @@ func (o *overview) chapters() []document.Chapter {
 		plural(o.settings, "comparison"), o.ahead, o.beaten, o.behind-o.beaten, o.settings-o.behind-o.ahead)}}}
 	if len(o.losses) > 0 {
 		e.Tables = []document.Table{{
-			Caption: "Every metric on which a method in focus is beaten, with the setting where the gap is widest.", Labels: 5, Rows: o.losses, Open: len(o.losses) <= mostClaims,
+			Caption: "Every metric on which a method in focus is beaten, with the setting where the gap is widest.", Labels: 5, Rows: o.losses, Open: true,
 			Header: []string{"Experiment", "Metric", "Method", "Rival", "Setting", "Its value", "Rival's", "Settings lost"},
 		}}
 	}
