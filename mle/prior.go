@@ -36,7 +36,9 @@ func newPrior(spec priors.Spec, structure mixture.Structure, data *profile.Profi
 	scale := data.Total.Scale(math.Pow(float64(k), -2/dim) / max(data.Total.Count-1, data.Total.Count/2)).Scatter
 	redundant := func(c profile.Column) bool { return c.Constant() || c.Collinear }
 	if _, _, ok := linalg.Whiten(scale, d); !ok || data.Total.Count <= dim || slices.ContainsFunc(data.Columns, redundant) {
-		linalg.AddDiagonal(scale, 1, data.Floor()) // or it would be singular
+		// It is singular. Under heavy tails the floor alone is lost in rounding error.
+		linalg.AddDiagonal(scale, 1e-12, linalg.Diagonal(scale, d))
+		linalg.AddDiagonal(scale, 1, data.Floor())
 	}
 	spec = spec.Or(priors.Spec{Concentration: 1, Mean: data.Total.Mean, MeanPrecision: 0.01, Dof: dim + 2, Scale: form.Project(scale, d)})
 	if !(spec.Concentration >= 1) || math.IsInf(spec.Concentration, 0) {
