@@ -24,7 +24,7 @@ var nastyTables = flag.Int("nasty", 600, "how many nasty tables to fit")
 // Causes that a fit may give up for: at any settings, and only with features switched off.
 const (
 	ofTheData     = `has no values|all weights are zero|too few distinct rows|k-means does not support|noise component took every row`
-	ofTheSettings = `collapsed in iteration|a covariance has collapsed|covariance of the data, is singular|not supported with labelled rows`
+	ofTheSettings = `collapsed in iteration|a covariance has collapsed|covariance of the data, is singular|give a larger prior scale|not supported with labelled rows`
 )
 
 // nastyTable returns a few rows with some of: constant, copied and two-valued columns, extreme
