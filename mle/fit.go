@@ -22,7 +22,8 @@ import (
 // Settings say what to fit. Nil and the zero value both mean the defaults.
 type Settings struct {
 	// Components is the number of Gaussians. At zero it comes from the start or, if there is
-	// none, it is the number that has the best BIC.
+	// none, it is the number that a default variational fit finds. To choose by BIC, use
+	// package compare.
 	Components int
 
 	// Covariance is any of the 14 structures; full by default.
@@ -85,7 +86,9 @@ func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result,
 		return nil, err
 	}
 	if s.Components == 0 {
-		return s.bestByBIC(ctx, data)
+		if s.Components, err = s.countComponents(ctx, data); err != nil {
+			return nil, err
+		}
 	}
 	problem, err := s.problem(ctx, data, nil)
 	if err != nil {
@@ -96,29 +99,6 @@ func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result,
 		return nil, err
 	}
 	return s.result(ctx, problem, solution)
-}
-
-// bestByBIC adds components until three more have not improved the BIC of a sound fit.
-func (s Settings) bestByBIC(ctx context.Context, data *pass.Data) (*Result, error) {
-	if !s.Has(fit.Moves) || s.anchored() {
-		return nil, errors.New("give the number of components, or a start: it is not searched for without moves, nor with labelled rows or fixed parameters")
-	}
-	var best *Result
-	for s.Components = 1; best == nil || s.Components <= best.Mixture.Len()+3; s.Components++ {
-		if n, _ := data.Dims(); s.Components > n {
-			break
-		}
-		result, err := fitData(ctx, data, &s)
-		switch {
-		case best != nil && errors.Is(err, engine.ErrTooFewRows):
-			return best, nil
-		case err != nil:
-			return nil, err
-		case best == nil || len(result.Collapsed) == 0 && (len(best.Collapsed) > 0 || result.BIC < best.BIC):
-			best = result
-		}
-	}
-	return best, nil
 }
 
 func (s *Settings) anchored() bool { return s.Labels != nil || s.Fixed.any() }

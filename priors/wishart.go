@@ -108,7 +108,7 @@ func NewWishart(form Form, d int, dof float64, scale []float64) (*Wishart, error
 	case len(scale) != d && len(scale) != d*d:
 		return nil, fmt.Errorf("prior: scale has %d entries, but %d columns need %d × %d, %d or 1", len(scale), d, d, d, d)
 	}
-	if err := checkForm(form, Full.Project(scale, d), d); err != nil {
+	if err := checkForm(form, scale, d); err != nil {
 		return nil, err
 	}
 	if form != Full {
@@ -123,18 +123,23 @@ func NewWishart(form Form, d int, dof float64, scale []float64) (*Wishart, error
 	return w, nil
 }
 
-// checkForm reports how the d × d matrix m fails to be a scale of the form.
+// checkForm reports how m, full or diagonal, fails to be a scale of the form.
 func checkForm(form Form, m []float64, d int) error {
-	for i := range d {
-		if form == Spherical && math.Abs(m[i*d+i]-m[0]) > 1e-12*math.Abs(m[0]) {
+	for _, entry := range linalg.Diagonal(m, d) {
+		if form == Spherical && math.Abs(entry-m[0]) > 1e-12*math.Abs(m[0]) {
 			return errors.New("prior: the scale for spherical covariances must be a multiple of the identity")
 		}
+	}
+	if len(m) == d {
+		return nil
+	}
+	for i := range d {
 		for j := range i {
 			if form != Full && (m[i*d+j] != 0 || m[j*d+i] != 0) {
 				return errors.New("prior: the scale for axis-aligned covariances must be diagonal")
 			}
 			if !(math.Abs(m[i*d+j]-m[j*d+i]) <= 1e-9*math.Sqrt(math.Abs(m[i*d+i]))*math.Sqrt(math.Abs(m[j*d+j]))) {
-				return fmt.Errorf("prior: scale is not symmetric at row %d, column %d", i, j)
+				return fmt.Errorf("prior: scale is not symmetric at row %d, column %d", i+1, j+1)
 			}
 		}
 	}

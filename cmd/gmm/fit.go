@@ -41,7 +41,7 @@ Several files are read as one table. Missing values are integrated out.
 Methods:
   vb       variational Bayes, which also finds the number of components (default)
   dpmm     a variational Dirichlet process, which does too
-  mle      maximum likelihood by EM; without -k, the number with the best BIC
+  mle      maximum likelihood by EM; without -k, as many components as vb finds
   map      EM for the posterior mode
   cem      hard EM: each row goes wholly to one component
   kmeans   Lloyd's algorithm from k-means++ seeds
@@ -178,7 +178,7 @@ func (f *fitFlags) resolve(c *console, in *input) (spec method.Spec, err error) 
 	}
 	exact := slices.Contains([]string{method.MLE, method.MAP, method.CEM}, spec.Method)
 	if exact && spec.Components == 0 && spec.Start.Model == nil && spec.Start.Labels == nil {
-		c.note("without -k, the number of components is the one with the best BIC")
+		c.note("without -k, the number of components is the one that vb finds; to choose by BIC, use gmm select")
 	}
 	return spec, nil
 }

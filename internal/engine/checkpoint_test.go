@@ -54,7 +54,7 @@ func readFile(t *testing.T, path string) []byte {
 func TestCheckpointResumesToTheSameBits(t *testing.T) {
 	for name, spec := range map[string]method.Spec{
 		"vb": {}, "dpmm": {Method: method.DPMM, Covariance: mixture.Diagonal}, "kmeans": {Method: method.KMeans, Components: 3},
-		"mle": {Method: method.MLE, Components: 3, Noise: true}, "mle by BIC": {Method: method.MLE, Covariance: mixture.Tied},
+		"mle": {Method: method.MLE, Components: 3, Noise: true}, "mle without K": {Method: method.MLE, Covariance: mixture.Tied},
 	} {
 		t.Run(name, func(t *testing.T) {
 			x := checkpointData(t, 300)

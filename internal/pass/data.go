@@ -74,6 +74,9 @@ func FromRows(x []float64, d int, weights []float64, labels []int) *Data {
 
 // Open checks a source in one pass. Its rows are read again at each pass, and never held.
 func Open(ctx context.Context, src rows.Source) (*Data, error) {
+	if o, ok := src.(opened); ok {
+		return o.Data, nil
+	}
 	if src == nil {
 		return nil, errNoRows
 	}
