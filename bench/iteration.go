@@ -66,7 +66,10 @@ func (b *bench) overlappingIterations() {
 	b.iterationTable(overlapping, kernel.Name(), true)
 }
 
-func (b *bench) separatedIterations() { b.iterationTable(separated, kernel.Name(), false) }
+func (b *bench) separatedIterations() {
+	b.say("Neighbours are %g deviations apart. The pass skips much of the work that *peak* counts.", separated.separation)
+	b.iterationTable(separated, kernel.Name(), false)
+}
 
 func (b *bench) avx2Iterations() {
 	if !slices.Contains(kernel.Supported(), "avx2") {

@@ -29,7 +29,7 @@ func (b *bench) jobs() []job {
 		{"`predict`", 100_000, with("predict", startFile, dataFile)},
 		{"20 Gibbs sweeps", 4000, with("fit", dataFile, "--method", method.Gibbs, "--start", startFile, "--sweeps", 20)},
 		{"`plot`, as SVG", 50_000, with("plot", startFile, dataFile, "-o", "figure.svg")},
-		{"A report of 4 cells", 4000, b.report},
+		{"A report of 4 cells", 20_000, b.report},
 	}
 }
 
@@ -100,35 +100,4 @@ func (b *bench) report(p *problem) reading {
 		}
 		return experiment()
 	})
-}
-
-func (b *bench) streaming() {
-	const d, k, extra = 8, 8, 4
-	block, blocks := b.size(1<<20, 1<<14), b.size(32, 2)
-	p, err := newProblem(shape{block, d, k, mixture.Full, distinct}, b.seed)
-	if !b.ok(err) || !b.ok(b.saveProblem(p)) {
-		return
-	}
-	if !b.ok(b.saveBlocks(dataFile, block*blocks, d, func(yield func([]float64) bool) {
-		for i := range blocks {
-			if b.ctx.Err() != nil || !yield(p.population.Draw(b.seed+uint64(i)).X.RawMatrix().Data) {
-				return
-			}
-		}
-	})) {
-		return
-	}
-	b.say("A cached `.npy` file of %s, with %s rows of %d columns and K = %d, through the command. An iteration of `mle` "+
-		"is the difference between runs of %d and of 1.", mebibytes(float64(block*blocks*d*8)), thousands(block*blocks), d, k, 1+extra)
-	iteration := func(more ...any) reading {
-		short := b.watchedCommand(textbookArgs(method.MLE, 1, more...)...)
-		return perIteration(short, b.watchedCommand(textbookArgs(method.MLE, 1+extra, more...)...), extra)
-	}
-	held, streamed := iteration(), iteration("--stream")
-	whole := b.watchedCommand("fit", dataFile, "--stream")
-	t := newTable("Work", "Time", "Share of the speed in memory", "Peak resident memory")
-	t.add("An iteration in memory", held.String(), absent, mebibytes(held.value(0)))
-	t.add("An iteration with `--stream`", streamed.String(), percent(held.seconds/streamed.seconds), mebibytes(streamed.value(0)))
-	t.add("A whole default fit with `--stream`", whole.String(), absent, mebibytes(whole.value(0)))
-	b.print(t)
 }

@@ -10,8 +10,10 @@ import (
 
 func (b *bench) selection() {
 	b.say("`compare.Select` and `gmm select` beside `mclustBIC`. The first two of our times are for the same work as mclust's, " +
-		"with `--no-cv --no-silhouette`; the default adds those two scores. The lower BIC is the better.")
+		"with `--no-cv --no-silhouette`; the default adds those two scores. The lower BIC is the better. " +
+		"On the large input mclust runs at the thread count that won on the one before.")
 	t := newTable("Rows × columns", "mclust", "Library", "Command", "Command at its defaults", "Its best BIC", "Our best BIC")
+	rival := nothing
 	for p := range b.problemsOf(
 		shape{150, 4, 3, mixture.Full, touching},
 		shape{150, 4, 3, mixture.Full, separated},
@@ -19,7 +21,11 @@ func (b *bench) selection() {
 		shape{1000, 5, 4, mixture.Full, separated},
 		shape{10_000, 4, 5, mixture.Full, touching},
 	) {
-		rival := b.race(mclust, "select "+p.size(), "select", dataFile)
+		if p.large() && rival.taken() {
+			rival = b.best(b.request(newContender(mclust, rival.threads), "select", dataFile))
+		} else {
+			rival = b.race(mclust, "select "+p.size(), "select", dataFile)
+		}
 		ours := b.clock(func() ([]float64, error) {
 			sweep, err := compare.Select(b.ctx, p.x, nil, &compare.Settings{NoCrossValidation: true, NoSilhouette: true})
 			switch {
