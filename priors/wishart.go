@@ -196,10 +196,30 @@ func (w *Wishart) Update(count float64, scatter []float64) (*Wishart, error) {
 	scale := w.form.Project(scatter, w.d)
 	floats.Add(scale, w.scale)
 	posterior, err := newWishart(w.form, w.d, w.dof+count, scale)
+	if err != nil || posterior.singular() {
+		// A singular scatter can dwarf the prior's scale, which is then lost in the sum. Put
+		// back more than that rounding error.
+		linalg.AddDiagonal(scale, leastResidual, linalg.Diagonal(scale, w.d))
+		posterior, err = newWishart(w.form, w.d, w.dof+count, scale)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the posterior's %w to working precision; give a larger prior scale", err)
 	}
 	return posterior, nil
+}
+
+// leastResidual is the share of a column's scale below which what the columns before it
+// leave is mostly rounding error.
+const leastResidual = 1e-14
+
+// singular reports whether the scale is so to working precision.
+func (w *Wishart) singular() bool {
+	for i := 0; w.form == Full && i < len(w.scale); i += w.d + 1 {
+		if w.dof < leastResidual*w.scale[i]*w.root[i]*w.root[i] {
+			return true
+		}
+	}
+	return false
 }
 
 // KL returns KL(w ‖ p) for p of the same form and dimension.
