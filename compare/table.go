@@ -203,6 +203,13 @@ func (t *Table) decide() {
 		t.warn("the winner is at the edge of the range: K = %d is the fewest that was tried, and fewer components may score better", k)
 	}
 
+	if r, ok := t.Best.Fit.(*mle.Result); ok && t.Best.Components > 1 && r.Method != "map" {
+		if rows := slices.Min(r.Mixture.Weights()) * r.Weight; rows < float64(r.Mixture.Dim())+4.5 {
+			t.warn("the winner has a component of only %.1f rows, and so few can look like a cluster by chance; "+
+				"check it against cross-validation, or the method map or vb", rows)
+		}
+	}
+
 	var rival *Cell
 	for i := range t.Cells {
 		if c := &t.Cells[i]; c.Collapsed && t.Criterion.loss(c) < t.Criterion.loss(cmp.Or(rival, t.Best)) {

@@ -59,9 +59,12 @@ const (
 )
 
 var efforts = map[Effort]engine.Sweep{
-	Searching: {TreeRows: 300, Steps: 30, FinalSteps: 150, Rounds: 2, Splits: 2, Merges: 3, Borrowings: 2, Contenders: 2, Tolerance: 0.2},
-	Brief:     {Steps: 20, Rounds: 1, Splits: 2, Tolerance: 5},
-	Rough:     {TreeRows: 100, Steps: 12, Tolerance: 20},
+	Searching: {
+		EveryStart: true, TreeRows: 300, Heat: 2, Steps: 24, FinalSteps: 100,
+		Rounds: 5, Splits: 2, Merges: 3, Borrowings: 2, Contenders: 2, Tolerance: 0.2,
+	},
+	Brief: {Heat: 8, Steps: 20, Rounds: 2, Splits: 2, SplitAll: true, Tolerance: 5},
+	Rough: {TreeRows: 100, Heat: 2, Steps: 12, Tolerance: 20},
 }
 
 // Fit returns, for each of the models, its result or the reason for its failure. The error is

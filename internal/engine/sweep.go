@@ -13,6 +13,9 @@ import (
 // contention is how far behind the winner, in nats, an entry may be and still contend.
 const contention = 5
 
+// fewComponents is how many make an entry cheap enough to search even if it is far behind.
+const fewComponents = 5
+
 // An Entry is one of the problems of a sweep, with an exact number of components.
 type Entry struct {
 	Problem
@@ -33,17 +36,20 @@ type Entry struct {
 // other: by a split of the solution with one component fewer, by a merge in that with one
 // more, or from another family. Only those that might win search for themselves.
 type Sweep struct {
-	TreeRows int // rows for the hierarchical starts; with none, k-means is the only start
+	TreeRows   int  // rows for the hierarchical starts; with none, k-means is the only start
+	EveryStart bool // an entry with few components follows up each shared start, and not just the best
 
-	// The most iterations in which a start has to prove itself, and then for the best to converge.
-	Steps, FinalSteps int
+	// The most iterations for a start that leads its heat, for one that leads them all, and
+	// for an entry's best run to converge.
+	Heat, Steps, FinalSteps int
 
-	// An entry learns from its neighbours in this many rounds, and in up to twice as many if
-	// it has few components, which makes it cheap.
+	// Rounds is how often the entries learn from their neighbours. Those with many components,
+	// and at least two more than the leader, take part only in the first.
 	Rounds int
 
-	Splits, Merges, Borrowings int // starts of each kind in a round
-	Contenders                 int // the most entries near the top that get the moves of a single fit
+	Splits, Merges, Borrowings int  // starts of each kind in a round, which make one heat
+	SplitAll                   bool // every component is split in a round, each in a heat of its own
+	Contenders                 int  // the most entries near the top that get the moves of a single fit
 
 	// Tolerance is the gain, in margins, that the other entries may leave. A contender meets
 	// the tolerance of its problem.
@@ -68,6 +74,7 @@ type cell struct {
 
 	splits, merges int         // starts made so far from the best runs of fewer and more
 	seen           [][]float64 // the sorted counts of the runs that it has had or borrowed
+	bar            float64     // the merit less price that would make it a contender
 	simpler        *run        // the last that it borrowed for scoring higher with fewer parameters
 }
 
@@ -105,7 +112,7 @@ func newCells(entries []Entry) (cells []*cell) {
 	for i := range entries {
 		if e := &entries[i]; e.Err == nil {
 			e.Problem = e.withDefaults()
-			cells = append(cells, &cell{Entry: e})
+			cells = append(cells, &cell{Entry: e, bar: math.Inf(1)})
 		}
 	}
 	slices.SortStableFunc(cells, func(a, b *cell) int { return cmp.Compare(b.Price, a.Price) })
@@ -183,7 +190,6 @@ func (w *Sweep) each(ctx context.Context, cells []*cell, work func(*cell) error)
 // explore runs every cell from the shared starts, and then from its neighbours, going up and
 // down each family by turns.
 func (w *Sweep) explore(ctx context.Context, cells []*cell) error {
-	const cheapComponents = 5
 	openings, err := w.openings(ctx, cells)
 	if err != nil {
 		return err
@@ -191,10 +197,12 @@ func (w *Sweep) explore(ctx context.Context, cells []*cell) error {
 	if err := w.each(ctx, cells, func(c *cell) error { return w.open(c, openings[c.Components]) }); err != nil {
 		return err
 	}
-	for round := range 2 * w.Rounds {
-		chains := families(slices.DeleteFunc(slices.Clone(cells), func(c *cell) bool {
-			return round >= w.Rounds && c.Components > cheapComponents
-		}))
+	for round := range w.Rounds {
+		most := math.MaxInt
+		if ranking := rank(cells); round > 0 && len(ranking) > 0 {
+			most = max(fewComponents, ranking[0].Components+1)
+		}
+		chains := families(slices.DeleteFunc(slices.Clone(cells), func(c *cell) bool { return c.Components > most }))
 		if round%2 == 0 {
 			for _, chain := range chains {
 				slices.Reverse(chain)
@@ -207,71 +215,6 @@ func (w *Sweep) explore(ctx context.Context, cells []*cell) error {
 	return nil
 }
 
-// standing ranks a cell's runs. Since a collapsed one cannot be chosen, it has to lead a sound
-// one by the price of a component.
-func (c *cell) standing(r *run) float64 {
-	if len(r.Model.Collapsed) > 0 {
-		return r.merit() - c.Price/float64(c.Components)
-	}
-	return r.merit()
-}
-
-// race gives each start one iteration, the best of each heat two more, and the best of those
-// as many as it can hope to beat the cell's best run with. It fails only if the cell is left
-// with no run at all.
-func (w *Sweep) race(c *cell, heats ...[]start) error {
-	var failure error
-	// better returns the better of two runs, of which the second has just climbed.
-	better := func(leader, r *run, err error) *run {
-		if err != nil {
-			if failure == nil || !isUpdateError(err) {
-				failure = err
-			}
-		} else if leader == nil || c.standing(r) > c.standing(leader) {
-			return r
-		}
-		return leader
-	}
-	margin := c.stage.margin()
-	var finalist *run
-	for _, heat := range heats {
-		var leader *run
-		for _, s := range heat {
-			r, err := c.stage.trial(s.summary, s.previous, goal{})
-			leader = better(leader, r, err)
-		}
-		if leader != nil {
-			finalist = better(finalist, leader, leader.climb(goal{tolerance: margin, steps: 2}))
-		}
-	}
-	if finalist != nil {
-		g := goal{tolerance: max(3, w.Tolerance) * margin, steps: w.Steps}
-		if c.best != nil {
-			g.hasRival, g.rival = true, c.standing(c.best)+margin
-		}
-		if better(nil, finalist, finalist.climb(g)) != nil && (c.best == nil || c.standing(finalist) > g.rival) {
-			c.adopt(finalist)
-		}
-	}
-	if c.best != nil && isUpdateError(failure) {
-		return nil
-	}
-	return failure
-}
-
-// adopt makes r the cell's best run.
-func (c *cell) adopt(r *run) {
-	if c.best == nil || c.isNew(r) {
-		if c.more != nil {
-			c.more.splits = 0
-		}
-		if c.fewer != nil {
-			c.fewer.merges = 0
-		}
-	}
-	c.best, c.seen = r, append(c.seen, sortedCounts(r.Summary.Moments))
-}
-
 // carry takes a cell's solution on to a larger stage.
 func (w *Sweep) carry(c *cell) error {
 	summary, err := c.stage.summarize(&c.best.Model.Scorer)
@@ -282,17 +225,31 @@ func (w *Sweep) carry(c *cell) error {
 	return err
 }
 
-// contenders returns the sound cells at or near the top that have anything to search for.
-func (w *Sweep) contenders(cells []*cell) []*cell {
-	worth := func(c *cell) float64 { return c.best.merit() - c.Price }
-	cells = slices.DeleteFunc(slices.Clone(cells), func(c *cell) bool { return c.best == nil || len(c.best.Model.Collapsed) > 0 })
-	if len(cells) == 0 {
+// rank returns the cells that may win, the leader first, and sets the bar for all.
+func rank(cells []*cell) []*cell {
+	sound := slices.DeleteFunc(slices.Clone(cells), func(c *cell) bool { return c.best == nil || len(c.best.Model.Collapsed) > 0 })
+	if len(sound) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(cells, func(a, b *cell) int { return cmp.Compare(worth(b), worth(a)) })
-	bar := worth(cells[0]) - contention
-	cells = slices.DeleteFunc(cells, func(c *cell) bool { return c.Components == 1 || worth(c) < bar })
-	return cells[:min(len(cells), w.Contenders)]
+	worths := make([]float64, len(sound))
+	for i, c := range sound {
+		worths[i] = c.best.merit() - c.luck(c.best) - c.Price
+	}
+	bar := slices.Max(worths) - contention
+	for _, c := range cells {
+		c.bar = bar
+	}
+	return Pick(sound, descending(worths))
+}
+
+// contenders returns the cells at or near the top that have anything to search for.
+func (w *Sweep) contenders(cells []*cell) (near []*cell) {
+	for _, c := range rank(cells) {
+		if len(near) < w.Contenders && c.Components > 1 && c.best.merit()-c.Price > c.bar {
+			near = append(near, c)
+		}
+	}
+	return near
 }
 
 // contend has the contenders search by moves, and their neighbours learn from what they find,

@@ -142,6 +142,11 @@ func (w *Sweep) open(c *cell, o *opening) (err error) {
 		}
 		heats = append(heats, []start{{c.inForm(summary), c.blank}})
 	}
+	for ; w.EveryStart && c.Components <= fewComponents && len(heats) > 1; heats = heats[:len(heats)-1] {
+		if err := w.race(c, heats[len(heats)-1]); err != nil && !isUpdateError(err) {
+			return err
+		}
+	}
 	return w.race(c, heats...)
 }
 
@@ -167,22 +172,38 @@ func (w *Sweep) learn(c *cell) error {
 	if err != nil {
 		return err
 	}
-	var splits, merges []start
+	heats := [][]start{borrowed, w.merges(c)}
 	if c.fewer != nil && c.fewer.best != nil {
 		r := c.fewer.best
-		for ; len(splits) < w.Splits && c.splits < 3*r.components(); c.splits++ {
-			splits = append(splits, start{c.split(r.Summary).apply(r.Summary), r.Model})
+		count := w.Splits
+		if w.SplitAll {
+			count *= r.components()
 		}
-	}
-	if c.more != nil && c.more.best != nil && w.Merges > 0 {
-		r := c.more.best
-		for pairs := closestPairs(r.State); len(merges) < w.Merges && c.merges < len(pairs); c.merges++ {
-			p := pairs[c.merges]
-			p.add = []rows.Moments{r.Summary.Moments[p.remove[0]].Merge(r.Summary.Moments[p.remove[1]])}
-			merges = append(merges, start{p.apply(r.Summary), r.Model})
+		splits := make([][]start, r.components())
+		for ; count > 0 && c.splits < 4*r.components(); count, c.splits = count-1, c.splits+1 {
+			heat := 0
+			if w.SplitAll {
+				heat = c.splits % len(splits)
+			}
+			splits[heat] = append(splits[heat], start{c.split(r.Summary).apply(r.Summary), r.Model})
 		}
+		heats = append(heats, splits...)
 	}
-	return w.race(c, borrowed, splits, merges)
+	return w.race(c, heats...)
+}
+
+// merges returns the next few merges in the solution with one component more.
+func (w *Sweep) merges(c *cell) (starts []start) {
+	if c.more == nil || c.more.best == nil || w.Merges == 0 {
+		return nil
+	}
+	r := c.more.best
+	for pairs := closestPairs(r.State); len(starts) < w.Merges && c.merges < len(pairs); c.merges++ {
+		p := pairs[c.merges]
+		p.add = []rows.Moments{r.Summary.Moments[p.remove[0]].Merge(r.Summary.Moments[p.remove[1]])}
+		starts = append(starts, start{p.apply(r.Summary), r.Model})
+	}
+	return starts
 }
 
 // isNew reports whether the sizes of r's components set it apart from all that the cell has seen.
@@ -229,7 +250,7 @@ func (w *Sweep) borrow(c *cell) ([]start, error) {
 func (c *cell) split(summary *pass.Summary) proposal {
 	// The halves are set nearly as far apart as the scatter allows. Nearer, EM would be slow
 	// to leave the saddle between them.
-	const reach = 0.96
+	const reach = 0.9
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(c.Family)) // it cannot fail
 	family, components := int(hash.Sum32()>>1), len(summary.Moments)
