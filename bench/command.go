@@ -75,7 +75,7 @@ func peakMemory(ctx context.Context, pid int) float64 {
 	}
 }
 
-// textbookArgs are those of exactly so many iterations from the saved start.
-func textbookArgs(method string, iterations int, more ...any) []any {
-	return append([]any{"fit", dataFile, "--method", method, "--textbook", "--start", startFile, "--tol", 0, "--max-iter", iterations}, more...)
+// textbookArgs are those of exactly so many iterations of EM from the saved start.
+func textbookArgs(iterations int, more ...any) []any {
+	return append([]any{"fit", dataFile, "--method", "mle", "--textbook", "--start", startFile, "--tol", 0, "--max-iter", iterations}, more...)
 }

@@ -166,7 +166,7 @@ func (b *bench) commandIteration(library reading) reading {
 		return nothing
 	}
 	extra := min(max(int(0.2/library.seconds), 5), b.size(2000, 100))
-	short, long := b.command(textbookArgs(method.MLE, 1)...), b.command(textbookArgs(method.MLE, 1+extra)...)
+	short, long := b.command(textbookArgs(1)...), b.command(textbookArgs(1+extra)...)
 	return perIteration(short, long, float64(extra))
 }
 

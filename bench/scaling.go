@@ -23,7 +23,7 @@ func (b *bench) jobs() []job {
 		return func(*problem) reading { return b.watchedCommand(args...) }
 	}
 	return []job{
-		{"20 iterations of `mle`", 200_000, with(textbookArgs(method.MLE, 20)...)},
+		{"20 iterations of `mle`", 200_000, with(textbookArgs(20)...)},
 		{"5 iterations, 5% of values missing", 50_000, b.fitWithGaps},
 		{"A default fit", 20_000, with("fit", dataFile)},
 		{"`predict`", 100_000, with("predict", startFile, dataFile)},
@@ -71,7 +71,7 @@ func (b *bench) fitWithGaps(p *problem) reading {
 	if !b.ok(b.saveData(p.x)) {
 		return nothing
 	}
-	return b.watchedCommand(textbookArgs(method.MLE, 5)...)
+	return b.watchedCommand(textbookArgs(5)...)
 }
 
 const reportSpec = `name = "growth"

@@ -4,7 +4,6 @@ import (
 	"runtime/debug"
 
 	"github.com/gmm/gmm/dataset"
-	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
 )
@@ -22,7 +21,7 @@ func (b *bench) streaming() {
 	held, streamed := b.fileIteration(p, b.fitHeld), b.fileIteration(p, b.fitStreamed)
 	debug.FreeOSMemory()
 	b.agree("the log-likelihood of the stream", streamed.value(0), held.value(0))
-	brief, whole := b.watchedCommand(textbookArgs(method.MLE, 2, "--stream")...), b.watchedCommand("fit", dataFile, "--stream")
+	brief, whole := b.watchedCommand(textbookArgs(2, "--stream")...), b.watchedCommand("fit", dataFile, "--stream")
 
 	t := newTable("Work", "Time", "Share of the speed in memory", "Peak resident memory")
 	t.add("An iteration in memory", held.String(), absent, absent)
