@@ -214,15 +214,9 @@ func TestMAPDefaultPrior(t *testing.T) {
 
 func TestMAPDefaultPriorIsProperWhereTheDataAreSingular(t *testing.T) {
 	for seed := range 20 {
-		random := fittest.NewRand(seed)
-		amounts := make([][]float64, 60)
-		for i := range amounts {
-			amount := math.Exp(7 * random.NormFloat64())
-			amounts[i] = []float64{amount, 3 * amount}
-		}
 		settings := &mle.Settings{Components: 1, Prior: &priors.Spec{}}
-		_, err := mle.Fit(t.Context(), fittest.Stack(amounts), nil, settings)
-		assert.NoError(t, err, "a heavy tail and its multiple")
+		_, err := mle.Fit(t.Context(), fittest.Amounts(seed, 7), nil, settings)
+		assert.NoError(t, err)
 		_, err = mle.Fit(t.Context(), fittest.Blobs(seed, 3, 5, 2).X, []float64{1e9, 1e9}, settings)
 		assert.NoError(t, err, "two heavy rows in three columns")
 	}

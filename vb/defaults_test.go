@@ -60,6 +60,12 @@ func TestARareFlagDoesNotSplitLargeClusters(t *testing.T) {
 	}
 }
 
+func TestAHeavyTailBesideItsMultiple(t *testing.T) {
+	for seed := range 4 {
+		fittest.NeverFalls(t, mustFit(t, fittest.Amounts(seed, 5), method.Spec{}).Trace)
+	}
+}
+
 func TestAGivenPriorIsNeverAltered(t *testing.T) {
 	eachModel(t, 2, func(t *testing.T, spec method.Spec, random *rand.Rand) {
 		x, whole := fittest.Blobs(random.Int(), 2, 6, 40, 30).X, spec.Prior

@@ -66,6 +66,17 @@ func Overlapping(random *rand.Rand) (_ synthetic.Sample, k int) {
 	return Blobs(random.Int(), 1+random.IntN(5), 1.5+2*random.Float64(), sizes...), len(sizes)
 }
 
+// Amounts returns 150 log-normal values, whose logarithms have the given deviation, beside
+// their triples. The covariance is singular, and dwarfs the spread of the typical rows.
+func Amounts(seed int, deviation float64) *mat.Dense {
+	random, x := NewRand(seed), mat.NewDense(150, 2, nil)
+	for i := range 150 {
+		amount := math.Exp(deviation * random.NormFloat64())
+		x.SetRow(i, []float64{amount, 3 * amount})
+	}
+	return x
+}
+
 // Map returns x with each value v of column j replaced by f(j, v).
 func Map(x mat.Matrix, f func(j int, v float64) float64) *mat.Dense {
 	var mapped mat.Dense
