@@ -66,8 +66,7 @@ func TestSlowEMDoesNotStopShort(t *testing.T) {
 		assert.InDelta(t, best, projected.LogLikelihood, 1e-3)
 		assert.InDelta(t, best, accelerated.LogLikelihood, 1e-3)
 		assert.Less(t, 2*len(accelerated.Trace), len(projected.Trace))
-		// A default fit has other starts, and counts maxima within a hundredth of a nat as one.
-		assert.Greater(t, mustFit(t, x, mle.Settings{Components: 2}).LogLikelihood, best-0.01)
+		assert.Greater(t, mustFit(t, x, mle.Settings{Components: 2}).LogLikelihood, best-1e-3)
 	}
 	assert.Greater(t, plainLoss, 20*projectedLoss)
 }

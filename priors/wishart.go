@@ -210,7 +210,7 @@ func (w *Wishart) Update(count float64, scatter []float64) (*Wishart, error) {
 
 // leastResidual is the share of a column's scale below which what the columns before it
 // leave is mostly rounding error.
-const leastResidual = 1e-14
+const leastResidual = 1e-12
 
 // singular reports whether the scale is so to working precision.
 func (w *Wishart) singular() bool {

@@ -64,6 +64,7 @@ func TestAHeavyTailBesideItsMultiple(t *testing.T) {
 	for seed := range 4 {
 		fittest.NeverFalls(t, mustFit(t, fittest.Amounts(seed, 5), method.Spec{}).Trace)
 	}
+	fittest.NeverFalls(t, mustFit(t, fittest.Amounts(5, 7), method.Spec{}).Trace)
 }
 
 func TestAGivenPriorIsNeverAltered(t *testing.T) {

@@ -44,7 +44,7 @@ func (p *pace) leapt(kept bool, gain float64) {
 // remaining returns the gain still to come. Gains that shrink by the ratio ρ sum to
 // gain ρ/(1-ρ). Just after a leap the fast directions dominate that ratio, so the leap's
 // own estimate of the slowest one counts too. Without projection it is just the last gain.
-func (p *pace) remaining(projected bool) float64 {
+func (p *pace) remaining(projected bool, slowness float64) float64 {
 	if len(p.gains) == 0 {
 		return math.Inf(1)
 	}
@@ -55,7 +55,7 @@ func (p *pace) remaining(projected bool) float64 {
 	if len(p.gains) < 2 || gain >= p.gains[0] {
 		return math.Inf(1)
 	}
-	return max(gain*max(1, gain/(p.gains[0]-gain), p.slowness), p.leapGain)
+	return max(gain*max(1, gain/(p.gains[0]-gain), p.slowness, slowness), p.leapGain)
 }
 
 // hope returns a generous bound on the gain from the given number of further steps.
@@ -67,7 +67,7 @@ func (p *pace) hope(steps int) float64 {
 	if gain >= p.gains[0] {
 		return 4 * float64(steps) * gain
 	}
-	return min(10*gain+3*p.remaining(true), float64(steps)*max(gain, p.leapGain))
+	return min(10*gain+3*p.remaining(true, 0), float64(steps)*max(gain, p.leapGain))
 }
 
 // extrapolate returns s₀ + 2a r + a² v, where r = s₁ - s₀, v = s₂ - 2s₁ + s₀ and a = |r|/|v|,

@@ -35,6 +35,9 @@ type goal struct {
 	tolerance float64 // in nats; negative for none
 	steps     int
 
+	// slowness is the least that is assumed of the slowest direction, as 1/(1 - rate).
+	slowness float64
+
 	// With a rival, the climb is given up when its merit cannot hope to pass the rival's,
 	// and with sprint it ends as soon as it has.
 	hasRival, sprint bool
@@ -102,12 +105,22 @@ func (r *run) settle(steps int) error {
 	return r.climb(goal{tolerance: max(r.margin(), r.Tolerance*r.data.Weight()), steps: steps})
 }
 
+// finalGoal is the user's tolerance. An accelerated run can get there before its slowest
+// direction has shown itself, and pays little for assuming a very slow one.
+func (s *stage) finalGoal() goal {
+	g := goal{tolerance: s.Tolerance * s.data.Weight(), steps: s.MaxIterations}
+	if s.Has(fit.Acceleration) && !s.Hard {
+		g.slowness = 1000
+	}
+	return g
+}
+
 // finish iterates until the user's tolerance is met.
 func (r *run) finish() error {
 	if r.finished {
 		return nil
 	}
-	err := r.climb(goal{tolerance: r.Tolerance * r.data.Weight(), steps: r.MaxIterations})
+	err := r.climb(r.finalGoal())
 	r.finished = true
 	return err
 }
@@ -115,7 +128,7 @@ func (r *run) finish() error {
 // climb iterates towards the goal.
 func (r *run) climb(g goal) error {
 	for step := 0; ; step++ {
-		remaining := r.pace.remaining(r.Has(fit.ProjectedStop))
+		remaining := r.pace.remaining(r.Has(fit.ProjectedStop), g.slowness)
 		if r.converged = remaining < g.tolerance; r.converged || step == g.steps || r.exhausted() {
 			return nil
 		}

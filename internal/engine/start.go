@@ -72,9 +72,7 @@ func (s *stage) newStarter(k int) (*starter, error) {
 func (st *starter) summary(s *stage, id int) (*pass.Summary, error) {
 	switch {
 	case s.Start.Model != nil:
-		scorer := ScorerOf(s.Start.Model)
-		scorer.Hard = s.Hard
-		return s.summarize(scorer)
+		return s.underStartModel()
 	case s.Start.Labels != nil:
 		labelled, err := s.Data.WithLabels(s.Start.Labels)
 		if err != nil {
@@ -116,6 +114,13 @@ func (st *starter) summary(s *stage, id int) (*pass.Summary, error) {
 		method = fit.RandomRows
 	}
 	return st.fromCentres(s, k, method, random)
+}
+
+// underStartModel makes the E-step under the model that the user gave.
+func (s *stage) underStartModel() (*pass.Summary, error) {
+	scorer := ScorerOf(s.Start.Model)
+	scorer.Hard = s.Hard
+	return s.summarize(scorer)
 }
 
 // summarizeGroups returns the moments of k labelled groups. Missing values are taken to

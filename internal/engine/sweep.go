@@ -297,7 +297,7 @@ func (w *Sweep) conclude(c *cell) error {
 	r := c.best
 	g := goal{tolerance: w.Tolerance * r.margin(), steps: w.FinalSteps}
 	if c.searched != nil {
-		g = goal{tolerance: r.Tolerance * r.data.Weight(), steps: r.MaxIterations}
+		g = r.finalGoal()
 	}
 	if err := r.climb(g); err != nil {
 		return err

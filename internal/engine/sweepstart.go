@@ -125,7 +125,7 @@ func (w *Sweep) open(c *cell, o *opening) (err error) {
 		return updateError{err}
 	}
 	if c.Start.Model != nil {
-		summary, err := c.stage.summarize(ScorerOf(c.Start.Model))
+		summary, err := c.stage.underStartModel()
 		if err != nil {
 			return err
 		}
