@@ -284,3 +284,15 @@ func BenchmarkTile(b *testing.B) {
 		rate("ScatterDiagonal", 5*d, func() { set.ScatterDiagonal(first, square[:d], &x, center, dst.Line(0)) })
 	}
 }
+
+func TestSumsAtTheEdgesOfPanels(t *testing.T) {
+	for form := Squares; form <= Linear; form++ {
+		for _, d := range []int{64, 65, 80, 81, 130} {
+			agree(t, []int{Strip}, func(s *Set, rng *rand.Rand, count, n int) []float64 {
+				dst, terms := randomLines(rng, count, n), Terms{Data: normals(rng, count*TermsSize(d)), Stride: TermsSize(d)}
+				s.Sums(form, dst, randomLines(rng, d, n), terms)
+				return dst.Data
+			})
+		}
+	}
+}

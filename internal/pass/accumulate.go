@@ -4,15 +4,13 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/linalg"
 )
 
 // sumBlock adds the rows of a block to sums.
 func (w *worker) sumBlock(s *sweep, block int, sums []float64) error {
-	var tallies kernel.Tallies
+	var tallies []kernel.Tallies
 	if s.Hard && s.diagonal && s.scores() > 1 {
 		tallies = w.openTallies(s)
 		defer s.closeTallies(tallies, sums)
@@ -22,11 +20,10 @@ func (w *worker) sumBlock(s *sweep, block int, sums []float64) error {
 		if err := w.scoreTile(s.plan, i, to); err != nil {
 			return err
 		}
-		ahead := s.data.lookAhead(i+1, to)
-		if tallies.Data != nil && w.tile.gaps == nil {
-			w.tallyTile(s, tallies, ahead)
+		if tallies != nil && w.tile.gaps == nil {
+			w.tallyTile(s, tallies)
 		} else {
-			w.scatterTile(s, sums, min((to-from)*s.data.height, s.data.n), ahead)
+			w.scatterTile(s, sums, min((to-from)*s.data.height, s.data.n), s.data.lookAhead(i+1, to))
 		}
 		w.sumLogs(s, sums)
 	}
@@ -142,43 +139,4 @@ func sumLog1p(line []float64) float64 {
 		p0, p1, p2, p3 = p0*(1+line[0]), p1*(1+line[1]), p2*(1+line[2]), p3*(1+line[3])
 	}
 	return linalg.LogProduct([]float64{p0, p1, p2, p3})
-}
-
-// openTallies returns empty sums for a block whose rows each go to one component. Adding row
-// by row then takes no longer for many components than for few.
-func (w *worker) openTallies(s *sweep) kernel.Tallies {
-	d := roundUp(s.d, kernel.Vector)
-	tallies := kernel.Tallies{Data: w.tallySpace.take(s.scores() * kernel.TallySize(d)), D: d}
-	clear(tallies.Data)
-	for k := range s.Components {
-		_, center, _, _ := tallies.Record(k)
-		copy(center, s.center(k))
-	}
-	return tallies
-}
-
-// tallyTile transposes the tile in parts that fit the first cache, and adds up their rows.
-func (w *worker) tallyTile(s *sweep, tallies kernel.Tallies, ahead lookAhead) {
-	const partValues = 1024
-	f := &w.tile
-	w.pickBest(s.plan, f.weights)
-	step := max(2*kernel.Vector, partValues/tallies.D&^(kernel.Vector-1))
-	for from := 0; from < f.rows; from += step {
-		to := min(from+step, f.x.Len)
-		ahead.prefetch(s.set, from/step, ceilDiv(f.rows, step))
-		part := kernel.Lines{Data: f.x.Data[from:], Stride: f.x.Stride, Count: s.d, Len: to - from}
-		s.set.Tally(tallies, w.rowsOf(s.set, part, &w.tileRowSpace), w.best[from:to], f.weights[from:to])
-	}
-}
-
-func (s *sweep) closeTallies(tallies kernel.Tallies, sums []float64) {
-	for k := range s.scores() {
-		count, _, first, second := tallies.Record(k)
-		sums[countsAt+k] += count
-		if k < len(s.Components) {
-			toFirst, toSecond := s.moments(sums, k)
-			floats.Add(toFirst, first[:s.d])
-			floats.Add(toSecond, second[:s.d])
-		}
-	}
 }

@@ -20,6 +20,7 @@ type worker struct {
 	best    [maxHeight]int32 // which score that is, if assignment is hard
 	rest    []float64        // if it is soft, each row's Σ exp(score - top) - 1
 	dense   []int            // components whose scatter takes every row of the tile
+	tallies []kernel.Tallies
 	columns []Column
 	visited Tile
 

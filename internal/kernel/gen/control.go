@@ -118,3 +118,15 @@ func (m *machine) byWidth(count Op, most int, body func(width int)) {
 	body(1)
 	Label(end)
 }
+
+// ifZero runs one of two bodies.
+func (m *machine) ifZero(value Op, then, otherwise func()) {
+	other, end := m.label("nonzero"), m.label("end")
+	CMPQ(value, U8(0))
+	JNE(LabelRef(other))
+	then()
+	JMP(LabelRef(end))
+	Label(other)
+	otherwise()
+	Label(end)
+}
