@@ -46,7 +46,7 @@ func (m *machine) broadcast(name string) vector {
 	return v
 }
 
-// A pitch addresses up to four lines that lie a fixed number of bytes apart.
+// A pitch addresses up to five lines that lie a fixed number of bytes apart.
 type pitch struct{ one, three reg.Register }
 
 func newPitch(bytes reg.Register) pitch {
@@ -67,7 +67,11 @@ func (p pitch) line(base reg.Register, i int) Mem {
 }
 
 // skip moves base on by i lines.
-func (p pitch) skip(base reg.Register, i int) { LEAQ(p.line(base, i), base) }
+func (p pitch) skip(base reg.Register, i int) {
+	for ; i > 0; i -= 4 {
+		LEAQ(p.line(base, min(i, 4)), base)
+	}
+}
 
 func (m *machine) label(name string) string {
 	m.labels++

@@ -6,17 +6,13 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// outputs is how many sums share each load of the tile.
-const outputs = 4
-
-// triangular takes the rows of W in bands of four, after a first band of the one to four
-// that are left over. A band is a rectangle of full columns and then a triangle.
+// triangular takes the rows of W in bands, after a first band of those that are left over.
+// A band is a rectangle of full columns and then a triangle.
 func (m *machine) triangular() {
 	m.routine("triangular", func() {
 		dst, strip, stride := pointer("dst"), pointer("x"), inBytes(integer("stride"))
 		rowsOfW := newPitch(inBytes(length("center")))
-		z, squares, y, factor := m.grid(outputs, m.strip), m.vectors(m.strip), m.vectors(m.strip), m.vector()
-		offset, minusHalf := m.broadcast("offset"), constant(-0.5, m.vector())
+		z, squares, y, factor := m.grid(m.band, m.strip), m.vectors(m.strip), m.vectors(m.strip), m.vector()
 		x, center, w, band := GP64(), GP64(), GP64(), GP64()
 
 		// column adds the next column to the outputs in [from, to). It works with
@@ -58,22 +54,24 @@ func (m *machine) triangular() {
 			Load(Param("w").Base(), band)
 			done := length("center")
 			DECQ(done)
-			ANDQ(U8(outputs-1), done)
+			m.while("remainder", done, m.band, func() {})
 			INCQ(done)
-			m.byWidth(done, outputs, func(height int) {
+			m.byWidth(done, m.band, func(height int) {
 				begin(height)
 				finish(1, height)
 			})
 			left := length("center")
 			SUBQ(done, left)
-			m.while("band", left, outputs, func() {
-				begin(outputs)
+			m.while("band", left, m.band, func() {
+				begin(m.band)
 				columns := clone(done)
 				DECQ(columns)
-				m.while("column", columns, 1, func() { column(0, outputs, VFMADD231PD) })
-				finish(0, outputs)
-				ADDQ(U8(outputs), done)
+				m.while("column", columns, 1, func() { column(0, m.band, VFMADD231PD) })
+				finish(0, m.band)
+				ADDQ(U8(m.band), done)
 			})
+			offset, minusHalf := factor, constant(-0.5, y[0])
+			VBROADCASTSD(address(Param("offset")), offset)
 			for v, q := range squares {
 				VFMADD213PD(offset, minusHalf, q)
 				VMOVUPD(q, m.at(dst, v))

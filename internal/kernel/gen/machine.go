@@ -21,6 +21,7 @@ type machine struct {
 	lanes     int // values in a vector
 	registers int
 	strip     int // vectors of rows taken at a step
+	band      int // rows of a triangular matrix taken at a step
 	block     int // side of a block of the scatter matrix
 
 	used   int // vector registers in use

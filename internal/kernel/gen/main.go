@@ -6,8 +6,8 @@ package main
 import . "github.com/mmcloughlin/avo/build"
 
 func main() {
-	avx2 := &machine{suffix: "AVX2", lanes: 4, registers: 16, strip: 2, block: 3}
-	avx512 := &machine{suffix: "AVX512", lanes: 8, registers: 32, strip: 4, block: 4}
+	avx2 := &machine{suffix: "AVX2", lanes: 4, registers: 16, strip: 2, band: 5, block: 3}
+	avx512 := &machine{suffix: "AVX512", lanes: 8, registers: 32, strip: 4, band: 4, block: 4}
 	avx2.transpose()
 	avx2.prefetch()
 	for _, m := range []*machine{avx2, avx512} {

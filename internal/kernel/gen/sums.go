@@ -6,6 +6,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+// outputs is how many sums share each load of the tile.
+const outputs = 4
+
 // A form adds the difference y of one column to a sum. It may overwrite y and spare.
 type form struct {
 	name      string
