@@ -17,7 +17,7 @@ import (
 )
 
 // defaultTolerance is looser than EM's, since the last iterations only trade single rows.
-const defaultTolerance = 1e-6
+const defaultTolerance = 1e-5
 
 // Settings say what to fit.
 type Settings struct {
@@ -25,7 +25,7 @@ type Settings struct {
 	Components int
 
 	// Control is as for the other estimators. Its Tolerance is a share of the data's total
-	// sum of squares, 1e-6 by default.
+	// sum of squares, 1e-5 by default.
 	fit.Control
 }
 
@@ -90,7 +90,7 @@ func Elbow(ctx context.Context, x mat.Matrix, weights []float64, settings *Setti
 
 func fitData(ctx context.Context, data *pass.Data, settings *Settings) (_ *Result, err error) {
 	s := *cmp.Or(settings, &Settings{})
-	p := engine.Problem{Data: data, Control: s.Control, Exact: true, Diagonal: true, CommonScale: true, Hard: true}
+	p := engine.Problem{Data: data, Control: s.Control, Exact: true, Diagonal: true, CommonScale: true, Hard: true, Frugal: true}
 	if p.Components, err = engine.ExactComponents(s.Components, s.Control, data); err != nil {
 		return nil, err
 	}

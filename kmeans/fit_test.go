@@ -76,3 +76,15 @@ func TestMovesFindEveryOneOfManyClusters(t *testing.T) {
 	assert.LessOrEqual(t, got.Inertia, truth*(1+1e-9))
 	assert.NotEmpty(t, got.Moves)
 }
+
+func TestARareFarGroupInLargeDataGetsACentre(t *testing.T) {
+	for seed := range 3 {
+		sample := fittest.Blobs(seed, 2, 10, 40_000, 40_000)
+		for i := range 3 {
+			sample.X.SetRow(1000*i, []float64{2000, 2000 + float64(i)})
+		}
+		result, err := kmeans.Fit(t.Context(), sample.X, nil, &kmeans.Settings{Components: 3})
+		require.NoError(t, err)
+		assert.Equal(t, 3.0, result.Sizes[2])
+	}
+}

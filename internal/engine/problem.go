@@ -34,6 +34,10 @@ type Problem struct {
 	Erratic     bool // an iteration may lower the objective
 	Hard        bool // each row goes wholly to one component
 
+	// Frugal is for a rule whose iterations cost less than a wide search would: it gets few
+	// starts, and only the moves that plainly gain.
+	Frugal bool
+
 	// Anchors, if not nil, says that each component has an identity, so that none may be
 	// moved or reordered. Those entries that are not nil are where their components start.
 	Anchors [][]float64

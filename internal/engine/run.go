@@ -21,6 +21,9 @@ type run struct {
 	watched  bool // the hook sees it and MaxIterations limits it; not so for a trial
 	refining bool // it has already been searched on a smaller sample
 
+	// surprised says that this stage's rows fit clearly worse than the smaller sample's did.
+	surprised bool
+
 	largestStart int // the most components that a start has had
 
 	trace     []float64

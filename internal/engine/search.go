@@ -63,7 +63,7 @@ func (r *run) move() (bool, error) {
 	switch {
 	case r.exhausted() || full && r.components() == 1:
 		return false, nil
-	case !r.Has(fit.Moves) && len(r.Model.Collapsed) == 0:
+	case !r.Has(fit.Moves) && len(r.Model.Collapsed) == 0, r.Frugal && r.refining && !r.surprised:
 		return false, nil
 	}
 	h, err := r.neighbourhood()
@@ -71,6 +71,14 @@ func (r *run) move() (bool, error) {
 		return false, err
 	}
 	singles := slices.Collect(slices.Chunk(upTo(r.components()), 1))
+	if r.Frugal {
+		adders := []proposer{func() ([]proposal, error) { return h.splits(singles, acrossLongestAxis) }}
+		if r.surprised {
+			adders = append(adders, h.peels)
+		}
+		moved, _, err := r.tryInTurn(func() ([]proposal, error) { return h.exchanges([]proposer{h.merges}, adders) })
+		return moved, err
+	}
 	removers := []proposer{h.merges, h.deletes}
 	adders := []proposer{
 		func() ([]proposal, error) { return h.splits(singles, acrossBestColumn, acrossLongestAxis) },

@@ -165,7 +165,9 @@ func (s *stage) bestRun() (*run, error) {
 	}
 	count := s.startCount()
 	finalists := count
-	if s.Exact {
+	if s.Frugal {
+		finalists = 1
+	} else if s.Exact {
 		finalists = s.affordable(2e7, s.Components, 1, 3)
 	}
 
@@ -219,6 +221,8 @@ func (s *stage) startCount() int {
 		return s.Restarts
 	case !s.Has(fit.MultiStart) || s.Components == 1 || s.Start.Method == fit.Ward:
 		return 1
+	case s.Frugal:
+		return s.affordable(1e5, s.Components, 1, 4)
 	case s.Exact:
 		return s.affordable(1e8, s.Components, 4, 16)
 	}
@@ -277,7 +281,9 @@ func (s *stage) resume(earlier *run) (*run, error) {
 	if err := r.record(state); err != nil {
 		return nil, err
 	}
-	if earlier.crowded() {
+	expected := earlier.Objective() * s.data.Weight() / earlier.data.Weight()
+	r.surprised = r.Objective() < expected-0.02*math.Abs(expected)
+	if earlier.crowded() && !s.Frugal {
 		if err := r.settle(trialSteps); err != nil {
 			return nil, err
 		}

@@ -134,7 +134,11 @@ func (s *site) splits(kind fit.MoveKind, cuts ...cut) ([]proposal, error) {
 		if err != nil {
 			return nil, err
 		}
-		r, err := s.trial(summary, nil, goal{tolerance: 10 * s.margin(), steps: localSteps, hasRival: !s.Exact, rival: s.before})
+		g := goal{tolerance: 10 * s.margin(), steps: localSteps, hasRival: !s.Exact, rival: s.before}
+		if s.Frugal {
+			g.steps = 1
+		}
+		r, err := s.trial(summary, nil, g)
 		if isUpdateError(err) {
 			continue
 		}

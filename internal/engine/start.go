@@ -82,7 +82,7 @@ func (st *starter) summary(s *stage, id int) (*pass.Summary, error) {
 	}
 
 	k, random := s.startComponents(), rand.New(rand.NewPCG(s.Seed, uint64(id)))
-	method, varied := s.Start.Method, s.Start.Method == "" && s.Has(fit.MultiStart) && s.Anchors == nil
+	method, varied := s.Start.Method, s.Start.Method == "" && s.Has(fit.MultiStart) && s.Anchors == nil && !s.Frugal
 	switch {
 	case method == fit.Ward && s.Anchors != nil:
 		return nil, fmt.Errorf("a %s start is not supported with labelled rows or fixed parameters", method)
