@@ -59,7 +59,7 @@ func (d Data) check(m *mixture.Mixture) error {
 		return fmt.Errorf("%d weights for %d rows", len(d.Weights), d.rows())
 	}
 	if i := slices.IndexFunc(d.Weights, func(w float64) bool { return w < 0 || !finite(w) }); i >= 0 {
-		return fmt.Errorf("row %d has weight %g", i, d.Weights[i])
+		return fmt.Errorf("row %d has weight %g", i+1, d.Weights[i])
 	}
 	return nil
 }

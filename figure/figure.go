@@ -105,7 +105,8 @@ func (f *Figure) note(format string, args ...any) {
 }
 
 // Grid returns one figure with the panels of all the given ones. The title of each becomes
-// that of its first panel. Notes and legend entries that they share appear once.
+// that of its first panel. Notes and legend entries that they share appear once. The
+// clusters' weights are left out of the legend unless all the figures have the same.
 func Grid(figures ...*Figure) (*Figure, error) {
 	grid := new(Figure)
 	for i, f := range figures {
@@ -132,6 +133,11 @@ func Grid(figures ...*Figure) (*Figure, error) {
 	}
 	if len(grid.panels) == 0 {
 		return nil, errors.New("a grid needs at least one figure")
+	}
+	if slices.ContainsFunc(figures, func(f *Figure) bool { return !slices.Equal(f.legend.shares(), grid.legend.shares()) }) {
+		for i := range grid.legend.entries {
+			grid.legend.entries[i].share = ""
+		}
 	}
 	return grid, nil
 }

@@ -182,6 +182,22 @@ func TestGrid(t *testing.T) {
 	assert.ErrorContains(t, err, "another colour")
 }
 
+func TestAGridGivesWeightsOnlyIfItsPanelsAgree(t *testing.T) {
+	legendOf := func(ks ...int) (labels []string) {
+		var figures []*Figure
+		for _, k := range ks {
+			m, data := blobs(k, 2, 10)
+			figures = append(figures, must(Model(t.Context(), m, data)))
+		}
+		for _, e := range must(Grid(figures...)).legend.entries {
+			labels = append(labels, e.label())
+		}
+		return labels
+	}
+	assert.Equal(t, []string{"cluster 0 (50%)", "cluster 1 (50%)", "1σ", "2σ", "3σ"}, legendOf(2, 2))
+	assert.Equal(t, []string{"cluster 0", "cluster 1", "cluster 2", "1σ", "2σ", "3σ"}, legendOf(2, 3, 2))
+}
+
 func TestBadInput(t *testing.T) {
 	ctx := t.Context()
 	m, data := blobs(2, 2, 5)
@@ -194,32 +210,32 @@ func TestBadInput(t *testing.T) {
 		return f.Encode(io.Discard, SVG)
 	}
 	for want, err := range map[string]error{
-		"mixture is nil":      errorOf(Model(ctx, nil, data)),
-		"have 2 columns":      errorOf(Model(ctx, single, data)),
-		"1 column names":      errorOf(Model(ctx, m, Data{Names: []string{"a"}})),
-		"1 weights for 5":     errorOf(Model(ctx, m, Data{X: data.X, Weights: []float64{1}})),
-		"no column 2":         errorOf(Clusters(ctx, m, data, 0, 2)),
-		"named twice":         errorOf(Contours(ctx, m, data, 1, 1)),
-		"no column -1":        errorOf(Histogram(m, data, -1)),
-		"row 0, column 1":     errorOf(Histogram(m, infinite, 1)),
-		"Inf":                 errorOf(Model(ctx, m, infinite)),
-		"pairs of 1 column":   errorOf(Pairs(ctx, single, Data{})),
-		"at least 2 columns":  errorOf(PrincipalComponents(ctx, single, Data{})),
-		"at least one panel":  errorOf(Lines()),
-		"2 values of X":       errorOf(Lines(Panel{Series: []Series{{X: []float64{1, 2}, Y: []float64{1}}}})),
-		"0 of High":           errorOf(Lines(Panel{Series: []Series{{Y: []float64{1}, Low: []float64{1}}}})),
-		"run from 0 to 1":     errorOf(Lines(Panel{Y: Axis{Log: true, Max: 1}})),
-		"trace is empty":      errorOf(Trace("", nil, nil)),
-		"index 3":             errorOf(Trace("", []float64{1}, []fit.Move{{Iteration: 3}})),
-		"iteration 2":         errorOf(Weights([][]float64{{1}, {}})),
-		"finite BIC":          errorOf(Criteria("BIC", LowerIsBetter, Series{Y: []float64{math.NaN()}})),
-		"0 inertias":          errorOf(Elbow([]int{1}, nil)),
-		"matrix is empty":     errorOf(HeatMap(nil, Axis{}, Axis{}, Axis{})),
-		"want a square":       errorOf(CoClustering(data.X, nil)),
-		"figure 0 of the":     errorOf(Grid(nil)),
-		"no panels":           new(Figure).Encode(io.Discard, SVG),
-		"unknown figure":      must(Lines(line(1))).Encode(io.Discard, "gif"),
-		"each side from 1.25": sized(-3),
+		"mixture is nil":        errorOf(Model(ctx, nil, data)),
+		"have 2 columns":        errorOf(Model(ctx, single, data)),
+		"1 column names":        errorOf(Model(ctx, m, Data{Names: []string{"a"}})),
+		"1 weights for 5":       errorOf(Model(ctx, m, Data{X: data.X, Weights: []float64{1}})),
+		"no column of index 2":  errorOf(Clusters(ctx, m, data, 0, 2)),
+		"named twice":           errorOf(Contours(ctx, m, data, 1, 1)),
+		"no column of index -1": errorOf(Histogram(m, data, -1)),
+		"row 1, column 2":       errorOf(Histogram(m, infinite, 1)),
+		"Inf":                   errorOf(Model(ctx, m, infinite)),
+		"pairs of 1 column":     errorOf(Pairs(ctx, single, Data{})),
+		"at least 2 columns":    errorOf(PrincipalComponents(ctx, single, Data{})),
+		"at least one panel":    errorOf(Lines()),
+		"2 values of X":         errorOf(Lines(Panel{Series: []Series{{X: []float64{1, 2}, Y: []float64{1}}}})),
+		"0 of High":             errorOf(Lines(Panel{Series: []Series{{Y: []float64{1}, Low: []float64{1}}}})),
+		"run from 0 to 1":       errorOf(Lines(Panel{Y: Axis{Log: true, Max: 1}})),
+		"trace is empty":        errorOf(Trace("", nil, nil)),
+		"index 3":               errorOf(Trace("", []float64{1}, []fit.Move{{Iteration: 3}})),
+		"iteration 2":           errorOf(Weights([][]float64{{1}, {}})),
+		"finite BIC":            errorOf(Criteria("BIC", LowerIsBetter, Series{Y: []float64{math.NaN()}})),
+		"0 inertias":            errorOf(Elbow([]int{1}, nil)),
+		"matrix is empty":       errorOf(HeatMap(nil, Axis{}, Axis{}, Axis{})),
+		"want a square":         errorOf(CoClustering(data.X, nil)),
+		"figure 0 of the":       errorOf(Grid(nil)),
+		"no panels":             new(Figure).Encode(io.Discard, SVG),
+		"unknown figure":        must(Lines(line(1))).Encode(io.Discard, "gif"),
+		"each side from 1.25":   sized(-3),
 	} {
 		assert.ErrorContains(t, err, want)
 	}

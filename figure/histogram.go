@@ -60,7 +60,7 @@ func (f *Figure) observed(data Data, column int) (values, weights []float64, err
 		case math.IsNaN(v):
 			missing++
 		case !finite(v):
-			return nil, nil, fmt.Errorf("row %d, column %d holds %g", i, column, v)
+			return nil, nil, fmt.Errorf("row %d, column %d holds %g", i+1, column+1, v)
 		case data.weight(i) > 0:
 			values, weights = append(values, v), append(weights, data.weight(i))
 		}

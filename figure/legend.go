@@ -13,15 +13,23 @@ import (
 const (
 	entryHeight = 12
 	sampleWidth = 22
-	entryGap    = 10
+	entryGap    = 20 // enough for a viewer that puts a wider font in place of ours
 )
 
 // An entry is one line of a legend. Its sample has whichever of the styles are set.
 type entry struct {
 	name  string
+	share string // of a component, if all the panels agree on it
 	line  draw.LineStyle
 	glyph draw.GlyphStyle
 	fill  color.Color
+}
+
+func (e entry) label() string {
+	if e.share == "" {
+		return shorten(e.name, 60)
+	}
+	return e.name + " (" + e.share + ")"
 }
 
 // A legend is a list of entries, or a colour scale.
@@ -45,11 +53,15 @@ func (l *legend) find(name string) int {
 
 // merge adds another legend, unless one legend could not be true of both.
 func (l *legend) merge(other legend) error {
+	next := len(l.entries) // a new entry follows the one that it follows in its own legend
 	for _, e := range other.entries {
-		if i := l.find(e.name); i >= 0 && (l.entries[i].line.Color != e.line.Color || l.entries[i].glyph.Color != e.glyph.Color) {
+		i := l.find(e.name)
+		if i < 0 {
+			i, l.entries = next, slices.Insert(l.entries, next, e)
+		} else if l.entries[i].line.Color != e.line.Color || l.entries[i].glyph.Color != e.glyph.Color {
 			return errors.New("it gives " + e.name + " another colour: draw the panels with one call of Lines")
 		}
-		l.add(e)
+		next = i + 1
 	}
 	if l.scale == nil {
 		l.scale = other.scale
@@ -60,10 +72,20 @@ func (l *legend) merge(other legend) error {
 	return nil
 }
 
+// shares returns the entries that give a share, as they are written.
+func (l legend) shares() (labels []string) {
+	for _, e := range l.entries {
+		if e.share != "" {
+			labels = append(labels, e.label())
+		}
+	}
+	return labels
+}
+
 // cell returns the width of the widest entry.
 func (l legend) cell(t *typesetter) (width vg.Length) {
 	for _, e := range l.entries {
-		width = max(width, sampleWidth+4+t.style(tickSize).Width(shorten(e.name, 60)))
+		width = max(width, sampleWidth+4+t.style(tickSize).Width(e.label()))
 	}
 	return width
 }
@@ -109,7 +131,7 @@ func (l legend) draw(c draw.Canvas, t *typesetter, columns int) {
 			c.StrokeLine2(e.line, x, y, x+sampleWidth, y)
 		}
 		c.DrawGlyphNoClip(e.glyph, vg.Point{X: x + sampleWidth/2, Y: y})
-		c.FillText(style, vg.Point{X: x + sampleWidth + 4, Y: y - 0.43*tickSize}, shorten(e.name, 60))
+		c.FillText(style, vg.Point{X: x + sampleWidth + 4, Y: y - 0.43*tickSize}, e.label())
 	}
 }
 

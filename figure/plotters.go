@@ -174,7 +174,7 @@ const mostListed = 12
 func (l *legend) addComponents(m *mixture.Mixture, sample func(k int) entry) {
 	add := func(k int, name string, weight float64) {
 		e := sample(k)
-		e.name = name + " (" + percent(weight) + ")"
+		e.name, e.share = name, percent(weight)
 		l.add(e)
 	}
 	for k, w := range m.Weights() {
