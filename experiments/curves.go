@@ -186,7 +186,7 @@ func (l *layout) summaryPanel(m *Metric, panel *group) figure.Panel {
 		p.Series = append(p.Series, s)
 	}
 	if l.view.Kind == Optimum && m.Statistic != Share && !m.Log {
-		zoom(&p, m.Better)
+		p.Zoom(m.Better == Higher)
 	}
 	return p
 }
@@ -195,24 +195,4 @@ func (l *layout) summaryPanel(m *Metric, panel *group) figure.Panel {
 func onlyBars(s figure.Series) figure.Series {
 	kept := slices.DeleteFunc(indices(len(s.Y)), func(i int) bool { return math.IsNaN(s.Y[i]) })
 	return figure.Series{Name: s.Name, X: pick(s.X, kept), Y: pick(s.Y, kept), Low: pick(s.Low, kept), High: pick(s.High, kept), Unjoined: true}
-}
-
-// zoom narrows the vertical axis to the best values, if a few bad ones would flatten the rest.
-func zoom(p *figure.Panel, better Direction) {
-	var values []float64
-	for _, s := range p.Series {
-		values = append(values, s.Y...)
-	}
-	values = slices.DeleteFunc(values, func(y float64) bool { return math.IsNaN(y) || math.IsInf(y, 0) })
-	if slices.Sort(values); better == Higher {
-		slices.Reverse(values)
-	}
-	if len(values) == 0 {
-		return
-	}
-	best := values[0]
-	if reach := 1.3 * (values[3*len(values)/4] - best); reach != 0 && (last(values)-best)/reach > 3 {
-		near, far := best-0.05*reach, best+reach
-		p.Y.Min, p.Y.Max = min(near, far), max(near, far)
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 // A Series is a line through some points, with an optional interval at each.
@@ -37,6 +38,26 @@ type Panel struct {
 	X, Y       Axis
 	Series     []Series
 	References []Reference
+}
+
+// Zoom narrows the vertical axis to the better values, if the worst third would flatten them.
+func (p *Panel) Zoom(better Direction) {
+	var values []float64
+	for _, s := range p.Series {
+		values = append(values, s.Y...)
+	}
+	values = slices.DeleteFunc(values, func(y float64) bool { return !finite(y) })
+	if len(values) < 6 {
+		return
+	}
+	if slices.Sort(values); better == HigherIsBetter {
+		slices.Reverse(values)
+	}
+	best, worst := values[0], values[len(values)-1]
+	if reach := 1.5 * (values[2*len(values)/3] - best); reach != 0 && (worst-best)/reach > 3 {
+		near, far := best-0.05*reach, best+reach
+		p.Y.Min, p.Y.Max = min(near, far), max(near, far)
+	}
 }
 
 // Lines draws series with their intervals, in panels that share one legend.
@@ -83,7 +104,8 @@ type lineBuilder struct {
 	figure                        *Figure
 	names, referenceNames         []string // a name's index picks its style
 	references                    []entry
-	undefined, unlogged, offRange int // points that are not drawn
+	outOfSight                    []string // the series that lie wholly beyond an axis
+	undefined, unlogged, offRange int      // points that are not drawn
 }
 
 // indexOf returns the index of name in names, adding it if it is new.
@@ -110,7 +132,11 @@ func (b *lineBuilder) addPanel(p Panel) {
 		indexOf(&names, s.Name)
 	}
 	for _, s := range p.Series {
+		offRange := b.offRange
 		c := b.curveOf(s, p)
+		if n := b.offRange - offRange; s.Name != "" && n > 0 && n >= len(slices.Concat(c.runs...)) {
+			indexOf(&b.outOfSight, s.Name)
+		}
 		if len(p.X.Categories) > 0 { // set the series side by side
 			c.shift = (float64(slices.Index(names, s.Name)) - float64(len(names)-1)/2) * min(0.15, 0.7/float64(len(names)))
 		}
@@ -187,6 +213,9 @@ func (b *lineBuilder) finish() *Figure {
 	}
 	if b.offRange > 0 {
 		b.figure.note("Not drawn: %s beyond the ends of an axis.", count(b.offRange, "point"))
+	}
+	if len(b.outOfSight) > 0 {
+		b.figure.note("They include whole lines: %s.", strings.Join(b.outOfSight, ", "))
 	}
 	return b.figure
 }

@@ -115,3 +115,12 @@ func TestGlyphsAreDistinct(t *testing.T) {
 func parseLabel(label string) float64 {
 	return must(strconv.ParseFloat(strings.ReplaceAll(label, "−", "-"), 64))
 }
+
+func TestAHopelessFamilyDoesNotFlattenTheCriteria(t *testing.T) {
+	series := []Series{{Name: "VVV", Y: []float64{120, 100, 104}}, {Name: "EEE", Y: []float64{120, 110, 108}}, {Name: "VVI", Y: []float64{125, 115, 109}}}
+	assert.Empty(t, must(Criteria("BIC", LowerIsBetter, series...)).Notes)
+
+	f := must(Criteria("BIC", LowerIsBetter, append(series, Series{Name: "EII", Y: []float64{9000, 8000, 7000}})...))
+	assert.Less(t, f.panels[0].y.Max, 150.0)
+	assert.Equal(t, []string{"Not drawn: 3 points beyond the ends of an axis.", "They include whole lines: EII."}, f.Notes)
+}

@@ -106,13 +106,16 @@ const (
 )
 
 // Criteria draws a criterion, such as "BIC", against the number of components, with one series for
-// each family of models, and rings the best value. Give NaN for a fit that must not be chosen.
+// each family of models, and rings the best value. It zooms as [Panel.Zoom] does.
+// Give NaN for a fit that must not be chosen.
 func Criteria(criterion string, better Direction, series ...Series) (*Figure, error) {
 	sign, which := 1.0, "lower"
 	if better == HigherIsBetter {
 		sign, which = -1, "higher"
 	}
-	f, err := Lines(Panel{X: Axis{Label: "components"}, Y: Axis{Label: fmt.Sprintf("%s (%s is better)", criterion, which)}, Series: series})
+	p := Panel{X: Axis{Label: "components"}, Y: Axis{Label: fmt.Sprintf("%s (%s is better)", criterion, which)}, Series: series}
+	p.Zoom(better)
+	f, err := Lines(p)
 	if err != nil {
 		return nil, err
 	}
