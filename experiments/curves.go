@@ -135,13 +135,33 @@ func (m *Metric) axis() figure.Axis {
 	return figure.Axis{Label: m.Label, Log: m.Log}
 }
 
-// xAxis is logarithmic if that spaces the ticks more evenly.
+// xAxis is logarithmic if the ticks span a wide range, and that spaces them more evenly.
 func (l *layout) xAxis() figure.Axis {
+	if l.methodsTakeTheAxis() {
+		return figure.Axis{Categories: collect(l.series, func(g *group) string { return g.label })}
+	}
 	if l.style() == grouped {
 		return figure.Axis{Label: l.view.XLabel, Categories: l.ticks}
 	}
 	x := l.positions
-	return figure.Axis{Label: l.view.XLabel, Log: len(x) > 2 && x[0] > 0 && unevenness(collect(x, math.Log)) < unevenness(x)}
+	log := len(x) > 2 && x[0] > 0 && last(x) > 5*x[0] && unevenness(collect(x, math.Log)) < unevenness(x)
+	return figure.Axis{Label: l.view.XLabel, Log: log, Ticks: x}
+}
+
+// methodsTakeTheAxis reports whether there is nothing else to put along it.
+func (l *layout) methodsTakeTheAxis() bool { return l.view.X == "" && len(l.ticks) == 1 }
+
+// look returns the style of a series. So that a method looks the same throughout a study, that
+// is its place in the first experiment that has all the methods of this view.
+func (l *layout) look(series *group) int {
+	labels := collect(l.series, func(g *group) string { return g.label })
+	for _, e := range l.study.Experiments {
+		names := collect(e.Methods, func(m Method) string { return m.Name })
+		if !slices.ContainsFunc(labels, func(label string) bool { return !slices.Contains(names, label) }) {
+			return 1 + slices.Index(names, series.label)
+		}
+	}
+	return 1 + slices.Index(l.series, series)
 }
 
 // unevenness returns the ratio of the widest gap between ascending values to the narrowest.
@@ -152,6 +172,9 @@ func unevenness(x []float64) float64 {
 
 // position returns where on the axis a series is drawn at a tick.
 func (l *layout) position(tick, series int) float64 {
+	if l.methodsTakeTheAxis() {
+		return float64(series)
+	}
 	if l.style() == grouped {
 		return float64(tick)
 	}
@@ -172,7 +195,10 @@ func (l *layout) summaryPanel(m *Metric, panel *group) figure.Panel {
 		p.References = []figure.Reference{{Name: "true K", Y: float64(k)}}
 	}
 	for _, series := range l.measured(m) {
-		s := figure.Series{Name: series.label}
+		s := figure.Series{Name: series.label, Style: l.look(series)}
+		if l.methodsTakeTheAxis() {
+			s.Name = ""
+		}
 		for i, tick := range l.ticks {
 			if r := l.result(m, setting{panel, tick}, series); r.values != nil {
 				s.X = append(s.X, l.position(i, slices.Index(l.series, series)))
@@ -180,7 +206,7 @@ func (l *layout) summaryPanel(m *Metric, panel *group) figure.Panel {
 			}
 		}
 		if l.style() == staggered {
-			line := figure.Series{Name: s.Name, X: s.X, Y: s.Y}
+			line := figure.Series{Name: s.Name, Style: s.Style, X: s.X, Y: s.Y}
 			p.Series, s = append(p.Series, line), onlyBars(s)
 		}
 		p.Series = append(p.Series, s)
@@ -194,5 +220,5 @@ func (l *layout) summaryPanel(m *Metric, panel *group) figure.Panel {
 // onlyBars returns the points of s that have a value, unjoined.
 func onlyBars(s figure.Series) figure.Series {
 	kept := slices.DeleteFunc(indices(len(s.Y)), func(i int) bool { return math.IsNaN(s.Y[i]) })
-	return figure.Series{Name: s.Name, X: pick(s.X, kept), Y: pick(s.Y, kept), Low: pick(s.Low, kept), High: pick(s.High, kept), Unjoined: true}
+	return figure.Series{Name: s.Name, Style: s.Style, X: pick(s.X, kept), Y: pick(s.Y, kept), Low: pick(s.Low, kept), High: pick(s.High, kept), Unjoined: true}
 }

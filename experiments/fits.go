@@ -32,7 +32,7 @@ func (l *layout) traceExhibit() exhibit {
 				for replicate := range seeds {
 					trace := l.cellAt(panel.only, replicate, series.only).Traces[m.Name]
 					x := collect(indices(len(trace)), func(i int) float64 { return float64(i + 1) })
-					p.Series = append(p.Series, figure.Series{Name: series.label, X: x, Y: trace})
+					p.Series = append(p.Series, figure.Series{Name: series.label, Style: l.look(series), X: x, Y: trace})
 					p.X.Log = p.X.Log || len(trace) > longTrace
 				}
 			}
@@ -75,7 +75,7 @@ func (l *layout) posteriorExhibit() exhibit {
 		var said tally
 		for _, series := range l.series {
 			posterior := l.cellAt(panel.only, 0, series.only).Posterior
-			s := figure.Series{Name: series.label}
+			s := figure.Series{Name: series.label, Style: l.look(series)}
 			for k, probability := range posterior {
 				if probability > 0 {
 					s.X, s.Y = append(s.X, float64(k)), append(s.Y, probability)

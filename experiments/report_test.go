@@ -151,3 +151,13 @@ func TestTheFilesAgreeWithEachOther(t *testing.T) {
 	}
 	assert.NotRegexp(t, `(src|href)="[^d#]|<script|<link`, read(t, dir, "report.html"), "the page needs no other file")
 }
+
+func TestAMethodLooksTheSameThroughoutAStudy(t *testing.T) {
+	const blue, orange = "#0072B2", "#D55E00"
+	dir, first, second := t.TempDir(), experiments.Method{Name: "first", Fit: lump}, experiments.Method{Name: "second", Fit: oracle}
+	run(t, dir, nil, experiments.Study{Experiments: []experiments.Experiment{small(2, first, second), small(2, second)}})
+	alone := read(t, dir, "figures/study.2.1.svg")
+	assert.Contains(t, alone, orange)
+	assert.NotContains(t, alone, blue)
+	assert.NotContains(t, svgTexts(t, alone), "gaussians", "with one setting, the methods take the axis")
+}

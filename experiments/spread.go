@@ -32,7 +32,7 @@ func (l *layout) spreadExhibit() exhibit {
 					worst = last(gaps)
 				}
 				said.add(percent(share(reached)), label)
-				p.Series = append(p.Series, figure.Series{Name: label, X: collect(indices(len(gaps) + 1)[1:], share), Y: gaps})
+				p.Series = append(p.Series, figure.Series{Name: label, Style: l.look(l.series[i]), X: collect(indices(len(gaps) + 1)[1:], share), Y: gaps})
 				t.Rows = append(t.Rows, textRow(panel.label, label, percent(share(reached)),
 					rounded(statistics[Median](gaps).Value), rounded(worst), fmt.Sprint(l.Seeds-len(gaps))))
 			}

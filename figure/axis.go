@@ -3,6 +3,7 @@ package figure
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,6 +22,9 @@ type Axis struct {
 
 	// Categories, if any, name the positions 0, 1, 2 and so on.
 	Categories []string
+
+	// Ticks, if any, are the values to mark in place of round ones, provided that they fit.
+	Ticks []float64
 
 	// Min and Max, if they differ, are the range to show in place of that of the data.
 	Min, Max float64
@@ -107,6 +111,9 @@ func (a Axis) apply(axis *plot.Axis, t *typesetter, length vg.Length, horizontal
 
 	most := max(int(length/24), 4)
 	ticks := a.ticks(axis.Min, axis.Max, most, length)
+	if given := a.givenTicks(axis.Min, axis.Max); len(given) > 0 && apart(style, given, axis, length) {
+		ticks, most = given, 0
+	}
 	for horizontal && len(a.Categories) == 0 && most > 2 && crowded(style, ticks, length) {
 		most--
 		ticks = a.ticks(axis.Min, axis.Max, most, length)
@@ -115,6 +122,31 @@ func (a Axis) apply(axis *plot.Axis, t *typesetter, length vg.Length, horizontal
 		style.Rotation, style.XAlign, style.YAlign = math.Pi/4, draw.XRight, draw.YTop
 	}
 	axis.Tick.Label, axis.Tick.Marker = style, plot.ConstantTicks(ticks)
+}
+
+// givenTicks returns those of Ticks that lie from low to high.
+func (a Axis) givenTicks(low, high float64) (ticks []plot.Tick) {
+	for _, v := range slices.Sorted(slices.Values(a.Ticks)) {
+		label := strings.Replace(strconv.FormatFloat(v, 'f', -1, 64), "-", "−", 1)
+		if size := math.Abs(v); v != 0 && (size < 1e-3 || size >= 1e6) {
+			label = scientific(v, -1)
+		}
+		if low <= v && v <= high {
+			ticks = append(ticks, plot.Tick{Value: v, Label: label})
+		}
+	}
+	return ticks
+}
+
+// apart reports whether no two labels of ascending ticks touch.
+func apart(style text.Style, ticks []plot.Tick, axis *plot.Axis, length vg.Length) bool {
+	for i, tick := range ticks[1:] {
+		gap := length * vg.Length(math.Abs(axis.Norm(tick.Value)-axis.Norm(ticks[i].Value)))
+		if gap < (style.Width(tick.Label)+style.Width(ticks[i].Label))/2+3 {
+			return false
+		}
+	}
+	return true
 }
 
 func crowded(style text.Style, ticks []plot.Tick, length vg.Length) bool {

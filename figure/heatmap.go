@@ -77,7 +77,7 @@ func CoClustering(probability mat.Matrix, labels []int) (*Figure, error) {
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(labels[a], labels[b]) })
 		probability, axis.Label = permuted{probability, order}, "rows, sorted by cluster"
 	}
-	return HeatMap(probability, axis, axis, Axis{Label: "probability of one cluster", Min: 0, Max: 1})
+	return HeatMap(probability, axis, axis, Axis{Label: "probability of the same cluster", Min: 0, Max: 1})
 }
 
 // permuted is a square matrix with its rows and columns in another order.

@@ -24,6 +24,10 @@ type Series struct {
 
 	// Unjoined draws markers without a line. Series over categories are never joined.
 	Unjoined bool
+
+	// Style, counted from 1, picks the colour, marker and dashes, so that a series can look the
+	// same in several figures. Zero goes by the order in which names first appear.
+	Style int
 }
 
 // A Reference is a horizontal line across a panel, such as a true value.
@@ -66,7 +70,7 @@ func Lines(panels ...Panel) (*Figure, error) {
 	if len(panels) == 0 {
 		return nil, errors.New("a figure needs at least one panel")
 	}
-	b := lineBuilder{figure: new(Figure)}
+	b := lineBuilder{figure: new(Figure), long: slices.ContainsFunc(panels, Panel.hasLongLine)}
 	for i, p := range panels {
 		if err := p.check(); err != nil {
 			return nil, fmt.Errorf("panel %d: %w", i, err)
@@ -92,6 +96,10 @@ func (p Panel) check() error {
 	return nil
 }
 
+func (p Panel) hasLongLine() bool {
+	return slices.ContainsFunc(p.Series, func(s Series) bool { return !s.Unjoined && len(s.Y) > mostMarkers })
+}
+
 func (s Series) x(i int) float64 {
 	if s.X == nil {
 		return float64(i)
@@ -103,6 +111,7 @@ func (s Series) x(i int) float64 {
 type lineBuilder struct {
 	figure                        *Figure
 	names, referenceNames         []string // a name's index picks its style
+	long                          bool     // some line has too many points to mark, so none is marked
 	references                    []entry
 	outOfSight                    []string // the series that lie wholly beyond an axis
 	undefined, unlogged, offRange int      // points that are not drawn
@@ -161,7 +170,10 @@ func spansSeveral(series []Series) bool {
 // curveOf splits a series into runs of points that can be drawn.
 func (b *lineBuilder) curveOf(s Series, p Panel) *curve {
 	c := &curve{index: indexOf(&b.names, s.Name), joined: !s.Unjoined && len(p.X.Categories) == 0, box: emptyBox()}
-	c.marked = !c.joined || len(s.Y) <= mostMarkers
+	if s.Style > 0 {
+		c.index = s.Style - 1
+	}
+	c.marked = !c.joined || !b.long
 	broken := true
 	for i, y := range s.Y {
 		point := estimate{x: s.x(i), y: y, low: y, high: y}

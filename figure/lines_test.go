@@ -124,3 +124,17 @@ func TestAHopelessFamilyDoesNotFlattenTheCriteria(t *testing.T) {
 	assert.Less(t, f.panels[0].y.Max, 150.0)
 	assert.Equal(t, []string{"Not drawn: 3 points beyond the ends of an axis.", "They include whole lines: EII."}, f.Notes)
 }
+
+func TestGivenTicksAreUsedIfTheyFit(t *testing.T) {
+	labels := func(x ...float64) []string {
+		return texts(t, must(Lines(Panel{X: Axis{Log: true, Ticks: x}, Series: []Series{{X: x, Y: make([]float64, len(x))}}})))
+	}
+	assert.Subset(t, labels(2.5e-7, 0.03, 30, 700), []string{"2.5e−7", "0.03", "30", "700"})
+	assert.NotContains(t, labels(3, 701, 702), "701")
+}
+
+func TestLinesAreMarkedAlikeAndKeepAGivenStyle(t *testing.T) {
+	f := must(Lines(Panel{Series: []Series{{Name: "short", Y: []float64{1, 2}, Style: 4}, {Name: "long", Y: make([]float64, mostMarkers+1)}}}))
+	assert.Equal(t, Color(3), f.legend.entries[0].line.Color)
+	assert.Zero(t, f.legend.entries[0].glyph)
+}

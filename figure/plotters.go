@@ -135,9 +135,9 @@ func (e *Ellipses) Plot(c draw.Canvas, plt *plot.Plot) {
 	for _, el := range e.ellipses {
 		if centre := at(el.x, el.y); e.Numbered && c.Contains(centre) {
 			style := plt.X.Tick.Label
-			style.Font.Size, style.Rotation, style.XAlign, style.YAlign = 6, 0, draw.XCenter, draw.YBottom
-			c.DrawGlyph(draw.GlyphStyle{Color: translucent(white, 0.75), Radius: 4, Shape: disc{}}, centre)
-			c.FillText(style, centre.Sub(vg.Point{Y: 2.7}), strconv.Itoa(el.component))
+			style.Font.Size, style.Rotation, style.XAlign, style.YAlign = 7, 0, draw.XCenter, draw.YBottom
+			c.DrawGlyph(draw.GlyphStyle{Color: translucent(white, 0.92), Radius: 5, Shape: disc{}}, centre)
+			c.FillText(style, centre.Sub(vg.Point{Y: 3.1}), strconv.Itoa(el.component))
 		}
 	}
 }

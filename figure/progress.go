@@ -83,7 +83,7 @@ func Weights(history [][]float64) (*Figure, error) {
 	if len(shares) == 0 {
 		return nil, errors.New("the history of weights is empty")
 	}
-	p := Panel{X: Axis{Label: "iteration"}, Y: Axis{Label: "weight"}}
+	p := Panel{X: Axis{Label: "iteration"}, Y: Axis{Label: "weight", fromZero: true}}
 	xs := iterations(len(history))
 	for k, y := range shares {
 		p.Series = append(p.Series, Series{Name: "component " + strconv.Itoa(k), X: xs, Y: y})
