@@ -115,7 +115,7 @@ func (s *Settings) check(x mat.Matrix, labels []string, weights []float64) (*lab
 		return nil, fmt.Errorf("row %d has no label, which is not supported: label it or leave it out", i+1)
 	}
 	if j := slices.IndexFunc(data.Columns(), func(c pass.Column) bool { return c.Min > c.Max }); j >= 0 {
-		return nil, fmt.Errorf("column %d has no values; leave it out", j)
+		return nil, fmt.Errorf("column %d has no values; leave it out", j+1)
 	}
 	if weights == nil {
 		weights = slices.Repeat([]float64{1}, n)

@@ -82,7 +82,7 @@ func NewConfusion(a, b []int, weights []float64) (*Confusion, error) {
 			weight = weights[i]
 		}
 		if err := c.Add(a[i], b[i], weight); err != nil {
-			return nil, fmt.Errorf("row %d: %w", i, err)
+			return nil, fmt.Errorf("row %d: %w", i+1, err)
 		}
 	}
 	if c.Total() == 0 {

@@ -77,7 +77,7 @@ func TestAgreementErrors(t *testing.T) {
 	_, err = NewConfusion([]int{1, 2}, []int{1, 2}, []float64{1})
 	require.ErrorContains(t, err, "1 weights")
 	_, err = NewConfusion([]int{1, 2}, []int{1, 2}, []float64{1, -1})
-	require.ErrorContains(t, err, "row 1: the weight is -1")
+	require.ErrorContains(t, err, "row 2: the weight is -1")
 }
 
 func TestConfusionOfManyLabelsStaysSmall(t *testing.T) {

@@ -61,7 +61,7 @@ func NewSilhouette(ctx context.Context, x mat.Matrix, weights []float64, setting
 	for i, row := range s.rows {
 		for j, v := range mat.Row(points.RawRowView(i), row, x) {
 			if math.Abs(v) > 1e150 {
-				return nil, fmt.Errorf("row %d, column %d: %v is too large", row, j, v)
+				return nil, fmt.Errorf("row %d, column %d: %v is too large", row+1, j+1, v)
 			}
 		}
 	}
@@ -81,7 +81,7 @@ func (s *Silhouette) chooseRows(weights []float64, most int, seed uint64) error 
 	for row := range s.allRows {
 		if weights != nil {
 			if err := checkRowWeight(weights[row]); err != nil {
-				return fmt.Errorf("row %d: %w", row, err)
+				return fmt.Errorf("row %d: %w", row+1, err)
 			}
 			if weights[row] == 0 {
 				continue

@@ -70,7 +70,7 @@ func TestSilhouetteErrors(t *testing.T) {
 	require.ErrorContains(t, err, "MaxRows")
 	x.Set(1, 0, math.Inf(1))
 	_, err = NewSilhouette(t.Context(), x, nil, nil)
-	require.ErrorContains(t, err, "row 1, column 0")
+	require.ErrorContains(t, err, "row 2, column 1")
 }
 
 func BenchmarkSilhouette(b *testing.B) {

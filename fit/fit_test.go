@@ -27,7 +27,7 @@ func TestDescribe(t *testing.T) {
 	for want, warning := range map[string]fit.Warning{
 		"text":                  {},
 		`column "b": text`:      {Columns: []int{1}},
-		`columns "a", 2: text`:  {Columns: []int{0, 2}},
+		`columns "a", 3: text`:  {Columns: []int{0, 2}},
 		"components 0, 1: text": {Components: []int{0, 1}},
 		"components " + strings.Repeat("0, ", 12) + "and 3 more: text": {Components: make([]int, 15)},
 	} {

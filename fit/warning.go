@@ -30,15 +30,16 @@ const (
 	NotConverged     WarningKind = "not-converged"
 )
 
-// String returns the warning with its columns given by number, from 0.
+// String returns the warning with its columns given by number, from 1.
 func (w Warning) String() string { return w.Describe(nil) }
 
 // Describe returns the warning with its columns given by name.
 func (w Warning) Describe(columnNames []string) string {
-	return listOf("column", w.Columns, columnNames) + listOf("component", w.Components, nil) + w.Text
+	return listOf("column", w.Columns, columnNames, 1) + listOf("component", w.Components, nil, 0) + w.Text
 }
 
-func listOf(noun string, indices []int, names []string) string {
+// listOf names the indices, or numbers them from first.
+func listOf(noun string, indices []int, names []string, first int) string {
 	const shown = 12
 	if len(indices) == 0 {
 		return ""
@@ -51,7 +52,7 @@ func listOf(noun string, indices []int, names []string) string {
 		if i >= 0 && i < len(names) {
 			items = append(items, strconv.Quote(names[i]))
 		} else {
-			items = append(items, strconv.Itoa(i))
+			items = append(items, strconv.Itoa(first+i))
 		}
 	}
 	if len(indices) > shown {

@@ -104,7 +104,7 @@ func fitData(ctx context.Context, data *pass.Data, settings *Settings) (_ *Resul
 		return nil, err
 	}
 	if j := slices.IndexFunc(data.Columns(), func(c pass.Column) bool { return c.Missing > 0 }); j >= 0 {
-		return nil, fmt.Errorf("column %d has missing values, which k-means does not support; use hard EM with the structure EII", j)
+		return nil, fmt.Errorf("column %d has missing values, which k-means does not support; use hard EM with the structure EII", j+1)
 	}
 	ctx, done, err := engine.WithCheckpoint(ctx, data, s.Control, s)
 	if err != nil {

@@ -68,10 +68,10 @@ func (m *Mixture) checkColumns(columns []int) error {
 	seen := make([]bool, m.dim)
 	for _, j := range columns {
 		if j < 0 || j >= m.dim {
-			return fmt.Errorf("there is no column %d: the model has columns 0 to %d", j, m.dim-1)
+			return fmt.Errorf("there is no column of index %d: the model has the indices 0 to %d", j, m.dim-1)
 		}
 		if seen[j] {
-			return fmt.Errorf("column %d is named twice", j)
+			return fmt.Errorf("the column of index %d is named twice", j)
 		}
 		seen[j] = true
 	}
@@ -82,7 +82,7 @@ func (m *Mixture) checkColumns(columns []int) error {
 func checkValues(row []float64) error {
 	for j, x := range row {
 		if math.Abs(x) > 1e150 {
-			return fmt.Errorf("column %d holds %g: want a number within ±1e150, or NaN if it is missing", j, x)
+			return fmt.Errorf("column %d holds %g: want a number within ±1e150, or NaN if it is missing", j+1, x)
 		}
 	}
 	return nil

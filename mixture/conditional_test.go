@@ -133,7 +133,7 @@ func TestBadQuestions(t *testing.T) {
 	ctx, m, x := t.Context(), randomMixture(seeded(1), Full, 2, 2, 0), mat.NewDense(1, 1, nil)
 	for want, err := range map[string]error{
 		"at least one column":   errorOf(m.Marginal()),
-		"no column 2":           errorOf(m.Marginal(2)),
+		"no column of index 2":  errorOf(m.Marginal(2)),
 		"0 values for 1":        errorOf(m.Conditional([]int{0}, nil)),
 		"every column is given": errorOf(m.Conditional([]int{0, 1}, []float64{0, 0})),
 		"holds +Inf":            errorOf(m.Conditional([]int{0}, []float64{math.Inf(1)})),
@@ -141,7 +141,7 @@ func TestBadQuestions(t *testing.T) {
 		"intervals is 95":       errorOf(m.Regress(ctx, x, []int{0}, []int{1}, 95)),
 		"one predictor":         errorOf(m.Regress(ctx, x, nil, []int{1}, 0.9)),
 		"1 columns, want 2":     errorOf(m.Impute(ctx, x)),
-		"row 1, column 0":       errorOf(m.Impute(ctx, mat.NewDense(2, 2, []float64{0, 0, 1e200, 0}))),
+		"row 2, column 1":       errorOf(m.Impute(ctx, mat.NewDense(2, 2, []float64{0, 0, 1e200, 0}))),
 		"quantile at 1":         errorOf(m.Quantile(0, 1)),
 		"alarm rate is 5":       errorOf(Calibrate(ctx, m, x, 5)),
 		"it needs at least 19":  errorOf(Calibrate(ctx, m, mat.NewDense(18, 2, nil), 0.05)),

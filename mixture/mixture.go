@@ -182,7 +182,7 @@ func (n *Noise) check(d int) error {
 	}
 	for j := range d {
 		if !positive(n.width(j)) {
-			return fmt.Errorf("the noise box runs from %g to %g in column %d: want a finite, positive width", n.Min[j], n.Max[j], j)
+			return fmt.Errorf("the noise box runs from %g to %g in column %d: want a finite, positive width", n.Min[j], n.Max[j], j+1)
 		}
 	}
 	return nil

@@ -157,7 +157,7 @@ func groupByPattern(x mat.Matrix, columns int) (groups []group, n int, err error
 	row, pattern := make([]float64, columns), make([]byte, columns)
 	for i := range n {
 		if err := checkValues(mat.Row(row, i, x)); err != nil {
-			return nil, 0, fmt.Errorf("row %d, %w", i, err)
+			return nil, 0, fmt.Errorf("row %d, %w", i+1, err)
 		}
 		clear(pattern)
 		for j, v := range row {

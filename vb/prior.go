@@ -101,7 +101,7 @@ func sampleCovariance(data *profile.Profile, form priors.Form, rounding []float6
 	}
 	for j, column := range data.Columns {
 		if rounding == nil && form != priors.Spherical && (column.Constant() || column.Collinear) {
-			ok, cause = false, fmt.Sprintf("column %d is constant or a linear function of earlier ones", j)
+			ok, cause = false, fmt.Sprintf("column %d is constant or a linear function of earlier ones", j+1)
 			break
 		}
 	}

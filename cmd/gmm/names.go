@@ -74,11 +74,10 @@ func listNames(names []string) string {
 	return strings.Join(items, ", ")
 }
 
-// The ways in which the library, which has no names, refers to data: to a value by its row
-// and column from 1, and to a whole column from 0.
+// How the library, which has no names, refers to data: by numbers from 1.
 var (
-	valueByNumber  = regexp.MustCompile(`^row (\d+), column (\d+)\b`)
-	columnByNumber = regexp.MustCompile(`\bcolumn (\d+)\b`)
+	rowByNumber    = regexp.MustCompile(`^row \d+\b`)
+	columnByNumber = regexp.MustCompile(`\bcolumn \d+\b`)
 )
 
 // inUserTerms rewords an error of the library about a batch of rows, so that it names the
@@ -87,21 +86,21 @@ func inUserTerms(err error, names []string, rowsBefore int) error {
 	if err == nil {
 		return nil
 	}
-	named := func(digits string, first int) string {
-		if j, err := strconv.Atoi(digits); err == nil && j >= first && j-first < len(names) {
-			return "column " + strconv.Quote(names[j-first])
+	number := func(match string) int {
+		n, _ := strconv.Atoi(strings.Fields(match)[1]) // digits
+		return n
+	}
+	text := rowByNumber.ReplaceAllStringFunc(err.Error(), func(match string) string {
+		return "row " + strconv.Itoa(rowsBefore+number(match))
+	})
+	text = columnByNumber.ReplaceAllStringFunc(text, func(match string) string {
+		if j := number(match) - 1; j >= 0 && j < len(names) {
+			return "column " + strconv.Quote(names[j])
 		}
-		return "column " + digits
-	}
-	text := err.Error()
-	if match := valueByNumber.FindStringSubmatch(text); match != nil {
-		row, _ := strconv.Atoi(match[1]) // digits
-		return fmt.Errorf("row %d, %s%s", rowsBefore+row, named(match[2], 1), text[len(match[0]):])
-	}
-	if !columnByNumber.MatchString(text) {
+		return match
+	})
+	if text == err.Error() {
 		return err
 	}
-	return errors.New(columnByNumber.ReplaceAllStringFunc(text, func(match string) string {
-		return named(strings.TrimPrefix(match, "column "), 0)
-	}))
+	return errors.New(text)
 }

@@ -112,7 +112,7 @@ func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Setting
 func checkData(data *pass.Data, weights []float64) error {
 	for j, column := range data.Columns() {
 		if column.Missing > 0 {
-			return fmt.Errorf("column %d has missing values, which are not supported by the Gibbs sampler; use dpmm, or impute them", j)
+			return fmt.Errorf("column %d has missing values, which are not supported by the Gibbs sampler; use dpmm, or impute them", j+1)
 		}
 	}
 	if i := slices.IndexFunc(weights, func(w float64) bool { return w != math.Floor(w) }); i >= 0 {

@@ -158,7 +158,7 @@ func TestErrors(t *testing.T) {
 	_, err = Fit(t.Context(), x, []float64{1, 1e30, 1}, nil)
 	assert.ErrorContains(t, err, "limit")
 	_, err = Fit(t.Context(), mat.NewDense(2, 2, []float64{1, 2, 3, math.NaN()}), nil, nil)
-	assert.ErrorContains(t, err, "column 1 has missing values")
+	assert.ErrorContains(t, err, "column 2 has missing values")
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

@@ -121,7 +121,7 @@ func (s *solver) loadFloor(floor []float64) error {
 	}
 	for j, f := range floor {
 		if !isPositive(f) {
-			return fmt.Errorf("the covariance floor of column %d is %v: it must be positive and finite", j, f)
+			return fmt.Errorf("the covariance floor of column %d is %v: it must be positive and finite", j+1, f)
 		}
 	}
 	if isUnitFree(s.code) {

@@ -81,7 +81,7 @@ func TestBadProblems(t *testing.T) {
 	for want, p := range map[string]Problem{
 		"unknown covariance structure": {Structure: "round"},
 		"1 entries for 2 columns":      {Floor: []float64{1}},
-		"floor of column 1 is 0":       {Floor: []float64{1, 0}},
+		"floor of column 2 is 0":       {Floor: []float64{1, 0}},
 		"1 fixed covariances":          {Fixed: [][]float64{{1, 1}}},
 		"has 3 entries":                {Fixed: [][]float64{{1, 1, 1}, nil}},
 		"1 is not positive definite":   {Fixed: [][]float64{nil, {1, 2, 2, 1}}},

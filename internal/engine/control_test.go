@@ -53,7 +53,7 @@ func TestAFitEndsOnCancellingAndOnTheHooksError(t *testing.T) {
 			for _, want := range []error{context.Canceled, stop} {
 				ctx, cancel := context.WithCancel(t.Context())
 				calls := 0
-				spec := method.Spec{Method: name, Components: 5, Control: fit.Control{Threads: 1, Hook: func(fit.Progress) error {
+				spec := method.Spec{Method: name, Components: 5, Control: fit.Control{Threads: 1, Restarts: 4, Hook: func(fit.Progress) error {
 					if calls++; calls > after && errors.Is(want, stop) {
 						return stop
 					} else if calls > after {
@@ -172,7 +172,7 @@ func TestErrorsOfAllMethods(t *testing.T) {
 		{want: "no rows", x: (*mat.Dense)(nil)},
 		{want: "row 3, column 2 holds -Inf", x: with(math.Inf(-1))},
 		{want: "row 3, column 2 holds 1e+200", x: with(1e200)},
-		{want: "column 1 has no values", x: mat.NewDense(2, 2, []float64{1, math.NaN(), 2, math.NaN()})},
+		{want: "column 2 has no values", x: mat.NewDense(2, 2, []float64{1, math.NaN(), 2, math.NaN()})},
 		{want: "row 2 has the weight -1", x: x, weights: []float64{1, -1, 1, 1}},
 		{want: "row 2 has the weight NaN", x: x, weights: []float64{1, math.NaN(), 1, 1}},
 		{want: "3 weights for 4 rows", x: x, weights: []float64{1, 1, 1}},
@@ -199,7 +199,7 @@ func TestErrorsOfAllMethods(t *testing.T) {
 		}
 	}
 	_, err := method.Spec{Method: method.KMeans, Components: 2}.Fit(t.Context(), with(math.NaN()), nil)
-	assert.ErrorContains(t, err, "column 1 has missing values")
+	assert.ErrorContains(t, err, "column 2 has missing values")
 }
 
 func TestErrorsOfSomeMethods(t *testing.T) {
@@ -209,7 +209,7 @@ func TestErrorsOfSomeMethods(t *testing.T) {
 		return method.Spec{Method: method.MLE, Components: 2, Fixed: fixed, Labels: labels}
 	}
 	cases := map[string][]method.Spec{
-		"column 1 is constant":            {{Components: 2, Control: textbook}},
+		"column 2 is constant":            {{Components: 2, Control: textbook}},
 		"give it, or a start":             {{Control: textbook}, {Method: method.DPMM, Control: textbook}},
 		"give the number of components":   {{Method: method.MLE, Control: textbook}},
 		"needs the number of centres":     {{Method: method.KMeans}},
