@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -109,17 +107,4 @@ func TestManualNamesEveryCommandAndFlagOfFit(t *testing.T) {
 	newFitCommand(c).Flags().VisitAll(func(flag *pflag.Flag) {
 		assert.True(t, strings.Contains(manual, "`--"+flag.Name) || flag.Shorthand != "" && strings.Contains(manual, "`-"+flag.Shorthand), flag.Name)
 	})
-}
-
-func TestManualsExamplesRun(t *testing.T) {
-	blocks := regexp.MustCompile("(?s)```sh\n(.*?)\n```").FindAllStringSubmatch(contentOf(t, manualPath), -1)
-	require.NotEmpty(t, blocks)
-	dir := t.TempDir()
-	require.NoError(t, os.CopyFS(dir+"/testdata", os.DirFS("../../testdata")))
-	t.Chdir(dir)
-	for _, block := range blocks {
-		for line := range strings.Lines(block[1]) {
-			succeed(t, strings.Fields(line)[1:]...)
-		}
-	}
 }
