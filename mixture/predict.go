@@ -28,14 +28,11 @@ func (d *density) Predict(ctx context.Context, x mat.Matrix) (*Prediction, error
 	p := &Prediction{Cluster: make([]int, n), Probability: make([]float64, n), LogDensity: make([]float64, n)}
 	err = d.scan(ctx, x, func(t *pass.Tile) {
 		copy(p.LogDensity[t.First:], t.LogNormalizer[:t.Rows])
-		clusters, best := p.Cluster[t.First:][:t.Rows], p.Probability[t.First:][:t.Rows]
-		for k := range d.choices() {
-			label := d.cluster(k)
-			for i, r := range t.Resp[k*t.Stride:][:t.Rows] {
-				if r > best[i] {
-					clusters[i], best[i] = label, r
-				}
-			}
+		best, probability := t.Likeliest(d.choices())
+		copy(p.Probability[t.First:], probability)
+		clusters := p.Cluster[t.First:][:len(best)]
+		for i, k := range best {
+			clusters[i] = d.cluster(int(k))
 		}
 	})
 	if err != nil {

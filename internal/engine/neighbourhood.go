@@ -57,15 +57,11 @@ func (r *run) neighbourhood() (*neighbourhood, error) {
 
 // enrol adds the rows of a tile of the pool to their components.
 func (h *neighbourhood) enrol(tile *pass.Tile) {
-	owners := make([]int, tile.Rows)
+	owners, _ := tile.Likeliest(len(h.members))
 	for k := range h.members {
 		for i, r := range tile.Resp[k*tile.Stride:][:tile.Rows] {
-			if r < leastResponsibility {
-				continue
-			}
-			h.members[k] = append(h.members[k], member{tile.First + i, r})
-			if r > tile.Resp[owners[i]*tile.Stride+i] {
-				owners[i] = k
+			if r >= leastResponsibility {
+				h.members[k] = append(h.members[k], member{tile.First + i, r})
 			}
 		}
 	}
@@ -74,12 +70,12 @@ func (h *neighbourhood) enrol(tile *pass.Tile) {
 		recent := len(members)
 		for recent > 0 && members[recent-1].row >= tile.First {
 			recent--
-			if m := members[recent]; owners[m.row-tile.First] != k {
+			if m := members[recent]; int(owners[m.row-tile.First]) != k {
 				shared[owners[m.row-tile.First]] += h.pool.Weights[m.row] * m.responsibility
 			}
 		}
 		for _, m := range members[recent:] {
-			if owner := owners[m.row-tile.First]; shared[owner] > 0 {
+			if owner := int(owners[m.row-tile.First]); shared[owner] > 0 {
 				h.overlaps[k][owner] += shared[owner]
 				h.overlaps[owner][k] += shared[owner]
 				shared[owner] = 0
@@ -97,23 +93,18 @@ func (h *neighbourhood) drawPool() error {
 		h.thinning[k] = min(1, float64(size/2)/float64(len(h.thinning))/(float64(n)*m.Count/h.data.Weight()))
 	}
 	// A row's luck is below 1 if it is drawn.
-	luck := func(row, owner int) float64 { return special.Uniform(h.Seed+1, row) / h.thinning[owner] }
-	owner := func(tile *pass.Tile, i int) (best int) {
-		for k := range h.thinning {
-			if tile.Resp[k*tile.Stride+i] > tile.Resp[best*tile.Stride+i] {
-				best = k
+	luck := func(row int, owner int32) float64 { return special.Uniform(h.Seed+1, row) / h.thinning[owner] }
+	misfit := func(tile *pass.Tile, i int, owner int32) float64 {
+		return scorer.Components[owner].Offset - tile.LogNormalizer[i]
+	}
+
+	indices, err := sample.Highest(h.ctx, h.data, scorer, size*5/8, h.threads, func(dst []float64, tile *pass.Tile) {
+		owners, _ := tile.Likeliest(len(h.thinning))
+		for i, k := range owners {
+			if dst[i] = misfit(tile, i, k); luck(tile.First+i, k) < 1 {
+				dst[i] = math.MaxFloat64
 			}
 		}
-		return best
-	}
-	misfit := func(tile *pass.Tile, i, k int) float64 { return scorer.Components[k].Offset - tile.LogNormalizer[i] }
-
-	indices, err := sample.Highest(h.ctx, h.data, scorer, size*5/8, h.threads, func(tile *pass.Tile, i int) float64 {
-		k := owner(tile, i)
-		if luck(tile.First+i, k) < 1 {
-			return math.MaxFloat64
-		}
-		return misfit(tile, i, k)
 	})
 	if err != nil {
 		return err
@@ -123,10 +114,11 @@ func (h *neighbourhood) drawPool() error {
 	}
 
 	// Every row that fits worse than the best of the undrawn ones is in the pool for certain.
-	owners, misfits, bar := make([]int, len(indices)), make([]float64, len(indices)), math.Inf(1)
+	owners, misfits, bar := make([]int32, len(indices)), make([]float64, len(indices)), math.Inf(1)
 	err = h.pool.Data().Scan(h.ctx, scorer, 1, func(tile *pass.Tile) {
-		for i := range tile.Rows {
-			row, k := tile.First+i, owner(tile, i)
+		likeliest, _ := tile.Likeliest(len(h.thinning))
+		for i, k := range likeliest {
+			row := tile.First + i
 			owners[row], misfits[row] = k, misfit(tile, i, k)
 			if luck(indices[row], k) >= 1 {
 				bar = min(bar, misfits[row])

@@ -50,6 +50,16 @@ func (t *Data) scan(ctx context.Context, s *Scorer, threads int, visit func(*Til
 	})
 }
 
+// Likeliest returns, for each row, which of the first count lines of Resp is highest, the
+// first among equals, and its value.
+func (t *Tile) Likeliest(count int) (best []int32, responsibility []float64) {
+	lines := t.worker.scores
+	lines.Count = count
+	best, responsibility = t.worker.best[:lines.Len], t.worker.likeliestSpace.take(lines.Len)
+	t.plan.set.PickBest(lines, responsibility, best)
+	return best[:t.Rows], responsibility[:t.Rows]
+}
+
 // present normalises the scores for a visitor.
 func (w *worker) present(p *plan) *Tile {
 	n := w.tile.rows
@@ -62,6 +72,7 @@ func (w *worker) present(p *plan) *Tile {
 		First: p.data.first + w.tile.first, Rows: n,
 		Stride: w.scores.Stride, Resp: w.scores.Data[:w.scores.Count*w.scores.Stride],
 		LogNormalizer: w.top[:n],
+		plan:          p, worker: w,
 	}
 	if w.tile.weighted {
 		w.visited.Weight = w.tile.weights[:n]

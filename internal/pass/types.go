@@ -81,6 +81,9 @@ type Tile struct {
 
 	LogNormalizer []float64 // log Σₖ exp(score) for each row
 	Weight        []float64 // nil means ones
+
+	plan   *plan
+	worker *worker
 }
 
 // A Column describes one column over the rows of positive weight. If all of its values

@@ -24,7 +24,7 @@ type worker struct {
 	columns []Column
 	visited Tile
 
-	scoreSpace, rowSpace, whitenedSpace, termSpace, sumSpace, oneRowSpace, tallySpace space
+	scoreSpace, rowSpace, whitenedSpace, termSpace, sumSpace, oneRowSpace, tallySpace, likeliestSpace space
 }
 
 var workers = sync.Pool{New: func() any { return new(worker) }}

@@ -112,8 +112,10 @@ func Draw(ctx context.Context, data *pass.Data, n int, seed uint64) (*Rows, erro
 
 	// Most rows have no weight, so look among the others.
 	flat := &pass.Scorer{Components: []pass.Component{{Mean: make([]float64, d), Whiten: slices.Repeat([]float64{1e-150}, d)}}}
-	indices, err := Highest(ctx, data, flat, n, 1, func(tile *pass.Tile, i int) float64 {
-		return special.Uniform(seed, tile.First+i)
+	indices, err := Highest(ctx, data, flat, n, 1, func(dst []float64, tile *pass.Tile) {
+		for i := range dst {
+			dst[i] = special.Uniform(seed, tile.First+i)
+		}
 	})
 	if err != nil {
 		return nil, err
@@ -123,16 +125,14 @@ func Draw(ctx context.Context, data *pass.Data, n int, seed uint64) (*Rows, erro
 
 // Highest returns, in ascending order, the indices of the n rows of positive weight with
 // the highest priority. It takes one pass and memory in proportion to n.
-func Highest(ctx context.Context, data *pass.Data, scorer *pass.Scorer, n, threads int, priority func(tile *pass.Tile, i int) float64) ([]int, error) {
+func Highest(ctx context.Context, data *pass.Data, scorer *pass.Scorer, n, threads int, prioritize func(dst []float64, tile *pass.Tile)) ([]int, error) {
 	var (
 		lock sync.Mutex
 		best = leaders{size: n, bar: math.Inf(-1)}
 	)
 	err := data.Scan(ctx, scorer, threads, func(tile *pass.Tile) {
 		priorities := make([]float64, tile.Rows)
-		for i := range priorities {
-			priorities[i] = priority(tile, i)
-		}
+		prioritize(priorities, tile)
 		lock.Lock()
 		defer lock.Unlock()
 		for i, p := range priorities {

@@ -48,8 +48,10 @@ func TestDrawFindsTheFewRowsThatHaveWeight(t *testing.T) {
 func TestHighestBreaksTiesByIndex(t *testing.T) {
 	scorer := &pass.Scorer{Components: []pass.Component{{Mean: []float64{0}, Whiten: []float64{1}}}}
 	for _, threads := range []int{1, 3} {
-		got, err := sample.Highest(t.Context(), numbered(30_000, 2), scorer, 5, threads, func(tile *pass.Tile, i int) float64 {
-			return float64((tile.First + i) % 10_000)
+		got, err := sample.Highest(t.Context(), numbered(30_000, 2), scorer, 5, threads, func(dst []float64, tile *pass.Tile) {
+			for i := range dst {
+				dst[i] = float64((tile.First + i) % 10_000)
+			}
 		})
 		require.NoError(t, err)
 		assert.Equal(t, []int{9996, 9998, 19_996, 19_998, 29_998}, got)
