@@ -34,9 +34,10 @@ func parquetText[Row any](t testing.TB, rows []Row, options ...parquet.WriterOpt
 
 func TestFilesFromNumPyAndArrow(t *testing.T) {
 	want := map[string]string{
-		"vector.npy":     "[x1] [-1 2 3]",
-		"pandas.parquet": "[a b] [1.5 20 NaN 40 5 60]",
-		"types.parquet":  "[single small unsigned money] [0.5 -3 4e+09 -1.1 NaN 4 1 NaN]",
+		"vector.npy":      "[x1] [-1 2 3]",
+		"float16.parquet": "[a b] [1.5 -20 NaN 0.25]",
+		"pandas.parquet":  "[a b] [1.5 20 NaN 40 5 60]",
+		"types.parquet":   "[single small unsigned money] [0.5 -3 4e+09 -1.1 NaN 4 1 NaN]",
 	}
 	for _, name := range []string{"float64", "float32", "float16", "big_endian", "int64", "int16", "uint8", "fortran"} {
 		want[name+".npy"] = "[x1 x2] [1 20 3 40 5 60]"

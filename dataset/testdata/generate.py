@@ -32,3 +32,6 @@ pq.write_table(pa.table({
     "flag": [True, False],
     "nothing": pa.nulls(2),
 }), here / "types.parquet", compression="zstd", store_schema=False)
+
+pq.write_table(pa.table({"a": [1.5, None], "b": [-20.0, 0.25]}).cast(pa.schema({"a": pa.float16(), "b": pa.float16()})),
+               here / "float16.parquet")

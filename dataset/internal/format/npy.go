@@ -33,7 +33,7 @@ type npyElement struct {
 
 var npyElements = map[string]npyElement{
 	"f8": elementOf(widen[float64]), "f4": elementOf(widen[float32]),
-	"f2": elementOf(func(bits uint16) float64 { return float64(float16.Frombits(bits).Float32()) }),
+	"f2": elementOf(widenHalf),
 	"i8": elementOf(widen[int64]), "i4": elementOf(widen[int32]),
 	"i2": elementOf(widen[int16]), "i1": elementOf(widen[int8]),
 	"u8": elementOf(widen[uint64]), "u4": elementOf(widen[uint32]),
@@ -43,6 +43,8 @@ var npyElements = map[string]npyElement{
 func widen[T float64 | float32 | int64 | int32 | int16 | int8 | uint64 | uint32 | uint16 | uint8](v T) float64 {
 	return float64(v)
 }
+
+func widenHalf(bits uint16) float64 { return float64(float16.Frombits(bits).Float32()) }
 
 func elementOf[T any](convert func(T) float64) npyElement {
 	return npyElement{

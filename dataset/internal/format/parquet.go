@@ -1,6 +1,7 @@
 package format
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ type parquetFile struct {
 	file    *parquet.File
 	columns []*parquet.Column
 	schema  Schema
+	half    []bool // by leaf: whether it is float16, which the library takes for plain bytes
 }
 
 func openParquet(file *io.SectionReader) (*parquetFile, error) {
@@ -47,6 +49,11 @@ func (f *parquetFile) describe() {
 	metadata, _ := f.file.Lookup("pandas")
 	_ = json.Unmarshal([]byte(metadata), &pandas) // other writers leave none
 
+	for _, element := range f.file.Metadata().Schema {
+		if _, half := element.LogicalType.Value.(*thrift.Float16Type); element.Type.Valid {
+			f.half = append(f.half, half)
+		}
+	}
 	f.columns = f.file.Root().Columns()
 	f.schema.Named = true
 	// Compression has no bound, so the count of rows is trusted only up to a value for a bit.
@@ -56,7 +63,7 @@ func (f *parquetFile) describe() {
 		switch {
 		case slices.Contains(pandas.Index, any(c.Name())) || savedIndex.MatchString(column.Name):
 			column.Kind = Index
-		case !isFlat(c) || parquetNumber(c.Type()) == nil || c.Type().Kind() == parquet.Boolean:
+		case !isFlat(c) || f.number(c) == nil || c.Type().Kind() == parquet.Boolean:
 			column.Kind = Text
 		}
 		f.schema.Columns = append(f.schema.Columns, column)
@@ -82,8 +89,12 @@ func (f *parquetFile) checkClaims() error {
 	return nil
 }
 
-// parquetNumber returns how values of a type become numbers, or nil if they do not.
-func parquetNumber(t parquet.Type) func(parquet.Value) float64 {
+// number returns how the values of a flat column become numbers, or nil if they do not.
+func (f *parquetFile) number(c *parquet.Column) func(parquet.Value) float64 {
+	if f.half[c.Index()] {
+		return func(v parquet.Value) float64 { return widenHalf(binary.LittleEndian.Uint16(v.ByteArray())) }
+	}
+	t := c.Type()
 	if logical := t.LogicalType(); logical != nil {
 		switch logical := logical.Value.(type) {
 		case nil:
@@ -188,10 +199,10 @@ func (f *parquetFile) cursors(plan *Plan) ([]*parquetCursor, error) {
 			continue
 		}
 		c, isLabel := f.columns[column], j == d+1
-		if !isFlat(c) || !isLabel && parquetNumber(c.Type()) == nil {
+		if !isFlat(c) || !isLabel && f.number(c) == nil {
 			return nil, plan.errorAt(-1, column, "it does not hold one plain value for each row")
 		}
-		convert := parquetNumber(c.Type())
+		convert := f.number(c)
 		number := func(v parquet.Value) float64 {
 			if v.IsNull() {
 				return math.NaN()
