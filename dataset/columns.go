@@ -86,6 +86,7 @@ type selection struct {
 	automatic bool           // the columns were chosen by what they hold
 	uses      map[int]string // the flag that named a column
 	notes     []string
+	later     []string // the names that later files give to planned columns, if this one has none
 }
 
 func selectColumns(schema format.Schema, o *Options) (*selection, error) {
@@ -231,38 +232,6 @@ func leftOutNote(kind format.Kind, names []string) []string {
 		note += " (--columns can bring it back)"
 	}
 	return []string{note}
-}
-
-// planFor returns the plan that reads the same columns from a later file: by name if both
-// files have names, and otherwise by place.
-func (s *selection) planFor(schema format.Schema) (format.Plan, error) {
-	plan, other := s.plan, newHeader(schema)
-	if !s.Named || !other.Named {
-		if len(other.names) != len(s.names) {
-			return plan, fmt.Errorf("it has %d columns, and the first file has %d", len(other.names), len(s.names))
-		}
-		return plan, nil
-	}
-	wanted := append(slices.Clone(plan.Columns), plan.Weight, plan.Label)
-	for i, j := range wanted {
-		if j == format.None {
-			continue
-		}
-		var err error
-		if wanted[i], err = other.byName(s.names[j]); err != nil {
-			return plan, fmt.Errorf("it lacks a column of the first file: %w", err)
-		} else if k, _ := s.byName(other.names[wanted[i]]); k != j {
-			return plan, fmt.Errorf("it lacks column %s of the first file", format.Quote(s.names[j]))
-		}
-	}
-	for j, name := range other.names {
-		if s.automatic && other.Columns[j].Kind == format.Numeric && len(s.loose[fold(name)]) == 0 {
-			return plan, fmt.Errorf("the first file lacks its column %s; list the common ones with --columns", format.Quote(name))
-		}
-	}
-	d := len(plan.Columns)
-	plan.Columns, plan.Weight, plan.Label, plan.Names = wanted[:d], wanted[d], wanted[d+1], other.names
-	return plan, nil
 }
 
 func pick[T any](values []T, indices []int) []T {

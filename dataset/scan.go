@@ -150,7 +150,7 @@ func (s *scan) readFile(i int, begin func(*input, format.Plan) error, visit func
 	}
 	defer in.close()
 	if i > 0 {
-		if plan, err = s.planFor(in.Schema()); err != nil {
+		if plan, err = s.planFor(in.Schema(), &s.options); err != nil {
 			return fileError(in.name, err)
 		}
 	}

@@ -154,6 +154,21 @@ func TestFilesThatDisagree(t *testing.T) {
 	assert.ErrorIs(t, err, os.ErrNotExist)
 }
 
+func TestFilesWithAndWithoutNames(t *testing.T) {
+	const bare, named, turned = "1,2\n", ",a,b\n7,1,2\n", "b,a\n2,1\n"
+	for _, c := range []struct{ files, match []string }{
+		{files: []string{bare, named, named}},
+		{files: []string{named, bare, turned}},
+		{files: []string{bare, turned, named}, match: []string{"a", "b"}},
+	} {
+		table, err := ReadFiles(t.Context(), writeFiles(t, c.files...), &Options{Match: c.match})
+		require.NoError(t, err, c)
+		assert.Equal(t, []float64{1, 2, 1, 2, 1, 2}, table.X.RawMatrix().Data, c)
+	}
+	_, err := ReadFiles(t.Context(), writeFiles(t, bare, named, turned), nil)
+	assert.ErrorContains(t, err, "put a file with names first")
+}
+
 // member is a rank of a group of goroutines. mail[from][to] carries their messages.
 type member struct {
 	rank int
