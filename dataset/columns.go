@@ -91,7 +91,7 @@ type selection struct {
 
 func selectColumns(schema format.Schema, o *Options) (*selection, error) {
 	s := &selection{header: newHeader(schema), uses: map[int]string{}}
-	s.plan = format.Plan{Names: s.names, Threads: o.Threads}
+	s.plan = format.Plan{Names: s.names, KeepEmpty: o.EveryRow, Threads: o.Threads}
 	var labelErr, weightErr error
 	s.plan.Label, labelErr = s.claim("--label", o.Label)
 	s.plan.Weight, weightErr = s.claim("--weights", o.Weights)

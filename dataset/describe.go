@@ -64,6 +64,9 @@ func (s *scan) describe(kept []int) Description {
 	if t.Comments > 0 {
 		d.Notes = append(d.Notes, fmt.Sprintf("passed over %d comment %s among the rows", t.Comments, plural(t.Comments, "line")))
 	}
+	if t.Empty > 0 {
+		d.Notes = append(d.Notes, fmt.Sprintf("passed over %d empty %s", t.Empty, plural(t.Empty, "row")))
+	}
 	if d.Missing > 0 {
 		d.Notes = append(d.Notes, fmt.Sprintf("%d missing %s in %s %s",
 			d.Missing, plural(d.Missing, "value"), plural(len(incomplete), "column"), list(incomplete)))
@@ -73,11 +76,11 @@ func (s *scan) describe(kept []int) Description {
 
 // A tally is what a scan has seen. All but its notes follow the planned columns.
 type tally struct {
-	Rows, Comments int
-	Missing        []int
-	Sums, Last     []float64
-	Words          []string // the error for the first word in a tentative column
-	Notes          []string
+	Rows, Comments, Empty int
+	Missing               []int
+	Sums, Last            []float64
+	Words                 []string // the error for the first word in a tentative column
+	Notes                 []string
 }
 
 func (t *tally) resize(d int) {
@@ -85,7 +88,7 @@ func (t *tally) resize(d int) {
 }
 
 func (t *tally) add(path string, b *format.Block) {
-	t.Rows, t.Comments = t.Rows+b.Rows, t.Comments+b.Comments
+	t.Rows, t.Comments, t.Empty = t.Rows+b.Rows, t.Comments+b.Comments, t.Empty+b.Empty
 	sums := t.Sums
 	for row := range slices.Chunk(b.Values, len(sums)) {
 		for j, value := range row {
@@ -106,7 +109,7 @@ func (t *tally) add(path string, b *format.Block) {
 
 // merge adds the tally of the rows that follow.
 func (t *tally) merge(next tally) {
-	t.Rows, t.Comments = t.Rows+next.Rows, t.Comments+next.Comments
+	t.Rows, t.Comments, t.Empty = t.Rows+next.Rows, t.Comments+next.Comments, t.Empty+next.Empty
 	for j := range t.Missing {
 		t.Missing[j] += next.Missing[j]
 		t.Sums[j] += next.Sums[j]

@@ -30,6 +30,10 @@ type Options struct {
 	// is given, the columns are taken in order and must be as many.
 	Match []string
 
+	// EveryRow keeps a row whose fields are all empty, as missing values, so that results line
+	// up with their input. Otherwise such a row is skipped, with a note.
+	EveryRow bool
+
 	// The layout of delimited text. What is left empty is detected.
 	Separator string // one punctuation character, "tab" or "space"
 	Decimal   string // "." or ","; when given, the other may set off thousands

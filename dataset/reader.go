@@ -11,9 +11,6 @@ import (
 )
 
 // A Reader goes through files once, and holds only a few blocks of rows at a time.
-//
-// So that results line up with their input, it keeps a row whose fields are all empty, as
-// missing values. Read and Open skip such a row.
 type Reader struct {
 	scan *scan
 	kept []int
@@ -36,7 +33,7 @@ func OpenReader(ctx context.Context, paths []string, options *Options) (*Reader,
 	if err != nil {
 		return nil, err
 	}
-	s.plan.KeepEmpty, s.plan.Prompt = true, true
+	s.plan.Prompt = true
 	r := &Reader{scan: s, pending: &format.Block{}}
 	for j, tentative := range s.plan.Tentative {
 		if !tentative {

@@ -257,7 +257,7 @@ func TestSharesAgreeOnColumnsAndErrors(t *testing.T) {
 }
 
 func openText(t *testing.T, r io.Reader) *Reader {
-	reader, err := OpenReader(t.Context(), []string{"-"}, &Options{Stdin: r})
+	reader, err := OpenReader(t.Context(), []string{"-"}, &Options{Stdin: r, EveryRow: true})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, reader.Close()) })
 	return reader
@@ -275,6 +275,22 @@ func TestReaderKeepsARowForEachRow(t *testing.T) {
 	}
 	_, err := openText(t, strings.NewReader("a,b\n"+strings.Repeat("1.5,\n", 2000)+"1,2\n")).Next(5000)
 	assert.ErrorContains(t, err, `column "b" is empty at first`)
+}
+
+func TestEmptyRowsAreKeptOrCounted(t *testing.T) {
+	const text = "a,b\n,\n1,2\n\n,\n"
+	table, err := readText(t, text, Options{EveryRow: true})
+	require.NoError(t, err)
+	assert.Equal(t, "[a b] [NaN NaN 1 2 NaN NaN]", show(table))
+
+	table, err = readText(t, text, Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"passed over 2 empty rows"}, table.Notes)
+	reader, err := OpenReader(t.Context(), writeFiles(t, text), nil)
+	require.NoError(t, err)
+	batch, err := reader.Next(10)
+	require.NoError(t, errors.Join(err, reader.Close()))
+	assert.Equal(t, table, batch)
 }
 
 func TestReaderHandsOverRowsAsTheyArrive(t *testing.T) {

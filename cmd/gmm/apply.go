@@ -72,7 +72,7 @@ type rowWriter func(w *dataset.Writer, i int)
 
 // apply reads the named columns a batch at a time, and writes the answer to each row.
 func (f *applyFlags) apply(ctx context.Context, c *console, paths, columns, header []string, answer func(x *mat.Dense) (rowWriter, error)) error {
-	f.Match, f.counted = columns, isFile(f.output)
+	f.Match, f.EveryRow, f.counted = columns, true, isFile(f.output)
 	return c.output(f.output, func(w io.Writer) error {
 		table, done := &csvTable{w: w, header: header, threads: f.Threads}, 0
 		err := f.eachBatch(ctx, c, paths, batchRows(len(columns)+len(header)), func(batch *dataset.Table) error {

@@ -79,6 +79,7 @@ type Block struct {
 	Labels   []string
 	Words    map[int]*Error // the first word in each tentative entry of Plan.Columns
 	Comments int            // lines skipped as comments
+	Empty    int            // rows of empty fields that were skipped
 }
 
 // A decoder reads one format.

@@ -128,11 +128,15 @@ func (p *parser) row(i int) (next int, keep bool) {
 		p.err = p.wrongWidth()
 		return i, false
 	}
-	if !filled && p.plan.KeepEmpty && count >= p.width {
+	switch {
+	case filled || count < p.width:
+		return i, filled
+	case p.plan.KeepEmpty:
 		p.weight = 0
-		return i, true
+	default:
+		p.block.Empty++
 	}
-	return i, filled
+	return i, p.plan.KeepEmpty
 }
 
 // store puts a field that is not a plain number to its use.
