@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -40,8 +41,10 @@ func (s *scan) finish() (kept []int, _ Description, _ error) {
 	if len(kept) == 0 {
 		return nil, Description{}, fmt.Errorf("%s: %w", where, noNumbers(s.names))
 	}
-	if t.endsWithTotal(kept) {
-		t.Notes = append(t.Notes, "the last row equals the sum of the others and was read as data; remove it if it is a total")
+	for _, i := range slices.Sorted(maps.Keys(t.Endings)) {
+		if err := t.Endings[i].check(); err != nil {
+			return nil, Description{}, fileError(s.paths[i], err)
+		}
 	}
 	return kept, s.describe(kept), nil
 }
@@ -74,32 +77,28 @@ func (s *scan) describe(kept []int) Description {
 	return d
 }
 
-// A tally is what a scan has seen. All but its notes follow the planned columns.
+// A tally is what a scan has seen. Missing and Words follow the planned columns.
 type tally struct {
 	Rows, Comments, Empty int
 	Missing               []int
-	Sums, Last            []float64
-	Words                 []string // the error for the first word in a tentative column
+	Words                 []string        // the error for the first word in a tentative column
+	Endings               map[int]*ending // by file, of those that were read in part
 	Notes                 []string
 }
 
 func (t *tally) resize(d int) {
-	t.Missing, t.Sums, t.Last, t.Words = make([]int, d), make([]float64, d), make([]float64, d), make([]string, d)
+	t.Missing, t.Words, t.Endings = make([]int, d), make([]string, d), map[int]*ending{}
 }
 
 func (t *tally) add(path string, b *format.Block) {
 	t.Rows, t.Comments, t.Empty = t.Rows+b.Rows, t.Comments+b.Comments, t.Empty+b.Empty
-	sums := t.Sums
-	for row := range slices.Chunk(b.Values, len(sums)) {
+	for row := range slices.Chunk(b.Values, len(t.Missing)) {
 		for j, value := range row {
 			if math.IsNaN(value) {
 				t.Missing[j]++
-			} else {
-				sums[j] += value
 			}
 		}
 	}
-	copy(t.Last, b.Values[max(len(b.Values)-len(sums), 0):])
 	for j, word := range b.Words {
 		if t.Words[j] == "" {
 			t.Words[j] = fileError(path, word).Error()
@@ -112,27 +111,17 @@ func (t *tally) merge(next tally) {
 	t.Rows, t.Comments, t.Empty = t.Rows+next.Rows, t.Comments+next.Comments, t.Empty+next.Empty
 	for j := range t.Missing {
 		t.Missing[j] += next.Missing[j]
-		t.Sums[j] += next.Sums[j]
 		t.Words[j] = cmp.Or(t.Words[j], next.Words[j])
 	}
-	if next.Rows > 0 {
-		t.Last = next.Last
+	for i, end := range next.Endings {
+		if t.Endings[i] == nil {
+			t.Endings[i] = newEnding(len(t.Missing))
+		}
+		t.Endings[i].merge(end)
 	}
 	for _, note := range next.Notes {
 		if !slices.Contains(t.Notes, note) {
 			t.Notes = append(t.Notes, note)
 		}
 	}
-}
-
-// endsWithTotal reports whether the last row adds up the others, as in a spreadsheet, in
-// most of the given columns. In a handful of rows that could be chance.
-func (t *tally) endsWithTotal(columns []int) bool {
-	totals := 0
-	for _, j := range columns {
-		if math.Abs(t.Sums[j]-2*t.Last[j]) < 1e-6*math.Abs(t.Last[j]) {
-			totals++
-		}
-	}
-	return t.Rows >= 10 && 2*totals > len(columns)
 }

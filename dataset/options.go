@@ -15,6 +15,10 @@ const (
 	MaxFileColumns = format.MaxColumns
 )
 
+// NoFooter, as Options.Footer, says that the last rows are data even if one of them looks like
+// a row of totals, which is otherwise an error.
+const NoFooter = -1
+
 // Options say what to read, and how. Nil or zero options read every column of numbers.
 //
 // A column is given by its name, in any letter case if that is unambiguous, or by its number
@@ -31,7 +35,8 @@ type Options struct {
 	Match []string
 
 	// EveryRow keeps a row whose fields are all empty, as missing values, so that results line
-	// up with their input. Otherwise such a row is skipped, with a note.
+	// up with their input. Otherwise such a row is skipped, with a note. It also accepts a
+	// row of totals.
 	EveryRow bool
 
 	// The layout of delimited text. What is left empty is detected.
@@ -39,6 +44,7 @@ type Options struct {
 	Decimal   string // "." or ","; when given, the other may set off thousands
 	Header    string // "yes" or "no": whether the table begins with column names
 	Skip      int    // lines above the table
+	Footer    int    // lines below the table, empty ones aside; or NoFooter
 
 	Threads int       // for parsing text; 0 means all cores
 	Stdin   io.Reader // what the path "-" reads; nil means os.Stdin
@@ -52,7 +58,7 @@ type Options struct {
 }
 
 func (o *Options) text() (format.TextOptions, error) {
-	text := format.TextOptions{Skip: o.Skip}
+	text := format.TextOptions{Skip: o.Skip, Footer: max(o.Footer, 0)}
 	switch separator := strings.ToLower(o.Separator); {
 	case separator == "":
 	case separator == "tab" || separator == `\t`:
@@ -82,6 +88,9 @@ func (o *Options) text() (format.TextOptions, error) {
 	}
 	if o.Skip < 0 {
 		return text, fmt.Errorf("--skip must not be negative, and is %d", o.Skip)
+	}
+	if o.Footer < NoFooter {
+		return text, fmt.Errorf("--footer must not be negative, and is %d", o.Footer)
 	}
 	return text, nil
 }

@@ -99,7 +99,7 @@ func (s *scan) open(path string) (*input, error) {
 	}
 	notes := in.Schema().Notes
 	if !in.IsText() && s.text != (format.TextOptions{}) {
-		notes = append(notes, "--separator, --decimal, --header and --skip do not apply: the file is not text")
+		notes = append(notes, "--separator, --decimal, --header, --skip and --footer do not apply: the file is not text")
 	}
 	for _, note := range notes {
 		if len(s.paths) > 1 {
@@ -157,14 +157,28 @@ func (s *scan) readFile(i int, begin func(*input, format.Plan) error, visit func
 	if plan.To = 1; s.parts != nil {
 		plan.From, plan.To = s.parts[i].from, s.parts[i].to
 	}
+	var end *ending
+	if in.IsText() && !s.options.EveryRow && s.options.Footer != NoFooter {
+		end = newEnding(len(plan.Columns))
+	}
 	if err = begin(in, plan); err == nil {
 		err = in.Read(plan, func(b *format.Block) error {
 			if err := s.ctx.Err(); err != nil {
 				return err
 			}
 			s.tally.add(in.name, b)
+			if end != nil {
+				end.add(b.Values)
+			}
 			return visit(b)
 		})
+	}
+	switch {
+	case err != nil || end == nil:
+	case plan.From == 0 && plan.To == 1:
+		err = end.check()
+	default:
+		s.tally.Endings[i] = end
 	}
 	if err != nil {
 		return fileError(in.name, err)

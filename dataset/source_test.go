@@ -205,6 +205,18 @@ func openShared(t *testing.T, size int, paths []string, options Options) ([]Sour
 	return sources, errs
 }
 
+// sharedRows returns how many rows three ranks find in a text.
+func sharedRows(t *testing.T, text string, options Options) (total int) {
+	sources, errs := openShared(t, 3, writeFiles(t, text), options)
+	require.NoError(t, errors.Join(errs...))
+	for _, src := range sources {
+		n, _ := src.Dims()
+		total += n
+		require.NoError(t, src.Close())
+	}
+	return total
+}
+
 func TestSharesMakeUpTheTable(t *testing.T) {
 	for n, sizes := range map[int][]int{3: {1, 2, 5, 40}, 50_000: {3}} {
 		files, _, options := everyFormat(t, n)

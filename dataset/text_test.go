@@ -254,11 +254,42 @@ func TestNotesLabelsAndWeights(t *testing.T) {
 	}}, table.Description)
 }
 
-func TestRowNumbersAndTotals(t *testing.T) {
-	table, err := readText(t, lines(30, func(i int) string { return fmt.Sprint(i+1, " 2.5") })+"31 75\n", Options{})
+func TestRowNumbers(t *testing.T) {
+	table, err := readText(t, lines(30, func(i int) string { return fmt.Sprint(i+1, " 2.5") }), Options{})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"x2"}, table.Columns)
-	assert.Contains(t, table.Notes[0], "sum of the others")
+}
+
+func TestTotalsAreNotFitted(t *testing.T) {
+	body := "who,a,b,c\n" + lines(30, func(i int) string { return fmt.Sprintf("p,%d.5,2,7", i) })
+	for footer, n := range map[string]int{"Total,450,60,210": 1, "Total,450.1,,\r\n,,,\r\nMean,15,2,7\r\n,,,\r\n": 2} {
+		paths, want := writeFiles(t, body+footer, body+footer), fmt.Sprintf("part0: row 31 is the sum.* --footer %d,", n)
+		_, err := ReadFiles(t.Context(), paths, nil)
+		assert.Regexp(t, want, err)
+		_, errs := openShared(t, 5, paths, Options{})
+		for _, err := range errs {
+			assert.Regexp(t, want, err)
+		}
+		for option, rows := range map[int]int{n: 60, NoFooter: 60 + 2*n} {
+			table, err := ReadFiles(t.Context(), paths, &Options{Footer: option})
+			require.NoError(t, err)
+			assert.Equal(t, rows, table.X.RawMatrix().Rows)
+		}
+		_, err = ReadFiles(t.Context(), paths, &Options{EveryRow: true})
+		assert.NoError(t, err)
+	}
+	_, err := readText(t, strings.Repeat("1\n-1\n", 20)+"1\n1\n", Options{})
+	assert.NoError(t, err, "a sum met by chance")
+}
+
+func TestFooterIsCutFromAnySource(t *testing.T) {
+	text := "a,b\n" + strings.Repeat("1.5,2\n", 100_000) + "\nSource: a \"survey\n"
+	table, err := ReadFrom(t.Context(), iotest.HalfReader(strings.NewReader(text)), &Options{Footer: 1})
+	require.NoError(t, err)
+	assert.Equal(t, 100_000, table.X.RawMatrix().Rows)
+	assert.Equal(t, 100_000, sharedRows(t, text, Options{Footer: 1}))
+	_, err = ReadFrom(t.Context(), endless('7'), &Options{Footer: 1})
+	assert.ErrorContains(t, err, "longer than the limit")
 }
 
 func TestColumnsThatBeginLate(t *testing.T) {

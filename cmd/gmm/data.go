@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/pflag"
 
@@ -26,6 +28,14 @@ func (d *dataFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&d.Decimal, "decimal", "", "the decimal `mark`, . or , (default: detected)")
 	flags.StringVar(&d.Header, "header", "", "whether the table begins with column names: `yes|no` (default: detected)")
 	flags.IntVar(&d.Skip, "skip", 0, "skip `N` lines above the table")
+	flags.Func("footer", "skip `N` lines below the table, such as totals; 0 says that there are none", func(text string) error {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < 0 {
+			return errors.New("want a number of lines")
+		}
+		d.Footer = cmp.Or(n, dataset.NoFooter)
+		return nil
+	})
 }
 
 // addWeights registers --weights.

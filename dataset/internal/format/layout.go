@@ -12,7 +12,7 @@ import (
 type TextOptions struct {
 	Separator, Decimal byte
 	Header, NoHeader   bool
-	Skip               int
+	Skip, Footer       int
 }
 
 // A layout says how a text file is written, and where its rows begin.

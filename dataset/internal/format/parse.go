@@ -178,7 +178,8 @@ func (p *parser) notNumber(f field, column int) *Error {
 		advice = fmt.Sprintf("the decimal mark is taken to be %q; set it with --decimal, "+
 			"which also lets the other mark group thousands", string(p.point))
 	} else if fields, _, _ := p.split(p.chunk, p.start); p.width > 1 && newRow(fields).count(number) == 0 {
-		advice = "the line has no numbers at all; remove it or, if it is the header, pass over the lines above it with --skip"
+		advice = "the line has no numbers at all; remove it or, if it is the header, pass over the lines above it with --skip; " +
+			"below the table, use --footer"
 	}
 	return p.errorAt(column, Quote(f.String())+" is not a number: "+advice)
 }
@@ -189,7 +190,7 @@ func (p *parser) wrongWidth() *Error {
 		return p.errorAt(None, err.Error())
 	}
 	return p.errorAt(None, fmt.Sprintf("expected %d fields separated by %s, found %d in %s; "+
-		"correct the line, or set the layout with --separator, --decimal or --skip",
+		"correct the line, or set the layout with --separator, --decimal, --skip or --footer",
 		p.width, separatorName(p.separator), len(fields), Quote(string(p.chunk[p.start:lineEnd(p.chunk, p.start)]))))
 }
 

@@ -87,6 +87,9 @@ func (s *textStream) line(start int) (int, error) {
 }
 
 func openText(ctx context.Context, r io.Reader, whole *io.SectionReader, plain bool, options TextOptions) (*textFile, error) {
+	if options.Footer > 0 {
+		r, plain = &footerCutter{text: textStream{r: r}, lines: options.Footer}, false
+	}
 	f := &textFile{ctx: ctx, text: textStream{r: r}, whole: whole, plain: plain}
 	for ; f.lines < options.Skip; f.lines++ {
 		n, err := f.text.line(0)
