@@ -155,8 +155,8 @@ func (c cell) attempt(ctx context.Context, w *workbench, threads int) (a attempt
 		}
 		return err
 	})
-	if a.err == nil {
-		a.trial.chosen = method.options != nil && method.options.Select != ""
+	if o := method.options; a.err == nil && o != nil {
+		a.trial.chosen, a.trial.ridge = o.Select != "", o.Ridge
 	}
 	a.steps = watched.winner(a.trial)
 	return a

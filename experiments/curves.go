@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot/vg"
 
+	"github.com/gmm/gmm/experiments/internal/document"
 	"github.com/gmm/gmm/figure"
 )
 
@@ -24,10 +24,11 @@ func (l *layout) summaryExhibit() exhibit {
 	var e exhibit
 	var drawn []*Metric
 	for _, m := range l.metricsOf(l.view) {
-		finding, standings := l.findings(m)
-		e.findings, e.standings = append(e.findings, finding), append(e.standings, standings...)
+		text, standings := l.findings(m)
+		e.findings = append(e.findings, document.Finding{Topic: m.Label, Text: sentences(text, l.verdict(standings))})
+		e.standings = append(e.standings, standings...)
 		if len(l.measured(m)) > 0 {
-			drawn = append(drawn, m)
+			drawn, e.headlines = append(drawn, m), append(e.headlines, headline{m, text})
 		}
 	}
 	if len(drawn) == 0 {
@@ -105,7 +106,7 @@ func (l *layout) subject(metrics []*Metric) string {
 	if l.view.Caption != "" {
 		return ""
 	}
-	return "By " + cmp.Or(l.view.XLabel, "method") + ": " + strings.Join(collect(metrics, func(m *Metric) string { return m.Label }), ", ") + "."
+	return list(collect(metrics, func(m *Metric) string { return m.Label })) + ", by " + cmp.Or(l.view.XLabel, "method") + "."
 }
 
 // estimation says what the numbers of a figure or a table are.
@@ -116,7 +117,7 @@ func (l *layout) estimation(metrics []*Metric) string {
 	kinds := slices.Compact(slices.Sorted(slices.Values(collect(metrics, func(m *Metric) string { return string(m.Statistic) + "s" }))))
 	text := fmt.Sprintf("%s over %d seeds, with 95%% intervals.", capitalised(list(kinds)), l.Seeds)
 	if slices.ContainsFunc(l.cells, func(r record) bool { return r.Error != "" }) && slices.ContainsFunc(metrics, func(m *Metric) bool { return m.onFailure == nil }) {
-		text += " A fit that failed has no value."
+		text += " Failed fits are left out."
 	}
 	return text
 }

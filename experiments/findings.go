@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/gmm/gmm/experiments/internal/document"
 )
 
 // Bounds on what is put into words. The tables have the rest.
@@ -15,26 +13,24 @@ const (
 	mostTrends     = 6
 )
 
-// findings puts into words what a view with an axis shows of a metric.
-func (l *layout) findings(m *Metric) (document.Finding, []standing) {
-	finding := document.Finding{Topic: m.Label}
-	var standings []standing
+// findings puts into words what a view with an axis shows of a metric. If that is a ranking, it
+// also returns how the methods in focus stand.
+func (l *layout) findings(m *Metric) (text string, standings []standing) {
 	switch measured := l.measured(m); {
 	case len(measured) == 0:
-		finding.Text = "No cell has a value: the metric does not apply to these methods, or needs labels or held-out rows that the data lack."
+		text = "No cell has a value: the metric does not apply to these methods, or needs labels or held-out rows that the data lack."
 	case l.view.Kind == Optimum:
-		finding.Text = l.byPanel(m, l.optimum)
+		text = l.byPanel(m, l.optimum)
 	case l.view.Kind == Summary && m.Better != "":
-		standings = l.standings(m)
-		finding.Text = sentences(l.ranking(m), l.verdict(standings))
+		text, standings = l.ranking(m), l.standings(m)
 	case l.positions == nil && len(l.panels) == 1 && len(l.ticks) <= mostPanelsTold && len(measured) > 1:
-		finding.Text = l.byTick(m)
+		text = l.byTick(m)
 	case len(measured)*len(l.panels) > mostTrends:
-		finding.Text = l.extremes(m)
+		text = l.extremes(m)
 	default:
-		finding.Text = l.byPanel(m, l.trend)
+		text = l.byPanel(m, l.trend)
 	}
-	return finding, standings
+	return text, standings
 }
 
 // byPanel joins what there is to say of the first few panels.
@@ -48,6 +44,14 @@ func (l *layout) byPanel(m *Metric, describe func(*Metric, *group) string) (text
 	return text
 }
 
+// on makes a sentence of a claim about one setting, and names that if there are others.
+func (l *layout) on(s setting, claim string) string {
+	if len(l.data) == 1 && len(l.settings()) == 1 {
+		return capitalised(claim)
+	}
+	return "On " + l.describe(s) + ", " + claim
+}
+
 // byTick gives the values in each setting.
 func (l *layout) byTick(m *Metric) (text string) {
 	for _, s := range l.settings() {
@@ -55,7 +59,7 @@ func (l *layout) byTick(m *Metric) (text string) {
 		for _, series := range l.measured(m) {
 			said.add(m.format(l.result(m, s, series).Value), series.label)
 		}
-		text = sentences(text, fmt.Sprintf("On %s it is %s.", l.describe(s), &said))
+		text = sentences(text, l.on(s, fmt.Sprintf("it is %s.", &said)))
 	}
 	return text
 }
@@ -111,7 +115,7 @@ func (l *layout) trend(m *Metric, panel *group) string {
 	}
 	text := "it is " + said.String() + "."
 	if len(l.ticks) > 1 && l.positions != nil {
-		text = fmt.Sprintf("as %s goes from %s to %s it %s.", l.view.XLabel, l.ticks[0], last(l.ticks), &said)
+		text = fmt.Sprintf("from %s to %s it %s.", l.place(l.ticks[0]), last(l.ticks), &said)
 	}
 	if k := l.trueK(panel); m.countsK && k > 0 {
 		text += fmt.Sprintf(" The true number is %d.", k)
@@ -159,9 +163,10 @@ func (l *layout) optimum(m *Metric, panel *group) string {
 			continue
 		}
 		best := slices.MaxFunc(values, func(a, b float64) int { return cmp.Compare(m.merit(a), m.merit(b)) })
-		i := slices.IndexFunc(values, func(v float64) bool { return m.format(v) == m.format(best) })
-		claim := "at " + l.place(ticks[i])
-		if i < len(values)-1 && !slices.ContainsFunc(values[i:], func(v float64) bool { return m.format(v) != m.format(best) }) {
+		ties := slices.DeleteFunc(indices(len(values)), func(i int) bool { return m.format(values[i]) != m.format(best) })
+		i := ties[0]
+		claim := "at " + l.place(list(pick(ticks, ties)))
+		if len(ties) > 1 && len(ties) == len(values)-i {
 			claim = "from " + l.place(ticks[i]) + " on"
 		} else if i == len(values)-1 && l.positions != nil {
 			claim += ", the last one tried,"
@@ -173,6 +178,9 @@ func (l *layout) optimum(m *Metric, panel *group) string {
 	}
 	if winner == "" {
 		return "no cell has a value."
+	}
+	if len(l.measured(m)) == 1 {
+		return fmt.Sprintf("it is best %s, with %s.", &said, m.format(top))
 	}
 	return fmt.Sprintf("it is best %s. The best of all is %s, with %s.", &said, winner, m.format(top))
 }

@@ -11,7 +11,13 @@ import (
 
 var statistics = map[Statistic]func([]float64) interval.Estimate{Mean: interval.Mean, Share: interval.Share, Median: interval.Median}
 
-func (m *Metric) estimate(values []float64) interval.Estimate { return statistics[m.Statistic](values) }
+func (m *Metric) estimate(values []float64) interval.Estimate {
+	e := statistics[m.Statistic](values)
+	if m.within != nil {
+		e.Low, e.High = max(e.Low, m.within[0]), min(e.High, m.within[1])
+	}
+	return e
+}
 
 // merit returns the value with the sign that makes higher better. NaN is the worst of all.
 func (m *Metric) merit(value float64) float64 {

@@ -15,27 +15,34 @@ import (
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/vb"
 )
 
 type measure = func(context.Context, *Trial) (float64, error)
 
+var (
+	zeroToOne     = &[2]float64{0, 1}
+	minusOneToOne = &[2]float64{-1, 1}
+	notNegative   = &[2]float64{0, math.Inf(1)}
+)
+
 var builtInMetrics = []Metric{
-	{Name: "clusters", Label: "Clusters found", Measure: clustersFound, countsK: true,
+	{Name: "clusters", Label: "Clusters found", Measure: clustersFound, countsK: true, within: notNegative,
 		About: "the K that a criterion chose, or else the number of surviving components, each the most probable one for at least 1% of the rows"},
 	{Name: "true_k", Label: "True K found", Measure: foundTrueK, Better: Higher, Statistic: Share, onFailure: new(0.0),
 		About: "the share of seeds on which the K that a criterion chose, or else the number of components that are the most probable one for at least 1% of the rows, is right; a failed fit is a miss"},
-	{Name: "ari", Label: "Adjusted Rand index", Measure: agreement((*compare.Confusion).ARI), Better: Higher,
+	{Name: "ari", Label: "Adjusted Rand index", Measure: agreement((*compare.Confusion).ARI), Better: Higher, within: minusOneToOne,
 		About: "agreement with the true clusters, 1 if complete and about 0 by chance"},
-	{Name: "nmi", Label: "Normalised mutual information", Measure: agreement((*compare.Confusion).NMI), Better: Higher,
+	{Name: "nmi", Label: "Normalised mutual information", Measure: agreement((*compare.Confusion).NMI), Better: Higher, within: zeroToOne,
 		About: "agreement with the true clusters, from 0 to 1"},
-	{Name: "pair_brier", Label: "Brier score of pairs", Measure: pairBrier, Better: Lower,
+	{Name: "pair_brier", Label: "Brier score of pairs", Measure: pairBrier, Better: Lower, within: zeroToOne,
 		About: "the mean squared error of the probability that two rows share a cluster, against the truth"},
 
 	{Name: "log_likelihood", Label: "Log-likelihood", Measure: ofMixture(logLikelihood), Better: Higher,
 		About: "of the fitted parameters, summed over the fitted rows"},
-	{Name: "held_out", Label: "Held-out log density", Measure: ofMixture(heldOut), Better: Higher,
+	{Name: "held_out", Label: "Held-out log density", Measure: ofMixture(heldOut), Better: Higher, perRow: true,
 		About: "in nats per row, under the posterior predictive if the method has one"},
 	{Name: "held_out_loss", Label: "Held-out loss", Measure: ofMixture(heldOutLoss), Better: Lower, Statistic: Median, Log: true,
 		About: "the true log density of fresh rows less the fitted one, in nats per row, which estimates the Kullback-Leibler divergence"},
@@ -49,7 +56,7 @@ var builtInMetrics = []Metric{
 	{Name: "failed", Label: "Failed fits", Measure: func(context.Context, *Trial) (float64, error) { return 0, nil }, Better: Lower, Statistic: Share, onFailure: new(1.0),
 		About: "the share of seeds on which the method ended with an error"},
 	{Name: "collapsed", Label: "Failed or collapsed fits", Measure: collapsed, Better: Lower, Statistic: Share, onFailure: new(1.0),
-		About: "the share of seeds on which the method ended with an error, or with a component on the floor"},
+		About: "the share of seeds on which the method ended with an error, or with a variance that only the floor or a ridge keeps from zero"},
 	{Name: "smallest_eigenvalue", Label: "Smallest eigenvalue", Measure: ofMixture(smallestEigenvalue), Statistic: Median, Log: true,
 		About: "over the covariances of all components, with each column in units of its standard deviation"},
 	{Name: "iterations", Label: "Iterations", Measure: ofTrace(func(trace []float64) float64 { return float64(len(trace)) }), Statistic: Median, Log: true,
@@ -57,13 +64,13 @@ var builtInMetrics = []Metric{
 	{Name: "converged", Label: "Converged fits", Measure: converged, Better: Higher, Statistic: Share, onFailure: new(0.0),
 		About: "the share of seeds on which the tolerance was met"},
 
-	{Name: "baseline_ari", Label: "Agreement with the baseline", Measure: ofBaseline(baselineARI),
+	{Name: "baseline_ari", Label: "Agreement with the baseline", Measure: ofBaseline(baselineARI), within: minusOneToOne,
 		About: "the adjusted Rand index of the two clusterings"},
 	{Name: "baseline_distance", Label: "Distance from the baseline", Measure: ofBaseline(baselineDistance), Statistic: Median,
 		About: "the furthest that one of the baseline's means lies from the nearest fitted one"},
-	{Name: "baseline_pair_error", Label: "Error in pair probabilities", Measure: ofBaseline(baselinePairError), Better: Lower,
+	{Name: "baseline_pair_error", Label: "Error in pair probabilities", Measure: ofBaseline(baselinePairError), Better: Lower, within: zeroToOne,
 		About: "the mean absolute difference from the baseline's probability that two rows share a cluster"},
-	{Name: "baseline_k_probability", Label: "Posterior probability of its K", Measure: ofBaseline(baselineKProbability),
+	{Name: "baseline_k_probability", Label: "Posterior probability of its K", Measure: ofBaseline(baselineKProbability), within: zeroToOne,
 		About: "what the baseline's posterior gives to the method's most probable number of occupied clusters"},
 	{Name: "baseline_held_out_loss", Label: "Held-out loss to the baseline", Measure: ofBaseline(baselineHeldOutLoss), Better: Lower,
 		About: "the baseline's log density of fresh rows less the method's, in nats per row"},
@@ -242,8 +249,12 @@ func ofTrace(value func([]float64) float64) measure {
 	}
 }
 
+// collapsed also counts a component that owes most of its variance in some direction to the ridge.
 func collapsed(_ context.Context, t *Trial) (float64, error) {
 	r, ok := t.Result.(*mle.Result)
+	if ok && t.ridge > 0 && leastVariance(r.Mixture, slices.Repeat([]float64{1}, r.Mixture.Dim())) < 2*t.ridge {
+		return 1, nil
+	}
 	return indicator(ok && len(r.Collapsed) > 0), nil
 }
 
@@ -254,29 +265,33 @@ func converged(_ context.Context, t *Trial) (float64, error) {
 	return notApplicable()
 }
 
-// smallestEigenvalue inverts the largest of the precisions, which keeps its digits when a
-// covariance is all but singular.
 func smallestEigenvalue(_ context.Context, t *Trial) (float64, error) {
 	scaler, err := dataset.FitScaler(t.X, t.Weights)
 	if err != nil {
 		return 0, err
 	}
-	m, largest := t.mixture(), 0.0
+	return leastVariance(t.mixture(), scaler.Scale), nil
+}
+
+// leastVariance returns the smallest eigenvalue of any covariance, with the columns in these
+// units. It inverts the largest of the precisions, which keeps its digits near a singularity.
+func leastVariance(m *mixture.Mixture, units []float64) float64 {
+	var largest float64
 	for k, d := 0, m.Dim(); k < m.Len(); k++ {
 		whiten, _, ok := linalg.Whiten(linalg.Flatten(m.ComponentCovariance(k), false), d)
 		if !ok {
-			return 0, nil
+			return 0
 		}
 		for row := range slices.Chunk(whiten, d) {
-			floats.Mul(row, scaler.Scale)
+			floats.Mul(row, units)
 		}
 		values, _, ok := linalg.Eigen(linalg.Gram(whiten, d), d)
 		if !ok {
-			return 0, nil // the precision overflowed
+			return 0 // the precision overflowed
 		}
 		largest = max(largest, values[d-1])
 	}
-	return 1 / largest, nil
+	return 1 / largest
 }
 
 // ofBaseline makes a measure NaN for the baseline itself, and where the baseline failed.

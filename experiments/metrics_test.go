@@ -99,3 +99,16 @@ methods = [
 		assert.Greater(t, cells[i+1].Values["baseline_distance"], 0.01)
 	}
 }
+
+func TestARidgeDoesNotHideACollapse(t *testing.T) {
+	cells := run(t, t.TempDir(), nil, parse(t, `
+[[experiment]]
+seeds = 1
+metrics = ["collapsed"]
+data = [{ generator = "gaussians", rows = 20, components = 1, grid.columns = [2, 30] }]
+methods = [{ method = "mle", textbook = true, k = 1, ridge = 1e-6 }]`)).Cells
+	for i, cell := range cells {
+		assert.Empty(t, cell.Error)
+		assert.Equal(t, float64(i), cell.Values["collapsed"], cell.DataPoint)
+	}
+}

@@ -208,6 +208,8 @@ func (d *design) resolveView(v *View) error {
 		return fmt.Errorf("x does not apply to the kind %s", v.Kind)
 	case v.Metrics != nil && !v.Kind.hasMetrics():
 		return fmt.Errorf("metrics do not apply to the kind %s", v.Kind)
+	case v.Headline != "" && !v.Kind.overSeeds():
+		return fmt.Errorf("headline does not apply to the kind %s", v.Kind)
 	case v.Seeds != 0 && v.Kind != Trace:
 		return fmt.Errorf("seeds does not apply to the kind %s", v.Kind)
 	case v.Seeds < 0 || v.Seeds > d.Seeds:
@@ -220,6 +222,9 @@ func (d *design) resolveView(v *View) error {
 		if err := choose("metric", &v.Metrics, d.metricNames()); err != nil {
 			return err
 		}
+	}
+	if v.Headline != "" && !slices.Contains(v.Metrics, v.Headline) {
+		return unknown("headline", v.Headline, v.Metrics)
 	}
 	for _, m := range d.metricsOf(*v) {
 		if m.Better == "" && (v.Kind == Optimum || v.Kind == Spread) {

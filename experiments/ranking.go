@@ -50,13 +50,17 @@ func (l *layout) ranking(m *Metric) string {
 		}
 		said.add(m.format(e.value), e.label)
 	}
+	order := "best first: " + said.String() + "."
+	if len(said.claims) == 1 {
+		order = "it is " + said.String() + "."
+	}
 	switch {
 	case len(settings) == 1:
-		return fmt.Sprintf("On %s, best first: %s.", l.describe(settings[0]), &said)
+		return l.on(settings[0], order)
 	case m.Statistic == Median:
-		return fmt.Sprintf("In each method's worst of the %d settings, best first: %s.", len(settings), &said)
+		return fmt.Sprintf("In each method's worst of the %d settings, %s", len(settings), order)
 	}
-	return fmt.Sprintf("Averaged over the %d settings, best first: %s.", len(settings), &said)
+	return fmt.Sprintf("Averaged over the %d settings, %s", len(settings), order)
 }
 
 // A standing says how a method in focus does against those that are not, on one metric.

@@ -22,6 +22,7 @@ type exhibit struct {
 	svg, pdf  []byte
 	caption   string
 	findings  []document.Finding
+	headlines []headline
 	tables    []namedTable
 	standings []standing
 }
@@ -59,6 +60,7 @@ type reporter struct {
 	figures, tables int             // how many so far
 	defined         map[string]bool // the metrics that a caption of this study has defined
 	overview        overview
+	main            map[*Study][]document.Finding
 }
 
 // report returns all the files but the timings, by name.
@@ -76,7 +78,7 @@ func (p *plan) report(ctx context.Context, threads int) (map[string][]byte, erro
 		return nil, err
 	}
 
-	r := reporter{files: map[string][]byte{"results.csv": p.results(), "summary.csv": p.summary()}}
+	r := reporter{files: map[string][]byte{"results.csv": p.results(), "summary.csv": p.summary()}, main: map[*Study][]document.Finding{}}
 	doc := document.Document{Title: "Experiments with Gaussian mixtures", Lead: p.lead()}
 	for i := range p.studies {
 		study := &p.studies[i]
@@ -93,7 +95,7 @@ func (p *plan) report(ctx context.Context, threads int) (map[string][]byte, erro
 		}
 		doc.Chapters = append(doc.Chapters, chapter)
 	}
-	doc.Chapters = slices.Concat(r.overview.chapters(), doc.Chapters, []document.Chapter{appendix()})
+	doc.Chapters = slices.Concat(mainFindings(p.studies, r.main), r.overview.chapters(), doc.Chapters, []document.Chapter{appendix()})
 
 	var errHTML, errManifest error
 	r.files["report.md"] = doc.Markdown()
@@ -126,6 +128,9 @@ func (r *reporter) section(d *design, exhibits []exhibit) document.Section {
 		e.caption = sentences(d.Views[i].Caption, e.caption, r.definitions(d, d.Views[i]))
 		s.Exhibits = append(s.Exhibits, r.place(e, fmt.Sprintf("%s.%d", id, i+1)))
 		r.overview.add(d, e.standings)
+		if h, ok := d.headlineOf(exhibits, i); ok {
+			r.main[d.study] = append(r.main[d.study], h.finding(d, last(s.Exhibits)))
+		}
 	}
 	s.Exhibits = append(s.Exhibits, document.Exhibit{Tables: d.smallPrint()})
 	return s
@@ -204,58 +209,19 @@ func parameters(params Params, grid Grid) string {
 	return strings.Join(parts, "; ")
 }
 
-// An overview counts how the methods in focus do, over the whole report.
-type overview struct {
-	settings, behind, beaten, ahead int
-	methods                         []string
-	losses                          [][]document.Cell
-}
-
-func (o *overview) add(d *design, standings []standing) {
-	for _, m := range d.Methods {
-		if m.Focus && !slices.Contains(o.methods, m.Name) {
-			o.methods = append(o.methods, m.Name)
-		}
-	}
-	for _, st := range standings {
-		o.settings, o.behind, o.beaten, o.ahead = o.settings+st.settings, o.behind+st.behind, o.beaten+st.beaten, o.ahead+st.ahead
-		if st.beaten > 0 {
-			o.losses = append(o.losses, textRow(d.study.Name+": "+d.Name, st.metric, st.method, st.rival, st.where,
-				st.ours, st.theirs, fmt.Sprintf("%d of %d", st.beaten, st.settings)))
-		}
-	}
-}
-
-func (o *overview) chapters() []document.Chapter {
-	if o.settings == 0 {
-		return nil
-	}
-	e := document.Exhibit{Findings: []document.Finding{{Topic: "Overall", Text: fmt.Sprintf(
-		"In %s of a method in focus with its rivals, one for each metric and setting, it beats them all in %d, is beaten by one in %d, "+
-			"and trails within chance in %d. In the other %d it is level with the best, or ahead within chance.",
-		plural(o.settings, "comparison"), o.ahead, o.beaten, o.behind-o.beaten, o.settings-o.behind-o.ahead)}}}
-	if len(o.losses) > 0 {
-		e.Tables = []document.Table{{
-			Caption: "Every metric on which a method in focus is beaten, with the setting where the gap is widest.", Labels: 5, Rows: o.losses, Open: true,
-			Header: []string{"Experiment", "Metric", "Method", "Rival", "Setting", "Its value", "Rival's", "Settings lost"},
-		}}
-	}
-	about := "In focus: " + list(o.methods) + ". The other methods of each experiment are their rivals. To beat is to be better beyond chance, by a paired test at 5%."
-	return []document.Chapter{{ID: "_losses", Title: "Where the methods in focus lose", Paragraphs: []string{about}, Sections: []document.Section{{Exhibits: []document.Exhibit{e}}}}}
-}
-
 func appendix() document.Chapter {
 	built := versions()
 	return document.Chapter{ID: "_appendix", Title: "How to read and repeat this", Paragraphs: []string{
 		"Every method sees the same rows at each seed. Intervals are over seeds: Student's t for a mean, Wilson's for a share, " +
-			"and order statistics for a median, which takes six seeds. A failed fit is left out of a mean or a median, and a table " +
-			"then gives the number n that remain. Bold marks the best value in a setting.",
+			"and order statistics for a median, which takes six seeds. An interval stops at the ends of its metric's range. " +
+			"A failed fit is left out of a mean or a median, and a table " +
+			"then says in parentheses how many seeds remain. Bold marks the best value in a setting.",
 		"One method beats another if its estimate is better in the digits shown, " +
 			"and a two-sided test at 5% on the paired seeds agrees: Student's t for a mean, and otherwise the sign test, in which a failed fit loses. " +
 			"No correction is made for the number of comparisons.",
 		fmt.Sprintf("The same spec and data give the same bytes with the same program (%s) on the same kernel (%s). "+
 			"manifest.json holds the spec, the seeds and the hashes of the data; results.csv every measurement; summary.csv the estimates; "+
 			"timings.csv the times; figures/ the figures as SVG and PDF; and tables/ the numbered tables as LaTeX.",
-			strings.Join(collect(sortedKeys(built), func(name string) string { return name + " " + built[name] }), ", "), kernel.Name()),
+			strings.Join(collect(sortedKeys(built), func(name string) string { return name + " " + strings.TrimPrefix(built[name], "go") }), ", "), kernel.Name()),
 	}}
 }

@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -83,11 +85,11 @@ func TestFindingsFollowTheResults(t *testing.T) {
 		return read(t, dir, "report.md")
 	}
 	won := report(8, oracle, lump)
-	assert.Contains(t, won, "best first: 1 for ours; 0 for theirs. Never behind a rival: ours.")
+	assert.Contains(t, won, "Best first: 1 for ours; 0 for theirs. Never behind a rival: ours.")
 	assert.Contains(t, won, "beats them all in 1, is beaten by one in 0")
 
 	lost := report(8, lump, oracle)
-	assert.Contains(t, lost, "best first: 1 for theirs; 0 for ours. Beaten by a rival: ours (0 against 1 for theirs).")
+	assert.Contains(t, lost, "Best first: 1 for theirs; 0 for ours. Beaten by a rival: ours (0 against 1 for theirs).")
 	assert.Contains(t, lost, "beats them all in 0, is beaten by one in 1")
 
 	calls := make(chan bool, 1)
@@ -100,6 +102,7 @@ func TestFindingsFollowTheResults(t *testing.T) {
 		}
 	}
 	assert.Contains(t, report(8, once, oracle), "only within chance: ours.")
+	assert.Contains(t, report(8, oracle, oracle), "It is 1 for ours and theirs.")
 
 	broken := func(context.Context, *experiments.Task) (fit.Result, error) { return nil, errors.New("no") }
 	assert.Contains(t, report(8, broken, lump), "Beaten by a rival: ours (none against 0 for theirs)")
@@ -115,8 +118,8 @@ data = [{ generator = "faithful" }]
 methods = [{ name = "EM", method = "mle", textbook = true, grid.k = [3, 1, 2] }]
 views = [{ kind = "optimum", metrics = ["bic"] }, { metrics = ["clusters"] }]`))
 	report := read(t, dir, "report.md")
-	assert.Contains(t, report, "It is best at k = 2 for EM. The best of all is EM at k = 2, with 2322.2.")
-	assert.Contains(t, report, "As k goes from 1 to 3 it rises from 1 to 3 for EM.")
+	assert.Contains(t, report, "It is best at k = 2 for EM, with 2322.2.")
+	assert.Contains(t, report, "From k = 1 to 3 it rises from 1 to 3 for EM.")
 }
 
 func TestTheFilesAgreeWithEachOther(t *testing.T) {
@@ -160,4 +163,70 @@ func TestAMethodLooksTheSameThroughoutAStudy(t *testing.T) {
 	assert.Contains(t, alone, orange)
 	assert.NotContains(t, alone, blue)
 	assert.NotContains(t, svgTexts(t, alone), "gaussians", "with one setting, the methods take the axis")
+}
+
+func TestAnOptimumNamesItsTies(t *testing.T) {
+	e := small(2, experiments.Method{Name: "A", Grid: experiments.Grid{"x": {1, 2, 3, 4}}, Fit: func(_ context.Context, task *experiments.Task) (fit.Result, error) {
+		return experiments.Partition(slices.Repeat([]int{task.Params["x"].(int)}, len(task.Labels))), nil
+	}})
+	e.Metrics = []experiments.Metric{{Name: "odd", Better: experiments.Higher, Measure: func(_ context.Context, t *experiments.Trial) (float64, error) {
+		return float64(t.Clusters[0] % 2), nil
+	}}}
+	e.Views = []experiments.View{{Kind: experiments.Optimum}}
+	dir := t.TempDir()
+	run(t, dir, nil, studyOf(e))
+	assert.Contains(t, read(t, dir, "report.md"), "It is best at x = 1 and 3 for A, with 1.")
+}
+
+// reportOnALapse returns the report of a method that is right on four seeds, and lapses on one.
+func reportOnALapse(t *testing.T, lapse func(context.Context, *experiments.Task) (fit.Result, error)) string {
+	var calls atomic.Int32
+	dir := t.TempDir()
+	run(t, dir, nil, studyOf(small(5, experiments.Method{Name: "A", Fit: func(ctx context.Context, task *experiments.Task) (fit.Result, error) {
+		if calls.Add(1) == 1 {
+			return lapse(ctx, task)
+		}
+		return oracle(ctx, task)
+	}})))
+	return read(t, dir, "report.md")
+}
+
+func TestATableSaysHowManySeedsRemain(t *testing.T) {
+	report := reportOnALapse(t, func(context.Context, *experiments.Task) (fit.Result, error) { return nil, errors.New("no") })
+	assert.Contains(t, report, "| A | 1 (4 seeds) |")
+}
+
+func TestAnIntervalStaysWithinTheMetricsRange(t *testing.T) {
+	assert.Contains(t, reportOnALapse(t, lump), `0.800 \[0.245, 1\]`) // 0.8 ± 2.776 × 0.2
+}
+
+func TestALargeLogDensityKeepsItsDecimals(t *testing.T) {
+	dir := t.TempDir()
+	cells := run(t, dir, nil, parse(t, `
+[[experiment]]
+seeds = 1
+metrics = ["held_out"]
+data = [{ generator = "wine", holdout = 0.3 }]
+methods = [{ method = "mle", k = 1 }]`)).Cells
+	assert.Contains(t, read(t, dir, "report.md"), fmt.Sprintf("−%.3f", -cells[0].Values["held_out"]))
+}
+
+func TestTheReportOpensWithItsFindingsAndThenItsLosses(t *testing.T) {
+	e := small(8, experiments.Method{Name: "ours", Fit: lump, Focus: true}, experiments.Method{Name: "theirs", Fit: oracle})
+	e.Title, e.Metrics = "Who wins?", experiments.Metrics("elbo", "ari", "clusters")
+	opening := func() string {
+		dir := t.TempDir()
+		run(t, dir, nil, studyOf(e))
+		chapters := strings.Split(read(t, dir, "report.md"), "\n## ")
+		assert.Contains(t, chapters[2], "Where the methods in focus lose")
+		return chapters[1]
+	}
+	assert.Equal(t, "Main findings\n\n- **Who wins?** Adjusted Rand index (Figure 1). Best first: 1 for theirs; 0 for ours.\n", opening())
+
+	e.Views = []experiments.View{{}, {Headline: "clusters"}}
+	assert.Equal(t, "Main findings\n\n- **Who wins?** Clusters found (Figure 2). It is 1 for ours; 3 for theirs.\n", opening())
+
+	e.Views[1].Headline = "nmi"
+	_, err := experiments.Run(t.Context(), t.TempDir(), nil, studyOf(e))
+	assert.ErrorContains(t, err, `unknown headline "nmi"`)
 }

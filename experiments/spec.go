@@ -131,8 +131,10 @@ type Metric struct {
 	Measure func(ctx context.Context, trial *Trial) (float64, error) `json:"-"`
 
 	builtIn   bool
-	onFailure *float64 // the value of a failed cell; nil means NaN
-	countsK   bool     // figures mark the true number of clusters
+	onFailure *float64    // the value of a failed cell; nil means NaN
+	within    *[2]float64 // the values that it can take, at which its intervals end
+	perRow    bool        // it is in nats per row, whose differences matter however large it is
+	countsK   bool        // figures mark the true number of clusters
 }
 
 // Metrics returns the built-in metrics with these names.
@@ -177,6 +179,10 @@ type View struct {
 	// defaults to the one with the most values, and XLabel to its name.
 	X      string `json:"x,omitempty" toml:"x"`
 	XLabel string `json:"x_label,omitempty" toml:"x_label"`
+
+	// Headline names a metric of a view over all seeds, whose finding is to open the report.
+	// A study without any gives the first finding of each experiment.
+	Headline string `json:"headline,omitempty" toml:"headline"`
 
 	// Seeds is how many replicates a Trace draws. Other views of single fits draw the first.
 	Seeds int `json:"seeds,omitempty" toml:"seeds"`

@@ -40,6 +40,7 @@ func (l *layout) spreadExhibit() exhibit {
 			finding.Text = sentences(finding.Text, fmt.Sprintf("On %s, the share of seeds within %g of the best is %s.", panel.label, nearBest, &said))
 		}
 		e.findings, e.tables = append(e.findings, finding), append(e.tables, namedTable{m.Name, t})
+		e.headlines = append(e.headlines, headline{m, finding.Text})
 	}
 	if e.err = l.checkRoom(len(panels)); e.err == nil {
 		e.figure, e.err = l.lines(panels)

@@ -2,7 +2,6 @@ package experiments
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -15,7 +14,7 @@ const mostColumns = 9
 // tables returns one table for each metric, or one for all if there is a single setting.
 func (l *layout) tables(metrics []*Metric) []namedTable {
 	if settings := l.settings(); len(settings) == 1 {
-		t := document.Table{Caption: sentences("On "+l.describe(settings[0])+".", l.estimation(metrics)), Header: []string{"Method"}, Labels: 1}
+		t := document.Table{Caption: sentences(l.on(settings[0], "the results of each method."), l.estimation(metrics)), Header: []string{"Method"}, Labels: 1}
 		t.Rows = collect(l.series, func(series *group) []document.Cell { return []document.Cell{{Text: series.label}} })
 		for _, m := range metrics {
 			t.Header = append(t.Header, m.Label)
@@ -86,7 +85,7 @@ func (l *layout) column(m *Metric, s setting, series []*group) []document.Cell {
 			cell.Remark = "[" + low + ", " + high + "]"
 		}
 		if r.N < l.Seeds {
-			cell.Remark = sentences(cell.Remark, fmt.Sprintf("n = %d", r.N))
+			cell.Remark = sentences(cell.Remark, "("+plural(r.N, "seed")+")")
 		}
 		return cell
 	})

@@ -23,7 +23,8 @@ type Trial struct {
 	// is none, if it failed, and in the baseline's own trial.
 	Baseline *Trial
 
-	chosen bool // a criterion chose the number of components
+	chosen bool    // a criterion chose the number of components
+	ridge  float64 // what the method added to every variance
 }
 
 // A Partition is the result of a method that only clusters: a cluster for each row, negative

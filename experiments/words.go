@@ -37,6 +37,8 @@ func (m *Metric) format(x float64) string {
 	switch {
 	case m.Statistic == Share && !math.IsNaN(x):
 		return percent(x)
+	case m.perRow && math.Abs(x) >= 1 && math.Abs(x) < 1e4:
+		return strings.ReplaceAll(fmt.Sprintf("%.3f", x), "-", "−")
 	case m.Log && x >= 1e4 && !math.IsInf(x, 0): // only its order of magnitude matters
 		return shortExponent(strconv.FormatFloat(x, 'e', 1, 64))
 	}

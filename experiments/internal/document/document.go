@@ -2,6 +2,8 @@
 // string in a Document is plain text, and stays text in each of them.
 package document
 
+import "strings"
+
 // A Document is a whole report.
 type Document struct {
 	Title    string
@@ -16,7 +18,7 @@ type Chapter struct {
 	Sections   []Section
 }
 
-// A Section is a heading and what follows it.
+// A Section is a heading and what follows it. The contents list it if it has an ID.
 type Section struct {
 	ID, Title  string
 	Paragraphs []string
@@ -32,6 +34,14 @@ type Exhibit struct {
 
 // A Finding is a statement under a short lead-in.
 type Finding struct{ Topic, Text string }
+
+// LeadIn returns the topic with a full stop, unless it ends a sentence already.
+func (f Finding) LeadIn() string {
+	if strings.TrimRight(f.Topic, ".?!") != f.Topic {
+		return f.Topic
+	}
+	return f.Topic + "."
+}
 
 // A Figure is a numbered picture.
 type Figure struct {

@@ -60,7 +60,7 @@ func (w *markdown) exhibit(e Exhibit) {
 		fmt.Fprintf(w, "![Figure %d](%s)\n\n**Figure %[1]d.** %[3]s\n\n", f.Number, f.Path, markdownText(f.Caption))
 	}
 	for _, finding := range e.Findings {
-		fmt.Fprintf(w, "- **%s.** %s\n", markdownText(finding.Topic), markdownText(finding.Text))
+		fmt.Fprintf(w, "- **%s** %s\n", markdownText(finding.LeadIn()), markdownText(finding.Text))
 	}
 	if len(e.Findings) > 0 {
 		w.WriteByte('\n')
