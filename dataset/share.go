@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/gmm/gmm/dataset/internal/format"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -50,17 +51,20 @@ func shareOut(paths []string, group rows.Group) ([]part, error) {
 
 // A report is what one process tells the others after reading its share.
 type report struct {
-	Failure string
-	Columns [sha256.Size]byte // a digest of the plan
-	Tally   tally
+	Failure   string
+	OpenQuote bool              // the failure may be only that the share was cut inside quotes
+	Columns   [sha256.Size]byte // a digest of the plan
+	Tally     tally
 }
+
+var errCutInQuotes = errors.New("dataset: a share ends inside quotes")
 
 // agree has the processes of a group exchange reports. It returns the error of the lowest
 // rank that has one, or else makes the scan's tally that of the whole table.
 func agree(group rows.Group, s *scan, failure error) error {
 	var own report
 	if failure != nil {
-		own.Failure = failure.Error()
+		own.Failure, own.OpenQuote = failure.Error(), format.IsOpenQuote(failure) && s != nil && !s.plan.NoSeeking
 	} else {
 		own.Tally = s.tally
 		own.Columns = sha256.Sum256(fmt.Appendf(nil, "%q", pick(s.names, s.plan.Columns)))
@@ -70,9 +74,12 @@ func agree(group rows.Group, s *scan, failure error) error {
 		return cmp.Or(failure, err)
 	}
 	for rank, r := range reports {
-		if r.Failure != "" && rank == group.Rank() {
+		switch {
+		case r.OpenQuote:
+			return errCutInQuotes
+		case r.Failure != "" && rank == group.Rank():
 			return failure
-		} else if r.Failure != "" {
+		case r.Failure != "":
 			return errors.New(r.Failure)
 		}
 	}

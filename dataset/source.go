@@ -35,6 +35,14 @@ func Open(ctx context.Context, paths []string, options *Options) (Source, error)
 	if options != nil {
 		o = *options
 	}
+	src, err := open(ctx, paths, o, false)
+	if errors.Is(err, errCutInQuotes) {
+		return open(ctx, paths, o, true)
+	}
+	return src, err
+}
+
+func open(ctx context.Context, paths []string, o Options, noSeeking bool) (Source, error) {
 	parts, err := shareOut(paths, o.Group)
 	src := &source{group: o.Group, codes: map[string]float64{}}
 	var s *scan
@@ -42,7 +50,7 @@ func Open(ctx context.Context, paths []string, options *Options) (Source, error)
 		s, err = newScan(ctx, paths, &o)
 	}
 	if err == nil {
-		s.parts = parts
+		s.parts, s.plan.NoSeeking = parts, noSeeking || parts == nil
 		err = src.load(s)
 	}
 	if o.Group != nil {

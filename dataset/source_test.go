@@ -246,6 +246,16 @@ func TestSharesMakeUpTheTable(t *testing.T) {
 	}
 }
 
+func TestSharesCutInsideLateQuotes(t *testing.T) {
+	remark := "3.5,\"" + strings.Repeat("7,looks like a row\n", 50) + "\"\n"
+	text := "a,remark\n" + strings.Repeat("1.5,x\n", 2000) + strings.Repeat(remark, 1000)
+	assert.Equal(t, 3000, sharedRows(t, text, Options{}))
+	_, errs := openShared(t, 3, writeFiles(t, text+"1,\"open\n"), Options{})
+	for _, err := range errs {
+		assert.ErrorContains(t, err, "never closed")
+	}
+}
+
 func TestSharesAgreeOnColumnsAndErrors(t *testing.T) {
 	text := "a,late,none\n" + strings.Repeat("1.5,,\r\n", 200_000) + "2,3,\n"
 	sources, errs := openShared(t, 3, writeFiles(t, text), Options{})

@@ -68,6 +68,10 @@ type Plan struct {
 	// share no row and miss none.
 	From, To float64
 
+	// NoSeeking finds a part of text by passing over all that lies before it, since a line
+	// end may be inside quotes.
+	NoSeeking bool
+
 	Threads int
 }
 
@@ -113,6 +117,12 @@ func (e *Error) Error() string {
 		place = append(place, fmt.Sprintf("column %d (%s)", e.Column, Quote(e.Name)))
 	}
 	return strings.Join(place, ", ") + ": " + e.Problem
+}
+
+// IsOpenQuote reports whether text ended inside quotes, as a part that was cut there does.
+func IsOpenQuote(err error) bool {
+	fault, ok := errors.AsType[*Error](err)
+	return ok && fault.Problem == errOpenQuote.Error()
 }
 
 func (p *Plan) errorAt(row, column int, problem string) *Error {

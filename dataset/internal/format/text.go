@@ -259,7 +259,7 @@ func (f *textFile) narrow(plan *Plan) (first, end int64, err error) {
 		return 0, math.MaxInt64, nil
 	case f.whole == nil:
 		return 0, 0, errors.New("a pipe cannot be shared between processes")
-	case !f.plain || f.layout.multiline:
+	case !f.plain || f.layout.multiline || plan.NoSeeking:
 		content, _, err := decode(io.NewSectionReader(f.whole, 0, f.whole.Size()))
 		if err != nil {
 			return 0, 0, err
