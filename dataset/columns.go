@@ -158,6 +158,10 @@ func (s *selection) chooseValues(o *Options) error {
 	if len(o.Match) == 0 {
 		s.automatic = true
 		s.chooseKinds(format.Numeric, format.Empty)
+		if slices.Contains(s.plan.Columns, 0) && s.Columns[0].Unique {
+			s.notes = append(s.notes, fmt.Sprintf("column %s is used, though it holds whole numbers that never repeat; "+
+				"if it is an identifier, leave it out with --ignore", format.Quote(s.names[0])))
+		}
 		return nil
 	}
 	if s.Named {
@@ -229,7 +233,7 @@ func leftOutNote(kind format.Kind, names []string) []string {
 	what := map[format.Kind]string{format.Text: "text", format.Index: "index", format.Empty: "empty"}[kind]
 	note := fmt.Sprintf("left out the %s %s %s", what, plural(len(names), "column"), list(names))
 	if kind == format.Index {
-		note += " (--columns can bring it back)"
+		note += ", taken for row names or numbers; to use such a column, list it with the others in --columns"
 	}
 	return []string{note}
 }

@@ -246,7 +246,7 @@ func TestNotesLabelsAndWeights(t *testing.T) {
 	assert.Equal(t, []float64{2, 0, 0.5}, table.Weights)
 	assert.Equal(t, Description{Columns: []string{"a"}, Named: true, Missing: 1, Notes: []string{
 		`the table begins on line 2; passed over the text above it, from "Title"`,
-		`left out the index column "column 1" (--columns can bring it back)`,
+		`left out the index column "column 1", taken for row names or numbers; to use such a column, list it with the others in --columns`,
 		`left out the text column "town"`,
 		`left out the empty column "none"`,
 		`passed over 1 comment line among the rows`,
@@ -258,6 +258,26 @@ func TestRowNumbers(t *testing.T) {
 	table, err := readText(t, lines(30, func(i int) string { return fmt.Sprint(i+1, " 2.5") }), Options{})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"x2"}, table.Columns)
+}
+
+func TestShuffledRowNumbers(t *testing.T) {
+	for _, c := range []struct {
+		name        string
+		first, step int
+		note        string
+	}{
+		{"sample", 0, 1, "left out the index"},
+		{"X", 5, 3, "left out the index"},
+		{"year", 1900, 1, "is used, though"},
+		{"income", 20_000, 977, ""},
+	} {
+		text := c.name + ",a\n" + lines(100, func(i int) string { return fmt.Sprint(c.first+i*37%100*c.step, ",2.5") })
+		table, err := readText(t, text, Options{})
+		require.NoError(t, err)
+		assert.Equal(t, strings.HasPrefix(c.note, "left out"), table.Columns[0] == "a", c.name)
+		assert.Contains(t, strings.Join(table.Notes, ""), c.note)
+		assert.Equal(t, c.note == "", len(table.Notes) == 0, c.name)
+	}
 }
 
 func TestTotalsAreNotFitted(t *testing.T) {

@@ -35,6 +35,9 @@ const (
 type Column struct {
 	Name string
 	Kind Kind
+
+	// Unique marks a numeric first column that may be an identifier all the same.
+	Unique bool
 }
 
 // A Schema describes a file.

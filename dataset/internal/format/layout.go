@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 )
@@ -88,6 +89,13 @@ func describeColumns(names []string, body table, width int) []Column {
 			columns[j].Kind = Index
 		}
 	}
+	if first := &columns[0]; first.Kind == Numeric && numeric > 1 {
+		unique, complete := body.identifies(0)
+		if complete || unique && first.Name == "X" { // what R's read.csv calls saved row names
+			first.Kind = Index
+		}
+		first.Unique = unique
+	}
 	return columns
 }
 
@@ -100,6 +108,22 @@ func (t table) numbersRows(column int, name string) bool {
 	}
 	rowNames := column == 0 && name == "" && t[0].fields[0].quoted && !t[0].fields[1].quoted
 	return (rowNames || indexName.MatchString(name)) && t.integers(column) && t.allDifferent(column)
+}
+
+// identifies reports whether a column holds whole numbers that all differ, though so close
+// together that n measurements would have about n²/(2 × range) ties; and whether they are
+// the numbers of all the rows, from 0 or 1, in any order.
+func (t table) identifies(column int) (unique, complete bool) {
+	if len(t) < leastCounted || !t.integers(column) || !t.allDifferent(column) {
+		return false, false
+	}
+	n, least, most := float64(len(t)), math.Inf(1), 0.0
+	for _, r := range t {
+		value, _ := parseNumber(r.fields[column].text, '.')
+		least, most = min(least, value), max(most, value)
+	}
+	const ties = 5
+	return n*n > 2*ties*(most-least), least <= 1 && most-least == n-1
 }
 
 // detectDecimal returns the mark under which more fields are numbers. A mark that always has
