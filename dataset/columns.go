@@ -118,7 +118,9 @@ func selectColumns(schema format.Schema, o *Options) (*selection, error) {
 	for _, j := range s.plan.Columns {
 		s.plan.Tentative = append(s.plan.Tentative, s.automatic && s.Columns[j].Kind == format.Empty)
 	}
-	if len(s.renamed) > 0 {
+	if o.KeepOthers {
+		s.keepOthers()
+	} else if len(s.renamed) > 0 {
 		s.notes = append(s.notes, "some columns share a name; the later ones are called "+list(s.renamed))
 	}
 	return s, nil
@@ -177,6 +179,9 @@ func (s *selection) chooseValues(o *Options) error {
 		if s.chooseKinds(append(kinds, format.Numeric)...); len(s.plan.Columns) == len(o.Match) {
 			break
 		}
+	}
+	if o.KeepOthers { // nothing is left out
+		s.notes = notes
 	}
 	return nil
 }

@@ -17,6 +17,11 @@ type Description struct {
 	Named   bool     // whether the names come from the file
 	Missing int      // how many values are missing
 
+	// With Options.KeepOthers, Others has the names of the other columns, which may be empty.
+	// Order lists the columns as the file has them, by their place in Columns followed by Others.
+	Others []string
+	Order  []int
+
 	// Notes tell the user what was left out, and how many values are missing.
 	Notes []string
 }
@@ -52,6 +57,9 @@ func (s *scan) finish() (kept []int, _ Description, _ error) {
 func (s *scan) describe(kept []int) Description {
 	t, names := &s.tally, pick(s.names, s.plan.Columns)
 	d := Description{Columns: pick(names, kept), Named: s.Named}
+	if s.options.KeepOthers {
+		d.Others, d.Order = s.describeOthers()
+	}
 	var text, empty, incomplete []string
 	for j, name := range names {
 		switch _, isKept := slices.BinarySearch(kept, j); {

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -38,6 +39,10 @@ type Options struct {
 	// up with their input. Otherwise such a row is skipped, with a note. It also accepts a
 	// row of totals.
 	EveryRow bool
+
+	// KeepOthers, with Match, also reads as text the columns that have no other use and are not
+	// ignored, so that the table can be written out again. Open does not support it.
+	KeepOthers bool
 
 	// The layout of delimited text. What is left empty is detected.
 	Separator string // one punctuation character, "tab" or "space"
@@ -88,6 +93,9 @@ func (o *Options) text() (format.TextOptions, error) {
 	}
 	if o.Skip < 0 {
 		return text, fmt.Errorf("--skip must not be negative, and is %d", o.Skip)
+	}
+	if o.KeepOthers && len(o.Match) == 0 {
+		return text, errors.New("dataset: KeepOthers needs Match")
 	}
 	if o.Footer < NoFooter {
 		return text, fmt.Errorf("--footer must not be negative, and is %d", o.Footer)

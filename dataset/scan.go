@@ -154,6 +154,9 @@ func (s *scan) readFile(i int, begin func(*input, format.Plan) error, visit func
 			return fileError(in.name, err)
 		}
 	}
+	if s.options.KeepOthers {
+		s.tally.Notes = append(s.tally.Notes, s.alignOthers(&plan, in)...)
+	}
 	if plan.To = 1; s.parts != nil {
 		plan.From, plan.To = s.parts[i].from, s.parts[i].to
 	}

@@ -35,6 +35,9 @@ func Open(ctx context.Context, paths []string, options *Options) (Source, error)
 	if options != nil {
 		o = *options
 	}
+	if o.KeepOthers {
+		return nil, errors.New("dataset: Open does not support KeepOthers")
+	}
 	src, err := open(ctx, paths, o, false)
 	if errors.Is(err, errCutInQuotes) {
 		return open(ctx, paths, o, true)

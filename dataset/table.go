@@ -16,6 +16,7 @@ type Table struct {
 	X       *mat.Dense // NaN marks a missing value
 	Weights []float64  // nil unless Options.Weights is given
 	Labels  []string   // nil unless Options.Label is given; "" marks a missing label
+	Text    []string   // with Options.KeepOthers, the cells of the other columns, row after row
 }
 
 // Read reads a file into memory. The path "-" is standard input.
@@ -67,7 +68,7 @@ var errOnlyOpenShares = errors.New("dataset: only Open shares rows between the p
 type batch struct {
 	rows            int
 	values, weights []float64
-	labels          []string
+	labels, others  []string
 }
 
 func (b *batch) add(block *format.Block) {
@@ -75,6 +76,7 @@ func (b *batch) add(block *format.Block) {
 	b.values = append(reserve(b.values, len(block.Values)), block.Values...)
 	b.weights = append(b.weights, block.Weights...)
 	b.labels = append(b.labels, block.Labels...)
+	b.others = append(b.others, block.Others...)
 }
 
 func (b *batch) table(kept []int, description Description) *Table {
@@ -82,7 +84,7 @@ func (b *batch) table(kept []int, description Description) *Table {
 	if width := len(values) / b.rows; len(kept) < width {
 		values = project(values, values, width, kept)
 	}
-	return &Table{Description: description, X: mat.NewDense(b.rows, len(kept), values), Weights: b.weights, Labels: b.labels}
+	return &Table{Description: description, X: mat.NewDense(b.rows, len(kept), values), Weights: b.weights, Labels: b.labels, Text: b.others}
 }
 
 // reserve makes room for n more values. Unlike slices.Grow it does not write to the room,

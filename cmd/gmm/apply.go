@@ -72,11 +72,23 @@ type rowWriter func(w *dataset.Writer, i int)
 
 // apply reads the named columns a batch at a time, and writes the answer to each row.
 func (f *applyFlags) apply(ctx context.Context, c *console, paths, columns, header []string, answer func(x *mat.Dense) (rowWriter, error)) error {
+	return f.applyToTables(ctx, c, paths, columns,
+		func(dataset.Description) []string { return header },
+		func(batch *dataset.Table) (rowWriter, error) { return answer(batch.X) })
+}
+
+// applyToTables is apply for an answer that depends on more of the file than its numbers.
+func (f *applyFlags) applyToTables(ctx context.Context, c *console, paths, columns []string,
+	header func(dataset.Description) []string, answer func(*dataset.Table) (rowWriter, error)) error {
 	f.Match, f.EveryRow, f.counted = columns, true, isFile(f.output)
 	return c.output(f.output, func(w io.Writer) error {
-		table, done := &csvTable{w: w, header: header, threads: f.Threads}, 0
-		err := f.eachBatch(ctx, c, paths, batchRows(len(columns)+len(header)), func(batch *dataset.Table) error {
-			write, err := answer(batch.X)
+		table, done := &csvTable{w: w, threads: f.Threads}, 0
+		begin := func(d dataset.Description) int {
+			table.header = header(d)
+			return batchRows(len(columns) + len(table.header))
+		}
+		err := f.eachBatch(ctx, c, paths, begin, func(batch *dataset.Table) error {
+			write, err := answer(batch)
 			if err != nil {
 				return inUserTerms(err, batch.Columns, done)
 			}

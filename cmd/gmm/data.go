@@ -111,8 +111,9 @@ func showReading(c *console, paths []string) *progress {
 // batchRows returns how many rows to handle at a time, if each takes so many numbers.
 func batchRows(width int) int { return min(max(1<<20/max(width, 1), 256), 1<<15) }
 
-// eachBatch goes through the files once, n rows at a time, and then prints the notes on them.
-func (d *dataFlags) eachBatch(ctx context.Context, c *console, paths []string, n int, visit func(*dataset.Table) error) error {
+// eachBatch goes through the files once, and then prints the notes on them. It first tells begin
+// the columns, and learns from it how many rows to take at a time.
+func (d *dataFlags) eachBatch(ctx context.Context, c *console, paths []string, begin func(dataset.Description) int, visit func(*dataset.Table) error) error {
 	options, err := d.options(ctx, c, paths)
 	if err != nil {
 		return err
@@ -127,6 +128,7 @@ func (d *dataFlags) eachBatch(ctx context.Context, c *console, paths []string, n
 		bar = showReading(c, paths)
 	}
 	defer bar.finish()
+	n := begin(reader.Describe())
 	for done := n; ; done += n {
 		batch, err := reader.Next(n)
 		if errors.Is(err, io.EOF) {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/internal/engine"
 )
 
 func newImputeCommand(c *console) *cobra.Command {
@@ -14,9 +16,11 @@ func newImputeCommand(c *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "impute MODEL DATA...",
 		Short: "Fill in missing values",
-		Long: `Write the model's columns of DATA as CSV, with each missing value replaced by its mean
+		Long: `Write DATA as CSV, with each missing value in the model's columns replaced by its mean
 given the rest of its row. That has the least squared error, but understates the spread:
-to analyse the completed table, make several with --draw and different seeds.`,
+to analyse the completed table, make several with --draw and different seeds.
+
+Other columns are copied, in their places, unless --ignore names them.`,
 		Example: `  gmm fit survey.csv -o model.json
   gmm impute model.json survey.csv -o complete.csv
   gmm impute model.json survey.csv --draw --seed 1 -o complete-1.csv`,
@@ -31,13 +35,20 @@ to analyse the completed table, make several with --draw and different seeds.`,
 				return err
 			}
 			m, src, names := c.pointSummary(model, f.Threads), randomSource(seed), columnsOf(model)
-			return f.apply(ctx, c, args[1:], names, names, func(x *mat.Dense) (_ rowWriter, err error) {
-				if draw {
-					x, err = m.ImputeRandom(ctx, x, src)
-				} else {
-					x, err = m.Impute(ctx, x)
+			f.KeepOthers = true
+			header := func(d dataset.Description) []string {
+				if !d.Named && len(d.Others) == 0 {
+					d.Columns = names
 				}
-				return func(w *dataset.Writer, i int) { writeFloats(w, x.RawRowView(i)...) }, err
+				return engine.Pick(slices.Concat(d.Columns, d.Others), d.Order)
+			}
+			return f.applyToTables(ctx, c, args[1:], names, header, func(batch *dataset.Table) (_ rowWriter, err error) {
+				if draw {
+					batch.X, err = m.ImputeRandom(ctx, batch.X, src)
+				} else {
+					batch.X, err = m.Impute(ctx, batch.X)
+				}
+				return func(w *dataset.Writer, i int) { writeWholeRow(w, batch, i) }, err
 			})
 		},
 	}
@@ -45,4 +56,16 @@ to analyse the completed table, make several with --draw and different seeds.`,
 	addSeed(cmd.Flags(), &seed)
 	f.register(cmd)
 	return cmd
+}
+
+// writeWholeRow writes the numbers and the other cells of a row, in the order of its file.
+func writeWholeRow(w *dataset.Writer, table *dataset.Table, i int) {
+	values, text := table.X.RawRowView(i), table.Text[i*len(table.Others):]
+	for _, j := range table.Order {
+		if j < len(values) {
+			w.Float(values[j])
+		} else {
+			w.Text(text[j-len(values)])
+		}
+	}
 }

@@ -100,7 +100,8 @@ func (f *updateFlags) run(ctx context.Context, c *console, args []string) error 
 func (f *updateFlags) consume(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
 	f.Match = columnsOf(model)
 	done, batches := 0, 0
-	return f.eachBatch(ctx, c, paths, f.batch, func(batch *dataset.Table) (err error) {
+	size := func(dataset.Description) int { return f.batch }
+	return f.eachBatch(ctx, c, paths, size, func(batch *dataset.Table) (err error) {
 		before := done
 		done += batch.X.RawMatrix().Rows
 		if batch.Weights != nil && !slices.ContainsFunc(batch.Weights, func(w float64) bool { return w != 0 }) {

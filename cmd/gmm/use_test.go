@@ -99,6 +99,15 @@ func TestNamesStayTextInCSV(t *testing.T) {
 	assert.Len(t, rows, 3)
 }
 
+func TestImputeGivesTheFileBack(t *testing.T) {
+	model := tempFile(t, "m.json", oneGaussian)
+	got := invoke(t, ",who,b,a,size\n007,=1+1,,10,1.50\n8,\"x,\ny\",1,2,\n", "impute", model, "-")
+	assert.Equal(t, "\"\",who,b,a,size\n007,'=1+1,20,10,1.50\n8,\"x,\ny\",1,2,\n", got.stdout, got.stderr)
+	assert.Equal(t, got.stdout, invoke(t, got.stdout, "impute", model, "-").stdout)
+	assert.Equal(t, "b,a\n1,2\n", invoke(t, "who,b,a\nx,1,2\n", "impute", model, "-", "--ignore", "who").stdout)
+	assert.Equal(t, "a,b\n10,20\n", invoke(t, "10,NA\n", "impute", model, "-").stdout)
+}
+
 func TestConditioningOnOneGaussian(t *testing.T) {
 	model := tempFile(t, "m.json", oneGaussian)
 	header, rows := piped(t, "a\n12\n", "regress", model, "-", "--target", "b", "--level", "0.9")
@@ -106,8 +115,8 @@ func TestConditioningOnOneGaussian(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{23, 4, 23 - 4*1.6448536269514722, 23 + 4*1.6448536269514722}, rows[0], 1e-7)
 
 	_, rows = piped(t, "b,a\nNA,12\n0.1,0.2\n", "impute", model, "-")
-	assert.InDeltaSlice(t, []float64{12, 23}, rows[0], 1e-12)
-	assert.Equal(t, []float64{0.2, 0.1}, rows[1])
+	assert.InDeltaSlice(t, []float64{23, 12}, rows[0], 1e-12)
+	assert.Equal(t, []float64{0.1, 0.2}, rows[1])
 	_, rows = piped(t, "a,b\n"+strings.Repeat("12,\n", 4000), "impute", model, "-", "--draw")
 	var drawn []float64
 	for _, row := range rows {

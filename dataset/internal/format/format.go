@@ -38,6 +38,9 @@ type Column struct {
 
 	// Unique marks a numeric first column that may be an identifier all the same.
 	Unique bool
+
+	// Opaque marks a column that cannot be read as text either, such as one of lists.
+	Opaque bool
 }
 
 // A Schema describes a file.
@@ -56,6 +59,9 @@ type Plan struct {
 	Columns       []int
 	Weight, Label int
 	Names         []string // of all columns, for errors
+
+	// Others are columns to hand on as text. One that is None gives empty cells.
+	Others []int
 
 	// Tentative marks the entries of Columns that may turn out to hold text. A word there
 	// is read as missing, and reported in Block.Words.
@@ -84,6 +90,7 @@ type Block struct {
 	Values   []float64 // row after row, in the order of Plan.Columns
 	Weights  []float64
 	Labels   []string
+	Others   []string       // row after row, in the order of Plan.Others
 	Words    map[int]*Error // the first word in each tentative entry of Plan.Columns
 	Comments int            // lines skipped as comments
 	Empty    int            // rows of empty fields that were skipped
@@ -176,7 +183,7 @@ func (b *Block) check(plan *Plan, first int) error {
 
 // newBlock returns a block with room for the given number of rows.
 func newBlock(plan *Plan, rows int) *Block {
-	b := &Block{Rows: rows, Values: make([]float64, rows*len(plan.Columns))}
+	b := &Block{Rows: rows, Values: make([]float64, rows*len(plan.Columns)), Others: make([]string, rows*len(plan.Others))}
 	if plan.Weight != None {
 		b.Weights = make([]float64, rows)
 	}
@@ -188,8 +195,8 @@ func newBlock(plan *Plan, rows int) *Block {
 
 // Slice returns the rows from first up to end, which share the block's memory.
 func (b *Block) Slice(first, end int) *Block {
-	d := len(b.Values) / max(b.Rows, 1)
-	part := &Block{Rows: end - first, Values: b.Values[first*d : end*d]}
+	d, others := len(b.Values)/max(b.Rows, 1), len(b.Others)/max(b.Rows, 1)
+	part := &Block{Rows: end - first, Values: b.Values[first*d : end*d], Others: b.Others[first*others : end*others]}
 	if b.Weights != nil {
 		part.Weights = b.Weights[first:end]
 	}
@@ -197,6 +204,14 @@ func (b *Block) Slice(first, end int) *Block {
 		part.Labels = b.Labels[first:end]
 	}
 	return part
+}
+
+// numberText returns a cell for a number: an empty one if it is missing.
+func numberText(value float64) string {
+	if math.IsNaN(value) {
+		return ""
+	}
+	return string(AppendFloat(nil, value))
 }
 
 // span returns the planned part of n rows or bytes.

@@ -43,7 +43,10 @@ func NeedsQuotes(name string) bool {
 
 // cleanText returns a name or a label in one spelling, however its accents were stored.
 func cleanText(text string) string {
-	text = norm.NFC.String(strings.TrimSpace(strings.ReplaceAll(text, "\x00", ""))) // fixed-width exports pad with NUL
+	return unprotect(norm.NFC.String(strings.TrimSpace(strings.ReplaceAll(text, "\x00", "")))) // fixed-width exports pad with NUL
+}
+
+func unprotect(text string) string {
 	if rest, protected := strings.CutPrefix(text, "'"); protected && isFormula(rest) {
 		return rest
 	}

@@ -139,6 +139,11 @@ func (f *npyFile) Read(plan Plan, visit func(*Block) error) error {
 			for j, column := range plan.Columns {
 				dst[j] = record[column*columnStride]
 			}
+			for j, column := range plan.Others {
+				if column != None {
+					block.Others[i*len(plan.Others)+j] = numberText(record[column*columnStride])
+				}
+			}
 			if plan.Weight != None {
 				block.Weights[i] = record[plan.Weight*columnStride]
 			}

@@ -10,6 +10,7 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/parquet-go/parquet-go"
 	thrift "github.com/parquet-go/parquet-go/format"
@@ -59,7 +60,7 @@ func (f *parquetFile) describe() {
 	// Compression has no bound, so the count of rows is trusted only up to a value for a bit.
 	f.schema.Rows = int(min(f.file.NumRows(), 8*f.file.Size()/int64(max(len(f.columns), 1))))
 	for _, c := range f.columns {
-		column := Column{Name: cleanText(c.Name())}
+		column := Column{Name: cleanText(c.Name()), Opaque: f.text(c) == nil}
 		switch {
 		case slices.Contains(pandas.Index, any(c.Name())) || savedIndex.MatchString(column.Name):
 			column.Kind = Index
@@ -121,6 +122,47 @@ func (f *parquetFile) number(c *parquet.Column) func(parquet.Value) float64 {
 		return func(v parquet.Value) float64 { return float64(v.Int32()) }
 	}
 	return nil
+}
+
+// text returns how the values of a column become text, or nil if they do not.
+func (f *parquetFile) text(c *parquet.Column) func(parquet.Value) string {
+	if !isFlat(c) {
+		return nil
+	}
+	number, kind := f.number(c), c.Type().Kind()
+	var logical any
+	if t := c.Type().LogicalType(); t != nil {
+		logical = t.Value
+	}
+	switch logical := logical.(type) {
+	case *thrift.StringType, *thrift.EnumType, *thrift.JsonType, *thrift.NullType:
+		return parquet.Value.String
+	case *thrift.DateType:
+		return func(v parquet.Value) string { return time.Unix(86400*int64(v.Int32()), 0).UTC().Format(time.DateOnly) }
+	case *thrift.TimestampType:
+		layout, unit := "2006-01-02 15:04:05.999999999", int64(logical.Unit.Value.Duration())
+		if logical.IsAdjustedToUTC {
+			layout += "Z07:00"
+		}
+		return func(v parquet.Value) string {
+			perSecond := int64(time.Second) / unit
+			return time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*unit).UTC().Format(layout)
+		}
+	case *thrift.IntType: // an identifier may have more digits than a float holds
+		if !logical.IsSigned && kind == parquet.Int64 {
+			return func(v parquet.Value) string { return strconv.FormatUint(v.Uint64(), 10) }
+		} else if kind == parquet.Int64 {
+			return parquet.Value.String
+		}
+	case nil:
+		if kind == parquet.Int64 || kind == parquet.Boolean {
+			return parquet.Value.String
+		}
+	}
+	if number == nil {
+		return nil
+	}
+	return func(v parquet.Value) string { return numberText(number(v)) }
 }
 
 // parquetDecimal returns the number nearest to an integer divided by 10^scale.
@@ -225,6 +267,18 @@ func (f *parquetFile) cursors(plan *Plan) ([]*parquetCursor, error) {
 			}
 		}
 		cursors = append(cursors, cursor)
+	}
+	for j, column := range plan.Others {
+		if column == None {
+			continue
+		}
+		text := f.text(f.columns[column])
+		cursors = append(cursors, &parquetCursor{leaf: f.columns[column].Index(), store: func(b *Block, i int, v parquet.Value) {
+			cell := &b.Others[i*len(plan.Others)+j]
+			if *cell = ""; !v.IsNull() {
+				*cell = text(v)
+			}
+		}})
 	}
 	return cursors, nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 // The use of a field is its place in a row of values, or one of these.
@@ -11,15 +12,17 @@ const (
 	useNone = -1 - iota
 	useWeight
 	useLabel
+	useOther // less the place in Plan.Others
 )
 
 // A parser turns chunks of whole rows into a block. Lines and rows in its errors count from
 // the start of the chunk.
 type parser struct {
 	dialect
-	plan   *Plan
-	uses   []int
-	labels labelSet
+	columns []Column
+	plan    *Plan
+	uses    []int
+	labels  labelSet
 
 	chunk []byte
 	block Block
@@ -31,10 +34,11 @@ type parser struct {
 	values []float64
 	weight float64
 	label  string
+	others []string
 }
 
-func newParser(d dialect, plan *Plan, uses []int) *parser {
-	return &parser{dialect: d, plan: plan, uses: uses, labels: labelSet{}}
+func newParser(l *layout, plan *Plan, uses []int) *parser {
+	return &parser{dialect: l.dialect, columns: l.schema.Columns, plan: plan, uses: uses, labels: labelSet{}, others: make([]string, len(plan.Others))}
 }
 
 // fieldUses returns the use of each field of a row.
@@ -53,12 +57,17 @@ func fieldUses(plan *Plan, width int) []int {
 	for j, column := range plan.Columns {
 		uses[column] = j
 	}
+	for j, column := range plan.Others {
+		if column != None {
+			uses[column] = useOther - j
+		}
+	}
 	return uses
 }
 
 func (p *parser) parse() {
 	b := &p.block
-	*b = Block{Values: b.Values[:0], Weights: b.Weights[:0], Labels: b.Labels[:0]}
+	*b = Block{Values: b.Values[:0], Weights: b.Weights[:0], Labels: b.Labels[:0], Others: b.Others[:0]}
 	p.lines, p.err = countLines(p.chunk), nil
 	d := len(p.plan.Columns)
 	b.Values = slices.Grow(b.Values, min(p.lines*d, len(p.chunk)))
@@ -84,6 +93,9 @@ func (p *parser) parse() {
 		}
 		if p.plan.Label != None {
 			b.Labels = append(b.Labels, p.label)
+		}
+		if len(p.others) > 0 {
+			b.Others = append(b.Others, p.others...)
 		}
 		b.Rows++
 	}
@@ -115,6 +127,8 @@ func (p *parser) row(i int) (next int, keep bool) {
 			p.err = p.errorAt(None, err.Error())
 		case count >= p.width && len(f.text) > 0:
 			p.err = p.wrongWidth()
+		case use <= useOther:
+			p.others[useOther-use] = p.otherText(f, count)
 		case use != useNone:
 			p.err = p.store(f, count, use)
 		}
@@ -170,6 +184,14 @@ func (p *parser) store(f field, column, use int) *Error {
 		p.values[use] = value
 	}
 	return nil
+}
+
+// otherText returns a field as it is written, but for the commas in a column of numbers.
+func (p *parser) otherText(f field, column int) string {
+	if p.columns[column].Kind != Text && (p.point == ',' || p.thousands) && readsWith(f.text, p.point) {
+		return strings.ReplaceAll(strings.ReplaceAll(f.String(), string(otherMark(p.point)), ""), ",", ".")
+	}
+	return unprotect(f.String())
 }
 
 func (p *parser) notNumber(f field, column int) *Error {

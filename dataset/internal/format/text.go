@@ -157,7 +157,7 @@ func (f *textFile) Read(plan Plan, visit func(*Block) error) error {
 	}
 	uses := fieldUses(&plan, f.layout.width)
 	for i := range parsers {
-		parsers[i] = newParser(f.layout.dialect, &plan, uses)
+		parsers[i] = newParser(f.layout, &plan, uses)
 	}
 	var readErr error
 	for offset := f.start; readErr == nil; {

@@ -1,0 +1,80 @@
+package dataset
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gmm/gmm/dataset/internal/format"
+)
+
+// keepOthers plans to read as text the columns that have no use.
+func (s *selection) keepOthers() {
+	used := usedBy(&s.plan)
+	for j, column := range s.Columns {
+		if !used[j] && s.uses[j] == "" && !column.Opaque {
+			s.plan.Others = append(s.plan.Others, j)
+		}
+	}
+}
+
+func usedBy(plan *format.Plan) map[int]bool {
+	used := map[int]bool{plan.Weight: true, plan.Label: true}
+	for _, j := range plan.Columns {
+		used[j] = true
+	}
+	return used
+}
+
+// alignOthers finds the first file's other columns in a file that has the given plan. It
+// returns a note if some of that file's columns are then not read.
+func (s *selection) alignOthers(plan *format.Plan, in *input) []string {
+	h, used := newHeader(in.Schema()), usedBy(plan)
+	find := func(j int) (int, bool) {
+		if s.Named && h.Named {
+			found, err := h.byName(s.names[j])
+			return found, err == nil
+		}
+		return j, len(h.names) == len(s.names) && slices.Equal(plan.Columns, s.plan.Columns)
+	}
+	plan.Others = nil
+	for _, j := range s.plan.Others {
+		found, ok := find(j)
+		if !ok || used[found] || h.Columns[found].Opaque {
+			found = format.None
+		}
+		plan.Others, used[found] = append(plan.Others, found), true
+	}
+	for j := range s.uses {
+		if found, ok := find(j); ok {
+			used[found] = true
+		}
+	}
+	var lost []string
+	for j, name := range h.names {
+		if !used[j] {
+			lost = append(lost, name)
+		}
+	}
+	if lost == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s: left out the %s %s: only plain columns that the first file has are kept",
+		displayName(in.name), plural(len(lost), "column"), list(lost))}
+}
+
+func (s *selection) describeOthers() (names []string, order []int) {
+	for _, j := range s.plan.Others {
+		if s.Named {
+			names = append(names, s.Columns[j].Name)
+		} else {
+			names = append(names, s.names[j])
+		}
+	}
+	places := slices.Concat(s.plan.Columns, s.plan.Others)
+	for i := range places {
+		order = append(order, i)
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(places[a], places[b]) })
+	return names, order
+}
