@@ -28,14 +28,22 @@ func (d *dataFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&d.Decimal, "decimal", "", "the decimal `mark`, . or , (default: detected)")
 	flags.StringVar(&d.Header, "header", "", "whether the table begins with column names: `yes|no` (default: detected)")
 	flags.IntVar(&d.Skip, "skip", 0, "skip `N` lines above the table")
-	flags.Func("footer", "skip `N` lines below the table, such as totals; 0 says that there are none", func(text string) error {
-		n, err := strconv.Atoi(text)
-		if err != nil || n < 0 {
-			return errors.New("want a number of lines")
-		}
-		d.Footer = cmp.Or(n, dataset.NoFooter)
-		return nil
-	})
+	flags.Var((*footer)(&d.Footer), "footer", "skip `N` lines below the table, such as totals; 0 says that there are none")
+}
+
+// A footer is a flag on which 0 means dataset.NoFooter.
+type footer int
+
+func (f *footer) String() string { return strconv.Itoa(max(int(*f), 0)) }
+func (f *footer) Type() string   { return "int" }
+
+func (f *footer) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 {
+		return errors.New("want a number of lines")
+	}
+	*f = footer(cmp.Or(n, dataset.NoFooter))
+	return nil
 }
 
 // addWeights registers --weights.
