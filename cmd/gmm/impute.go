@@ -37,7 +37,7 @@ Other columns are copied, in their places, unless --ignore names them.`,
 			m, src, names := c.pointSummary(model, f.Threads), randomSource(seed), columnsOf(model)
 			f.KeepOthers = true
 			header := func(d dataset.Description) []string {
-				if !d.Named && len(d.Others) == 0 {
+				if !d.Named && !slices.ContainsFunc(d.Others, func(name string) bool { return slices.Contains(names, name) }) {
 					d.Columns = names
 				}
 				return engine.Pick(slices.Concat(d.Columns, d.Others), d.Order)

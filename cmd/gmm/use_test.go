@@ -105,7 +105,7 @@ func TestImputeGivesTheFileBack(t *testing.T) {
 	assert.Equal(t, "\"\",who,b,a,size\n007,'=1+1,20,10,1.50\n8,\"x,\ny\",1,2,\n", got.stdout, got.stderr)
 	assert.Equal(t, got.stdout, invoke(t, got.stdout, "impute", model, "-").stdout)
 	assert.Equal(t, "b,a\n1,2\n", invoke(t, "who,b,a\nx,1,2\n", "impute", model, "-", "--ignore", "who").stdout)
-	assert.Equal(t, "a,b\n10,20\n", invoke(t, "10,NA\n", "impute", model, "-").stdout)
+	assert.Equal(t, "x1,a,b\nu,10,20\n", invoke(t, "u,10,NA\n", "impute", model, "-").stdout)
 }
 
 func TestConditioningOnOneGaussian(t *testing.T) {
