@@ -160,9 +160,9 @@ func (s *selection) chooseValues(o *Options) error {
 	if len(o.Match) == 0 {
 		s.automatic = true
 		s.chooseKinds(format.Numeric, format.Empty)
-		if slices.Contains(s.plan.Columns, 0) && s.Columns[0].Unique {
+		if j := slices.IndexFunc(s.Columns, func(c format.Column) bool { return c.Unique }); slices.Contains(s.plan.Columns, j) {
 			s.notes = append(s.notes, fmt.Sprintf("column %s is used, though it holds whole numbers that never repeat; "+
-				"if it is an identifier, leave it out with --ignore", format.Quote(s.names[0])))
+				"if it is an identifier, leave it out with --ignore", format.Quote(s.names[j])))
 		}
 		return nil
 	}

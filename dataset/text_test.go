@@ -280,6 +280,12 @@ func TestShuffledRowNumbers(t *testing.T) {
 	}
 }
 
+func TestRowNamesThatRWroteTwice(t *testing.T) {
+	table, err := readText(t, ",X,a\n"+lines(50, func(i int) string { return fmt.Sprintf("%d,%d,2.5", i+1, 1+i*37%50) }), Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a"}, table.Columns)
+}
+
 func TestTotalsAreNotFitted(t *testing.T) {
 	body := "who,a,b,c\n" + lines(30, func(i int) string { return fmt.Sprintf("p,%d.5,2,7", i) })
 	for footer, n := range map[string]int{"Total,450,60,210": 1, "Total,450.1,,\r\n,,,\r\nMean,15,2,7\r\n,,,\r\n": 2} {

@@ -36,7 +36,7 @@ type Column struct {
 	Name string
 	Kind Kind
 
-	// Unique marks a numeric first column that may be an identifier all the same.
+	// Unique marks a leading numeric column that may be an identifier all the same.
 	Unique bool
 
 	// Opaque marks a column that cannot be read as text either, such as one of lists.

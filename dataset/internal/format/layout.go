@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -89,9 +90,11 @@ func describeColumns(names []string, body table, width int) []Column {
 			columns[j].Kind = Index
 		}
 	}
-	if first := &columns[0]; first.Kind == Numeric && numeric > 1 {
-		unique, complete := body.identifies(0)
-		if complete || unique && first.Name == "X" { // what R's read.csv calls saved row names
+	j := slices.IndexFunc(columns, func(c Column) bool { return c.Kind != Index })
+	if j >= 0 && columns[j].Kind == Numeric && slices.Contains(kinds[j+1:], Numeric) {
+		first := &columns[j]
+		unique, complete := body.identifies(j)
+		if complete && j == 0 || unique && first.Name == "X" { // what R's read.csv calls saved row names
 			first.Kind = Index
 		}
 		first.Unique = unique
