@@ -89,7 +89,13 @@ func (l *layout) extremes(m *Metric) string {
 	}
 	byValue := func(a, b mark) int { return cmp.Compare(a.value, b.value) }
 	low, high := slices.MinFunc(marks, byValue), slices.MaxFunc(marks, byValue)
-	text := fmt.Sprintf("It runs from %s (%s) to %s (%s).", m.format(low.value), low.where, m.format(high.value), high.where)
+	located := func(end mark) string {
+		if slices.ContainsFunc(marks, func(other mark) bool { return other != end && m.format(other.value) == m.format(end.value) }) {
+			end.where += ", among others"
+		}
+		return m.format(end.value) + " (" + end.where + ")"
+	}
+	text := fmt.Sprintf("It runs from %s to %s.", located(low), located(high))
 	if len(steady) > 0 && len(steady) <= mostClaims && len(l.settings()) > 1 {
 		text += " It is the same in every setting for " + list(steady) + "."
 	}

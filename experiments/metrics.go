@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -103,6 +104,8 @@ func (m *Metric) resolve() error {
 	}
 	return nil
 }
+
+func (m *Metric) needsBaseline() bool { return m.builtIn && strings.HasPrefix(m.Name, "baseline_") }
 
 // measure names the metric in any error.
 func (m *Metric) measure(ctx context.Context, t *Trial) (value float64, err error) {

@@ -39,7 +39,11 @@ func (h headline) finding(d *design, from document.Exhibit) document.Finding {
 	} else if len(from.Tables) > 0 {
 		source = fmt.Sprintf(" (Table %d)", from.Tables[0].Number)
 	}
-	return document.Finding{Topic: d.title(), Text: h.metric.Label + source + ". " + h.text}
+	text := h.metric.Label + source + ". " + h.text
+	if h.metric.needsBaseline() {
+		text += " The baseline is " + d.Baseline + "."
+	}
+	return document.Finding{Topic: d.title(), Text: text}
 }
 
 // mainFindings returns the opening chapter, given the findings of each study.

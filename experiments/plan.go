@@ -175,7 +175,7 @@ func (d *design) resolveMetrics() error {
 		if err := m.resolve(); err != nil {
 			return err
 		}
-		if m.builtIn && strings.HasPrefix(m.Name, "baseline_") && d.baseline < 0 {
+		if m.needsBaseline() && d.baseline < 0 {
 			return fmt.Errorf("the metric %s needs a baseline", m.Name)
 		}
 	}

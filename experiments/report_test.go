@@ -230,3 +230,17 @@ func TestTheReportOpensWithItsFindingsAndThenItsLosses(t *testing.T) {
 	_, err := experiments.Run(t.Context(), t.TempDir(), nil, studyOf(e))
 	assert.ErrorContains(t, err, `unknown headline "nmi"`)
 }
+
+func TestFindingsAboutManyMethodsStayShort(t *testing.T) {
+	e := small(2, experiments.Method{Name: "A", Fit: oracle})
+	for _, name := range strings.Fields("B C D E F G H") {
+		e.Methods = append(e.Methods, experiments.Method{Name: name, Fit: lump})
+	}
+	e.Baseline, e.Metrics = "H", experiments.Metrics("baseline_pair_error", "ari", "clusters")
+	e.Data[0].Grid = experiments.Grid{"separation": {5, 6}}
+	dir := t.TempDir()
+	run(t, dir, nil, studyOf(e))
+	for _, want := range []string{"1 for A; 0 for the other 7.", "The baseline is H.", "It runs from 1 (B at separation = 5, among others)"} {
+		assert.Contains(t, read(t, dir, "report.md"), want)
+	}
+}

@@ -92,12 +92,18 @@ func (t *tally) add(claim, name string) {
 // mostClaims bounds the length of a sentence. The tables have the rest.
 const mostClaims = 12
 
+// mostNamed is the most names that the last claim spells out, when they are simply the rest.
+const mostNamed = 5
+
 // String returns "claim for A and B; other claim for C".
 func (t *tally) String() string {
 	parts := collect(t.claims[:min(len(t.claims), mostClaims)], func(claim string) string {
 		names := t.names[claim]
 		if len(t.claims) == 1 && len(names) > 2 {
 			return claim + " for every method"
+		}
+		if claim == last(t.claims) && len(names) > mostNamed {
+			return fmt.Sprintf("%s for the other %d", claim, len(names))
 		}
 		if more := len(names) - mostClaims; more > 0 {
 			names = append(names[:mostClaims:mostClaims], fmt.Sprintf("%d more", more))
