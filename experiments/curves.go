@@ -218,8 +218,13 @@ func (l *layout) summaryPanel(m *Metric, panel *group) figure.Panel {
 	return p
 }
 
+// known returns the indices of the values that are not NaN.
+func known(values []float64) []int {
+	return slices.DeleteFunc(indices(len(values)), func(i int) bool { return math.IsNaN(values[i]) })
+}
+
 // onlyBars returns the points of s that have a value, unjoined.
 func onlyBars(s figure.Series) figure.Series {
-	kept := slices.DeleteFunc(indices(len(s.Y)), func(i int) bool { return math.IsNaN(s.Y[i]) })
+	kept := known(s.Y)
 	return figure.Series{Name: s.Name, Style: s.Style, X: pick(s.X, kept), Y: pick(s.Y, kept), Low: pick(s.Low, kept), High: pick(s.High, kept), Unjoined: true}
 }

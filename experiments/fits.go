@@ -25,23 +25,33 @@ func (l *layout) traceExhibit() exhibit {
 		e.caption = fmt.Sprintf("A line for each of the first %d seeds, after each iteration of the winning run.", seeds)
 	}
 	var panels []figure.Panel
+	var failures string
 	for _, m := range l.metricsOf(l.view) {
 		for _, panel := range l.panels {
 			p := figure.Panel{Title: l.titleOf(panel), X: figure.Axis{Label: "iteration"}, Y: m.axis()}
+			var ends []figure.Series // of the fits that failed, to go over the lines
 			for _, series := range l.series {
 				for replicate := range seeds {
-					trace := l.cellAt(panel.only, replicate, series.only).Traces[m.Name]
+					r := l.cellAt(panel.only, replicate, series.only)
+					trace := r.Traces[m.Name]
 					x := collect(indices(len(trace)), func(i int) float64 { return float64(i + 1) })
 					p.Series = append(p.Series, figure.Series{Name: series.label, Style: l.look(series), X: x, Y: trace})
 					p.X.Log = p.X.Log || len(trace) > longTrace
+					if valued := known(trace); r.Error != "" && len(valued) > 0 {
+						i := last(valued)
+						ends = append(ends, figure.Series{Style: l.look(series), X: x[i : i+1], Y: trace[i : i+1], Unjoined: true})
+						failures = "The line of a fit that failed ends in a marker."
+					}
 				}
 			}
+			p.Series = append(p.Series, ends...)
 			panels = append(panels, p)
 			if seeds == 1 && len(l.panels) == 1 {
 				e.findings = append(e.findings, document.Finding{Topic: m.Label, Text: l.endings(m, panel)})
 			}
 		}
 	}
+	e.caption = sentences(e.caption, failures)
 	if e.err = l.checkRoom(len(panels)); e.err == nil {
 		e.figure, e.err = l.lines(panels)
 	}

@@ -244,3 +244,16 @@ func TestFindingsAboutManyMethodsStayShort(t *testing.T) {
 		assert.Contains(t, read(t, dir, "report.md"), want)
 	}
 }
+
+func TestTheTraceOfAFailedFitIsMarked(t *testing.T) {
+	dir := t.TempDir()
+	cells := run(t, dir, nil, parse(t, `
+[[experiment]]
+seeds = 1
+metrics = ["log_likelihood"]
+data = [{ generator = "gaussians", rows = 90, columns = 2, components = 3 }]
+methods = [{ method = "mle", textbook = true, k = 4, start = "point" }]
+views = [{ kind = "trace" }]`)).Cells
+	require.Contains(t, cells[0].Error, "collapsed")
+	assert.Contains(t, read(t, dir, "report.md"), "The line of a fit that failed ends in a marker.")
+}
