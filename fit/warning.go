@@ -23,6 +23,8 @@ const (
 	ConstantColumn   WarningKind = "constant-column"
 	CollinearColumn  WarningKind = "collinear-column"
 	PointMass        WarningKind = "point-mass"
+	RepeatedRows     WarningKind = "repeated-rows"
+	SmallWeights     WarningKind = "small-weights"
 	OutlierComponent WarningKind = "outlier-component"
 	Collapsed        WarningKind = "collapsed"
 	NoSoundMaximum   WarningKind = "no-sound-maximum"

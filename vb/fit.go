@@ -95,6 +95,13 @@ func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Probl
 	if err != nil {
 		return p, err
 	}
+	if rule.hyperprior.Scale && !p.Exact {
+		copies, err := p.Profile.Copies(ctx, data)
+		if err != nil {
+			return p, err
+		}
+		rule.extraCopies, rule.componentCost = copies-1, rule.chanceGain(copies, data.Weight())
+	}
 	p.Rule, p.Ordered = rule, rule.weights.Ordered()
 	return p, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -83,6 +84,25 @@ func (s *Settings) rule(data *profile.Profile, limit int) (r rule, err error) {
 func decorrelation(count float64, d int) float64 {
 	scarcity := min(1, 3*float64(d)/count)
 	return float64(d) * scarcity * scarcity
+}
+
+// chanceGain returns what a needless component gains from the rows' further copies. It fits
+// their chance features once for each copy, at about a nat or two for each parameter, while its
+// cost under the prior hardly grows. With many copies it can also shrink further on to a few rows.
+func (r rule) chanceGain(copies, count float64) float64 {
+	d := float64(len(r.prior.Mean))
+	parameters := 1 + d
+	switch form := r.prior.Precision.Form(); {
+	case r.tied:
+	case form == priors.Full:
+		parameters += d * (d + 1) / 2
+	case form == priors.Diagonal:
+		parameters += d
+	default:
+		parameters++
+	}
+	values := d * count / copies // few values have few features, whatever the parameters
+	return (copies - 1) * min((6+1.5*min(parameters, 6*d))*(1+math.Log10(copies)/3), values/6)
 }
 
 // sampleCovariance returns the textbook's default scale: the covariance of the data, with

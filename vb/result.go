@@ -45,11 +45,33 @@ func newResult(ctx context.Context, problem engine.Problem, solution *engine.Sol
 	if result.Outcome, _, err = problem.Outcome(ctx, "vb", solution, point); err != nil {
 		return nil, err
 	}
-	if k := point.Len(); k > 1 && k == problem.Components && !problem.Exact && problem.Has(fit.Diagnostics) {
-		result.Warnings = append(result.Warnings, fit.Warning{
+	if problem.Has(fit.Diagnostics) {
+		result.Warnings = append(result.Warnings, rule.countWarnings(problem, point.Len())...)
+	}
+	return result, nil
+}
+
+// countWarnings names what may have kept the number of components at k.
+func (r rule) countWarnings(problem engine.Problem, k int) (warnings []fit.Warning) {
+	if k > 1 && k == problem.Components && !problem.Exact {
+		warnings = append(warnings, fit.Warning{
 			Kind: fit.ComponentLimit,
 			Text: fmt.Sprintf("all %d of the components allowed are in use; without the limit the data may ask for more", k),
 		})
 	}
-	return result, nil
+	if r.extraCopies >= 0.5 {
+		warnings = append(warnings, fit.Warning{
+			Kind: fit.RepeatedRows,
+			Text: fmt.Sprintf("a typical row counts %.3g times, by weight or by repetition, which independent draws would not; "+
+				"the number of components allows for that, but the posterior is narrower than the distinct rows justify", 1+r.extraCopies),
+		})
+	}
+	if n, _ := problem.Data.Dims(); problem.Profile.RowWeight < 0.1 {
+		warnings = append(warnings, fit.Warning{
+			Kind: fit.SmallWeights,
+			Text: fmt.Sprintf("the weights of the %d rows sum to %.3g, so they are the evidence of only that many rows; "+
+				"if they are shares, rescale them to a mean of 1", n, problem.Data.Weight()),
+		})
+	}
+	return warnings
 }

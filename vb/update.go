@@ -32,6 +32,10 @@ type rule struct {
 	hyperprior priors.Hyperprior // the zero value learns nothing
 	guessScale bool              // the prior's scale is still to be taken from the first summary
 	threads    int
+
+	// A row occurs this many times beyond chance, so the hyperprior charges each component
+	// componentCost nats. Both are zero unless the scale and the number of components are learned.
+	extraCopies, componentCost float64
 }
 
 // Update implements [engine.Rule].
@@ -65,7 +69,7 @@ func (r rule) Update(summary *pass.Summary, previous *engine.Model) (_ *engine.M
 
 // model returns the scores for the next E-step (10.46), and what the bound loses to the prior.
 func (r rule) model(q *Posterior) *engine.Model {
-	model := &engine.Model{Parameters: q, Penalty: q.Weights.KL + q.componentsKL() - r.hyperprior.LogProb(q.Prior)}
+	model := &engine.Model{Parameters: q, Penalty: q.Weights.KL + q.componentsKL() - r.logHyperprior(q)}
 	for k, c := range q.Components {
 		// log ρₙₖ = E[log πₖ] + E[log N(xₙ | μₖ, Λₖ⁻¹)]
 		offset := q.Weights.ExpectedLog[k] + c.ExpectedLogPeak()
@@ -75,6 +79,11 @@ func (r rule) model(q *Posterior) *engine.Model {
 		model.Scorer.Components = append(model.Scorer.Components, pass.Component{Offset: offset, Mean: c.Mean, Whiten: c.Precision.MeanRoot()})
 	}
 	return model
+}
+
+// logHyperprior returns what the objective has beyond the ELBO.
+func (r rule) logHyperprior(q *Posterior) float64 {
+	return r.hyperprior.LogProb(q.Prior) - r.componentCost*float64(len(q.Components)-1)
 }
 
 // conjugate returns the independent factors of q(μ, Λ): one for each component, or one for

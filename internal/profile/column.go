@@ -27,6 +27,7 @@ type Column struct {
 
 	mean, deviation float64 // of the sample
 	resolution      float64 // the step or, if values repeat without one, their usual gap
+	cell            float64 // the step or, if the values are the centres of bins, their usual gap
 	coarse          bool    // few levels, or one that dominates
 }
 
@@ -79,9 +80,12 @@ func describe(some *sample.Rows, j int, extent pass.Column) (Column, error) {
 	if repeats || len(values) >= 8 {
 		c.Step = commonStep(gaps)
 	}
-	if c.resolution = c.Step; c.Step == 0 && repeats {
+	if c.resolution, c.cell = c.Step, c.Step; c.Step == 0 && repeats {
+		binned := regular(gaps)
 		slices.Sort(gaps)
-		c.resolution = gaps[(len(gaps)-1)/2]
+		if c.resolution = gaps[(len(gaps)-1)/2]; binned {
+			c.cell = c.resolution
+		}
 		c.PointMass = heaviest >= max(5, total/10)
 	}
 	c.coarse = repeats && (len(values) <= 10 || heaviest > total/4)
@@ -132,6 +136,18 @@ func localWidths(values []float64) []float64 {
 	}
 	slices.Sort(widths)
 	return widths
+}
+
+// regular reports whether most gaps are close to the one before, as those between bins are
+// and those between random draws are not.
+func regular(gaps []float64) bool {
+	var alike int
+	for i := 1; i < len(gaps); i++ {
+		if max(gaps[i], gaps[i-1]) < 1.5*min(gaps[i], gaps[i-1]) {
+			alike++
+		}
+	}
+	return 2*alike >= len(gaps)-1
 }
 
 // commonStep returns the smallest gap if all the others are multiples of it, or else 0. It

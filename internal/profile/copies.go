@@ -1,0 +1,86 @@
+package profile
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/sample"
+)
+
+const (
+	copyRows     = 1 << 14 // the most rows among which copies are looked for
+	copyValues   = 1 << 19 // and the most numbers in them
+	copyProbes   = 100     // rows whose neighbours are looked for
+	fewestCopied = 30      // fewer distinct rows than this are the groups themselves
+)
+
+// Copies returns how many times a typical row occurs, through its weight or by being
+// repeated, where chance cannot explain that: Σw²/Σw over the distinct rows. It is 1 for rows
+// that occur once, and for counts on a grid, whose neighbouring cells are occupied too.
+func (p *Profile) Copies(ctx context.Context, data *pass.Data) (float64, error) {
+	some, err := sample.Draw(ctx, data, min(copyRows, copyValues/len(p.Columns)), 0)
+	if err != nil {
+		return 0, err
+	}
+	first, weights := distinct(some)
+	if len(first) < fewestCopied {
+		return 1, nil
+	}
+	// A few rows that occur very often are point masses, and say nothing of the others.
+	slices.Sort(weights)
+	most := weights[len(weights)*99/100-3]
+	var sum, squares float64
+	for _, w := range weights {
+		w = min(w/most, 1)
+		sum, squares = sum+w, squares+w*w
+	}
+	copies := most * squares / sum
+	if copies <= 1 || p.fillGrid(some, first) {
+		return 1, nil
+	}
+	return copies, nil
+}
+
+// distinct returns where each distinct row first occurs, and its total weight. Rows are told
+// apart by a 64-bit hash.
+func distinct(some *sample.Rows) (first []int, weights []float64) {
+	places := make(map[uint64]int, some.Len())
+	for i, w := range some.Weights {
+		var hash uint64
+		for _, x := range some.Row(i) {
+			hash = (hash ^ math.Float64bits(x)) * 0x9e3779b97f4a7c15
+			hash ^= hash >> 32
+		}
+		place, seen := places[hash]
+		if !seen {
+			place, places[hash] = len(first), len(first)
+			first, weights = append(first, i), append(weights, 0)
+		}
+		weights[place] += w
+	}
+	return first, weights
+}
+
+// fillGrid reports whether most of the given rows have another of them in an adjacent cell.
+func (p *Profile) fillGrid(some *sample.Rows, indices []int) bool {
+	probes, crowded := sample.Stratified(len(indices), copyProbes, 0), 0
+	for _, probe := range probes {
+		row := indices[probe]
+		if slices.ContainsFunc(indices, func(i int) bool { return i != row && p.adjacent(some.Row(row), some.Row(i)) }) {
+			crowded++
+		}
+	}
+	return 2*crowded > len(probes)
+}
+
+// adjacent reports whether two rows lack the same values, and differ by at most a cell in each other.
+func (p *Profile) adjacent(a, b []float64) bool {
+	for j := range a {
+		if math.Abs(a[j]-b[j]) > 1.5*p.Columns[j].cell || math.IsNaN(a[j]) != math.IsNaN(b[j]) {
+			return false
+		}
+	}
+	return true
+}

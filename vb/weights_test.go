@@ -1,0 +1,44 @@
+package vb_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/fittest"
+	"github.com/gmm/gmm/vb"
+)
+
+func TestCopiesOfRowsDoNotShatterClusters(t *testing.T) {
+	for d := 1; d <= 5; d++ {
+		sample, random := fittest.Blobs(d, d, 8, 150, 150, 150), fittest.NewRand(d)
+		var weights []float64
+		var repeated [][]float64
+		for _, row := range fittest.Rows(sample.X) {
+			copies := 1 + random.IntN(5)
+			weights, repeated = append(weights, float64(copies)), append(repeated, slices.Repeat([][]float64{row}, copies)...)
+		}
+		got := fittest.Must(vb.Fit(t.Context(), sample.X, weights, nil))
+		assert.Equal(t, 3, got.Mixture.Len(), "%d columns", d)
+		assert.NotNil(t, fittest.Warning(got, fit.RepeatedRows))
+		fittest.NeverFalls(t, got.Trace)
+		assert.InEpsilon(t, got.ELBO.Total+got.ELBO.LogHyperprior, got.Trace[len(got.Trace)-1], 1e-12)
+
+		same := fittest.Must(vb.Fit(t.Context(), fittest.Stack(repeated), nil, nil))
+		assert.InEpsilon(t, got.Trace[len(got.Trace)-1], same.Trace[len(same.Trace)-1], 1e-7)
+
+		heavy := fittest.Must(vb.Fit(t.Context(), sample.X, slices.Repeat([]float64{1000}, len(weights)), nil))
+		fittest.Recovers(t, heavy, sample)
+	}
+}
+
+func TestWeightsThatAreSharesAreNamed(t *testing.T) {
+	x := fittest.Blobs(1, 2, 8, 50, 50).X
+	for weight, warned := range map[float64]bool{0.01: true, 1: false} {
+		got := fittest.Must(vb.Fit(t.Context(), x, slices.Repeat([]float64{weight}, 100), nil))
+		assert.Equal(t, warned, fittest.Warning(got, fit.SmallWeights) != nil)
+		assert.Nil(t, fittest.Warning(got, fit.RepeatedRows))
+	}
+}
