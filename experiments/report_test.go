@@ -257,3 +257,12 @@ views = [{ kind = "trace" }]`)).Cells
 	require.Contains(t, cells[0].Error, "collapsed")
 	assert.Contains(t, read(t, dir, "report.md"), "The line of a fit that failed ends in a marker.")
 }
+
+func TestNearTheBestSuitsTheMetric(t *testing.T) {
+	e := small(2, experiments.Method{Params: experiments.Params{"method": "mle", "k": 3}})
+	e.Metrics, e.Views = experiments.Metrics("ari", "bic"), []experiments.View{{Kind: experiments.Spread}}
+	dir := t.TempDir()
+	run(t, dir, nil, studyOf(e))
+	assert.Contains(t, read(t, dir, "tables/study.1.1.ari.tex"), "Within 0.01")
+	assert.Contains(t, read(t, dir, "tables/study.1.1.bic.tex"), "Within 0.5")
+}

@@ -133,6 +133,7 @@ type Metric struct {
 	builtIn   bool
 	onFailure *float64    // the value of a failed cell; nil means NaN
 	within    *[2]float64 // the values that it can take, at which its intervals end
+	total     bool        // it is in nats, summed over the rows
 	perRow    bool        // it is in nats per row, whose differences matter however large it is
 	countsK   bool        // figures mark the true number of clusters
 }

@@ -9,16 +9,20 @@ import (
 	"github.com/gmm/gmm/figure"
 )
 
-// nearBest is how far below the best value a seed still counts as having reached it. It suits
-// log-likelihoods and criteria, which are in nats.
-const nearBest = 0.5
+// nearBest returns how far below the best value a seed still counts as having reached it.
+func (m *Metric) nearBest() float64 {
+	if m.total {
+		return 0.5
+	}
+	return 0.01
+}
 
 // spreadExhibit shows a Spread.
 func (l *layout) spreadExhibit() exhibit {
 	e := exhibit{caption: fmt.Sprintf("Each method's %d seeds, from its best to its worst, by how far they end from the best value that any method found.", l.Seeds)}
 	var panels []figure.Panel
 	for _, m := range l.metricsOf(l.view) {
-		finding := document.Finding{Topic: m.Label}
+		finding, nearBest := document.Finding{Topic: m.Label}, m.nearBest()
 		t := document.Table{Caption: m.Label + ": the shortfall from the best value found.", Labels: 2,
 			Header: []string{"Data", "Method", fmt.Sprintf("Within %g", nearBest), "Median", "Worst", "No value"}}
 		for _, panel := range l.panels {
@@ -49,7 +53,7 @@ func (l *layout) spreadExhibit() exhibit {
 }
 
 // shortfalls returns for each series, in ascending order, how far its seeds fall short of the
-// best value that any method found on the same rows, to two decimals.
+// best value that any method found on the same rows, to a fiftieth of nearBest.
 func (l *layout) shortfalls(m *Metric, data int) [][]float64 {
 	merits := collect(l.series, func(series *group) []float64 { return collect(l.values(data, series.only, m.Name), m.merit) })
 	best := map[string]float64{} // by the hash of the rows
@@ -61,10 +65,11 @@ func (l *layout) shortfalls(m *Metric, data int) [][]float64 {
 			}
 		}
 	}
+	steps := math.Round(50 / m.nearBest())
 	return collect(merits, func(values []float64) (gaps []float64) {
 		for replicate, merit := range values {
 			if !math.IsInf(merit, 0) {
-				gaps = append(gaps, math.Round(100*(best[l.drawAt(data, replicate).Hash]-merit))/100)
+				gaps = append(gaps, math.Round(steps*(best[l.drawAt(data, replicate).Hash]-merit))/steps)
 			}
 		}
 		slices.Sort(gaps)
