@@ -71,8 +71,10 @@ func newPlan(studies []Study) (*plan, error) {
 	return p, checkNames("study", collect(p.studies, func(s Study) string { return s.Name }))
 }
 
+const unnamedStudy = "study"
+
 func (p *plan) add(study *Study) error {
-	study.Name, study.Experiments = cmp.Or(study.Name, "study"), slices.Clone(study.Experiments)
+	study.Name, study.Experiments = cmp.Or(study.Name, unnamedStudy), slices.Clone(study.Experiments)
 	if len(study.Experiments) == 0 {
 		return fmt.Errorf("the study %q has no experiment", study.Name)
 	}

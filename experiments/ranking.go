@@ -43,6 +43,9 @@ func (l *layout) ranking(m *Metric) string {
 	var said tally
 	for _, e := range entries {
 		switch {
+		case e.lacking == len(settings):
+			said.add("no value", e.label)
+			continue
 		case e.lacking > 0:
 			e.label += fmt.Sprintf(" (no value in %s)", plural(e.lacking, "setting"))
 		case e.failed > 0:
@@ -51,7 +54,7 @@ func (l *layout) ranking(m *Metric) string {
 		said.add(m.format(e.value), e.label)
 	}
 	order := "best first: " + said.String() + "."
-	if len(said.claims) == 1 {
+	if len(said.claims) == 1 && entries[0].lacking < len(settings) {
 		order = "it is " + said.String() + "."
 	}
 	switch {

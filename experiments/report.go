@@ -90,7 +90,10 @@ func (p *plan) report(ctx context.Context, threads int) (map[string][]byte, erro
 			}
 		}
 		if len(p.studies) == 1 {
-			doc.Title, chapter.Title = chapter.Title, "Results"
+			if chapter.Title != unnamedStudy {
+				doc.Title = chapter.Title
+			}
+			chapter.Title = "Results"
 			doc.Lead, chapter.Paragraphs = append(chapter.Paragraphs, doc.Lead...), nil
 		}
 		doc.Chapters = append(doc.Chapters, chapter)

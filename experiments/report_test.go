@@ -106,6 +106,8 @@ func TestFindingsFollowTheResults(t *testing.T) {
 
 	broken := func(context.Context, *experiments.Task) (fit.Result, error) { return nil, errors.New("no") }
 	assert.Contains(t, report(8, broken, lump), "Beaten by a rival: ours (none against 0 for theirs)")
+	assert.Contains(t, report(8, lump, broken), "Best first: 0 for ours; no value for theirs.")
+	assert.True(t, strings.HasPrefix(won, "# Experiments with Gaussian mixtures\n"))
 }
 
 func TestCurvesAreDescribedFromTheirValues(t *testing.T) {
