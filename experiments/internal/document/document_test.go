@@ -39,3 +39,7 @@ a & b \\
 \end{table}
 `, string(table.LaTeX()))
 }
+
+func TestLaTeXSpellsOutGreek(t *testing.T) {
+	assert.Equal(t, `$\beta$ $\geq$ 2$\sigma$`, latexText("β ≥ 2σ"))
+}

@@ -4,16 +4,29 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
-// latexText escapes TeX's special characters, and spells out the signs that reports use and
+// latexText escapes TeX's special characters, and spells out the Greek letters and signs that
 // pdfLaTeX does not know. A bracket or a star is braced, lest a line break take it as an option.
-var latexText = strings.NewReplacer(
+var latexText = strings.NewReplacer(append(mathSymbols(),
 	`\`, `\textbackslash{}`, `{`, `\{`, `}`, `\}`, `$`, `\$`, `&`, `\&`, `#`, `\#`, `%`, `\%`, `_`, `\_`,
 	`^`, `\textasciicircum{}`, `~`, `\textasciitilde{}`, `<`, `\textless{}`, `>`, `\textgreater{}`, `|`, `\textbar{}`,
 	`[`, `{[}`, `]`, `{]}`, `*`, `{*}`, "\n", " ", "\r", " ",
-	"−", `$-$`, "–", `--`, "×", `$\times$`, "∞", `$\infty$`, "α", `$\alpha$`, "ε", `$\varepsilon$`,
-).Replace
+	"−", `$-$`, "–", `--`,
+)...).Replace
+
+// mathSymbols returns characters, each followed by its command.
+func mathSymbols() (pairs []string) {
+	const names = `αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi πpi ρrho
+		σsigma τtau υupsilon φphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega
+		×times ∞infty ≤leq ≥geq ≠neq ≈approx`
+	for name := range strings.FieldsSeq(names) {
+		_, n := utf8.DecodeRuneInString(name)
+		pairs = append(pairs, name[:n], `$\`+name[n:]+`$`)
+	}
+	return pairs
+}
 
 // latexOpening takes the caption and the columns. A table wider than the line is shrunk to fit.
 const latexOpening = `%% Needs \usepackage{booktabs,graphicx}.
