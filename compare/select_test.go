@@ -87,6 +87,18 @@ func TestNoCellIsWorseThanMclusts(t *testing.T) {
 	}
 }
 
+func TestAnotherComponentNeverLowersTheLikelihood(t *testing.T) {
+	for seed := range uint64(12) {
+		x := unitBlobs(600, 3, 6, seed).Slice(0, 600, 0, 1)
+		table := mustSelect(t, x, nil, &Settings{NoCrossValidation: true, NoSilhouette: true})
+		for i, c := range table.Cells[1:] {
+			if fewer := table.Cells[i]; c.Components > 1 && !fewer.Collapsed {
+				assert.GreaterOrEqual(t, c.LogLikelihood, fewer.LogLikelihood-1e-6, "seed %d: %v", seed, &c)
+			}
+		}
+	}
+}
+
 func scoresOf(table *Table) (bits []uint64) {
 	for _, c := range table.Cells {
 		for _, criterion := range criteria {

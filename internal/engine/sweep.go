@@ -104,7 +104,14 @@ func (w *Sweep) Solve(ctx context.Context, entries []Entry) error {
 	if err := w.contend(ctx, cells); err != nil {
 		return err
 	}
-	return w.each(ctx, cells, w.conclude)
+	if err := w.each(ctx, cells, w.conclude); err != nil || w.Contenders == 0 {
+		return err
+	}
+	chains := families(cells)
+	for _, chain := range chains {
+		slices.Reverse(chain)
+	}
+	return w.inChains(ctx, chains, w.mend)
 }
 
 // newCells returns the cells, the dearest first, each linked to its neighbours.
@@ -292,8 +299,37 @@ func (c *cell) search() error {
 	return err
 }
 
-// conclude converges the cell's best run and makes it the solution.
+// mend refits a cell that scores less than the one with a component fewer, which it contains.
+// The last resort is that solution itself, with one component in two equal halves.
+func (w *Sweep) mend(c *cell) error {
+	for _, reach := range []float64{0.3, 0} {
+		if c.fewer == nil || c.fewer.best == nil || c.best.merit() >= c.fewer.best.merit() {
+			break
+		}
+		from := c.fewer.best
+		r, err := c.stage.trial(c.split(from.Summary, reach).apply(from.Summary), from.Model, goal{tolerance: w.Tolerance * from.margin(), steps: w.FinalSteps})
+		if err != nil && !isUpdateError(err) {
+			return err
+		}
+		if err == nil && c.standing(r) > c.standing(c.best) {
+			c.best = r
+			if err := w.converge(c); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (w *Sweep) conclude(c *cell) error {
+	if w.Tick != nil {
+		defer w.Tick()
+	}
+	return w.converge(c)
+}
+
+// converge finishes the cell's best run and makes it the solution.
+func (w *Sweep) converge(c *cell) error {
 	r := c.best
 	g := goal{tolerance: w.Tolerance * r.margin(), steps: w.FinalSteps}
 	if c.searched != nil {
@@ -308,9 +344,6 @@ func (w *Sweep) conclude(c *cell) error {
 	}
 	if r.converged {
 		c.Solution.Status = fit.Converged
-	}
-	if w.Tick != nil {
-		w.Tick()
 	}
 	return nil
 }

@@ -19,6 +19,10 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
+// splitReach sets the halves of a split nearly as far apart as the scatter allows. Nearer, EM
+// would be slow to leave the saddle between them.
+const splitReach = 0.9
+
 // A start is a summary to iterate from, with a model that warms its first M-step.
 type start struct {
 	summary  *pass.Summary
@@ -185,7 +189,7 @@ func (w *Sweep) learn(c *cell) error {
 			if w.SplitAll {
 				heat = c.splits % len(splits)
 			}
-			splits[heat] = append(splits[heat], start{c.split(r.Summary).apply(r.Summary), r.Model})
+			splits[heat] = append(splits[heat], start{c.split(r.Summary, splitReach).apply(r.Summary), r.Model})
 		}
 		heats = append(heats, splits...)
 	}
@@ -247,10 +251,8 @@ func (w *Sweep) borrow(c *cell) ([]start, error) {
 
 // split proposes to halve a component, along a direction that is random but leans to its
 // longest axis. The components take turns, and families begin at different ones.
-func (c *cell) split(summary *pass.Summary) proposal {
-	// The halves are set nearly as far apart as the scatter allows. Nearer, EM would be slow
-	// to leave the saddle between them.
-	const reach = 0.9
+// Each half's mean moves by reach standard deviations, which must be less than 1.
+func (c *cell) split(summary *pass.Summary, reach float64) proposal {
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(c.Family)) // it cannot fail
 	family, components := int(hash.Sum32()>>1), len(summary.Moments)
