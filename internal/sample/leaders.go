@@ -46,7 +46,9 @@ func (l *leaders) trim() {
 
 // ofAllProcesses returns the ascending indices of the leaders of the whole table.
 func (l *leaders) ofAllProcesses(data *pass.Data) ([]int, error) {
-	l.trim()
+	if err := l.shortlist(data.Exchange); err != nil {
+		return nil, err
+	}
 	mine := make([]float64, 0, 2*len(l.entries))
 	for _, e := range l.entries {
 		mine = append(mine, float64(e.index), e.priority)
