@@ -56,6 +56,10 @@ type Control struct {
 	Checkpoint string `json:"-"`
 }
 
+// MaxCheckpointBytes is the size at which a checkpoint stops growing. The fit goes on, and one
+// that resumes makes the later passes again.
+const MaxCheckpointBytes int64 = 4 << 30
+
 // Has reports whether the feature is switched on.
 func (c Control) Has(feature Feature) bool { return c.Without&feature == 0 }
 

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/gmm/gmm/fit"
 )
 
 // checkCheckpoint refuses a checkpoint that could not be resumed from. The fit checks what the
@@ -30,4 +33,11 @@ func (f *fitFlags) checkCheckpoint(c *console) error {
 		c.note("the checkpoint " + path + " exists, so the fit resumes from it if it matches")
 	}
 	return nil
+}
+
+// warnOfFullCheckpoint says if the checkpoint has stopped recording.
+func (c *console) warnOfFullCheckpoint(path string) {
+	if info, err := os.Stat(path); err == nil && info.Size() >= fit.MaxCheckpointBytes {
+		c.warn(fmt.Sprintf("the checkpoint %s has reached its limit of %d GiB, and records no later passes", path, fit.MaxCheckpointBytes>>30))
+	}
 }

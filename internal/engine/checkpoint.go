@@ -39,7 +39,7 @@ func WithCheckpoint(ctx context.Context, data *pass.Data, control fit.Control, s
 		return nil, nil, err
 	}
 	c := &checkpoint{path: control.Checkpoint}
-	if c.journal, err = openJournal(c.path, identities); err != nil {
+	if c.journal, err = openJournal(c.path, identities, fit.MaxCheckpointBytes); err != nil {
 		return nil, nil, c.wrap(err)
 	}
 	return context.WithValue(ctx, checkpointKey{}, c), func() { _ = c.file.Close() }, nil // every write was checked

@@ -40,11 +40,13 @@ type journal struct {
 
 	lock   sync.Mutex
 	synced time.Time
+	room   int64 // once it is used up, nothing more is written
 }
 
 // openJournal opens or creates the journal with these identities. It changes no file that is
-// anything else, and cuts off whatever follows the last sound record.
-func openJournal(path string, identities []identity) (_ *journal, err error) {
+// anything else, and cuts off whatever follows the last sound record. It grows up to limit
+// bytes, and one record.
+func openJournal(path string, identities []identity, limit int64) (_ *journal, err error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	}
@@ -57,7 +59,7 @@ func openJournal(path string, identities []identity) (_ *journal, err error) {
 			_ = file.Close() // the first error is the one to tell
 		}
 	}()
-	j := &journal{file: file, records: map[digest][2]int64{}, synced: time.Now()}
+	j := &journal{file: file, records: map[digest][2]int64{}, synced: time.Now(), room: limit}
 	end, err := j.readHeader(identities)
 	if err == nil {
 		err = j.index(end)
@@ -118,6 +120,7 @@ func (j *journal) index(end int64) error {
 		j.records[digest(head[:sha256.Size])] = [2]int64{end, size}
 		end += size
 	}
+	j.room -= end
 	return j.file.Truncate(end)
 }
 
@@ -146,6 +149,10 @@ func (j *journal) put(key digest, value []byte) error {
 
 	j.lock.Lock()
 	defer j.lock.Unlock()
+	if j.room <= 0 {
+		return nil
+	}
+	j.room -= int64(len(record))
 	if _, err := j.file.Write(record); err != nil || time.Since(j.synced) < syncInterval {
 		return err
 	}

@@ -1,0 +1,22 @@
+package engine
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestJournalStopsGrowingAtItsLimit(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "journal")
+	for _, recorded := range []int{0, 3, 3} {
+		j, err := openJournal(path, nil, 2500)
+		require.NoError(t, err)
+		assert.Len(t, j.records, recorded)
+		for i := range 10 {
+			require.NoError(t, j.put(digest{byte(recorded), byte(i)}, make([]byte, 1000)))
+		}
+		require.NoError(t, j.file.Close())
+	}
+}
