@@ -2,11 +2,15 @@ package modelfile_test
 
 import (
 	"bytes"
+	"encoding/json"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/classify"
 	"github.com/gmm/gmm/dataset"
@@ -48,6 +52,27 @@ func TestClassifierSurvivesASave(t *testing.T) {
 		} {
 			_, err := modelfile.ReadClassifier(strings.NewReader(strings.Replace(text, damage[0], damage[1], 1)))
 			assert.ErrorContains(t, err, damage[2], damage[1])
+		}
+	}
+}
+
+// Files that were once written must open, and score alike, in every later release.
+func TestClassifiersOfFormat1(t *testing.T) {
+	var expected struct {
+		Rows          [][]float64
+		Probabilities map[string][][]float64
+	}
+	text, err := os.ReadFile("testdata/classes.json")
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(text, &expected))
+	for _, name := range []string{"full", "diag"} {
+		c, err := modelfile.LoadClassifier("testdata/format1/classifiers/" + name + ".json")
+		require.NoError(t, err)
+		assert.Equal(t, "virginica", c.Classes()[2].Name)
+		p, err := c.Predict(t.Context(), mat.NewDense(len(expected.Rows), c.Dim(), slices.Concat(expected.Rows...)))
+		require.NoError(t, err)
+		for i := range expected.Rows {
+			assert.InEpsilonSlice(t, expected.Probabilities[name][i], p.Probabilities.RawRowView(i), 1e-9, name)
 		}
 	}
 }
