@@ -113,3 +113,13 @@ func TestTheNumberOfComponentsGrowsPastAHundred(t *testing.T) {
 	sample := fittest.Blobs(3, 2, 10, slices.Repeat([]int{40}, 110)...)
 	assert.Equal(t, 110, mustFit(t, sample.X, method.Spec{}).Mixture.Len())
 }
+
+func TestAHandfulOfRowsDoNotEachGetAComponent(t *testing.T) {
+	for _, shape := range [][2]int{{2, 2}, {3, 2}, {3, 5}} {
+		for seed := range 3 {
+			got := mustFit(t, fittest.Blobs(seed, shape[1], 1, shape[0]).X, method.Spec{})
+			assert.LessOrEqual(t, got.Mixture.Len(), shape[0]/2, "%v", shape)
+			assert.Equal(t, fit.Converged, got.Status)
+		}
+	}
+}

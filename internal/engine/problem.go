@@ -120,7 +120,12 @@ func (p Problem) withDefaults() Problem {
 	n, d := p.Data.Dims()
 	p.MaxIterations = cmp.Or(p.MaxIterations, fit.DefaultMaxIterations)
 	p.Tolerance = cmp.Or(p.Tolerance, fit.DefaultTolerance)
-	p.Components = cmp.Or(p.Components, min(n, mostComponents(d, p.Diagonal)))
+	most := n
+	if p.Start.Model == nil && p.Start.Labels == nil && p.Start.Components == 0 {
+		// With a component for each row, a learned scale could shrink without end.
+		most = max(1, int(min(float64(n), p.Data.Weight()/p.Profile.RowWeight/2)))
+	}
+	p.Components = cmp.Or(p.Components, min(most, mostComponents(d, p.Diagonal)))
 	if p.Anchors != nil {
 		p.Without |= fit.Moves | fit.Reseeding | fit.Reordering
 	}
