@@ -34,7 +34,7 @@ func (r rule) collapse(p *parameters, groups []rows.Moments) (collapsed []int, d
 	pooled := r.pooled
 	for k := range p.weights {
 		// The floor gives each of these directions the variance 1.
-		floored, count := p.covariances.Factors[k].Floored, groups[k].Count
+		floored, count := p.covariances.Factors[k].Floored, groups[k].Count/r.rowWeight
 		varies := func(u []float64) bool { return linalg.Dot(u, times(r.total.Scatter, u)) > leastVariation*r.total.Count }
 		if !slices.ContainsFunc(floored, varies) {
 			continue
@@ -53,7 +53,7 @@ func (r rule) collapse(p *parameters, groups []rows.Moments) (collapsed []int, d
 		}
 		collapsed, discount = append(collapsed, k), discount+count*credit+cost*min(count, 1)
 	}
-	return collapsed, discount
+	return collapsed, discount * r.rowWeight
 }
 
 // logVolume returns log |I + UᵀmU|, which depends only on the span of the directions U.

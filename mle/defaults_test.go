@@ -130,3 +130,13 @@ func TestMoreColumnsThanRows(t *testing.T) {
 	assert.Equal(t, []int{0, 1}, got.Collapsed)
 	assert.Contains(t, fittest.Warning(got, fit.NoSoundMaximum).Text, "use diag")
 }
+
+func TestWeightsThatAreSharesChangeNothing(t *testing.T) {
+	for _, name := range []string{"zero_in_one_cluster", "thin_cluster", "likert"} {
+		c := fittest.HardCase(name)
+		n := len(c.Labels)
+		want := mustFit(t, c.X, mle.Settings{Components: c.K})
+		got := fittest.Must(mle.Fit(t.Context(), c.X, slices.Repeat([]float64{1 / float64(n)}, n), &mle.Settings{Components: c.K}))
+		assert.InEpsilon(t, want.LogLikelihood, float64(n)*got.LogLikelihood, 1e-6, name)
+	}
+}

@@ -41,6 +41,7 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	update := rule{
 		covariance: covariance.Problem{Structure: r.Mixture.Structure(), Floor: from.Floor, Threads: threads},
 		total:      from.Moments[0],
+		rowWeight:  1,
 	}
 	for _, m := range from.Moments[1:] {
 		update.total = update.total.Merge(m)

@@ -28,6 +28,7 @@ type rule struct {
 	noise      *mixture.Noise // its box, if there is a noise component
 	prior      *prior         // nil for maximum likelihood
 	total      rows.Moments   // of the whole data
+	rowWeight  float64        // the unit in which a component's rows are counted
 
 	// For a local rule: the components that share covariance parameters with those being
 	// fitted, and the pooled covariance of the whole mixture.

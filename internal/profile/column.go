@@ -42,7 +42,7 @@ func (c Column) redundancy() float64 {
 }
 
 // describe describes column j from some of the rows and its extent over all of them.
-func describe(some *sample.Rows, j int, extent pass.Column) (Column, error) {
+func describe(some *sample.Rows, j int, extent pass.Column, rowWeight float64) (Column, error) {
 	c := Column{Column: extent}
 	switch {
 	case extent.Min > extent.Max:
@@ -76,7 +76,7 @@ func describe(some *sample.Rows, j int, extent pass.Column) (Column, error) {
 	for _, w := range weights {
 		total += w
 	}
-	repeats := heaviest > 2.5
+	repeats := heaviest > 2.5*rowWeight
 	if repeats || len(values) >= 8 {
 		c.Step = commonStep(gaps)
 	}
@@ -86,7 +86,7 @@ func describe(some *sample.Rows, j int, extent pass.Column) (Column, error) {
 		if c.resolution = gaps[(len(gaps)-1)/2]; binned {
 			c.cell = c.resolution
 		}
-		c.PointMass = heaviest >= max(5, total/10)
+		c.PointMass = heaviest >= max(5*rowWeight, total/10)
 	}
 	c.coarse = repeats && (len(values) <= 10 || heaviest > total/4)
 	return c, nil

@@ -57,7 +57,7 @@ func New(ctx context.Context, data *pass.Data, diagonal bool, threads int) (*Pro
 		sorters = 1
 	}
 	err = parallel.For(ctx, sorters, d, func(_, j int) (err error) {
-		if p.Columns[j], err = describe(some, j, extents[j]); err != nil {
+		if p.Columns[j], err = describe(some, j, extents[j], p.RowWeight); err != nil {
 			return fmt.Errorf("column %d %w", j+1, err)
 		}
 		return nil
