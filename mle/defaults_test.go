@@ -140,3 +140,11 @@ func TestWeightsThatAreSharesChangeNothing(t *testing.T) {
 		assert.InEpsilon(t, want.LogLikelihood, float64(n)*got.LogLikelihood, 1e-6, name)
 	}
 }
+
+func TestALongUnconvergedRunSaysHowFastItGains(t *testing.T) {
+	control := fit.Control{Without: fit.Textbook, MaxIterations: 120}
+	got := mustFit(t, fittest.Blobs(1, 1, 0.5, 500, 500).X, mle.Settings{Components: 3, Control: control})
+	warning := fittest.Warning(got, fit.NotConverged)
+	require.NotNil(t, warning)
+	assert.Contains(t, warning.Text, fmt.Sprintf("the last 100 gained %.2g nats", got.Trace[119]-got.Trace[19]))
+}

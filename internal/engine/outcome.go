@@ -27,12 +27,18 @@ func (p Problem) Outcome(ctx context.Context, method string, s *Solution, m *mix
 		outcome.Warnings = append(outcome.Warnings, p.componentWarnings(m)...)
 	}
 	if s.Status != fit.Converged && p.Tolerance != fit.NoTolerance {
-		outcome.Warnings = append(outcome.Warnings, fit.Warning{
-			Kind: fit.NotConverged,
-			Text: fmt.Sprintf("the fit had not converged after %d iterations; allow more", len(s.Trace)),
-		})
+		outcome.Warnings = append(outcome.Warnings, notConverged(s.Trace))
 	}
 	return outcome, final.LogMax, nil
+}
+
+// notConverged says how fast a long run was still gaining, which shows whether it matters.
+func notConverged(trace []float64) fit.Warning {
+	n, recently := len(trace), ""
+	if n > 100 {
+		recently = fmt.Sprintf(", of which the last 100 gained %.2g nats", trace[n-1]-trace[n-101])
+	}
+	return fit.Warning{Kind: fit.NotConverged, Text: fmt.Sprintf("the fit had not converged after %d iterations%s; allow more", n, recently)}
 }
 
 // MissingWarnings says how many values are missing, if any are.
