@@ -210,6 +210,8 @@ func TestErrorsNameThePlaceAndTheRemedy(t *testing.T) {
 		{text: "1\n", options: Options{Decimal: ";"}, want: "--decimal must"},
 		{text: "1\n", options: Options{Header: "2"}, want: "--header must"},
 		{text: "1\n", options: Options{Skip: 3}, want: "--skip is 3"},
+		{text: "n,a\n1,2\n2,3\nTotal,5\n", want: `line 4.*"Total".*--footer`},
+		{text: "1\n", options: Options{Footer: 3}, want: "last 3 lines.*--footer"},
 		{text: "PK\x03\x04....", want: "zip archive"},
 		{text: "a\x00,\x00b\x00\n\x00", want: "not a table"},
 		{text: gzipped(t, many)[:2000], want: "cut short"},

@@ -35,6 +35,8 @@ func detectLayout(head []byte, skipped int, options TextOptions) (*layout, error
 	switch {
 	case s.tooWide:
 		return nil, errTooWide
+	case s.width == 0 && options.Footer > 0:
+		return nil, fmt.Errorf("no rows above the last %d lines, which --footer leaves out", options.Footer)
 	case s.width == 0:
 		return nil, errors.New("no rows: the file is empty, or holds only comments")
 	}

@@ -202,6 +202,8 @@ func (p *parser) notNumber(f field, column int) *Error {
 	} else if fields, _, _ := p.split(p.chunk, p.start); p.width > 1 && newRow(fields).count(number) == 0 {
 		advice = "the line has no numbers at all; remove it or, if it is the header, pass over the lines above it with --skip; " +
 			"below the table, use --footer"
+	} else if column == 0 {
+		advice += "; if the line holds totals below the table, pass over it with --footer"
 	}
 	return p.errorAt(column, Quote(f.String())+" is not a number: "+advice)
 }
