@@ -131,6 +131,12 @@ func TestMoreColumnsThanRows(t *testing.T) {
 	assert.Contains(t, fittest.Warning(got, fit.NoSoundMaximum).Text, "use diag")
 }
 
+func TestOneGaussianOnFewerRowsThanColumnsIsCollapsed(t *testing.T) {
+	got := mustFit(t, fittest.Blobs(1, 12, 5, 8).X, mle.Settings{Components: 1})
+	assert.Equal(t, []int{0}, got.Collapsed)
+	assert.NotNil(t, fittest.Warning(got, fit.NoSoundMaximum))
+}
+
 func TestWeightsThatAreSharesChangeNothing(t *testing.T) {
 	for _, name := range []string{"zero_in_one_cluster", "thin_cluster", "likert"} {
 		c := fittest.HardCase(name)

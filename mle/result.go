@@ -50,8 +50,12 @@ func (s *Settings) result(ctx context.Context, problem engine.Problem, solution 
 	}
 	result.setCriteria(logMax)
 
+	// With no more rows than columns, the data are flat in some direction by accident, so
+	// sitting on the floor there is a collapse too.
+	n, d := problem.Data.Dims()
+	wide := n <= d && !problem.Diagonal && result.Prior == nil
 	for place, k := range order {
-		if slices.Contains(solution.Model.Collapsed, k) {
+		if slices.Contains(solution.Model.Collapsed, k) || wide && len(p.covariances.Factors[k].Floored) > 0 {
 			result.Collapsed = append(result.Collapsed, place)
 		}
 	}
