@@ -34,6 +34,9 @@ type rule struct {
 	// fitted, and the pooled covariance of the whole mixture.
 	held   []rows.Moments
 	pooled []float64
+
+	// around, also for a local rule, spares an iterative M-step from converging from scratch.
+	around *covariance.Estimate
 }
 
 // parameters are those of a mixture, with its covariances factorised.
@@ -76,7 +79,7 @@ func (r rule) Update(summary *pass.Summary, previous *engine.Model) (*engine.Mod
 	}
 
 	// Σₖ = Sₖ/Nₖ (9.25), or the nearest that the structure and the floor allow.
-	var earlier *covariance.Estimate
+	earlier := r.around
 	if previous != nil {
 		earlier = previous.Parameters.(*parameters).covariances
 	}
@@ -130,7 +133,8 @@ func (r rule) model(p *parameters, groups []rows.Moments) *engine.Model {
 // Local implements [engine.Rule].
 func (r rule) Local(current *engine.Model, held []rows.Moments) engine.Rule {
 	r.noise, r.covariance.Threads = nil, 1
-	r.pooled = current.Parameters.(*parameters).pooled()
+	whole := current.Parameters.(*parameters)
+	r.pooled, r.around = whole.pooled(), whole.covariances
 	switch code := r.covariance.Structure.Code(); {
 	case len(held) == 0 || !slices.Contains([]byte(code), 'E'):
 	case !slices.Contains([]byte(code), 'V'):
