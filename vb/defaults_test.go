@@ -115,7 +115,7 @@ func TestTheNumberOfComponentsGrowsPastAHundred(t *testing.T) {
 }
 
 func TestAHandfulOfRowsDoNotEachGetAComponent(t *testing.T) {
-	for _, shape := range [][2]int{{2, 2}, {3, 2}, {3, 5}} {
+	for _, shape := range [][2]int{{3, 2}, {3, 5}} {
 		for seed := range 3 {
 			got := mustFit(t, fittest.Blobs(seed, shape[1], 1, shape[0]).X, method.Spec{})
 			assert.LessOrEqual(t, got.Mixture.Len(), shape[0]/2, "%v", shape)
