@@ -43,14 +43,6 @@ func (c Criterion) Label() string {
 	return strings.ToUpper(string(c))
 }
 
-// direction says in words which way the criterion ranks.
-func (c Criterion) direction() string {
-	if c.HigherIsBetter() {
-		return "higher is better"
-	}
-	return "lower is better"
-}
-
 // loss returns the cell's value, with the sign that makes lower better.
 func (c Criterion) loss(cell *Cell) float64 {
 	if c.HigherIsBetter() {

@@ -51,7 +51,8 @@ func (s *Settings) crossValidate(ctx context.Context, data rowSet, t *Table, cel
 			mean += sums[fold][i] / total
 		}
 		for fold, weight := range heldWeights {
-			squares += weight * math.Pow(sums[fold][i]/weight-mean, 2)
+			deviation := sums[fold][i]/weight - mean
+			squares += weight * deviation * deviation
 		}
 		c.CrossValidated, c.CrossValidatedStdErr = mean, math.Sqrt(squares/total/float64(s.Folds-1))
 	}
