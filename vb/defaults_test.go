@@ -123,3 +123,12 @@ func TestAHandfulOfRowsDoNotEachGetAComponent(t *testing.T) {
 		}
 	}
 }
+
+// With more columns than rows to a cluster, the assignments settle at once and the prior creeps.
+func TestLearningThePriorIsAccelerated(t *testing.T) {
+	x := fittest.Blobs(1, 30, 36, 8, 8, 8).X
+	fast, plain := mustFit(t, x, method.Spec{}), mustFit(t, x, method.Spec{Control: fit.Control{Without: fit.Acceleration, Tolerance: 1e-10}})
+	fittest.NeverFalls(t, fast.Trace)
+	assert.InDelta(t, plain.Trace[len(plain.Trace)-1], fast.Trace[len(fast.Trace)-1], 1e-4)
+	assert.Less(t, 3*len(fast.Trace), len(plain.Trace))
+}

@@ -24,6 +24,8 @@ type Posterior struct {
 	// Listing is the order in which the mixture lists the components: its component i is
 	// Components[Listing[i]]. Nil keeps their order.
 	Listing []int
+
+	course course // only while fitting
 }
 
 // Mixture returns the point summary: the expected weights rescaled to sum to 1, the

@@ -28,7 +28,7 @@ const (
 
 // rule returns the update with the prior that the settings ask for.
 func (s *Settings) rule(data *profile.Profile, limit int) (r rule, err error) {
-	r = rule{weights: s.Weights, threads: s.Threads}
+	r = rule{weights: s.Weights, accelerated: s.Has(fit.Acceleration), threads: s.Threads}
 	if r.structure, err = mixture.ParseStructure(s.Covariance.String()); err != nil {
 		return r, err
 	}

@@ -30,7 +30,7 @@ func (r *Result) Density() mixture.Density { return r.Predictive }
 
 func newResult(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
 	rule, q := problem.Rule.(rule), solution.Model.Parameters.(*Posterior)
-	q.Listing = problem.Listing(q.Weights.Mean)
+	q.Listing, q.course = problem.Listing(q.Weights.Mean), course{}
 	result := &Result{
 		ELBO: rule.elbo(solution.State), Prior: q.Prior.Spec(q.Weights.Concentration),
 		Weights: rule.weights, Posterior: q, Rounding: rule.rounding,

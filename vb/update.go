@@ -13,13 +13,6 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
-// Learning the prior alternates with the conjugate update, at no cost in passes over the
-// data, until a round gains less than learningGain nats.
-const (
-	learningRounds = 12
-	learningGain   = 1e-3
-)
-
 // rule is the variational M-step. The engine does the E-step (10.49) and gathers the
 // statistics Nₖ, x̄ₖ and NₖSₖ (10.51 to 10.53).
 type rule struct {
@@ -29,9 +22,10 @@ type rule struct {
 	prior     priors.NormalWishart // what is learned of it starts from here
 	rounding  []float64            // the variance of each column's rounding error, or nil
 
-	hyperprior priors.Hyperprior // the zero value learns nothing
-	guessScale bool              // the prior's scale is still to be taken from the first summary
-	threads    int
+	hyperprior  priors.Hyperprior // the zero value learns nothing
+	guessScale  bool              // the prior's scale is still to be taken from the first summary
+	accelerated bool              // learning may leap ahead
+	threads     int
 
 	// A row occurs this many times beyond chance, so the hyperprior charges each component
 	// componentCost nats. Both are zero unless the scale and the number of components are learned.
@@ -43,7 +37,8 @@ func (r rule) Update(summary *pass.Summary, previous *engine.Model) (_ *engine.M
 	statistics := r.withRounding(summary.Moments)
 	q := &Posterior{Covariance: r.structure, Prior: r.prior, Counts: engine.Counts(statistics)}
 	if previous != nil {
-		q.Prior = previous.Parameters.(*Posterior).Prior
+		earlier := previous.Parameters.(*Posterior)
+		q.Prior, q.course = earlier.Prior, earlier.course
 	} else if r.guessScale {
 		if q.Prior, err = r.firstGuess(statistics); err != nil {
 			return nil, err
@@ -61,7 +56,7 @@ func (r rule) Update(summary *pass.Summary, previous *engine.Model) (_ *engine.M
 		return nil, err
 	}
 	if r.hyperprior.MeanPrecision > 0 || r.hyperprior.Scale {
-		q.Prior, factors = r.learn(q.Prior, factors, statistics)
+		factors = r.learn(q, factors, statistics)
 	}
 	q.Components = slices.Concat(factors...)
 	return r.model(q), nil
@@ -102,32 +97,6 @@ func (r rule) conjugate(prior priors.NormalWishart, statistics []rows.Moments) (
 		factors[k], err = prior.UpdateTied(statistics[k : k+1])
 		return err
 	})
-}
-
-// learn raises the evidence of the statistics, times the hyperprior, over the prior.
-func (r rule) learn(prior priors.NormalWishart, factors []priors.Tied, statistics []rows.Moments) (priors.NormalWishart, []priors.Tied) {
-	objective := func(prior priors.NormalWishart, factors []priors.Tied) float64 {
-		sum := r.hyperprior.LogProb(prior)
-		for _, factor := range factors {
-			sum += factor.LogEvidence(prior)
-		}
-		return sum
-	}
-	for range learningRounds {
-		better := r.hyperprior.Improve(prior, factors)
-		updated, err := r.conjugate(better, statistics)
-		if err != nil {
-			break // too near singular to compute with, so the prior stays as it is
-		}
-		gain := objective(better, updated) - objective(prior, factors)
-		if gain > 0 {
-			prior, factors = better, updated
-		}
-		if !(gain > learningGain) {
-			break
-		}
-	}
-	return prior, factors
 }
 
 // withRounding adds the scatter of the rounding errors: Nₖ times their variance.

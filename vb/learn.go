@@ -1,0 +1,68 @@
+package vb
+
+import (
+	"slices"
+
+	"github.com/gmm/gmm/priors"
+	"github.com/gmm/gmm/rows"
+)
+
+// Learning the prior alternates with the conjugate update, at no cost in passes over the
+// data, until a round gains less than learningGain nats.
+const (
+	learningRounds = 12
+	learningGain   = 1e-3
+)
+
+// A course is how the prior has lately been learned. It is carried from one iteration to the
+// next, since with few rows to a column the prior creeps long after the assignments are settled.
+type course struct {
+	path    []priors.NormalWishart // the latest priors, each one round from the one before
+	longest float64                // the limit on a leap's length; it grows while leaps succeed
+}
+
+// learn raises the evidence of the statistics, times the hyperprior, over q's prior. It
+// returns the factors under the new prior.
+func (r rule) learn(q *Posterior, factors []priors.Tied, statistics []rows.Moments) []priors.Tied {
+	objective := func(prior priors.NormalWishart, factors []priors.Tied) float64 {
+		sum := r.hyperprior.LogProb(prior)
+		for _, factor := range factors {
+			sum += factor.LogEvidence(prior)
+		}
+		return sum
+	}
+	try := func(prior priors.NormalWishart) (gain float64) {
+		updated, err := r.conjugate(prior, statistics)
+		if err != nil {
+			return 0 // too near singular to compute with, so the prior stays as it is
+		}
+		if gain = objective(prior, updated) - objective(q.Prior, factors); gain > 0 {
+			q.Prior, factors = prior, updated
+		}
+		return gain
+	}
+	for range learningRounds {
+		gain := try(r.hyperprior.Improve(q.Prior, factors))
+		if r.accelerated {
+			q.course.follow(r.hyperprior, q.Prior, try)
+		}
+		if !(gain > learningGain) {
+			break
+		}
+	}
+	return factors
+}
+
+// follow notes the prior after a round, and after every third tries a leap.
+func (c *course) follow(h priors.Hyperprior, prior priors.NormalWishart, try func(priors.NormalWishart) (gain float64)) {
+	if c.path = append(slices.Clip(c.path), prior); len(c.path) < 3 {
+		return
+	}
+	c.longest = max(c.longest, 4)
+	if ahead, ok := h.Leap([3]priors.NormalWishart(c.path), c.longest); ok && try(ahead) > 0 {
+		c.longest = min(4*c.longest, 4096)
+	} else if ok {
+		c.longest /= 4
+	}
+	c.path = nil
+}
