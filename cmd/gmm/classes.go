@@ -179,7 +179,7 @@ func (t tally) report(c *console, w io.Writer, column string) error {
 	if unlabelled > 0 {
 		c.note(fmt.Sprintf("rows without a label (%s) are fitted, but not scored", amount(unlabelled)))
 	}
-	fmt.Fprintf(w, "\nAgreement with %q: ARI %.4f, NMI %.4f\n", column, confusion.ARI(), confusion.NMI())
+	fmt.Fprintf(w, "\nAgreement with %q: ARI %.4f, NMI %.4f\nRows of each class in each cluster:\n", column, confusion.ARI(), confusion.NMI())
 	table := confusion.Text(func(k int) string { return shorten(classes[k]) }, clusterName)
 	fmt.Fprintln(w, strings.TrimRight(table, "\n"))
 	return nil
