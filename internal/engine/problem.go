@@ -123,7 +123,7 @@ func (p Problem) withDefaults() Problem {
 	most := n
 	if p.Start.Model == nil && p.Start.Labels == nil && p.Start.Components == 0 {
 		// With a component for each row, a learned scale could shrink without end.
-		most = max(1, int(min(float64(n), p.Data.Weight()/p.Profile.RowWeight/2)))
+		most = max(1, int(min(float64(n), math.Round(p.Data.Weight()/p.Profile.RowWeight)/2)))
 	}
 	p.Components = cmp.Or(p.Components, min(most, mostComponents(d, p.Diagonal)))
 	if p.Anchors != nil {

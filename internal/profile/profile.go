@@ -9,6 +9,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
@@ -35,13 +37,14 @@ type Profile struct {
 	// column's mean and variance.
 	Total rows.Moments
 
-	// RowWeight is the mean weight of a row, but at most 1: the unit for thresholds on counts.
+	// RowWeight is the mean weight of the rows that have any, but at most 1: the unit for
+	// thresholds on counts.
 	RowWeight float64
 }
 
 // New describes data. With diagonal set it looks at each column alone.
 func New(ctx context.Context, data *pass.Data, diagonal bool, threads int) (*Profile, error) {
-	n, d := data.Dims()
+	_, d := data.Dims()
 	size := sampleRows
 	if !diagonal {
 		size = max(size, 4*d)
@@ -50,7 +53,7 @@ func New(ctx context.Context, data *pass.Data, diagonal bool, threads int) (*Pro
 	if err != nil {
 		return nil, err
 	}
-	p := &Profile{Columns: make([]Column, d), RowWeight: min(1, data.Weight()/float64(n))}
+	p := &Profile{Columns: make([]Column, d), RowWeight: min(1, stat.Mean(some.Weights, nil))}
 	extents := data.Columns()
 	sorters := threads
 	if some.Len()*d < 4096 {

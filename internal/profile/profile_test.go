@@ -66,3 +66,13 @@ func TestProfileFollowsTheUnits(t *testing.T) {
 		}
 	}
 }
+
+func TestRowsWithoutWeightChangeNothing(t *testing.T) {
+	x, weights := table(), make([]float64, 1000)
+	for i := range 50 {
+		weights[i] = 1
+	}
+	want, got := describe(t, x.Slice(0, 50, 0, 7)), fittest.Must(profile.New(t.Context(), fittest.Must(pass.Load(x, weights)), false, 0))
+	assert.Equal(t, want.RowWeight, got.RowWeight)
+	assert.Equal(t, want.Rounding(), got.Rounding())
+}
