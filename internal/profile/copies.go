@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
 )
@@ -20,7 +22,8 @@ const (
 // repeated, where chance cannot explain that: Σw²/Σw over the distinct rows. It is 1 for rows
 // that occur once, and for counts on a grid, whose neighbouring cells are occupied too.
 func (p *Profile) Copies(ctx context.Context, data *pass.Data) (float64, error) {
-	some, err := sample.Draw(ctx, data, min(copyRows, copyValues/len(p.Columns)), 0)
+	size := min(copyRows, copyValues/len(p.Columns))
+	some, err := sample.Draw(ctx, data, size, 0)
 	if err != nil {
 		return 0, err
 	}
@@ -37,6 +40,10 @@ func (p *Profile) Copies(ctx context.Context, data *pass.Data) (float64, error) 
 		sum, squares = sum+w, squares+w*w
 	}
 	copies := most * squares / sum
+	if n, _ := data.Dims(); n > size && 2*len(first) <= some.Len() {
+		// The sample has met most of the distinct rows, but only its share of their copies.
+		copies *= data.Weight() / floats.Sum(some.Weights)
+	}
 	if copies <= 1 || p.fillGrid(some, first) {
 		return 1, nil
 	}

@@ -2,6 +2,7 @@ package profile_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,4 +38,11 @@ func TestCopiesAreThoseThatChanceCannotExplain(t *testing.T) {
 		p := fittest.Must(profile.New(t.Context(), data, false, 0))
 		assert.InDelta(t, c.want, fittest.Must(p.Copies(t.Context(), data)), 1e-12, name)
 	}
+}
+
+func TestCopiesBeyondTheSampleAreCounted(t *testing.T) {
+	distinct := fittest.Rows(fittest.Blobs(1, 2, 1, 500).X)
+	data := fittest.Must(pass.Load(fittest.Stack(slices.Repeat(distinct, 200)), nil))
+	p := fittest.Must(profile.New(t.Context(), data, false, 0))
+	assert.InEpsilon(t, 200, fittest.Must(p.Copies(t.Context(), data)), 0.1)
 }
