@@ -87,7 +87,7 @@ func decorrelation(count float64, d int) float64 {
 }
 
 // chanceGain returns what a needless component gains from the rows' further copies. It fits
-// their chance features once for each copy, at about a nat or two for each parameter, while its
+// their chance features once for each copy, at about a nat for each parameter, while its
 // cost under the prior hardly grows. With many copies it can also shrink further on to a few rows.
 func (r rule) chanceGain(copies, count float64) float64 {
 	d := float64(len(r.prior.Mean))
@@ -101,8 +101,9 @@ func (r rule) chanceGain(copies, count float64) float64 {
 	default:
 		parameters++
 	}
+	decades := math.Log10(copies)
 	values := d * count / copies // few values have few features, whatever the parameters
-	return (copies - 1) * min((6+1.5*min(parameters, 6*d))*(1+math.Log10(copies)/3), values/6)
+	return (copies - 1) * min((5+min(parameters, 9*d))*(1+decades*decades/5), values/6)
 }
 
 // sampleCovariance returns the textbook's default scale: the covariance of the data, with

@@ -42,3 +42,14 @@ func TestWeightsThatAreSharesAreNamed(t *testing.T) {
 		assert.Nil(t, fittest.Warning(got, fit.RepeatedRows))
 	}
 }
+
+func TestSmallWeightsKeepOverlappingClustersApart(t *testing.T) {
+	iris, random := fittest.Bundled("iris"), fittest.NewRand(1)
+	for range 3 {
+		weights := make([]float64, len(iris.Labels))
+		for i := range weights {
+			weights[i] = float64(1 + random.IntN(5))
+		}
+		assert.Equal(t, 3, fittest.Must(vb.Fit(t.Context(), iris.X, weights, nil)).Mixture.Len())
+	}
+}
