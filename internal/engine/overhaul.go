@@ -21,7 +21,7 @@ func (r *run) outgrown() bool {
 func (r *run) crowded() bool {
 	n, d := r.data.Dims()
 	needed := 150 + 10*d
-	if !r.Exact && 10*r.components() > 7*spareStart {
+	if !r.Exact && 10*r.components() > 7*r.spareStart() {
 		needed *= 8
 	}
 	return r.Has(fit.Moves) && n < r.components()*needed
@@ -33,7 +33,7 @@ func (r *run) overhaulSize() int {
 		return 2 * r.Components
 	}
 	n, _ := r.data.Dims()
-	return min(r.Components, max(r.components(), min(max(spareStart, 3*r.components()), n/10)))
+	return min(r.Components, max(r.components(), min(max(r.spareStart(), 3*r.components()), n/10)))
 }
 
 // overhaul makes a fresh start, and moves to it if that raises the merit.

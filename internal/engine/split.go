@@ -49,7 +49,7 @@ func (h *neighbourhood) births() ([]proposal, error) {
 		if site == nil {
 			return nil, err
 		}
-		pieces := min(birthPieces, int(site.whole.Count)/10, h.Components-h.components()+1)
+		pieces := min(birthPieces, h.spareStart()/2, int(site.whole.Count)/10, h.Components-h.components()+1)
 		if pieces < 3 {
 			return nil, nil
 		}

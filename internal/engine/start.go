@@ -26,8 +26,14 @@ const (
 	gaussianTreeRows = 300
 )
 
-// spareStart is how many components a start has when their number is free and the rows allow.
-const spareStart = 20
+// spareStart returns how many components a start has when their number is free and the rows
+// allow: 20, or fewer where each costs a large factorisation. A fit that needs more grows.
+func (p *Problem) spareStart() int {
+	if _, d := p.Data.Dims(); !p.Diagonal {
+		return max(6, min(20, 40_000_000/d/d/d))
+	}
+	return 20
+}
 
 // ErrTooFewRows reports that there are more components than different rows.
 var ErrTooFewRows = errors.New("too few distinct rows")
@@ -49,7 +55,7 @@ func (p *Problem) startComponents() int {
 	case p.Start.Components > 0:
 		return p.Start.Components
 	}
-	return min(p.Components, spareStart, max(3, int(p.Data.Weight())/10))
+	return min(p.Components, p.spareStart(), max(3, int(p.Data.Weight())/10))
 }
 
 // newStarter returns a starter with enough rows for k components.
