@@ -117,7 +117,7 @@ func (b *bench) iterationTable(l layout, kernelName string, whole bool) {
 		gap := b.agree("the log-likelihood of "+p.String(), em.value(0), theirs.em.value(0), theirs.armadillo.value(0))
 		row = append(row, number("%.0f%%", 100*p.flops()/em.seconds/peak), number("%.0e", gap))
 		if whole {
-			row = append(row, theirs.variational.String(), b.commandIteration(em).beside(rival))
+			row = append(row, theirs.variational.String(), b.commandIteration(p, em).beside(rival))
 		}
 		t.add(row...)
 	}
@@ -161,12 +161,12 @@ func (b *bench) ourIterations(p *problem, kernelName string) (ours []reading) {
 }
 
 // commandIteration makes the longer run long enough to stand out from starting and reading.
-func (b *bench) commandIteration(library reading) reading {
+func (b *bench) commandIteration(p *problem, library reading) reading {
 	if !library.taken() {
 		return nothing
 	}
 	extra := min(max(int(0.2/library.seconds), 5), b.size(2000, 100))
-	short, long := b.command(textbookArgs(1)...), b.command(textbookArgs(1+extra)...)
+	short, long := b.command(textbookArgs(1, "--covariance", p.structure)...), b.command(textbookArgs(1+extra, "--covariance", p.structure)...)
 	return perIteration(short, long, float64(extra))
 }
 

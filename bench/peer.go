@@ -55,7 +55,8 @@ func (c contender) environment(base []string) []string {
 	}
 	env = append(env, fmt.Sprint("OMP_NUM_THREADS=", c.threads), fmt.Sprint("OPENBLAS_NUM_THREADS=", blasThreads))
 	if c.avx2 {
-		env = append(env, "OPENBLAS_CORETYPE=Haswell", "NPY_DISABLE_CPU_FEATURES=X86_V4 AVX512_ICL AVX512_SPR")
+		// OpenBLAS's Haswell kernels can crash when they size their blocks for a larger cache.
+		env = append(env, "OPENBLAS_CORETYPE=Haswell", "OPENBLAS_L2_SIZE=512", "NPY_DISABLE_CPU_FEATURES=X86_V4 AVX512_ICL AVX512_SPR")
 	}
 	return env
 }

@@ -31,7 +31,12 @@ tasks <- list(
   },
   bootstrap = function(data, model, replicates, most) {
     x <- read_npy(data)
-    run <- timed(mclustBootstrapLRT(x, model, as.integer(replicates), maxG = as.integer(most), verbose = FALSE))
+    # mclust draws again for as long as its fits fail, which on some data is for ever.
+    setTimeLimit(elapsed = 40, transient = TRUE)
+    on.exit(setTimeLimit())
+    run <- tryCatch(timed(mclustBootstrapLRT(x, model, as.integer(replicates), maxG = as.integer(most), verbose = FALSE)),
+                    error = function(e) NULL)
+    if (is.null(run)) stop("mclustBootstrapLRT failed, or had not ended after 40 s")
     c(run$seconds, length(run$value$obs), run$value$obs[1])
   },
   labels = function(data) {
