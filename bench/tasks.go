@@ -95,7 +95,7 @@ func (b *bench) predict(density mixture.Density, x *mat.Dense) reading {
 
 func (b *bench) kMeans() {
 	b.say("First an iteration of Lloyd's algorithm from the same centres; scikit-learn's is the difference between a long and " +
-		"a short run. Then each side at its defaults, where ours searches further. The lower inertia is the better.")
+		"a short run. Then each side at its defaults, where ours also tries moves. The lower inertia is the better.")
 	steps := newTable("Rows × columns", "Iterations", "scikit-learn", "Ours", "Gap in inertia")
 	whole := newTable("Rows × columns", "scikit-learn", "Library", "Command", "Its inertia", "Our inertia")
 	for p := range b.problemsOf(
