@@ -24,7 +24,7 @@ func (s *site) space() space {
 	d := s.rows.D
 	units, floor := linalg.Diagonal(s.whole.Scatter, d), s.Profile.Floor()
 	for j := range units {
-		units[j] = math.Sqrt(units[j]/s.whole.Count+floor[j])
+		units[j] = math.Sqrt(units[j]/s.whole.Count + floor[j])
 	}
 	if s.CommonScale {
 		units = slices.Repeat([]float64{slices.Max(units)}, d)
