@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/pass"
 )
 
@@ -98,16 +99,7 @@ func (r rowSet) with(copies func(row int) float64) rowSet {
 	if !slices.ContainsFunc(weights, func(w float64) bool { return w != 1 }) {
 		weights = nil
 	}
-	return rowSet{pickRows(r.x, kept), weights}
-}
-
-func pickRows(x mat.Matrix, rows []int) *mat.Dense {
-	_, d := x.Dims()
-	picked := mat.NewDense(len(rows), d, nil)
-	for i, row := range rows {
-		mat.Row(picked.RawRowView(i), row, x)
-	}
-	return picked
+	return rowSet{linalg.PickRows(r.x, kept), weights}
 }
 
 // A dealing says which folds hold each row.

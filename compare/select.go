@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/mle"
 )
@@ -137,7 +138,7 @@ func (s *Settings) addSilhouettes(ctx context.Context, data rowSet, cells []*Cel
 	if err != nil {
 		return err
 	}
-	scored := pickRows(data.x, silhouette.Rows())
+	scored := linalg.PickRows(data.x, silhouette.Rows())
 	return parallel.For(ctx, s.Threads, len(cells), func(_, i int) error {
 		prediction, err := cells[i].Fit.Density().WithThreads(1).Predict(ctx, scored)
 		if err != nil {

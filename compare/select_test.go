@@ -17,6 +17,7 @@ import (
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/priors"
@@ -178,7 +179,7 @@ func TestAWeightCountsAsCopiesInASweep(t *testing.T) {
 		copies = append(copies, slices.Repeat([]int{i}, i%3)...)
 	}
 	s := &Settings{Components: Range(1, 2)}
-	weighted, repeated := mustSelect(t, x, weights, s), mustSelect(t, pickRows(x, copies), nil, s)
+	weighted, repeated := mustSelect(t, x, weights, s), mustSelect(t, linalg.PickRows(x, copies), nil, s)
 	for i, c := range weighted.Cells {
 		assert.InDelta(t, repeated.Cells[i].BIC, c.BIC, 0.02)
 		assert.InDelta(t, repeated.Cells[i].CrossValidated, c.CrossValidated, 0.1) // the folds differ

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/parallel"
+	"github.com/gmm/gmm/rows"
 )
 
 // ErrOneCluster reports a labeling whose silhouette is undefined.
@@ -60,7 +61,7 @@ func NewSilhouette(ctx context.Context, x mat.Matrix, weights []float64, setting
 	points := mat.NewDense(len(s.rows), d, nil)
 	for i, row := range s.rows {
 		for j, v := range mat.Row(points.RawRowView(i), row, x) {
-			if math.Abs(v) > 1e150 {
+			if math.Abs(v) > rows.MaxMagnitude {
 				return nil, fmt.Errorf("row %d, column %d: %v is too large", row+1, j+1, v)
 			}
 		}

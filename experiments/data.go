@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/testdata"
 )
 
@@ -166,8 +167,8 @@ func (s Sample) holdOut(share float64, seed uint64) (Sample, error) {
 	order := rand.New(rand.NewPCG(seed, holdoutStream)).Perm(n)
 	test, train := order[:held], order[held:]
 	slices.Sort(train)
-	s.Test, s.TestWeights, s.TestLogDensity = pickRows(s.X, test), pick(s.Weights, test), nil
-	s.X, s.Weights, s.Labels = pickRows(s.X, train), pick(s.Weights, train), pick(s.Labels, train)
+	s.Test, s.TestWeights, s.TestLogDensity = linalg.PickRows(s.X, test), pick(s.Weights, test), nil
+	s.X, s.Weights, s.Labels = linalg.PickRows(s.X, train), pick(s.Weights, train), pick(s.Labels, train)
 	return s, nil
 }
 
@@ -177,11 +178,6 @@ func pick[T any](values []T, indices []int) []T {
 		return nil
 	}
 	return collect(indices, func(i int) T { return values[i] })
-}
-
-func pickRows(x *mat.Dense, indices []int) *mat.Dense {
-	_, d := x.Dims()
-	return mat.NewDense(len(indices), d, slices.Concat(collect(indices, x.RawRowView)...))
 }
 
 // A fileSource is a user's file.

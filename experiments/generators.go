@@ -15,6 +15,7 @@ import (
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/dataset/synthetic"
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/mixture"
 )
 
@@ -95,7 +96,7 @@ func (g *gaussians) draw(seed uint64) (*Sample, error) {
 	}
 	if g.Duplicates > 0 {
 		order := append(indices(len(s.Labels)), make([]int, g.Duplicates)...)
-		s.X, s.Labels = pickRows(s.X, order), pick(s.Labels, order)
+		s.X, s.Labels = linalg.PickRows(s.X, order), pick(s.Labels, order)
 	}
 	return s, nil
 }

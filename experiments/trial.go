@@ -10,6 +10,7 @@ import (
 
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/mixture"
 )
 
@@ -116,7 +117,7 @@ func (t *Trial) coClustering(ctx context.Context) (*mat.SymDense, error) {
 		}
 	default:
 		var responsibilities mat.Dense
-		if err := result.Density().Responsibilities(ctx, &responsibilities, pickRows(t.X, paired)); err != nil {
+		if err := result.Density().Responsibilities(ctx, &responsibilities, linalg.PickRows(t.X, paired)); err != nil {
 			return nil, err
 		}
 		together.SymOuterK(1, &responsibilities)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/rows"
 )
 
 // Marginal returns the mixture of the given columns, in the given order.
@@ -81,7 +82,7 @@ func (m *Mixture) checkColumns(columns []int) error {
 // checkValues holds a row to the limit that scoring does.
 func checkValues(row []float64) error {
 	for j, x := range row {
-		if math.Abs(x) > 1e150 {
+		if math.Abs(x) > rows.MaxMagnitude {
 			return fmt.Errorf("column %d holds %g: want a number within ±1e150, or NaN if it is missing", j+1, x)
 		}
 	}

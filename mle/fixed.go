@@ -33,7 +33,7 @@ func (f Fixed) check(k, d int, noise bool) error {
 		}
 	}
 	for _, c := range sortedKeys(f.Means) {
-		if mean := f.Means[c]; len(mean) != d || !(floats.Norm(mean, math.Inf(1)) <= 1e150) || floats.HasNaN(mean) {
+		if mean := f.Means[c]; len(mean) != d || !(floats.Norm(mean, math.Inf(1)) <= rows.MaxMagnitude) || floats.HasNaN(mean) {
 			return fmt.Errorf("the fixed mean of component %d needs %d finite numbers", c, d)
 		}
 	}

@@ -15,9 +15,6 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
-// firstNoise is the share of the rows that noise gets at a start that has none.
-const firstNoise = 0.05
-
 // rule is the M-step. The engine does the E-step (9.23) and gathers each component's count,
 // mean and scatter.
 type rule struct {
@@ -64,7 +61,7 @@ func (r rule) Update(summary *pass.Summary, previous *engine.Model) (*engine.Mod
 	if r.noise != nil {
 		counts = append(counts, summary.Noise)
 		if previous == nil && summary.Noise == 0 {
-			counts[k] = firstNoise * floats.Sum(counts)
+			counts[k] = engine.FirstNoise * floats.Sum(counts)
 		}
 	}
 	weights := r.fixed.weights(counts)

@@ -37,16 +37,11 @@ func (f Form) MinDof(d int) float64 {
 // Project returns the matrix of this form that has the same tr(Λm) for every Λ of the
 // form: m itself, its diagonal, or the mean of its diagonal.
 func (f Form) Project(m []float64, d int) []float64 {
-	if f == Full && len(m) == d*d {
-		return slices.Clone(m)
+	if f == Full {
+		return linalg.Dense(m, d)
 	}
 	diagonal := linalg.Diagonal(m, d)
-	switch f {
-	case Full:
-		full := make([]float64, d*d)
-		linalg.AddDiagonal(full, 1, diagonal)
-		return full
-	case Spherical:
+	if f == Spherical {
 		return slices.Repeat([]float64{floats.Sum(diagonal) / float64(d)}, d)
 	}
 	return diagonal

@@ -6,6 +6,9 @@ const (
 	MaxComponents = 10_000
 )
 
+// MaxMagnitude is the limit on values and weights, so that sums of their squares are finite.
+const MaxMagnitude = 1e150
+
 // A Source is a table of numbers that can be read many times, in any order.
 // NaN marks a missing value.
 type Source interface {

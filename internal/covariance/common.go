@@ -122,7 +122,7 @@ func (t *rotatedScatters) bestRotation(p, q int) (c, s, fall float64) {
 	}
 	a /= 2
 	r := math.Sqrt(a*a + b*b)
-	if !isPositive(r) {
+	if !linalg.IsPositive(r) {
 		return 1, 0, 0
 	}
 	// Each branch avoids the cancellation in r - |a|.

@@ -120,7 +120,7 @@ func (s *solver) loadFloor(floor []float64) error {
 		return fmt.Errorf("the covariance floor has %d entries for %d columns", len(floor), s.d)
 	}
 	for j, f := range floor {
-		if !isPositive(f) {
+		if !linalg.IsPositive(f) {
 			return fmt.Errorf("the covariance floor of column %d is %v: it must be positive and finite", j+1, f)
 		}
 	}

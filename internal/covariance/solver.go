@@ -221,8 +221,6 @@ func (s *solver) stopRule(coldTolerance float64, warm stopRule) stopRule {
 
 const epsilon = 0x1p-52
 
-func isPositive(v float64) bool { return v > 0 && v <= math.MaxFloat64 }
-
 func fill[T any](dst []T, value T) {
 	for i := range dst {
 		dst[i] = value

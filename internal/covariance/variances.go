@@ -31,7 +31,7 @@ func (s *solver) fitVariances(variances, spectra []float64) error {
 		}
 	}
 	for i, v := range variances {
-		if !isPositive(v) {
+		if !linalg.IsPositive(v) {
 			return &SingularError{i / s.d}
 		}
 	}
@@ -127,7 +127,7 @@ func (s *solver) updateVolumes(volumes, traces []float64, least float64) (gain f
 	for k, m := range s.moments {
 		weight := float64(s.d) * m.Count
 		volume := max(traces[k]/weight, least)
-		if !isPositive(volume) {
+		if !linalg.IsPositive(volume) {
 			return 0, &SingularError{k}
 		}
 		change := 2 * (volume - volumes[k]) / (volume + volumes[k])

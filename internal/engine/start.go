@@ -253,6 +253,9 @@ func Gaussian(weight float64, mean, whiten []float64, logDet float64) pass.Compo
 	return pass.Component{Offset: offset, Mean: mean, Whiten: whiten}
 }
 
+// FirstNoise is the share of the rows that noise gets at a start that has none.
+const FirstNoise = 0.05
+
 // SetNoise gives the scorer a uniform component.
 func SetNoise(scorer *pass.Scorer, noise mixture.Noise) {
 	scorer.HasNoise, scorer.NoiseLogWidths = true, make([]float64, len(noise.Min))

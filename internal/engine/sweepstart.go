@@ -124,7 +124,6 @@ func sortedCounts(moments []rows.Moments) []float64 {
 
 // open runs a cell from its own model if it has one, and otherwise from the opening.
 func (w *Sweep) open(c *cell, o *opening) (err error) {
-	const firstNoise = 0.05
 	if c.blank, err = c.Rule.Update(&pass.Summary{Moments: []rows.Moments{c.Profile.Total}}, nil); err != nil {
 		return updateError{err}
 	}
@@ -142,7 +141,7 @@ func (w *Sweep) open(c *cell, o *opening) (err error) {
 	for _, groups := range o.groupings {
 		summary := &pass.Summary{Moments: groups}
 		if c.blank.Scorer.HasNoise {
-			summary.Noise = firstNoise * c.stage.data.Weight()
+			summary.Noise = FirstNoise * c.stage.data.Weight()
 		}
 		heats = append(heats, []start{{c.inForm(summary), c.blank}})
 	}

@@ -33,7 +33,7 @@ func EigenTo(values, vectors, m []float64) bool {
 	largest := 0.0
 	for _, v := range m {
 		if v = math.Abs(v); !(v <= largest) {
-			if !isPositive(v) {
+			if !IsPositive(v) {
 				return false
 			}
 			largest = v

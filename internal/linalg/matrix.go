@@ -74,3 +74,13 @@ func Mirror(m []float64, d int) {
 		}
 	}
 }
+
+// PickRows returns a copy of the given rows of x.
+func PickRows(x mat.Matrix, indices []int) *mat.Dense {
+	_, d := x.Dims()
+	picked := mat.NewDense(len(indices), d, nil)
+	for i, row := range indices {
+		mat.Row(picked.RawRowView(i), row, x)
+	}
+	return picked
+}

@@ -17,7 +17,7 @@ func Whiten(cov []float64, d int) (w []float64, logDet float64, ok bool) {
 func WhitenTo(w, cov []float64, d int) (logDet float64, ok bool) {
 	if len(cov) == d {
 		for j, v := range cov {
-			if !isPositive(v) {
+			if !IsPositive(v) {
 				return 0, false
 			}
 			w[j] = 1 / math.Sqrt(v)
@@ -39,7 +39,7 @@ func WhitenRoot(w, root []float64, d int) (logDet float64, ok bool) {
 	for j := range d {
 		unit := root[j*d : (j+1)*d]
 		square := Dot(unit, unit)
-		if !isPositive(square) {
+		if !IsPositive(square) {
 			return 0, false
 		}
 		w[j*d+j] = 1 / math.Sqrt(square)
@@ -55,7 +55,8 @@ func WhitenRoot(w, root []float64, d int) (logDet float64, ok bool) {
 	return -2 * logProduct(w, d+1), true
 }
 
-func isPositive(v float64) bool { return v > 0 && v <= math.MaxFloat64 }
+// IsPositive reports whether v is positive and finite.
+func IsPositive(v float64) bool { return v > 0 && v <= math.MaxFloat64 }
 
 // factorize sets l to the Cholesky factor of cov, with its diagonal entries inverted.
 // It goes column by column, because the dot products of one column are independent.
@@ -63,7 +64,7 @@ func factorize(l, cov []float64, d int) bool {
 	for j := range d {
 		row := l[j*d : j*d+j]
 		pivot := cov[j*d+j] - Dot(row, row)
-		if !isPositive(pivot) {
+		if !IsPositive(pivot) {
 			return false
 		}
 		inverse := 1 / math.Sqrt(pivot)

@@ -10,10 +10,8 @@ import (
 
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/parallel"
+	"github.com/gmm/gmm/rows"
 )
-
-// maxMagnitude is the limit on values and weights, so that their squares are finite.
-const maxMagnitude = 1e150
 
 func emptyColumns(columns []Column) []Column {
 	for j := range columns {
@@ -73,7 +71,7 @@ func (r *reader) fetchChecked(set *kernel.Set, t *Data, i, limit int, columns []
 	valid, complete, allCount := true, true, true
 	if f.weighted {
 		low, high, sum := set.Extent(f.weights)
-		valid, allCount = low >= 0 && high <= maxMagnitude && !math.IsNaN(sum), low > 0
+		valid, allCount = low >= 0 && high <= rows.MaxMagnitude && !math.IsNaN(sum), low > 0
 	}
 	for j := range t.d {
 		line := f.x.Line(j)
@@ -82,7 +80,7 @@ func (r *reader) fetchChecked(set *kernel.Set, t *Data, i, limit int, columns []
 		if math.IsNaN(sum) {
 			all, complete = describe(line[:f.rows], unitWeights(f.rows)), false
 		}
-		valid = valid && all.Min >= -maxMagnitude && all.Max <= maxMagnitude
+		valid = valid && all.Min >= -rows.MaxMagnitude && all.Max <= rows.MaxMagnitude
 		if columns != nil {
 			if !allCount {
 				all = describe(line[:f.rows], f.weights)
@@ -119,12 +117,12 @@ func describe(line, weights []float64) Column {
 func (f *tile) firstFault(offset int) error {
 	for i, w := range f.weights[:f.rows] {
 		row := offset + f.first + i + 1
-		if !(w >= 0 && w <= maxMagnitude) {
-			return fmt.Errorf("row %d has the weight %g: want a number from 0 to %g", row, w, maxMagnitude)
+		if !(w >= 0 && w <= rows.MaxMagnitude) {
+			return fmt.Errorf("row %d has the weight %g: want a number from 0 to %g", row, w, rows.MaxMagnitude)
 		}
 		for j := range f.x.Count {
-			if v := f.x.Line(j)[i]; math.Abs(v) > maxMagnitude {
-				return fmt.Errorf("row %d, column %d holds %g: want a number of size at most %g", row, j+1, v, maxMagnitude)
+			if v := f.x.Line(j)[i]; math.Abs(v) > rows.MaxMagnitude {
+				return fmt.Errorf("row %d, column %d holds %g: want a number of size at most %g", row, j+1, v, rows.MaxMagnitude)
 			}
 		}
 	}

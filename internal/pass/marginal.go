@@ -5,6 +5,7 @@ import (
 
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/parallel"
+	"github.com/gmm/gmm/internal/special"
 )
 
 // A marginal is what integrating a component over any of its columns needs.
@@ -73,9 +74,7 @@ func logIntegral(tails Tails, dof float64, d int) float64 {
 	}
 	b := (dof + float64(d-1)) / 2
 	if b < 30 {
-		numerator, _ := math.Lgamma(b)
-		denominator, _ := math.Lgamma(b + 0.5)
-		return (math.Log(dof)+logPi)/2 + numerator - denominator
+		return (math.Log(dof)+logPi)/2 + special.LogGamma(b) - special.LogGamma(b+0.5)
 	}
 	// Stirling's series, as the difference of two large Lgamma would lose digits.
 	u := 1 / (b * b)

@@ -8,13 +8,14 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/gmm/gmm/rows"
 )
 
 // Limits on a file.
 const (
 	MaxLineBytes = 16 << 20
 	MaxColumns   = 200_000
-	maxMagnitude = 1e150 // beyond it, a sum of squares may overflow
 )
 
 // blockValues is about how many numbers a block of a binary file holds.
@@ -155,8 +156,8 @@ func valueProblem(value float64, isWeight bool) string {
 	switch {
 	case math.IsInf(value, 0):
 		return fmt.Sprintf("%g: values must be finite (write NaN for a missing one)", value)
-	case math.Abs(value) > maxMagnitude:
-		return fmt.Sprintf("%g is past the limit of ±%g; rescale the column", value, maxMagnitude)
+	case math.Abs(value) > rows.MaxMagnitude:
+		return fmt.Sprintf("%g is past the limit of ±%g; rescale the column", value, rows.MaxMagnitude)
 	case isWeight && math.IsNaN(value):
 		return "the weight is missing"
 	case isWeight && value < 0:
@@ -168,7 +169,7 @@ func valueProblem(value float64, isWeight bool) string {
 // check returns the first bad value in a block of a binary file that begins at row first.
 func (b *Block) check(plan *Plan, first int) error {
 	for i, value := range b.Values {
-		if math.Abs(value) > maxMagnitude {
+		if math.Abs(value) > rows.MaxMagnitude {
 			d := len(plan.Columns)
 			return plan.errorAt(first+i/d, plan.Columns[i%d], valueProblem(value, false))
 		}
