@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/mixture"
 )
@@ -19,7 +21,7 @@ func (b *bench) raceMclust(p *problem, before reading, words ...any) reading {
 func (b *bench) selection() {
 	b.say("`compare.Select` and `gmm select` beside `mclustBIC`. The first two of our times are for the same work as mclust's, " +
 		"with `--no-cv --no-silhouette`; the default adds those two scores. The lower BIC is the better.")
-	t := newTable("Rows × columns", "mclust", "Library", "Command", "Command at its defaults", "Its best BIC", "Our best BIC")
+	t := newTable("Data", "mclust", "Library", "Command", "Command at its defaults", "Its best BIC", "Our best BIC")
 	rival := nothing
 	for p := range b.problemsOf(
 		shape{150, 4, 3, mixture.Full, touching},
@@ -29,21 +31,37 @@ func (b *bench) selection() {
 		shape{10_000, 4, 5, mixture.Full, touching},
 	) {
 		rival = b.raceMclust(p, rival, "select", dataFile)
-		ours := b.clock(func() ([]float64, error) {
-			sweep, err := compare.Select(b.ctx, p.x, nil, &compare.Settings{NoCrossValidation: true, NoSilhouette: true})
-			switch {
-			case err != nil:
-				return nil, err
-			case sweep.Best == nil:
-				return nil, errors.New("select found no sound fit of " + p.String())
-			}
-			return []float64{sweep.Best.BIC}, nil
-		})
-		t.add(p.String(), rival.String(), ours.beside(rival),
-			b.command("select", dataFile, "--no-cv", "--no-silhouette").beside(rival), b.command("select", dataFile).beside(rival),
-			number("%.2f", rival.value(0)), number("%.2f", ours.value(0)))
+		t.add(b.selectionRow(p.String(), p.x, rival)...)
+	}
+	names := []string{"iris", "faithful", "wine"}
+	if b.data != "" {
+		names = append(names, "diabetes", "banknote", "hepta", "tetra")
+	}
+	for name, set := range b.publicSets(names...) {
+		n, d := set.X.Dims()
+		rival = b.race(mclust, "select "+name, "select", dataFile)
+		t.add(b.selectionRow(fmt.Sprintf("%s, %d × %d", name, n, d), set.X, rival)...)
 	}
 	b.print(t)
+}
+
+// selectionRow times the data that were last saved.
+func (b *bench) selectionRow(name string, x *mat.Dense, rival reading) []string {
+	ours := b.clock(func() ([]float64, error) {
+		sweep, err := compare.Select(b.ctx, x, nil, &compare.Settings{NoCrossValidation: true, NoSilhouette: true})
+		switch {
+		case err != nil:
+			return nil, err
+		case sweep.Best == nil:
+			return nil, errors.New("select found no sound fit of " + name)
+		}
+		return []float64{sweep.Best.BIC}, nil
+	})
+	return []string{
+		name, rival.String(), ours.beside(rival),
+		b.command("select", dataFile, "--no-cv", "--no-silhouette").beside(rival), b.command("select", dataFile).beside(rival),
+		number("%.2f", rival.value(0)), number("%.2f", ours.value(0)),
+	}
 }
 
 func (b *bench) bootstrap() {
