@@ -2,16 +2,10 @@ package experiments
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"sync"
 	"time"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/fit"
 )
@@ -37,59 +31,6 @@ func (p *plan) cells() (cells []cell) {
 		}
 	}
 	return cells
-}
-
-// seedOf returns the seed of a replicate. With 48 bits it survives a spreadsheet.
-func (d *design) seedOf(data, replicate int) uint64 {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %q %d", d.Seed, d.data[data].name, replicate))
-	return binary.BigEndian.Uint64(sum[:]) >> 16
-}
-
-// A draw describes the sample of one replicate of one data set.
-type draw struct {
-	Seed          uint64
-	Hash          string // of the sample, or the error that came in its place
-	Rows, Columns int
-	Components    int
-}
-
-// A workbench holds what the cells of a draw share while they run.
-type workbench struct {
-	sample   func() (*Sample, error)
-	baseline func() attempt
-}
-
-// newWorkbench prepares the draw of a cell. Nothing is computed until it is asked for.
-func newWorkbench(ctx context.Context, c cell, threads int) *workbench {
-	w := &workbench{}
-	w.sample = sync.OnceValues(func() (*Sample, error) {
-		sample, err := c.sample(ctx)
-		described := draw{Seed: c.design.seedOf(c.data, c.replicate)}
-		if err != nil {
-			described.Hash = err.Error()
-		} else {
-			described.Hash, described.Components = sample.hash(), sample.Components
-			described.Rows, described.Columns = sample.X.Dims()
-		}
-		*c.draw() = described
-		return sample, err
-	})
-	w.baseline = sync.OnceValue(func() attempt {
-		return cell{c.design, c.data, c.replicate, c.design.baseline}.attempt(ctx, w, threads)
-	})
-	return w
-}
-
-// sample draws the cell's rows, which are the same every time.
-func (c cell) sample(ctx context.Context) (sample *Sample, err error) {
-	err = guard(func() (err error) {
-		sample, err = c.design.data[c.data].draw(ctx, c.design.seedOf(c.data, c.replicate))
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("data: %w", err)
-	}
-	return sample, nil
 }
 
 // guard turns a panic into an error.
@@ -187,41 +128,4 @@ func (c cell) run(ctx context.Context, w *workbench, threads int) record {
 		r.Values = collect(c.design.Metrics, func(m Metric) float64 { return m.ofFailure(c.draw()) })
 	}
 	return r
-}
-
-// ofFailure returns the value of a metric in a failed cell.
-func (m Metric) ofFailure(d *draw) float64 {
-	if m.onFailure == nil || m.Name == "true_k" && d.Components == 0 {
-		return math.NaN()
-	}
-	return *m.onFailure
-}
-
-func (r *record) keepSteps(steps []step, wanted details) {
-	if wanted.has(Weights) {
-		r.Counts = collect(steps, func(s step) numbers { return s.counts })
-	}
-	if wanted.has(Trace) {
-		r.Traces = map[string]numbers{}
-		for i, name := range wanted.Traced {
-			r.Traces[name] = collect(steps, func(s step) float64 { return s.values[i] })
-		}
-	}
-}
-
-func (r *record) keepFit(ctx context.Context, t *Trial, wanted details) error {
-	if wanted.has(Clusters, Boundaries) && t.mixture() != nil {
-		r.Model = modelOf(t.mixture(), t.Clusters)
-	}
-	if wanted.has(Posterior) {
-		r.Posterior = t.posterior()
-	}
-	if wanted.has(CoClustering) {
-		together, err := t.coClustering(ctx)
-		if err != nil {
-			return err
-		}
-		r.CoClustering = mat.DenseCopyOf(together).RawMatrix().Data
-	}
-	return nil
 }

@@ -101,15 +101,6 @@ func (g *gaussians) draw(seed uint64) (*Sample, error) {
 	return s, nil
 }
 
-// indices returns 0 to n-1.
-func indices(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}
-
 // withTest returns the sample of some rows, with fresh ones from the same mixture held out.
 func withTest(truth *mixture.Mixture, x *mat.Dense, labels []int, testRows int, seed uint64) *Sample {
 	s := &Sample{X: x, Labels: labels, Components: truth.Len(), Columns: dataset.DefaultNames(truth.Dim())}

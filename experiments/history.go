@@ -61,5 +61,3 @@ func (h history) winner(t *Trial) []step {
 	}
 	return h[best]
 }
-
-func last[T any](items []T) T { return items[len(items)-1] }

@@ -2,33 +2,11 @@ package experiments
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/gmm/gmm/experiments/internal/interval"
 )
-
-var statistics = map[Statistic]func([]float64) interval.Estimate{Mean: interval.Mean, Share: interval.Share, Median: interval.Median}
-
-func (m *Metric) estimate(values []float64) interval.Estimate {
-	e := statistics[m.Statistic](values)
-	if m.within != nil {
-		e.Low, e.High = max(e.Low, m.within[0]), min(e.High, m.within[1])
-	}
-	return e
-}
-
-// merit returns the value with the sign that makes higher better. NaN is the worst of all.
-func (m *Metric) merit(value float64) float64 {
-	switch {
-	case math.IsNaN(value):
-		return math.Inf(-1)
-	case m.Better == Lower:
-		return -value
-	}
-	return value
-}
 
 // values returns a metric at each seed.
 func (d *design) values(data, method int, metric string) []float64 {

@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -184,104 +185,24 @@ func (d *design) resolveMetrics() error {
 	return checkDistinct("metric", d.metricNames())
 }
 
-func (d *design) resolveViews() error {
-	if d.Views = slices.Clone(d.Views); len(d.Views) == 0 {
-		d.Views = []View{{}}
-	}
-	for i := range d.Views {
-		if err := d.resolveView(&d.Views[i]); err != nil {
-			return fmt.Errorf("view %d: %w", i+1, err)
+// open reads the files, and makes room for the results.
+func (p *plan) open(ctx context.Context) error {
+	shelves := map[string]*shelf{}
+	for _, d := range p.designs {
+		dir := d.study.Dir
+		if shelves[dir] == nil {
+			shelves[dir] = &shelf{dir: dir, tables: map[string]table{}}
 		}
-	}
-	return nil
-}
-
-var kinds = []Kind{Summary, Trend, Optimum, Spread, Trace, Weights, Clusters, Boundaries, Posterior, CoClustering}
-
-func (k Kind) overSeeds() bool  { return k.hasX() || k == Spread }
-func (k Kind) hasMetrics() bool { return k.overSeeds() || k == Trace }
-func (k Kind) hasX() bool       { return k == Summary || k == Trend || k == Optimum }
-
-func (d *design) resolveView(v *View) error {
-	switch v.Kind = cmp.Or(v.Kind, Summary); {
-	case !slices.Contains(kinds, v.Kind):
-		return unknown("kind", v.Kind, kinds)
-	case v.X+v.XLabel != "" && !v.Kind.hasX():
-		return fmt.Errorf("x does not apply to the kind %s", v.Kind)
-	case v.Metrics != nil && !v.Kind.hasMetrics():
-		return fmt.Errorf("metrics do not apply to the kind %s", v.Kind)
-	case v.Headline != "" && !v.Kind.overSeeds():
-		return fmt.Errorf("headline does not apply to the kind %s", v.Kind)
-	case v.Seeds != 0 && v.Kind != Trace:
-		return fmt.Errorf("seeds does not apply to the kind %s", v.Kind)
-	case v.Seeds < 0 || v.Seeds > d.Seeds:
-		return fmt.Errorf("seeds is %d, but must be from 1 to the experiment's %d", v.Seeds, d.Seeds)
-	}
-	if err := cmp.Or(choose("data set", &v.Data, d.dataNames()), choose("method", &v.Methods, d.methodNames())); err != nil {
-		return err
-	}
-	if v.Kind.hasMetrics() {
-		if err := choose("metric", &v.Metrics, d.metricNames()); err != nil {
-			return err
-		}
-	}
-	if v.Headline != "" && !slices.Contains(v.Metrics, v.Headline) {
-		return unknown("headline", v.Headline, v.Metrics)
-	}
-	for _, m := range d.metricsOf(*v) {
-		if m.Better == "" && (v.Kind == Optimum || v.Kind == Spread) {
-			return fmt.Errorf("the kind %s needs metrics with a better end, and %s has none", v.Kind, m.Name)
-		}
-	}
-	if v.Kind.hasX() {
-		return d.resolveX(v)
-	}
-	return nil
-}
-
-// choose checks that the chosen names are known. No names mean all.
-func choose(what string, chosen *[]string, known []string) error {
-	if len(*chosen) == 0 {
-		*chosen = known
-		return nil
-	}
-	for _, name := range *chosen {
-		if !slices.Contains(known, name) {
-			return unknown(what, name, known)
-		}
-	}
-	return checkDistinct(what, *chosen)
-}
-
-func (d *design) resolveX(v *View) error {
-	sizes := map[string]int{}
-	count := func(shown bool, grid Grid) {
-		for key, values := range grid {
-			if shown {
-				sizes[key] = max(sizes[key], len(values))
+		for _, v := range d.data {
+			if v.source == nil {
+				continue
+			}
+			if err := v.source.open(ctx, shelves[dir]); err != nil {
+				return fmt.Errorf("experiment %s: data %q: %w", d.Name, v.label(""), err)
 			}
 		}
+		d.draws = make([]draw, len(d.data)*d.Seeds)
+		d.cells = make([]record, len(d.draws)*len(d.methods))
 	}
-	for _, data := range d.Data {
-		count(slices.Contains(v.Data, data.Name), data.Grid)
-	}
-	for _, m := range d.Methods {
-		count(slices.Contains(v.Methods, m.Name), m.Grid)
-	}
-	switch keys := sortedKeys(sizes); {
-	case v.X != "" && sizes[v.X] == 0:
-		return unknown("grid parameter", v.X, keys)
-	case v.X == "" && len(keys) > 0:
-		v.X = slices.MaxFunc(keys, func(a, b string) int { return sizes[a] - sizes[b] })
-	case v.X == "" && v.Kind != Summary:
-		return fmt.Errorf("the kind %s needs a grid", v.Kind)
-	}
-	v.XLabel = cmp.Or(v.XLabel, v.X)
 	return nil
-}
-
-// metricsOf returns the metrics that a view shows.
-func (d *design) metricsOf(v View) []*Metric {
-	names := d.metricNames()
-	return collect(v.Metrics, func(name string) *Metric { return &d.Metrics[slices.Index(names, name)] })
 }

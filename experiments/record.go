@@ -1,22 +1,15 @@
 package experiments
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
+	"context"
 	"fmt"
-	"io"
-	"os"
-	"reflect"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
-	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/mixture"
 )
 
@@ -84,46 +77,31 @@ func (m *model) mixture() (*mixture.Mixture, error) {
 	return mixture.New(m.Structure, m.Weights, m.Means, m.Covariances)
 }
 
-// programHash returns the SHA-256 of the running executable. Unlike a version number, it
-// changes with uncommitted edits and with users' own functions, and stays the same from one
-// "go run" to the next.
-var programHash = sync.OnceValues(func() (string, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return "", err
+func (r *record) keepSteps(steps []step, wanted details) {
+	if wanted.has(Weights) {
+		r.Counts = collect(steps, func(s step) numbers { return s.counts })
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
+	if wanted.has(Trace) {
+		r.Traces = map[string]numbers{}
+		for i, name := range wanted.Traced {
+			r.Traces[name] = collect(steps, func(s step) float64 { return s.values[i] })
+		}
 	}
-	defer func() { _ = file.Close() }()
-	h := sha256.New()
-	_, err = io.Copy(h, file)
-	return hex.EncodeToString(h.Sum(nil)), err
-})
-
-// key hashes everything that a cell's record depends on.
-func (c cell) key(program string) string {
-	parts := []any{program, kernel.Name(), c.draw().Hash, c.draw().Seed, c.design.methods[c.method].identity(), c.details()}
-	if c.design.baseline >= 0 {
-		parts = append(parts, c.method == c.design.baseline, c.design.methods[c.design.baseline].identity())
-	}
-	for _, m := range c.design.Metrics {
-		parts = append(parts, m.Name, m.Statistic == Share, functionName(m.Measure, m.builtIn))
-	}
-	text, _ := json.Marshal(parts) // the parameters were checked by expand
-	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:16])
 }
 
-func (v *methodVariant) identity() []any {
-	return []any{v.name, v.params, functionName(v.Fit, v.options != nil)}
-}
-
-// functionName tells apart the functions of one program that a user passes under one name.
-func functionName(f any, builtIn bool) string {
-	if builtIn {
-		return ""
+func (r *record) keepFit(ctx context.Context, t *Trial, wanted details) error {
+	if wanted.has(Clusters, Boundaries) && t.mixture() != nil {
+		r.Model = modelOf(t.mixture(), t.Clusters)
 	}
-	return runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name()
+	if wanted.has(Posterior) {
+		r.Posterior = t.posterior()
+	}
+	if wanted.has(CoClustering) {
+		together, err := t.coClustering(ctx)
+		if err != nil {
+			return err
+		}
+		r.CoClustering = mat.DenseCopyOf(together).RawMatrix().Data
+	}
+	return nil
 }

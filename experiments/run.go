@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"sync"
 
 	"github.com/gmm/gmm/experiments/internal/folder"
@@ -102,41 +101,6 @@ func (s *Settings) check() error {
 		return errors.New("a run cannot be both a shard and a merge")
 	}
 	return nil
-}
-
-// open reads the files, and makes room for the results.
-func (p *plan) open(ctx context.Context) error {
-	shelves := map[string]*shelf{}
-	for _, d := range p.designs {
-		dir := d.study.Dir
-		if shelves[dir] == nil {
-			shelves[dir] = &shelf{dir: dir, tables: map[string]table{}}
-		}
-		for _, v := range d.data {
-			if v.source == nil {
-				continue
-			}
-			if err := v.source.open(ctx, shelves[dir]); err != nil {
-				return fmt.Errorf("experiment %s: data %q: %w", d.Name, v.label(""), err)
-			}
-		}
-		d.draws = make([]draw, len(d.data)*d.Seeds)
-		d.cells = make([]record, len(d.draws)*len(d.methods))
-	}
-	return nil
-}
-
-func notesOf(designs ...*design) (notes []string) {
-	for _, d := range designs {
-		for _, v := range d.data {
-			for _, note := range v.notes() {
-				if !slices.Contains(notes, note) {
-					notes = append(notes, note)
-				}
-			}
-		}
-	}
-	return notes
 }
 
 // A runner fits cells, or finds them in journals.

@@ -1,7 +1,6 @@
 package figure
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -69,41 +68,6 @@ func (s *curve) Plot(c draw.Canvas, plt *plot.Plot) {
 			}
 		}
 	}
-}
-
-// placer returns the map from data to the canvas. It keeps infinite values finite, so that
-// lines to them can be clipped.
-func placer(c draw.Canvas, plt *plot.Plot) func(x, y float64) vg.Point {
-	near := func(share float64) float64 { return min(max(share, -1e6), 1e6) }
-	return func(x, y float64) vg.Point {
-		return vg.Point{X: c.X(near(plt.X.Norm(x))), Y: c.Y(near(plt.Y.Norm(y)))}
-	}
-}
-
-// stroke draws the parts of lines that are on the canvas.
-func stroke(c draw.Canvas, style draw.LineStyle, lines ...[]vg.Point) {
-	c.StrokeLines(style, c.ClipLinesXY(lines...)...)
-}
-
-// simplify keeps the lowest and highest of consecutive points within half a point of each
-// other along x, so that the size of a line is bounded by that of the panel.
-func simplify(line []vg.Point) []vg.Point {
-	byY := func(a, b vg.Point) int { return cmp.Compare(a.Y, b.Y) }
-	var kept []vg.Point
-	for len(line) > 0 {
-		n := 1
-		for n < len(line) && math.Abs(float64(line[n].X-line[0].X)) < 0.5 {
-			n++
-		}
-		low, high := slices.MinFunc(line[:n], byY), slices.MaxFunc(line[:n], byY)
-		for i, p := range line[:n] {
-			if p == low || p == high || i == n-1 {
-				kept = append(kept, p)
-			}
-		}
-		line = line[n:]
-	}
-	return slices.Compact(kept)
 }
 
 // A rule is the plotter of a Reference.

@@ -3,11 +3,13 @@ package figure
 import (
 	"errors"
 	"image/color"
-	"math"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/gmm/gmm/mixture"
 )
 
 const (
@@ -135,46 +137,22 @@ func (l legend) draw(c draw.Canvas, t *typesetter, columns int) {
 	}
 }
 
-func rectangle(x0, y0, x1, y1 vg.Length) vg.Path {
-	return vg.Rectangle{Min: vg.Point{X: x0, Y: y0}, Max: vg.Point{X: x1, Y: y1}}.Path()
-}
+// mostListed is the number of components that a legend lists. More are numbered in place.
+const mostListed = 12
 
-// A colorScale maps the numbers from low to high onto shades.
-type colorScale struct {
-	label     string
-	low, high float64
-}
-
-const (
-	shades              = 64
-	barWidth, barHeight = 10, 128
-	scaleLabelRoom      = 6 + labelSize
-)
-
-// shade returns the index of the shade for v, or -1 if v is not finite.
-func (s *colorScale) shade(v float64) int {
-	if !finite(v) {
-		return -1
+// addComponents lists the components of m, and its noise, with their weights.
+func (l *legend) addComponents(m *mixture.Mixture, sample func(k int) entry) {
+	add := func(k int, name string, weight float64) {
+		e := sample(k)
+		e.name, e.share = name, percent(weight)
+		l.add(e)
 	}
-	return int(math.Round((shades - 1) * min(max((v-s.low)/(s.high-s.low), 0), 1)))
-}
-
-func (s *colorScale) size(t *typesetter) vg.Point {
-	ticks := linearTicks(s.low, s.high, 5, false)
-	return vg.Point{X: barWidth + 3 + widest(t.style(tickSize), ticks) + scaleLabelRoom, Y: barHeight}
-}
-
-func (s *colorScale) draw(c draw.Canvas, t *typesetter) {
-	for i := range shades {
-		c.SetColor(sequential(float64(i) / (shades - 1)))
-		c.Fill(rectangle(c.Min.X, c.Y(float64(i)/shades), c.Min.X+barWidth, min(c.Y(float64(i+2)/shades), c.Max.Y)))
+	for k, w := range m.Weights() {
+		if m.Len() <= mostListed {
+			add(k, "cluster "+strconv.Itoa(k), w)
+		}
 	}
-	style := t.style(tickSize)
-	for _, tick := range linearTicks(s.low, s.high, 5, false) {
-		y := c.Y((tick.Value - s.low) / (s.high - s.low))
-		c.FillText(style, vg.Point{X: c.Min.X + barWidth + 3, Y: y - 0.43*tickSize}, tick.Label)
+	if noise, ok := m.Noise(); ok {
+		add(mixture.NoiseCluster, "noise", noise.Weight)
 	}
-	style = t.style(labelSize)
-	style.XAlign, style.Rotation = draw.XCenter, math.Pi/2
-	c.FillText(style, vg.Point{X: c.Max.X, Y: c.Center().Y}, wrapAtMost(style, s.label, barHeight+2*margin, 1))
 }

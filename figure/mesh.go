@@ -6,8 +6,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
 const meshSide = 160
@@ -120,44 +118,4 @@ func chain(segments [][2]plotter.XY) []plotter.XYs {
 		}
 	}
 	return lines
-}
-
-func strokeAll(c draw.Canvas, plt *plot.Plot, style draw.LineStyle, lines []plotter.XYs) {
-	for _, line := range lines {
-		stroke(c, style, placeAll(c, plt, line))
-	}
-}
-
-func placeAll(c draw.Canvas, plt *plot.Plot, xys plotter.XYs) []vg.Point {
-	at, points := placer(c, plt), make([]vg.Point, len(xys))
-	for i, p := range xys {
-		points[i] = at(p.X, p.Y)
-	}
-	return points
-}
-
-// fillCells paints a grid of cells, given row by row with the places of their edges. Equal
-// neighbours in a row are one rectangle. Each overlaps the next, so that no seam shows.
-func fillCells(c draw.Canvas, xs, ys []vg.Length, cells []int, paint func(int)) {
-	const overlap = 0.6
-
-	width := len(xs) - 1
-	reach := func(edges []vg.Length, i int) vg.Length {
-		switch {
-		case i == len(edges)-1:
-			return edges[i]
-		case edges[i+1] < edges[i]:
-			return max(edges[i]-overlap, edges[i+1])
-		}
-		return min(edges[i]+overlap, edges[i+1])
-	}
-	for start := 0; start < len(cells); {
-		row, end := start/width, start+1
-		for end%width != 0 && cells[end] == cells[start] {
-			end++
-		}
-		paint(cells[start])
-		c.Fill(rectangle(xs[start%width], ys[row], reach(xs, end-row*width), reach(ys, row+1)))
-		start = end
-	}
 }

@@ -50,10 +50,6 @@ func Trace(objective string, trace []float64, moves []fit.Move) (*Figure, error)
 	return f, nil
 }
 
-func (p *Points) add(x, y float64, style draw.GlyphStyle) {
-	p.XYs, p.Styles = append(p.XYs, plotter.XY{X: x, Y: y}), append(p.Styles, style)
-}
-
 // iterations returns 1, 2, …, n.
 func iterations(n int) []float64 {
 	xs := make([]float64, n)

@@ -2,13 +2,11 @@ package figure
 
 import (
 	"context"
-	"image/color"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gmm/gmm/internal/special"
 	"github.com/gmm/gmm/mixture"
@@ -136,17 +134,6 @@ func (s *scene) locate(place view) (rows []int, xys plotter.XYs, extent box) {
 	return rows, xys, extent
 }
 
-// cell returns where a point falls when the box is cut into side × side cells.
-func (b box) cell(xy plotter.XY, side int) int {
-	index := func(share float64) int {
-		if share > 0 {
-			return min(int(share*float64(side)), side-1)
-		}
-		return 0
-	}
-	return side*index((xy.X-b.xmin)/(b.xmax-b.xmin)) + index((xy.Y-b.ymin)/(b.ymax-b.ymin))
-}
-
 // points returns the markers of a panel, and the range of all rows.
 func (s *scene) points(ctx context.Context, place view) (*Points, box, error) {
 	rows, xys, extent := s.locate(place)
@@ -169,19 +156,4 @@ func (s *scene) points(ctx context.Context, place view) (*Points, box, error) {
 	}
 	points.ring(func(i int) bool { return !placed(place(s.X, rows[i])) })
 	return points, extent, nil
-}
-
-// ring turns the chosen points into dark rings, drawn over the others.
-func (p *Points) ring(chosen func(i int) bool) {
-	var plain, rings Points
-	for i, xy := range p.XYs {
-		style := p.Styles[i]
-		if chosen(i) {
-			hue := color.NRGBAModel.Convert(style.Color).(color.NRGBA)
-			rings.add(xy.X, xy.Y, draw.GlyphStyle{Color: mix(hue, ink, 0.5), Radius: 1.4 * style.Radius, Shape: draw.RingGlyph{}})
-		} else {
-			plain.add(xy.X, xy.Y, style)
-		}
-	}
-	p.XYs, p.Styles = append(plain.XYs, rings.XYs...), append(plain.Styles, rings.Styles...)
 }

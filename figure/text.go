@@ -2,6 +2,7 @@ package figure
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -137,4 +138,14 @@ func count(n int, noun string) string {
 		noun += "s"
 	}
 	return string(digits) + " " + noun
+}
+
+// percent writes a share to two digits, or more if it would otherwise seem to be everything.
+func percent(share float64) string {
+	digits := 2
+	for digits < 8 && share < 1 && 1-share < 0.51*math.Pow10(-digits) {
+		digits++
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(100*share, 'g', digits, 64), 64)
+	return strconv.FormatFloat(rounded, 'g', -1, 64) + "%"
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/atomicfile"
@@ -84,4 +86,72 @@ func fromFile[T any](path string, read func(io.Reader) (T, error)) (value T, err
 		err = fmt.Errorf("%s: %w", path, err)
 	}
 	return value, err
+}
+
+// encode lays out the whole file: the parameters first, and the long lists last.
+func (m Model) encode() (fields, error) {
+	outcome := m.Common()
+	document := fields{{"format", Format}}
+	if outcome.Method != "" {
+		document = append(document, field{"method", outcome.Method})
+	}
+	document = append(document, field{"covariance", outcome.Mixture.Structure().String()})
+
+	var columns []string
+	for _, name := range m.Columns {
+		columns = append(columns, strings.ToValidUTF8(name, "\ufffd"))
+	}
+	if columns != nil {
+		if err := checkColumns(columns, outcome.Mixture.Dim()); err != nil {
+			return nil, fmt.Errorf("the list of columns %w", err)
+		}
+		document = append(document, field{"columns", columns})
+	}
+	document = append(document, encodeMixture(outcome.Mixture)...)
+
+	own, err := encodeResult(m.Result)
+	if _, bare := m.Result.(*fit.Outcome); err != nil || bare && outcome.Weight == 0 {
+		return document, err
+	}
+	totals := fields{{"total_weight", outcome.Weight}, {"log_likelihood", outcome.LogLikelihood}}
+	return slices.Concat(document, totals, own, encodeOnline(outcome), encodeRun(outcome, columns)), nil
+}
+
+func checkFormat(o object) {
+	if o.has("format") {
+		if format := o.number("format"); format != Format {
+			o.failf("format", "is %g, but this release reads only format %d", format, Format)
+		}
+	}
+}
+
+func decodeModel(o object) (*Model, error) {
+	if checkFormat(o); isClassifier(o) {
+		o.failf("method", "says that this is a classifier, not one mixture; use gmm classify predict, or LoadClassifier")
+	}
+	outcome := fit.Outcome{Mixture: decodeMixture(o)}
+	if !o.ok() {
+		return nil, *o.err
+	}
+	model := &Model{Result: &outcome}
+	if o.has("method") {
+		outcome.Method = o.text("method")
+	}
+	if o.has("columns") {
+		model.Columns = get[[]string](o, "columns", "a list of names")
+		if err := checkColumns(model.Columns, outcome.Mixture.Dim()); err != nil {
+			o.failf("columns", "%w", err)
+		}
+	}
+	// Without these keys the file is from another tool, and only its parameters are taken.
+	if o.has("total_weight") || o.has("posterior") {
+		outcome.Weight, outcome.LogLikelihood = o.positive("total_weight"), o.number("log_likelihood")
+		decodeRun(o, &outcome)
+		decodeOnline(o, &outcome)
+		model.Result = decodeResult(o, outcome)
+	}
+	if !o.ok() {
+		return nil, *o.err
+	}
+	return model, nil
 }

@@ -1,0 +1,48 @@
+package experiments
+
+import (
+	"maps"
+	"slices"
+)
+
+// collect returns f of each item.
+func collect[T, U any](items []T, f func(T) U) []U {
+	out := make([]U, len(items))
+	for i, item := range items {
+		out[i] = f(item)
+	}
+	return out
+}
+
+// pick returns the values at some indices, or nil if there are no values.
+func pick[T any](values []T, indices []int) []T {
+	if values == nil {
+		return nil
+	}
+	return collect(indices, func(i int) T { return values[i] })
+}
+
+// indices returns 0 to n-1.
+func indices(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+func last[T any](items []T) T { return items[len(items)-1] }
+
+// repeated returns the first name that two items share.
+func repeated[T any](items []T, name func(T) string) (string, bool) {
+	seen := map[string]bool{}
+	for _, item := range items {
+		if seen[name(item)] {
+			return name(item), true
+		}
+		seen[name(item)] = true
+	}
+	return "", false
+}
+
+func sortedKeys[M ~map[string]V, V any](m M) []string { return slices.Sorted(maps.Keys(m)) }
