@@ -91,7 +91,7 @@ type selection struct {
 
 func selectColumns(schema format.Schema, o *Options) (*selection, error) {
 	s := &selection{header: newHeader(schema), uses: map[int]string{}}
-	s.plan = format.Plan{Names: s.names, KeepEmpty: o.EveryRow, Threads: o.Threads}
+	s.plan = format.Plan{Names: s.names, KeepEmpty: o.EveryRow, Logs: o.Logs, Threads: o.Threads}
 	var labelErr, weightErr error
 	s.plan.Label, labelErr = s.claim("--label", o.Label)
 	s.plan.Weight, weightErr = s.claim("--weights", o.Weights)
@@ -160,9 +160,9 @@ func (s *selection) chooseValues(o *Options) error {
 	if len(o.Match) == 0 {
 		s.automatic = true
 		s.chooseKinds(format.Numeric, format.Empty)
-		if j := slices.IndexFunc(s.Columns, func(c format.Column) bool { return c.Unique }); slices.Contains(s.plan.Columns, j) {
+		if i := slices.IndexFunc(s.plan.Columns, func(j int) bool { return s.Columns[j].Unique }); i >= 0 {
 			s.notes = append(s.notes, fmt.Sprintf("column %s is used, though it holds whole numbers that never repeat; "+
-				"if it is an identifier, leave it out with --ignore", format.Quote(s.names[j])))
+				"if it is an identifier, leave it out with --ignore", format.Quote(s.names[s.plan.Columns[i]])))
 		}
 		return nil
 	}

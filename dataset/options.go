@@ -10,14 +10,8 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
-// Limits on a file. Of its columns, at most rows.MaxColumns can be read.
-const (
-	MaxLineBytes   = format.MaxLineBytes
-	MaxFileColumns = format.MaxColumns
-)
-
 // NoFooter, as Options.Footer, says that the last rows are data even if one of them looks like
-// a row of totals, which is otherwise an error.
+// a row of totals or means, which is otherwise an error.
 const NoFooter = -1
 
 // Options say what to read, and how. Nil or zero options read every column of numbers.
@@ -37,12 +31,15 @@ type Options struct {
 
 	// EveryRow keeps a row whose fields are all empty, as missing values, so that results line
 	// up with their input. Otherwise such a row is skipped, with a note. It also accepts a
-	// row of totals.
+	// row of totals or means.
 	EveryRow bool
 
 	// KeepOthers, with Match, also reads as text the columns that have no other use and are not
 	// ignored, so that the table can be written out again. Open does not support it.
 	KeepOthers bool
+
+	// Logs says that the values are logarithms, and so may be -Inf.
+	Logs bool
 
 	// The layout of delimited text. What is left empty is detected.
 	Separator string // one punctuation character, "tab" or "space"

@@ -225,7 +225,7 @@ func (src *source) ReadRows(dst []float64, first int) error {
 
 // scratchValues is how many values are read at a time when only some columns are wanted.
 // It is enough for the widest row.
-const scratchValues = MaxFileColumns
+const scratchValues = format.MaxColumns
 
 func (src *source) readSegment(dst []float64, seg *segment, first int) error {
 	at := seg.offset + first*seg.width

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/gmm/gmm/dataset/internal/format"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -216,7 +217,7 @@ func TestErrorsNameThePlaceAndTheRemedy(t *testing.T) {
 		{text: "a\x00,\x00b\x00\n\x00", want: "not a table"},
 		{text: gzipped(t, many)[:2000], want: "cut short"},
 		{text: strings.Repeat("1,", rows.MaxColumns) + "1\n", want: "limit of 20000"},
-		{text: strings.Repeat("1,", MaxFileColumns) + "1\n", want: "limit of 200000"},
+		{text: strings.Repeat("1,", format.MaxColumns) + "1\n", want: "limit of 200000"},
 	} {
 		_, err := readText(t, c.text, c.options)
 		if assert.Error(t, err, c.want) {
@@ -282,6 +283,40 @@ func TestShuffledRowNumbers(t *testing.T) {
 	}
 }
 
+func TestSerialNumbersUnderAnyName(t *testing.T) {
+	type row struct {
+		A       float64
+		Subject int64
+	}
+	for name, c := range map[string]struct {
+		value func(i int) int
+		want  []string
+	}{
+		"serial":       {func(i int) int { return 1001 + i }, []string{"A"}},
+		"some dropped": {func(i int) int { return 1001 + i*3/2 }, []string{"A"}},
+		"doses":        {func(i int) int { return 5 * i }, []string{"A", "Subject"}},
+		"sorted ages":  {func(i int) int { return 20 + i/2 }, []string{"A", "Subject"}},
+		"sorted wages": {func(i int) int { return 20_000 + i*i }, []string{"A", "Subject"}},
+	} {
+		rows := make([]row, 100)
+		for i := range rows {
+			rows[i] = row{2.5, int64(c.value(i))}
+		}
+		for _, file := range []string{
+			parquetText(t, rows),
+			"A,Subject\n" + lines(100, func(i int) string { return fmt.Sprint("2.5,", c.value(i)) }),
+			"Subject;A\n" + lines(100, func(i int) string { return fmt.Sprint(c.value(i), ",0;2,5") }),
+		} {
+			table, err := readText(t, file, Options{})
+			require.NoError(t, err)
+			assert.ElementsMatch(t, c.want, table.Columns, name)
+		}
+	}
+	table, err := readText(t, lines(30, func(i int) string { return fmt.Sprint(i, " ", 1001+i) }), Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"x2"}, table.Columns, "the last numeric column stays")
+}
+
 func TestRowNamesThatRWroteTwice(t *testing.T) {
 	table, err := readText(t, ",X,a\n"+lines(50, func(i int) string { return fmt.Sprintf("%d,%d,2.5", i+1, 1+i*37%50) }), Options{})
 	require.NoError(t, err)
@@ -308,6 +343,41 @@ func TestTotalsAreNotFitted(t *testing.T) {
 	}
 	_, err := readText(t, strings.Repeat("1\n-1\n", 20)+"1\n1\n", Options{})
 	assert.NoError(t, err, "a sum met by chance")
+}
+
+func TestMeansAreNotFitted(t *testing.T) {
+	body := "who,a,b,c\n" + lines(30, func(i int) string { return fmt.Sprintf("p,%d.5,%d,7", i*7%30, i*i%17) }) + "p,,1,7\n"
+	for footer, want := range map[string]string{ // b has the mean 243/31
+		"Average,15,7.838709677,7":                                  "row 32 is the mean of the first 31 rows.* --footer 1,",
+		"Mittelwert,15,7.8387,":                                     "row 32 is the mean.* --footer 1,",
+		"n,30,31,31\nmin,0.5,0,7\nmean,15,7.83871,7\nmax,29.5,16,7": "row 34 is the mean of the first 31 rows.* --footer 4,",
+	} {
+		paths := writeFiles(t, body+footer)
+		_, err := ReadFiles(t.Context(), paths, nil)
+		assert.Regexp(t, want, err)
+		_, errs := openShared(t, 3, paths, Options{})
+		assert.Regexp(t, want, errs[0])
+	}
+	for name, text := range map[string]string{
+		"near the mean":      body + "p,15,7.85,7",
+		"ratings":            strings.Repeat(strings.Repeat("1,", 40)+"5\n"+strings.Repeat("5,", 40)+"1\n", 10) + strings.Repeat("3,", 40) + "3",
+		"rare flags":         lines(50, func(i int) string { return strings.Repeat("0,", i) + "1" + strings.Repeat(",0", 50-i) }) + strings.Repeat("0,", 50) + "0",
+		"one row many times": strings.Repeat("0.123456,7.654321\n", 1000),
+	} {
+		_, err := readText(t, text, Options{})
+		assert.NoError(t, err, name)
+	}
+}
+
+func TestLogsMayBeMinusInfinity(t *testing.T) {
+	values := []float64{math.Inf(-1), -math.MaxFloat64}
+	for _, file := range []string{"-inf,-1.7976931348623157e308", npyText("'<f8'", "False", "(1, 2)", values)} {
+		table, err := readText(t, file, Options{Logs: true})
+		require.NoError(t, err)
+		assert.Equal(t, values, table.X.RawRowView(0))
+	}
+	_, err := readText(t, "Inf,1", Options{Logs: true})
+	assert.ErrorContains(t, err, "finite")
 }
 
 func TestFooterIsCutFromAnySource(t *testing.T) {

@@ -4,27 +4,42 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
-	// tailRows is how far from the end a row of totals is looked for: means may follow it.
-	tailRows = 4
+	// footerRows is how far from the end a row of totals or means is looked for: pandas'
+	// describe has eight rows.
+	footerRows = 8
 
-	// leastSummed is how many rows it takes to believe that a sum is not chance.
+	// tailRows is how many of the last rows are kept. Those above a footer show the spread.
+	tailRows = 20
+
+	// leastSummed is how many rows it takes to believe that a sum or a mean is not chance.
 	leastSummed = 9
 
-	// totalTolerance allows for a spreadsheet that adds exact values and saves rounded ones.
-	totalTolerance = 1e-3
+	// hiddenDigits is the relative error of a spreadsheet that adds exact values and saves
+	// rounded ones.
+	hiddenDigits = 1e-3
+
+	// mostChance is the probability below which a last row at the mean is not taken for data. For
+	// a footer of n rows it is divided by n³, so that all of them add little to the false alarms.
+	mostChance = 1e-4
 )
 
-// An ending is what it takes to tell whether a file ends with a spreadsheet's totals.
+// An ending is what it takes to tell whether a file ends with a spreadsheet's totals or means.
 type ending struct {
-	Rows        int
-	Sums, Sizes []float64 // of the values, and of their magnitudes
-	Tail        []float64 // the last rows
+	Rows              int
+	Sums, Sizes, Gaps []float64 // of each column: Σ x, Σ |x| and the missing values
+	Tail              []float64 // the last rows
 }
 
-func newEnding(d int) *ending { return &ending{Sums: make([]float64, d), Sizes: make([]float64, d)} }
+func newEnding(d int) *ending {
+	return &ending{Sums: make([]float64, d), Sizes: make([]float64, d), Gaps: make([]float64, d)}
+}
 
 func (e *ending) add(values []float64) {
 	e.count(values, 1)
@@ -37,7 +52,9 @@ func (e *ending) count(values []float64, sign int) {
 	e.Rows += sign * len(values) / len(sums)
 	for row := range slices.Chunk(values, len(sums)) {
 		for j, value := range row {
-			if !math.IsNaN(value) {
+			if math.IsNaN(value) {
+				e.Gaps[j] += s
+			} else {
 				sums[j] += s * value
 				sizes[j] += s * math.Abs(value)
 			}
@@ -53,19 +70,28 @@ func (e *ending) extendTail(values []float64) {
 // merge adds the ending of the rows that follow.
 func (e *ending) merge(next *ending) {
 	e.Rows += next.Rows
-	for j := range e.Sums {
-		e.Sums[j] += next.Sums[j]
-		e.Sizes[j] += next.Sizes[j]
-	}
+	floats.Add(e.Sums, next.Sums)
+	floats.Add(e.Sizes, next.Sizes)
+	floats.Add(e.Gaps, next.Gaps)
 	e.extendTail(next.Tail)
 }
 
-// check returns an error if one of the last rows adds up those above it. It uses up the ending.
+// check returns an error if the last rows hold the sum or the mean of those above them. It uses
+// up the ending.
 func (e *ending) check() error {
-	for i, row := range slices.Backward(slices.Collect(slices.Chunk(e.Tail, len(e.Sums)))) {
-		if e.count(row, -1); e.Rows >= leastSummed && e.isTotal(row) {
-			return fmt.Errorf("row %d is the sum of the rows above it; if it is a total, remove it or give --footer %d, "+
-				"and if it is data, give --footer 0", e.Rows+1, len(e.Tail)/len(row)-i)
+	tail := slices.Collect(slices.Chunk(e.Tail, len(e.Sums)))
+	for n := 1; n <= footerRows && e.Rows > leastSummed; n++ {
+		above, footer := tail[:len(tail)-n], tail[len(tail)-n:]
+		e.count(footer[0], -1)
+		for i, row := range footer {
+			what := "sum"
+			if e.chanceOfMean(row, above) < mostChance/float64(n*n*n) {
+				what = "mean"
+			} else if !e.isTotal(row) {
+				continue
+			}
+			return fmt.Errorf("row %d is the %s of the first %d rows; if it is a summary, remove it or give --footer %d, "+
+				"and if it is data, give --footer 0", e.Rows+1+i, what, e.Rows, n)
 		}
 	}
 	return nil
@@ -78,11 +104,49 @@ func (e *ending) isTotal(row []float64) bool {
 	for j, value := range row {
 		switch size := math.Abs(value); {
 		case math.IsNaN(value):
-		case math.Abs(e.Sums[j]-value) > totalTolerance*size:
+		case math.Abs(e.Sums[j]-value) > hiddenDigits*size:
 			votes--
 		case size > 4*e.Sizes[j]/float64(e.Rows):
 			votes++
 		}
 	}
 	return votes > 0
+}
+
+// chanceOfMean estimates the probability that a row of data lies as near the mean as this one.
+// It is 1 unless every value is its column's mean, to the digits that it has. A value falls
+// within h with a probability of about h over the spread; coarse ones, such as ratings, do not count.
+func (e *ending) chanceOfMean(row []float64, above [][]float64) float64 {
+	chance := 1.0
+	for j, value := range row {
+		if math.IsNaN(value) {
+			continue
+		}
+		mean := e.Sums[j] / (float64(e.Rows) - e.Gaps[j])
+		spread, gap, rounding := meanDistance(above, j, mean), math.Abs(value-mean), lastPlace(value)/2
+		if !(gap <= rounding+hiddenDigits*spread+1e-12*math.Abs(mean)) {
+			return 1
+		}
+		if p := max(gap, rounding) / spread; p < 0.25 {
+			chance *= p
+		}
+	}
+	return chance
+}
+
+// meanDistance returns how far a column's values lie from a centre, or 0 if it has none.
+func meanDistance(rows [][]float64, column int, centre float64) float64 {
+	var sum, n float64
+	for _, row := range rows {
+		if !math.IsNaN(row[column]) {
+			sum, n = sum+math.Abs(row[column]-centre), n+1
+		}
+	}
+	return sum / max(n, 1)
+}
+
+// lastPlace returns the unit of a number's last decimal, or 1 if it is whole.
+func lastPlace(value float64) float64 {
+	_, decimals, _ := strings.Cut(strconv.FormatFloat(value, 'f', -1, 64), ".")
+	return math.Pow10(-len(decimals))
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +16,6 @@ import (
 // proportionsFlags are the flags of gmm proportions.
 type proportionsFlags struct {
 	dataFlags
-	logs     bool
 	settings mle.ProportionsSettings
 	output   string
 }
@@ -36,7 +34,7 @@ under that component. The result is CSV: component, weight.`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return f.run(cmd.Context(), c, paths) },
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&f.logs, "log", false, "the values are log-likelihoods")
+	flags.BoolVar(&f.Logs, "log", false, "the values are log-likelihoods, which may be -inf")
 	addStoppingFlags(flags, &f.settings.MaxIterations, &f.settings.Tolerance)
 	flags.StringVarP(&f.output, "output", "o", "", "write to this `file`, and not to standard output")
 	endSection(flags, "Flags")
@@ -83,15 +81,12 @@ func (f *proportionsFlags) takeLogs(table *dataset.Table) error {
 			switch {
 			case math.IsNaN(x):
 				return fmt.Errorf("row %d, column %q is missing, but every likelihood is needed", i+1, table.Columns[j])
-			case f.logs:
+			case f.Logs:
 			case x < 0:
 				return fmt.Errorf("row %d, column %q: %g is not a likelihood; for logarithms, give --log", i+1, table.Columns[j], x)
 			default:
 				row[j] = math.Log(x)
 			}
-		}
-		if math.IsInf(slices.Max(row), -1) && (table.Weights == nil || table.Weights[i] > 0) {
-			return fmt.Errorf("row %d is impossible under every component", i+1)
 		}
 	}
 	return nil

@@ -168,6 +168,7 @@ func TestProportionsOfTwoUrns(t *testing.T) {
 	assert.Regexp(t, `^component,weight\nurn_a,0\.(59999|60000)\d+\nurn_b,0\.(39999|40000)\d+\n$`, got.stdout, got.stderr)
 	logs := tempFile(t, "logs.csv", "a,b\n-1,-900\n-900,-2\n-1,-900\n-3,-900\n")
 	assert.Contains(t, succeed(t, "proportions", logs, "--log").stdout, "a,0.75\n")
+	assert.Contains(t, invoke(t, "a,b\n-1,-inf\n-Inf,-2\n-1,-inf\n-3,-inf\n", "proportions", "-", "--log").stdout, "a,0.75\n")
 	refuse(t, exitFailure, "give --log", "proportions", logs)
 	refuse(t, exitFailure, "row 2 is impossible", "proportions", tempFile(t, "p.csv", "a,b\n0.5,0.2\n0,0\n"))
 }

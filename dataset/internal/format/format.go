@@ -37,7 +37,7 @@ type Column struct {
 	Name string
 	Kind Kind
 
-	// Unique marks a leading numeric column that may be an identifier all the same.
+	// Unique marks a numeric column that may be an identifier all the same.
 	Unique bool
 
 	// Opaque marks a column that cannot be read as text either, such as one of lists.
@@ -70,6 +70,9 @@ type Plan struct {
 
 	// KeepEmpty reads a row of empty fields as missing values, instead of skipping it.
 	KeepEmpty bool
+
+	// Logs accepts values down to -Inf.
+	Logs bool
 
 	// Prompt hands over the rows of a pipe as they arrive, not a full block at a time.
 	Prompt bool
@@ -166,10 +169,15 @@ func valueProblem(value float64, isWeight bool) string {
 	return ""
 }
 
+// isOutOfRange reports whether a value is past the limit.
+func (p *Plan) isOutOfRange(value float64) bool {
+	return value > rows.MaxMagnitude || value < -rows.MaxMagnitude && !p.Logs
+}
+
 // check returns the first bad value in a block of a binary file that begins at row first.
 func (b *Block) check(plan *Plan, first int) error {
 	for i, value := range b.Values {
-		if math.Abs(value) > rows.MaxMagnitude {
+		if plan.isOutOfRange(value) {
 			d := len(plan.Columns)
 			return plan.errorAt(first+i/d, plan.Columns[i%d], valueProblem(value, false))
 		}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -66,69 +64,45 @@ func detectLayout(head []byte, skipped int, options TextOptions) (*layout, error
 	return l, nil
 }
 
-// leastCounted is how many rows it takes to believe that a first column which counts them
-// is an index, whatever its name.
-const leastCounted = 20
-
-var indexName = regexp.MustCompile(`(?i)^(#|(row[ _.]?)?(id|index|idx|no\.?|nr)|row|level_\d+)$`)
-
 func describeColumns(names []string, body table, width int) []Column {
 	columns := make([]Column, width)
-	kinds, numeric := body.kinds(width), 0
-	for _, kind := range kinds {
-		if kind == Numeric {
-			numeric++
-		}
-	}
 	leading := names != nil // no name so far
-	for j, kind := range kinds {
+	for j, kind := range body.kinds(width) {
 		columns[j].Kind = kind
 		if names != nil {
 			columns[j].Name = strings.ToValidUTF8(cleanText(names[j]), "\uFFFD")
 		}
-		name := columns[j].Name
-		leading = leading && name == ""
-		if leading && kind != Empty || savedIndex.MatchString(name) || kind == Numeric && numeric > 1 && body.numbersRows(j, name) {
+		if leading = leading && columns[j].Name == ""; leading && kind != Empty {
 			columns[j].Kind = Index
 		}
 	}
-	j := slices.IndexFunc(columns, func(c Column) bool { return c.Kind != Index })
-	if j >= 0 && columns[j].Kind == Numeric && slices.Contains(kinds[j+1:], Numeric) {
-		first := &columns[j]
-		unique, complete := body.identifies(j)
-		if complete && j == 0 || unique && first.Name == "X" { // what R's read.csv calls saved row names
-			first.Kind = Index
-		}
-		first.Unique = unique
+	if names == nil && body.hasQuotedRowNumbers() {
+		columns[0].Kind = Index
 	}
+	markIndexes(columns, body.wholeNumbers)
 	return columns
 }
 
-// numbersRows reports whether a numeric column only identifies the rows. It does if it comes
-// first and counts them, or if it holds whole numbers that all differ and either has a name
-// such as "id" or, like R's row names, is quoted while the next column is not.
-func (t table) numbersRows(column int, name string) bool {
-	if column == 0 && len(t) >= leastCounted && t.counts(column) {
-		return true
-	}
-	rowNames := column == 0 && name == "" && t[0].fields[0].quoted && !t[0].fields[1].quoted
-	return (rowNames || indexName.MatchString(name)) && t.integers(column) && t.allDifferent(column)
+// hasQuotedRowNumbers reports whether the first column holds R's row names: whole numbers that
+// all differ, in quotes while the next column is not.
+func (t table) hasQuotedRowNumbers() bool {
+	return len(t) > 0 && len(t[0].fields) > 1 && t[0].fields[0].quoted && !t[0].fields[1].quoted && t.integers(0) && t.allDifferent(0)
 }
 
-// identifies reports whether a column holds whole numbers that all differ, though so close
-// together that n measurements would have about n²/(2 × range) ties; and whether they are
-// the numbers of all the rows, from 0 or 1, in any order.
-func (t table) identifies(column int) (unique, complete bool) {
-	if len(t) < leastCounted || !t.integers(column) || !t.allDifferent(column) {
-		return false, false
-	}
-	n, least, most := float64(len(t)), math.Inf(1), 0.0
+// wholeNumbers returns the values of a column, or nil unless all are whole under either decimal mark.
+func (t table) wholeNumbers(column int) (values []float64) {
 	for _, r := range t {
-		value, _ := parseNumber(r.fields[column].text, '.')
-		least, most = min(least, value), max(most, value)
+		text := r.fields[column].text
+		value, ok := parseNumber(text, '.')
+		if !ok {
+			value, ok = parseNumber(text, ',')
+		}
+		if !ok || value != math.Trunc(value) {
+			return nil
+		}
+		values = append(values, value)
 	}
-	const ties = 5
-	return n*n > 2*ties*(most-least), least <= 1 && most-least == n-1
+	return values
 }
 
 // detectDecimal returns the mark under which more fields are numbers. A mark that always has

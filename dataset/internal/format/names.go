@@ -3,16 +3,11 @@ package format
 import (
 	"bytes"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 )
-
-// savedIndex matches the names that pandas and R give to row names which they read back
-// as a column.
-var savedIndex = regexp.MustCompile(`^(Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1|row\.?names)$`)
 
 // isFormula reports whether a spreadsheet would evaluate text, once leading apostrophes and
 // spaces are gone.

@@ -161,14 +161,14 @@ func parseNumber(field []byte, point byte) (float64, bool) {
 func otherMark(point byte) byte { return '.' + ',' - point }
 
 // grouped matches, for each decimal mark, a number whose thousands are set off by the other.
-var grouped = map[byte]*regexp.Regexp{
-	'.': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`),
-	',': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$`),
+var grouped = map[byte]func() *regexp.Regexp{
+	'.': lazyRegexp(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`),
+	',': lazyRegexp(`^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$`),
 }
 
 // parseGrouped reads a number such as 1,234.5.
 func parseGrouped(field []byte, point byte) (float64, bool) {
-	if bytes.IndexByte(field, otherMark(point)) < 0 || !grouped[point].Match(field) {
+	if bytes.IndexByte(field, otherMark(point)) < 0 || !grouped[point]().Match(field) {
 		return 0, false
 	}
 	return parseNumber(bytes.ReplaceAll(field, []byte{otherMark(point)}, nil), point)

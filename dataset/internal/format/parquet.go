@@ -29,8 +29,11 @@ func openParquet(file *io.SectionReader) (*parquetFile, error) {
 		if f.file, err = parquet.OpenFile(file, file.Size(), parquet.SkipBloomFilters(true)); err != nil {
 			return err
 		}
+		if err := f.checkClaims(); err != nil {
+			return err
+		}
 		f.describe()
-		return f.checkClaims()
+		return nil
 	})
 	switch {
 	case err != nil:
@@ -62,13 +65,28 @@ func (f *parquetFile) describe() {
 	for _, c := range f.columns {
 		column := Column{Name: cleanText(c.Name()), Opaque: f.text(c) == nil}
 		switch {
-		case slices.Contains(pandas.Index, any(c.Name())) || savedIndex.MatchString(column.Name):
+		case slices.Contains(pandas.Index, any(c.Name())):
 			column.Kind = Index
 		case !isFlat(c) || f.number(c) == nil || c.Type().Kind() == parquet.Boolean:
 			column.Kind = Text
 		}
 		f.schema.Columns = append(f.schema.Columns, column)
 	}
+	names := make([]string, len(f.columns))
+	markIndexes(f.schema.Columns, func(j int) []float64 { return f.firstIntegers(j, names) })
+}
+
+// firstIntegers returns the first values of a column of integers, and nil for any other.
+func (f *parquetFile) firstIntegers(column int, names []string) (values []float64) {
+	if kind := f.columns[column].Type().Kind(); kind != parquet.Int32 && kind != parquet.Int64 {
+		return nil
+	}
+	plan := Plan{Columns: []int{column}, Weight: None, Label: None, Names: names}
+	_ = f.readRows(&plan, 0, min(f.file.NumRows(), headLines), func(b *Block) error { // reading all rows reports any fault
+		values = append(values, b.Values...)
+		return nil
+	})
+	return values
 }
 
 func isFlat(c *parquet.Column) bool { return c.Leaf() && !c.Repeated() }
@@ -197,13 +215,17 @@ type parquetCursor struct {
 }
 
 func (f *parquetFile) Read(plan Plan, visit func(*Block) error) error {
-	cursors, err := f.cursors(&plan)
+	first, end := plan.span(f.file.NumRows())
+	return f.readRows(&plan, first, end, visit)
+}
+
+func (f *parquetFile) readRows(plan *Plan, first, end int64, visit func(*Block) error) error {
+	cursors, err := f.cursors(plan)
 	if err != nil {
 		return err
 	}
-	first, end := plan.span(f.file.NumRows())
 	step := min(int64(max(blockValues/len(cursors), 64)), end-first)
-	room, values := newBlock(&plan, int(step)), make([]parquet.Value, step)
+	room, values := newBlock(plan, int(step)), make([]parquet.Value, step)
 	var start int64 // the first row of the group
 	for _, group := range f.file.RowGroups() {
 		from, to := max(first, start), min(end, start+group.NumRows())
@@ -221,7 +243,7 @@ func (f *parquetFile) Read(plan Plan, visit func(*Block) error) error {
 					return damagedParquet(err)
 				}
 			}
-			if err := block.check(&plan, int(row)); err != nil {
+			if err := block.check(plan, int(row)); err != nil {
 				return err
 			}
 			if err := visit(block); err != nil {

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/gmm/gmm/rows"
 )
 
 // The use of a field is its place in a row of values, or one of these.
@@ -168,7 +166,7 @@ func (p *parser) store(f field, column, use int) *Error {
 		}
 	}
 	switch {
-	case math.Abs(value) > rows.MaxMagnitude: // scanNumber declines such exponents
+	case p.plan.isOutOfRange(value): // scanNumber declines such exponents
 		return p.errorAt(column, valueProblem(value, false))
 	case !ok && (use == useWeight || !p.plan.Tentative[use]):
 		return p.notNumber(f, column)
