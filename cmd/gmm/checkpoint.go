@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/gmm/gmm/fit"
 )
@@ -16,17 +14,12 @@ func (f *fitFlags) checkCheckpoint(c *console) error {
 	if path == "" {
 		return nil
 	}
-	samePath := func(other string) bool {
-		a, _ := filepath.Abs(path) // without a working folder, nothing can be written anyway
-		b, _ := filepath.Abs(other)
-		return a == b
-	}
 	switch {
 	case c.group() != nil:
 		return usagef("--checkpoint is not supported under MPI; limit a job with --max-iter, and give its model to the next as --start")
 	case path == standardStream:
 		return usagef("--checkpoint needs a file")
-	case slices.ContainsFunc([]string{f.output, f.elbowFigure}, samePath):
+	case samePath(path, f.output) || samePath(path, f.elbowFigure):
 		return usagef("%s is named both as the checkpoint and as an output", path)
 	}
 	if info, err := os.Stat(path); err == nil && info.Size() > 0 {

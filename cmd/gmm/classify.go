@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/floats"
@@ -62,7 +61,7 @@ func (f *trainFlags) register(cmd *cobra.Command) {
 }
 
 // load checks the flags, reads the rows, and completes the settings.
-func (f *trainFlags) load(ctx context.Context, c *console, paths []string) (*dataset.Table, error) {
+func (f *trainFlags) load(ctx context.Context, c *console, paths []string) (table *dataset.Table, err error) {
 	if f.Label == "" {
 		return nil, usagef("--label is missing: name the column of classes")
 	}
@@ -71,25 +70,38 @@ func (f *trainFlags) load(ctx context.Context, c *console, paths []string) (*dat
 		return nil, usagef("--covariance %s is not supported by the classifier: use full or diag", f.settings.Covariance)
 	}
 	equal := slices.Equal(f.priors, []string{"equal"})
-	if f.priors != nil {
-		f.settings.Priors = map[string]float64{}
-	}
-	for i := 0; i < len(f.priors) && !equal; i++ {
-		at := strings.LastIndex(f.priors[i], "=")
-		var prior positive
-		if at < 1 || prior.Set(f.priors[i][at+1:]) != nil || f.settings.Priors[f.priors[i][:at]] != 0 {
-			return nil, usagef("--class-priors has %q: want equal, or CLASS=P once for each class, with P above 0", f.priors[i])
+	if f.priors != nil && !equal {
+		if f.settings.Priors, err = parseClassPriors(f.priors); err != nil {
+			return nil, err
 		}
-		f.settings.Priors[f.priors[i][:at]] = float64(prior)
 	}
 	f.Threads = f.settings.Threads
-	table, err := f.read(ctx, c, paths)
-	for i := 0; err == nil && equal && i < len(table.Labels); i++ {
-		if table.Weights == nil || table.Weights[i] > 0 {
-			f.settings.Priors[table.Labels[i]] = 1
-		}
+	if table, err = f.read(ctx, c, paths); err == nil && equal {
+		f.settings.Priors = equalPriors(table)
 	}
 	return table, err
+}
+
+func parseClassPriors(items []string) (map[string]float64, error) {
+	priors := map[string]float64{}
+	for _, item := range items {
+		class, prior, err := parseAssignment(item)
+		if err != nil || prior <= 0 || priors[class] != 0 {
+			return nil, usagef("--class-priors has %q: want equal, or CLASS=P once for each class, with P above 0", item)
+		}
+		priors[class] = prior
+	}
+	return priors, nil
+}
+
+func equalPriors(table *dataset.Table) map[string]float64 {
+	priors := map[string]float64{}
+	for i, class := range table.Labels {
+		if table.Weights == nil || table.Weights[i] > 0 {
+			priors[class] = 1
+		}
+	}
+	return priors
 }
 
 func newTrainCommand(c *console) *cobra.Command {
@@ -204,10 +216,7 @@ Columns are matched by name, and missing values are integrated out.`,
 		Example: "  gmm classify predict classifier.json new.csv --probabilities",
 		Args:    operands("CLASSIFIER", "DATA..."),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := c.checkOutput(f.output, args...); err != nil {
-				return err
-			}
-			saved, err := modelfile.LoadClassifier(args[0])
+			saved, err := openSaved(cmd.Context(), c, modelfile.LoadClassifier, modelfile.ReadClassifier, f.output, args)
 			if err != nil {
 				return err
 			}

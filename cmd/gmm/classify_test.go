@@ -16,6 +16,7 @@ func TestClassify(t *testing.T) {
 	assert.Len(t, lines, 180)
 	assert.Equal(t, "class,probability,log_density,probability_a,probability_b,probability_c", lines[0])
 	assert.Equal(t, []string{"a,", "c,"}, []string{lines[1][:2], lines[178][:2]})
+	assert.Equal(t, strings.Join(lines, "\n"), invoke(t, contentOf(t, saved), "classify", "predict", "-", wineCSV, "--probabilities").stdout)
 	assert.Contains(t, invoke(t, "", "predict", saved, wineCSV).stderr, "gmm classify predict")
 
 	validated := succeed(t, "classify", "validate", irisCSV, "--label", "species", "--folds", "5")

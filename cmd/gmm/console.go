@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,15 +10,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/gmm/gmm/internal/atomicfile"
 	"github.com/gmm/gmm/internal/mpi"
 )
-
-// standardStream is the path of standard input or output.
-const standardStream = "-"
-
-// isFile reports whether the value of -o names a file, and not standard output.
-func isFile(output string) bool { return output != "" && output != standardStream }
 
 // A console is the world outside one run of the command.
 type console struct {
@@ -49,9 +41,6 @@ func (w *checkedWriter) Write(p []byte) (n int, _ error) {
 	return n, w.err
 }
 
-// printf prints a result.
-func (c *console) printf(format string, args ...any) { fmt.Fprintf(c.stdout, format, args...) }
-
 // note tells the user of things that were done on their behalf.
 func (c *console) note(notes ...string) {
 	for _, note := range notes {
@@ -61,10 +50,12 @@ func (c *console) note(notes ...string) {
 	}
 }
 
-// warn tells the user of a reason to doubt a result.
-func (c *console) warn(warning string) {
-	if c.leads() {
-		fmt.Fprintln(c.stderr, "warning:", printable(warning))
+// warn tells the user of reasons to doubt a result.
+func (c *console) warn(warnings ...string) {
+	for _, warning := range warnings {
+		if c.leads() {
+			fmt.Fprintln(c.stderr, "warning:", printable(warning))
+		}
 	}
 }
 
@@ -92,50 +83,4 @@ func (c *console) interruptibleStdin(ctx context.Context) io.Reader {
 		w.CloseWithError(err)
 	}()
 	return r
-}
-
-// checkOutput refuses, before any long work, a path that cannot be written or that is one
-// of the inputs. An empty path or "-" is standard output.
-func (c *console) checkOutput(path string, inputs ...string) error {
-	if !isFile(path) || !c.leads() {
-		return nil
-	}
-	if existing, err := os.Stat(path); err == nil {
-		if !existing.Mode().IsRegular() && !existing.IsDir() {
-			return nil // to try a pipe would use it up
-		}
-		for _, input := range inputs {
-			if info, err := c.statInput(input); err == nil && os.SameFile(info, existing) {
-				return usagef("the output %s is also an input, and would be overwritten; choose another path", path)
-			}
-		}
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-		}
-		_ = file.Close() // nothing was written
-	}
-	errTrial := errors.New("only a trial")
-	if err := atomicfile.Write(path, func(io.Writer) error { return errTrial }); !errors.Is(err, errTrial) {
-		return err
-	}
-	return nil
-}
-
-func (c *console) statInput(path string) (os.FileInfo, error) {
-	if file, ok := c.stdin.(*os.File); ok && path == standardStream {
-		return file.Stat()
-	}
-	return os.Stat(path)
-}
-
-// output writes a file whole or not at all. An empty path or "-" is standard output.
-func (c *console) output(path string, write func(io.Writer) error) error {
-	switch {
-	case !c.leads():
-		return nil
-	case !isFile(path):
-		return write(c.stdout)
-	}
-	return atomicfile.Write(path, write)
 }

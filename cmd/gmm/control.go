@@ -1,10 +1,8 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math"
-	"strconv"
 
 	"github.com/spf13/pflag"
 
@@ -43,67 +41,7 @@ func addCount(flags *pflag.FlagSet, value *int, name, shorthand string, most int
 	flags.VarP(&count{value, 1, most}, name, shorthand, usage)
 }
 
-// A count is a flag that takes a whole number in a range.
-type count struct {
-	value       *int
-	least, most int
-}
-
-func (c *count) String() string { return strconv.Itoa(*c.value) }
-func (c *count) Type() string   { return "int" }
-
-func (c *count) Set(text string) error {
-	n, err := strconv.ParseFloat(text, 64) // so that 1e6 will do
-	if err != nil || n != math.Trunc(n) || n < float64(c.least) || n > float64(c.most) {
-		return fmt.Errorf("want a whole number from %d to the limit of %d", c.least, c.most)
-	}
-	*c.value = int(n)
-	return nil
-}
-
-// A tolerance is a flag on which 0 means fit.NoTolerance.
-type tolerance float64
-
-func (t *tolerance) String() string { return fmt.Sprint(max(float64(*t), 0)) }
-func (t *tolerance) Type() string   { return "float" }
-
-func (t *tolerance) Set(text string) error {
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(x >= 0) || math.IsInf(x, 0) {
-		return errors.New("want a finite number, 0 or more")
-	}
-	if *t = tolerance(x); x == 0 {
-		*t = fit.NoTolerance
-	}
-	return nil
-}
-
-// A positive is a flag that takes a finite number above 0.
-type positive float64
-
-func (p *positive) String() string { return fmt.Sprint(float64(*p)) }
-func (p *positive) Type() string   { return "float" }
-
-func (p *positive) Set(text string) error {
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(x > 0) || math.IsInf(x, 0) {
-		return errors.New("want a finite number above 0")
-	}
-	*p = positive(x)
-	return nil
-}
-
-// A share is a flag that takes a number between 0 and 1.
-type share float64
-
-func (s *share) String() string { return fmt.Sprint(float64(*s)) }
-func (s *share) Type() string   { return "float" }
-
-func (s *share) Set(text string) error {
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(x > 0 && x < 1) {
-		return errors.New("want a number between 0 and 1, such as 0.05 or 0.95")
-	}
-	*s = share(x)
-	return nil
+// addOutput registers -o for a result that otherwise goes to standard output.
+func addOutput(flags *pflag.FlagSet, path *string) {
+	flags.StringVarP(path, "output", "o", "", "write to this `file`, and not to standard output")
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/pflag"
 
@@ -28,22 +27,13 @@ func (d *dataFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&d.Decimal, "decimal", "", "the decimal `mark`, . or , (default: detected)")
 	flags.StringVar(&d.Header, "header", "", "whether the table begins with column names: `yes|no` (default: detected)")
 	flags.IntVar(&d.Skip, "skip", 0, "skip `N` lines above the table")
-	flags.Var((*footer)(&d.Footer), "footer", "skip `N` lines below the table, such as totals; 0 says that there are none")
+	flags.Var((*footer)(&d.Footer), "footer", "skip `N` lines below the table, such as totals or means; 0 says that there are none")
 }
 
-// A footer is a flag on which 0 means dataset.NoFooter.
-type footer int
-
-func (f *footer) String() string { return strconv.Itoa(max(int(*f), 0)) }
-func (f *footer) Type() string   { return "int" }
-
-func (f *footer) Set(text string) error {
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 0 {
-		return errors.New("want a number of lines")
-	}
-	*f = footer(cmp.Or(n, dataset.NoFooter))
-	return nil
+// addForModel is add for a command that reads new rows for a model.
+func (d *dataFlags) addForModel(flags *pflag.FlagSet) {
+	d.add(flags)
+	flags.Lookup("columns").Usage = "the `columns` that stand for the model's, in its order (default: matched by name)"
 }
 
 // addWeights registers --weights.
@@ -57,26 +47,21 @@ func (d *dataFlags) addLabel(flags *pflag.FlagSet, use string) {
 }
 
 // options returns the checked options for reading the paths.
-func (d *dataFlags) options(ctx context.Context, c *console, paths []string) (*dataset.Options, error) {
+func (d *dataFlags) options(c *console, paths []string) (*dataset.Options, error) {
 	options := d.Options
-	if err := options.Check(); err != nil {
-		return nil, usage(err)
+	options.Stdin = c.stdin
+	if err := cmp.Or(usage(options.Check()), checkStdinOnce(paths)); err != nil {
+		return nil, err
 	}
-	if i := slices.Index(paths, standardStream); i >= 0 {
-		if slices.Contains(paths[i+1:], standardStream) {
-			return nil, usagef("standard input can be read only once")
-		}
-		if isTerminal(c.stdin) {
-			c.note("reading rows from the terminal; end them with Ctrl-D")
-		}
-		options.Stdin = c.interruptibleStdin(ctx)
+	if c.isTyped(paths) {
+		c.note("reading rows from the terminal; end them with Ctrl-D")
 	}
 	return &options, nil
 }
 
 // read reads the files into memory as one table, and prints the notes on it.
 func (d *dataFlags) read(ctx context.Context, c *console, paths []string) (*dataset.Table, error) {
-	options, err := d.options(ctx, c, paths)
+	options, err := d.options(c, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +78,7 @@ func (d *dataFlags) read(ctx context.Context, c *console, paths []string) (*data
 // open opens the files for many passes, and prints the notes on them. Under MPI it gives this
 // process's share of the rows.
 func (d *dataFlags) open(ctx context.Context, c *console, paths []string) (dataset.Source, error) {
-	options, err := d.options(ctx, c, paths)
+	options, err := d.options(c, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -108,9 +93,14 @@ func (d *dataFlags) open(ctx context.Context, c *console, paths []string) (datas
 	return src, nil
 }
 
+// isTyped reports whether some of the rows come from a terminal.
+func (c *console) isTyped(paths []string) bool {
+	return slices.Contains(paths, standardStream) && isTerminal(c.stdin)
+}
+
 // showReading shows a spinner, unless the rows may be being typed.
 func showReading(c *console, paths []string) *progress {
-	if slices.Contains(paths, standardStream) && isTerminal(c.stdin) {
+	if c.isTyped(paths) {
 		return hiddenProgress()
 	}
 	return c.progress("reading", 0)
@@ -122,7 +112,7 @@ func batchRows(width int) int { return min(max(1<<20/max(width, 1), 256), 1<<15)
 // eachBatch goes through the files once, and then prints the notes on them. It first tells begin
 // the columns, and learns from it how many rows to take at a time.
 func (d *dataFlags) eachBatch(ctx context.Context, c *console, paths []string, begin func(dataset.Description) int, visit func(*dataset.Table) error) error {
-	options, err := d.options(ctx, c, paths)
+	options, err := d.options(c, paths)
 	if err != nil {
 		return err
 	}

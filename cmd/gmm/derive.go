@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,8 +10,6 @@ import (
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
 )
-
-const derivedOutputUsage = "write the new model to this `file`, and not to standard output"
 
 func newMarginalCommand(c *console) *cobra.Command {
 	var columns []string
@@ -34,7 +31,7 @@ func newMarginalCommand(c *console) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringSliceVar(&columns, "columns", nil, "the `columns` to keep")
-	cmd.Flags().StringVarP(&output, "output", "o", "", derivedOutputUsage)
+	addOutput(cmd.Flags(), &output)
 	return cmd
 }
 
@@ -61,7 +58,7 @@ Components keep their numbers. For many rows of values, use gmm regress.`,
 		},
 	}
 	cmd.Flags().StringSliceVar(&given, "given", nil, "the known values, each as `COLUMN=VALUE`")
-	cmd.Flags().StringVarP(&output, "output", "o", "", derivedOutputUsage)
+	addOutput(cmd.Flags(), &output)
 	return cmd
 }
 
@@ -70,15 +67,11 @@ func parseGiven(given []string) (columns []string, values []float64, _ error) {
 		return nil, nil, usagef("--given is missing: say which values are known, as COLUMN=VALUE")
 	}
 	for _, item := range given {
-		i := strings.LastIndexByte(item, '=') // a name may have one too
-		if i < 1 {
-			return nil, nil, usagef("--given %q is not COLUMN=VALUE", item)
-		}
-		value, err := parseFinite(item[i+1:])
+		column, value, err := parseAssignment(item)
 		if err != nil {
-			return nil, nil, usagef("--given %s: %w", item, err)
+			return nil, nil, usagef("--given %q is not COLUMN=VALUE: %w", item, err)
 		}
-		columns, values = append(columns, item[:i]), append(values, value)
+		columns, values = append(columns, column), append(values, value)
 	}
 	return columns, values, nil
 }

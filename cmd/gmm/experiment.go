@@ -88,7 +88,7 @@ func (c *console) printTemplate(args []string) error {
 		return usagef("a spec holds one study: give one of %s", strings.Join(studies.Names(), ", "))
 	}
 	spec, err := studies.Spec(args[0])
-	c.printf("%s", spec)
+	fmt.Fprintf(c.stdout, "%s", spec)
 	return usage(err)
 }
 
@@ -133,7 +133,7 @@ func (c *console) printRun(results *experiments.Results, settings *experiments.S
 		c.note(fmt.Sprintf("shard %v is done; when all are, run again without --shard, or with --merge, to write the report", (*shard)(settings)))
 		return
 	}
-	c.printf("%s\n", filepath.Join(dir, "report.html"))
+	fmt.Fprintln(c.stdout, filepath.Join(dir, "report.html"))
 }
 
 // A shard is a flag that takes I/N.

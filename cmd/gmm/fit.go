@@ -10,12 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/dpmm/gibbs"
-	"github.com/gmm/gmm/figure"
-	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/method"
-	"github.com/gmm/gmm/kmeans"
 	"github.com/gmm/gmm/modelfile"
 )
 
@@ -99,18 +95,13 @@ func (f *fitFlags) check(c *console, cmd *cobra.Command, paths []string) error {
 	case f.elbow && f.output == standardStream:
 		return usagef("--elbow is part of the summary, which -o - replaces; use --elbow-figure")
 	}
-	for _, path := range []string{f.elbowFigure, f.coClustering} {
-		if _, err := figure.FormatOf(path); err != nil && path != "" && (path != f.coClustering || filepath.Ext(path) != ".csv") {
-			return usage(err)
-		}
-		if path != "" && filepath.Clean(path) == filepath.Clean(f.output) {
-			return usagef("%s is named for two outputs", path)
-		}
+	err := checkFigure(f.elbowFigure)
+	if filepath.Ext(f.coClustering) != ".csv" {
+		err = cmp.Or(err, checkFigure(f.coClustering))
 	}
-	for _, output := range []string{f.output, f.elbowFigure, f.coClustering} {
-		if err := c.checkOutput(output, append(slices.Clone(paths), f.spec.priorPath)...); err != nil {
-			return err
-		}
+	outputs, inputs := []string{f.output, f.elbowFigure, f.coClustering}, append(slices.Clone(paths), f.spec.priorPath)
+	if err := cmp.Or(err, c.checkOutputs(outputs, inputs)); err != nil {
+		return err
 	}
 	return f.checkCheckpoint(c)
 }
@@ -138,9 +129,9 @@ func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
 		}
 	}
 
-	report := c.stdout
+	var report io.Writer = c.stdout
 	if f.output == standardStream {
-		report = &checkedWriter{w: c.stderr} // only what was asked for by a flag
+		report = c.stderr // only what was asked for by a flag
 	} else {
 		writeSummary(report, model, f.input.Weights != "")
 	}
@@ -155,16 +146,16 @@ func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
 
 // resolve completes the spec with what the data say.
 func (f *fitFlags) resolve(c *console, in *input) (spec method.Spec, err error) {
-	if f.spec.start != nil && in.known != nil {
-		f.spec.Components = cmp.Or(f.spec.Components, f.spec.start.Density().Len())
-	}
-	if in.known != nil {
-		if f.spec.Labels, f.spec.Components, err = knownComponents(c, in.known, f.spec.Components); err != nil {
+	if f.input.known != "" {
+		if f.spec.start != nil {
+			f.spec.Components = cmp.Or(f.spec.Components, f.spec.start.Density().Len())
+		}
+		if f.spec.Labels, f.spec.Components, err = knownComponents(c, in.classes, f.spec.Components); err != nil {
 			return spec, err
 		}
 	}
-	if in.startLabels != nil {
-		if f.spec.Start.Labels, err = startComponents(in.startLabels); err != nil {
+	if f.input.startLabels != "" {
+		if f.spec.Start.Labels, err = startComponents(in.classes); err != nil {
 			return spec, err
 		}
 		if f.spec.holds != nil {
@@ -182,59 +173,4 @@ func (f *fitFlags) resolve(c *console, in *input) (spec method.Spec, err error) 
 		c.note("without -k, the number of components is the one that vb finds; to choose by BIC, use gmm select")
 	}
 	return spec, nil
-}
-
-// reportElbow fits each smaller number of centres, if the curve is asked for.
-func (f *fitFlags) reportElbow(ctx context.Context, c *console, in *input, spec method.Spec, largest fit.Result) error {
-	if !f.elbow && f.elbowFigure == "" {
-		return nil
-	}
-	var centres []int
-	var inertias []float64
-	most := spec.Components
-	spec.Checkpoint = "" // it is that of the largest fit
-	for spec.Components = 1; spec.Components <= most; spec.Components++ {
-		result := largest
-		if spec.Components < most {
-			var err error
-			if result, err = in.fit(ctx, c, spec); err != nil {
-				return err
-			}
-		}
-		centres, inertias = append(centres, spec.Components), append(inertias, result.(*kmeans.Result).Inertia)
-	}
-	if f.elbow {
-		writeElbow(c.stdout, inertias)
-	}
-	if f.elbowFigure == "" || !c.leads() {
-		return nil
-	}
-	curve, err := figure.Elbow(centres, inertias)
-	if err != nil {
-		return err
-	}
-	return curve.Save(f.elbowFigure)
-}
-
-func (f *fitFlags) saveCoClustering(c *console, result fit.Result) error {
-	if f.coClustering == "" {
-		return nil
-	}
-	chain := result.(*gibbs.Result)
-	together, err := chain.CoClustering(nil)
-	if err != nil {
-		return err
-	}
-	if filepath.Ext(f.coClustering) == ".csv" {
-		return c.output(f.coClustering, func(w io.Writer) error {
-			table := dataset.NewWriter(w)
-			table.Rows(together)
-			return table.Flush()
-		})
-	}
-	blocks, err := figure.CoClustering(together, chain.Labels)
-	if err != nil {
-		return err
-	}
-	return blocks.Save(f.coClustering)
 }

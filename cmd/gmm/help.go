@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -19,6 +20,16 @@ func endSection(flags *pflag.FlagSet, title string) {
 			_ = flags.SetAnnotation(flag.Name, sectionKey, []string{title}) // the flag exists
 		}
 	})
+}
+
+// givenIn returns the name of a flag in a section that is on the command line, or "".
+func givenIn(flags *pflag.FlagSet, title string) (name string) {
+	flags.Visit(func(flag *pflag.Flag) {
+		if slices.Contains(flag.Annotations[sectionKey], title) {
+			name = flag.Name
+		}
+	})
+	return name
 }
 
 // flagSections returns the help on the flags, section by section.

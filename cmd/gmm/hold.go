@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,14 +68,6 @@ func parseHold(item string) (h hold, err error) {
 		return h, fmt.Errorf("a weight is one number, not %d", len(h.values))
 	}
 	return h, nil
-}
-
-func parseFinite(text string) (float64, error) {
-	x, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
-		return 0, fmt.Errorf("%q is not a finite number", text)
-	}
-	return x, nil
 }
 
 // fixedBy returns the parameters that the holds fix, for data in d columns.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -25,7 +26,7 @@ type input struct {
 	table  *dataset.Table
 	source dataset.Source
 
-	known, startLabels []string // nil unless their flags are given
+	classes []string // of each row, under --known or --start-labels
 }
 
 func (f *inputFlags) load(ctx context.Context, c *console, paths []string) (*input, error) {
@@ -38,24 +39,27 @@ func (f *inputFlags) load(ctx context.Context, c *console, paths []string) (*inp
 		return &input{Description: source.Describe(), source: source}, nil
 	}
 
-	// A reading gives one column of text, so each further one takes another.
-	columns := slices.Compact(slices.Sorted(slices.Values([]string{"", f.Label, f.known, f.startLabels})))[1:]
-	if len(columns) > 1 && slices.Contains(paths, standardStream) {
-		return nil, usagef("two columns of classes are not supported on standard input; give a file")
-	}
-	in, classes := &input{}, map[string][]string{}
-	for i := 0; i == 0 || i < len(columns); i++ {
-		flags, reader := f.dataFlags, *c
-		if reader.quiet = c.quiet || i > 0; i < len(columns) {
-			flags.Label, flags.Ignore = columns[i], slices.Concat(f.Ignore, columns[:i], columns[i+1:])
+	flags, column := f.dataFlags, cmp.Or(f.known, f.startLabels) // never both
+	flags.Label = cmp.Or(f.Label, column)
+	twice := column != "" && column != flags.Label // a reading gives one column of text
+	if twice {
+		if slices.Contains(paths, standardStream) {
+			return nil, usagef("two columns of classes are not supported on standard input; give a file")
 		}
-		table, err := flags.read(ctx, &reader, paths)
-		if err != nil {
+		flags.Ignore = append(slices.Clone(f.Ignore), column)
+	}
+	table, err := flags.read(ctx, c, paths)
+	if err != nil {
+		return nil, err
+	}
+	in := &input{Description: table.Description, table: table, classes: table.Labels}
+	if twice {
+		flags.Label, flags.Ignore = column, append(slices.Clone(f.Ignore), f.Label)
+		if table, err = dataset.ReadFiles(ctx, paths, &flags.Options); err != nil {
 			return nil, err
 		}
-		in.Description, in.table, classes[flags.Label] = table.Description, table, table.Labels
+		in.classes = table.Labels
 	}
-	in.table.Labels, in.known, in.startLabels = classes[f.Label], classes[f.known], classes[f.startLabels]
 	return in, nil
 }
 

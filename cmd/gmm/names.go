@@ -74,33 +74,21 @@ func listNames(names []string) string {
 	return strings.Join(items, ", ")
 }
 
-// How the library, which has no names, refers to data: by numbers from 1.
-var (
-	rowByNumber    = regexp.MustCompile(`^row \d+\b`)
-	columnByNumber = regexp.MustCompile(`\bcolumn \d+\b`)
-)
-
-// inUserTerms rewords an error of the library about a batch of rows, so that it names the
-// column and counts the rows that came before the batch.
+// inUserTerms rewords an error of the library about a batch of rows. The library has no names,
+// and gives places as numbers from 1; this names the column, and counts the rows before the batch.
 func inUserTerms(err error, names []string, rowsBefore int) error {
 	if err == nil {
 		return nil
 	}
-	number := func(match string) int {
-		n, _ := strconv.Atoi(strings.Fields(match)[1]) // digits
-		return n
-	}
-	text := rowByNumber.ReplaceAllStringFunc(err.Error(), func(match string) string {
-		return "row " + strconv.Itoa(rowsBefore+number(match))
-	})
-	text = columnByNumber.ReplaceAllStringFunc(text, func(match string) string {
-		if j := number(match) - 1; j >= 0 && j < len(names) {
-			return "column " + strconv.Quote(names[j])
+	places := regexp.MustCompile(`(^row|\bcolumn) \d+\b`)
+	return errors.New(places.ReplaceAllStringFunc(err.Error(), func(place string) string {
+		kind, digits, _ := strings.Cut(place, " ")
+		switch n, _ := strconv.Atoi(digits); {
+		case kind == "row":
+			return fmt.Sprint("row ", rowsBefore+n)
+		case n >= 1 && n <= len(names):
+			return fmt.Sprintf("column %q", names[n-1])
 		}
-		return match
-	})
-	if text == err.Error() {
-		return err
-	}
-	return errors.New(text)
+		return place
+	}))
 }

@@ -48,7 +48,12 @@ By default the number of columns picks histogram (1), clusters (2), pairs (up to
   gmm plot model.json data.csv --kind contours --axes petal_length,petal_width -o density.pdf
   gmm plot model.json --kind trace -o trace.png`,
 		Args: operands("MODEL", "[DATA...]"),
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), c, args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if flag := givenIn(cmd.Flags(), "Input"); flag != "" && len(args) == 1 {
+				return usagef("--%s applies to DATA, and there is none", flag)
+			}
+			return f.run(cmd.Context(), c, args)
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&f.output, "output", "o", "", "the .svg, .png or .pdf `file` to write")
@@ -57,8 +62,7 @@ By default the number of columns picks histogram (1), clusters (2), pairs (up to
 	flags.StringVar(&f.title, "title", "", "the `text` above the figure")
 	endSection(flags, "Flags")
 	f.addWeights(flags)
-	f.add(flags)
-	flags.Lookup("columns").Usage = matchedColumnsUsage
+	f.addForModel(flags)
 	endSection(flags, "Input")
 	return cmd
 }

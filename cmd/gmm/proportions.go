@@ -36,7 +36,7 @@ under that component. The result is CSV: component, weight.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&f.Logs, "log", false, "the values are log-likelihoods, which may be -inf")
 	addStoppingFlags(flags, &f.settings.MaxIterations, &f.settings.Tolerance)
-	flags.StringVarP(&f.output, "output", "o", "", "write to this `file`, and not to standard output")
+	addOutput(flags, &f.output)
 	endSection(flags, "Flags")
 	f.addWeights(flags)
 	f.add(flags)

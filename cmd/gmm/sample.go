@@ -54,7 +54,7 @@ begins with a shorter one. A Bayesian model draws from its posterior predictive.
 	flags.VarP(&count{&f.n, 0, maxSampleRows}, "rows", "n", "draw `N` rows")
 	flags.BoolVar(&f.cluster, "cluster", false, "add the cluster that each row came from")
 	flags.BoolVar(&f.point, "point", false, "draw from the Gaussians of the point summary, also for a Bayesian model")
-	flags.StringVarP(&f.output, "output", "o", "", "write to this `file`, and not to standard output")
+	addOutput(flags, &f.output)
 	addSeed(flags, &f.seed)
 	addThreads(flags, &f.threads)
 	return cmd

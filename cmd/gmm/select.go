@@ -1,11 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -16,7 +16,6 @@ import (
 
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dataset"
-	"github.com/gmm/gmm/figure"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
@@ -31,6 +30,7 @@ type selectFlags struct {
 	data     dataFlags
 	settings compare.BootstrapSettings
 
+	method                 string
 	components, structures []string
 	all                    bool
 
@@ -61,7 +61,8 @@ Criteria:
 			if err := f.check(cmd.Flags()); err != nil {
 				return usage(err)
 			}
-			if err := f.checkOutputs(c, paths); err != nil {
+			outputs, inputs := []string{f.output, f.csv, f.figure}, append(slices.Clone(paths), f.spec.priorPath)
+			if err := cmp.Or(checkFigure(f.figure), c.checkOutputs(outputs, inputs)); err != nil {
 				return err
 			}
 			return f.run(cmd.Context(), c, paths)
@@ -73,7 +74,7 @@ Criteria:
 
 func (f *selectFlags) register(flags *pflag.FlagSet) {
 	s := &f.settings
-	flags.StringVar(&f.spec.Method, "method", method.MLE, "`name` of the method: mle, map, cem, vb, dpmm")
+	flags.StringVar(&f.method, "method", method.MLE, "`name` of the method: mle, map, cem, vb, dpmm")
 	flags.StringSliceVarP(&f.components, "components", "k", nil, "the `numbers` of components, as 2-12 or 2,4,8; a lone N means 1-N (default 1-9)")
 	flags.StringSliceVar(&f.structures, "covariance", nil, "the `structures`, such as full,tied,VEV (default: all that the method has)")
 	borrowFlags(flags, f.spec.addModel, "prior", "concentration", "concentration-prior", "noise")
@@ -121,16 +122,13 @@ func borrowFlags(flags *pflag.FlagSet, register func(*pflag.FlagSet), names ...s
 // check refuses all that can be refused before the data are read.
 func (f *selectFlags) check(flags *pflag.FlagSet) (err error) {
 	s := &f.settings
-	if !flags.Changed("method") {
-		f.spec.Method = method.MLE // registering the flags of fit set its default
-	}
 	if s.Components, err = parseRanges(f.components); err != nil {
 		return err
 	}
 	for _, name := range f.structures {
 		s.Structures = append(s.Structures, mixture.Structure(name))
 	}
-	f.spec.Components = 1 // every fit is given its number
+	f.spec.Method, f.spec.Components = f.method, 1 // every fit is given its number
 	if err := f.spec.check(flags); err != nil {
 		return err
 	}
@@ -139,10 +137,8 @@ func (f *selectFlags) check(flags *pflag.FlagSet) (err error) {
 		s.Leaders = shownLeaders
 	}
 	switch {
-	case flags.Changed("components") && s.Components == nil:
-		return errors.New("-k is empty")
-	case flags.Changed("covariance") && (s.Structures == nil || slices.Contains(f.structures, "")):
-		return errors.New("--covariance is empty")
+	case slices.Contains(f.structures, ""):
+		return errors.New("--covariance lists an empty name")
 	case flags.Changed("replicates") && !f.test && !f.stability && !f.intervals:
 		return errors.New("--replicates needs --test, --stability or --intervals")
 	case flags.Changed("level") && !f.test && !f.intervals:
@@ -182,22 +178,6 @@ func parseRanges(items []string) (numbers []int, _ error) {
 	return numbers, nil
 }
 
-func (f *selectFlags) checkOutputs(c *console, paths []string) error {
-	if _, err := figure.FormatOf(f.figure); err != nil && f.figure != "" {
-		return usage(err)
-	}
-	outputs := slices.DeleteFunc([]string{f.output, f.csv, f.figure}, func(path string) bool { return path == "" })
-	for i, output := range outputs {
-		if slices.ContainsFunc(outputs[:i], func(other string) bool { return filepath.Clean(other) == filepath.Clean(output) }) {
-			return usagef("%s is named for two outputs", output)
-		}
-		if err := c.checkOutput(output, append(slices.Clone(paths), f.spec.priorPath)...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error {
 	f.data.Threads = f.spec.Threads
 	data, err := f.data.read(ctx, c, paths)
@@ -221,9 +201,9 @@ func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error
 		return inUserTerms(err, data.Columns, 0)
 	}
 
-	report := c.stdout
+	var report io.Writer = c.stdout
 	if f.output == standardStream || f.csv == standardStream {
-		report = &checkedWriter{w: c.stderr} // only what was asked for by a flag
+		report = c.stderr // only what was asked for by a flag
 	} else {
 		writeSelection(report, table, f.all)
 	}
@@ -264,7 +244,7 @@ func (f *selectFlags) reportWinner(ctx context.Context, c *console, report io.Wr
 		}
 	}
 	c.warnOf(model)
-	c.warnAll(table.Warnings)
+	c.warn(table.Warnings...)
 
 	for _, job := range []struct {
 		wanted bool
@@ -277,60 +257,4 @@ func (f *selectFlags) reportWinner(ctx context.Context, c *console, report io.Wr
 		}
 	}
 	return nil
-}
-
-func (c *console) warnAll(warnings []string) {
-	for _, warning := range warnings {
-		c.warn(warning)
-	}
-}
-
-func (f *selectFlags) reportTest(ctx context.Context, c *console, w io.Writer, data *dataset.Table, best *compare.Cell) error {
-	finish := f.follow(c, "testing")
-	settings := f.settings
-	settings.Structures = []mixture.Structure{best.Structure}
-	test, err := compare.LikelihoodRatio(ctx, data.X, data.Weights, &settings)
-	if finish(); err != nil {
-		return err
-	}
-	writeRatioTest(w, test)
-	c.warnAll(test.Warnings)
-	return nil
-}
-
-func (f *selectFlags) reportStability(ctx context.Context, c *console, w io.Writer, data *dataset.Table, _ *compare.Cell) error {
-	finish := f.follow(c, "resampling")
-	wins, err := compare.Stability(ctx, data.X, data.Weights, &f.settings)
-	if finish(); err != nil {
-		return err
-	}
-	writeWins(w, wins)
-	return nil
-}
-
-func (f *selectFlags) reportIntervals(ctx context.Context, c *console, w io.Writer, data *dataset.Table, best *compare.Cell) error {
-	finish := f.follow(c, "refitting")
-	intervals, err := compare.Intervals(ctx, data.X, data.Weights, best.Fit.Common().Mixture, &f.settings)
-	if finish(); err != nil {
-		return err
-	}
-	writeIntervals(w, intervals, columnsOf(&modelfile.Model{Result: best.Fit, Columns: data.Columns}))
-	c.warnAll(intervals.Warnings)
-	return nil
-}
-
-func drawCriteria(t *compare.Table, path string) error {
-	var series []figure.Series
-	for _, structure := range t.Structures {
-		s := figure.Series{Name: structure.String(), Y: t.Curve(structure, t.Criterion)}
-		for _, k := range t.Components {
-			s.X = append(s.X, float64(k))
-		}
-		series = append(series, s)
-	}
-	curves, err := figure.Criteria(t.Criterion.Label(), figure.Direction(t.Criterion.HigherIsBetter()), series...)
-	if err != nil {
-		return err
-	}
-	return curves.Save(path)
 }

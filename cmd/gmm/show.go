@@ -10,7 +10,7 @@ func newShowCommand(c *console) *cobra.Command {
 		Example: "  gmm show model.json",
 		Args:    operands("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			model, err := c.loadModel(cmd.Context(), args[0])
+			model, err := c.openModel(cmd.Context(), "", args[0])
 			if err != nil {
 				return err
 			}

@@ -57,17 +57,6 @@ func writeSummary(w io.Writer, model *modelfile.Model, weighted bool) {
 	writeComponents(w, model)
 }
 
-// warnOf prints the warnings that came with a model.
-func (c *console) warnOf(model *modelfile.Model) {
-	for _, warning := range model.Common().Warnings {
-		if text := warning.Describe(model.Columns); warning.Kind == fit.MissingValues {
-			c.note(text)
-		} else {
-			c.warn(text)
-		}
-	}
-}
-
 func describeRun(result fit.Result) string {
 	outcome := result.Common()
 	if chain, ok := result.(*gibbs.Result); ok {
@@ -208,13 +197,4 @@ func rowsOf(result fit.Result, k int, weight float64) float64 {
 		return r.Posterior.Counts[r.Posterior.Listing[k]]
 	}
 	return weight * result.Common().Weight
-}
-
-func writeElbow(w io.Writer, inertias []float64) {
-	cells := [][]string{{"centres", "inertia", "explained"}}
-	for i, inertia := range inertias {
-		explained := 1 - inertia/max(inertias[0], math.SmallestNonzeroFloat64)
-		cells = append(cells, []string{strconv.Itoa(i + 1), fmt.Sprintf("%.8g", inertia), fmt.Sprintf("%.1f%%", 100*explained)})
-	}
-	fmt.Fprint(w, "\n", formatTable(cells))
 }

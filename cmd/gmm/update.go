@@ -58,8 +58,7 @@ batch and going on later gives the same bits as not stopping.`,
 	addThreads(flags, &f.Threads)
 	endSection(flags, "Flags")
 	f.addWeights(flags)
-	f.add(flags)
-	flags.Lookup("columns").Usage = matchedColumnsUsage
+	f.addForModel(flags)
 	endSection(flags, "Input")
 	return cmd
 }

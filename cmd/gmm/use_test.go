@@ -194,5 +194,6 @@ func TestPlot(t *testing.T) {
 	refuse(t, exitUsage, "-o is missing", "plot", model, irisCSV)
 	refuse(t, exitUsage, "figure.gif", "plot", model, irisCSV, "-o", "figure.gif")
 	refuse(t, exitUsage, "takes 2 columns", "plot", model, "--kind", "contours", "--axes", "1", "-o", svg)
+	refuse(t, exitUsage, "--weights applies to DATA", "plot", model, "--weights", "w", "-o", svg)
 	refuse(t, exitUsage, "use --axes", "plot", model, irisCSV, "--columns", "1,2", "-o", svg)
 }
