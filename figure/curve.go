@@ -21,6 +21,7 @@ type curve struct {
 	runs           [][]estimate // between gaps
 	index          int          // of its style
 	joined, marked bool
+	bars           bool    // in place of a band
 	shift          float64 // along x
 }
 
@@ -49,24 +50,34 @@ func (s *curve) Plot(c draw.Canvas, plt *plot.Plot) {
 			upper = append(upper, at(p.x+s.shift, p.high))
 		}
 		joined := s.joined && len(run) > 1
-		if joined {
-			if !slices.Equal(lower, upper) {
-				slices.Reverse(lower)
-				c.FillPolygon(translucent(Color(s.index), 0.16), c.ClipPolygonXY(append(simplify(upper), simplify(lower)...)))
-			}
-			stroke(c, s.line(), simplify(middle))
+		if s.bars || !joined {
+			s.drawBars(c, lower, upper)
 		} else {
-			for i := range run {
-				if lower[i] != upper[i] {
-					stroke(c, draw.LineStyle{Color: Color(s.index), Width: 1}, []vg.Point{lower[i], upper[i]})
-				}
-			}
+			s.drawBand(c, lower, upper)
+		}
+		if joined {
+			stroke(c, s.line(), simplify(middle))
 		}
 		if s.marked || !joined {
 			for _, p := range middle {
 				c.DrawGlyph(Glyph(s.index, 2.3), p)
 			}
 		}
+	}
+}
+
+func (s *curve) drawBars(c draw.Canvas, lower, upper []vg.Point) {
+	for i := range lower {
+		if lower[i] != upper[i] {
+			stroke(c, draw.LineStyle{Color: Color(s.index), Width: 1}, []vg.Point{lower[i], upper[i]})
+		}
+	}
+}
+
+func (s *curve) drawBand(c draw.Canvas, lower, upper []vg.Point) {
+	if !slices.Equal(lower, upper) {
+		slices.Reverse(lower)
+		c.FillPolygon(translucent(Color(s.index), 0.16), c.ClipPolygonXY(append(simplify(upper), simplify(lower)...)))
 	}
 }
 

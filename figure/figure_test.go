@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -182,6 +183,13 @@ func TestGrid(t *testing.T) {
 	assert.ErrorContains(t, err, "another colour")
 }
 
+func TestAGridJoinsALineAndMarkersOfOneColour(t *testing.T) {
+	history := func(iterations int) *Figure { return must(Weights(slices.Repeat([][]float64{{1, 2}}, iterations))) }
+	joined := must(Grid(history(mostMarkers+1), history(2))).legend.entries[1]
+	assert.Equal(t, Color(1), joined.line.Color)
+	assert.Equal(t, Color(1), joined.glyph.Color)
+}
+
 func TestAGridGivesWeightsOnlyIfItsPanelsAgree(t *testing.T) {
 	legendOf := func(ks ...int) (labels []string) {
 		var figures []*Figure
@@ -221,6 +229,7 @@ func TestBadInput(t *testing.T) {
 		"Inf":                   errorOf(Model(ctx, m, infinite)),
 		"pairs of 1 column":     errorOf(Pairs(ctx, single, Data{})),
 		"at least 2 columns":    errorOf(PrincipalComponents(ctx, single, Data{})),
+		"needs two columns":     errorOf(Boundaries(ctx, single, Data{}, 0, 1)),
 		"at least one panel":    errorOf(Lines()),
 		"2 values of X":         errorOf(Lines(Panel{Series: []Series{{X: []float64{1, 2}, Y: []float64{1}}}})),
 		"0 of High":             errorOf(Lines(Panel{Series: []Series{{Y: []float64{1}, Low: []float64{1}}}})),

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"errors"
 	"image/color"
 	"slices"
@@ -26,6 +27,9 @@ type entry struct {
 	glyph draw.GlyphStyle
 	fill  color.Color
 }
+
+// color returns the colour of the sample, which its line and its marker share.
+func (e entry) color() color.Color { return cmp.Or(e.line.Color, e.glyph.Color, e.fill) }
 
 func (e entry) label() string {
 	if e.share == "" {
@@ -60,8 +64,16 @@ func (l *legend) merge(other legend) error {
 		i := l.find(e.name)
 		if i < 0 {
 			i, l.entries = next, slices.Insert(l.entries, next, e)
-		} else if l.entries[i].line.Color != e.line.Color || l.entries[i].glyph.Color != e.glyph.Color {
+		}
+		ours := &l.entries[i]
+		if ours.color() != e.color() {
 			return errors.New("it gives " + e.name + " another colour: draw the panels with one call of Lines")
+		}
+		if ours.line.Color == nil { // one figure may draw it as markers, and another as a line
+			ours.line = e.line
+		}
+		if ours.glyph.Color == nil {
+			ours.glyph = e.glyph
 		}
 		next = i + 1
 	}

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -19,8 +20,9 @@ type Series struct {
 	X, Y []float64
 
 	// Low and High, if not nil, are the ends of an interval at each point. They are drawn
-	// as a band, or as bars where points are not joined.
+	// as a band, or as bars if Bars is set or the points are not joined.
 	Low, High []float64
+	Bars      bool
 
 	// Unjoined draws markers without a line. Series over categories are never joined.
 	Unjoined bool
@@ -45,22 +47,28 @@ type Panel struct {
 }
 
 // Zoom narrows the vertical axis to the better values, if the worst third would flatten them.
+// The interval of the best one stays in view.
 func (p *Panel) Zoom(better Direction) {
-	var values []float64
+	var points []estimate
 	for _, s := range p.Series {
-		values = append(values, s.Y...)
+		for i, y := range s.Y {
+			if finite(y) {
+				points = append(points, s.at(i))
+			}
+		}
 	}
-	values = slices.DeleteFunc(values, func(y float64) bool { return !finite(y) })
-	if len(values) < 6 {
+	if len(points) < 6 {
 		return
 	}
-	if slices.Sort(values); better == HigherIsBetter {
-		slices.Reverse(values)
+	slices.SortStableFunc(points, func(a, b estimate) int { return cmp.Compare(a.y, b.y) })
+	if better == HigherIsBetter {
+		slices.Reverse(points)
 	}
-	best, worst := values[0], values[len(values)-1]
-	if reach := 1.5 * (values[2*len(values)/3] - best); reach != 0 && (worst-best)/reach > 3 {
-		near, far := best-0.05*reach, best+reach
-		p.Y.Min, p.Y.Max = min(near, far), max(near, far)
+	best, worst := points[0], points[len(points)-1]
+	if reach := 1.5 * (points[2*len(points)/3].y - best.y); reach != 0 && (worst.y-best.y)/reach > 3 {
+		shown := []float64{best.y - 0.05*reach, best.y + reach, best.low, best.high}
+		shown = slices.DeleteFunc(shown, func(y float64) bool { return math.IsInf(y, 0) })
+		p.Y.Min, p.Y.Max = slices.Min(shown), slices.Max(shown)
 	}
 }
 
@@ -100,11 +108,16 @@ func (p Panel) hasLongLine() bool {
 	return slices.ContainsFunc(p.Series, func(s Series) bool { return !s.Unjoined && len(s.Y) > mostMarkers })
 }
 
-func (s Series) x(i int) float64 {
-	if s.X == nil {
-		return float64(i)
+// at returns point i, whose interval has no width if the series gives none.
+func (s Series) at(i int) estimate {
+	point := estimate{x: float64(i), y: s.Y[i], low: s.Y[i], high: s.Y[i]}
+	if i < len(s.X) {
+		point.x = s.X[i]
 	}
-	return s.X[i]
+	if i < min(len(s.Low), len(s.High)) && !math.IsNaN(s.Low[i]) && !math.IsNaN(s.High[i]) {
+		point.low, point.high = s.Low[i], s.High[i]
+	}
+	return point
 }
 
 // A lineBuilder keeps what the panels of a figure share.
@@ -118,7 +131,7 @@ type lineBuilder struct {
 }
 
 // indexOf returns the index of name in names, adding it if it is new.
-func indexOf(names *[]string, name string) int {
+func indexOf[S ~string](names *[]S, name S) int {
 	if !slices.Contains(*names, name) {
 		*names = append(*names, name)
 	}
@@ -169,20 +182,17 @@ func spansSeveral(series []Series) bool {
 
 // curveOf splits a series into runs of points that can be drawn.
 func (b *lineBuilder) curveOf(s Series, p Panel) *curve {
-	c := &curve{index: indexOf(&b.names, s.Name), joined: !s.Unjoined && len(p.X.Categories) == 0, box: emptyBox()}
+	c := &curve{index: indexOf(&b.names, s.Name), joined: !s.Unjoined && len(p.X.Categories) == 0, bars: s.Bars, box: emptyBox()}
 	if s.Style > 0 {
 		c.index = s.Style - 1
 	}
 	c.marked = !c.joined || !b.long
 	broken := true
 	for i, y := range s.Y {
-		point := estimate{x: s.x(i), y: y, low: y, high: y}
+		point := s.at(i)
 		if !b.drawable(p.X, point.x) || !b.drawable(p.Y, y) {
 			broken = true
 			continue
-		}
-		if s.Low != nil && !math.IsNaN(s.Low[i]) && !math.IsNaN(s.High[i]) {
-			point.low, point.high = s.Low[i], s.High[i]
 		}
 		for _, v := range []float64{y, point.low, point.high} {
 			if p.Y.shows(v) {

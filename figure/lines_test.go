@@ -125,6 +125,15 @@ func TestAHopelessFamilyDoesNotFlattenTheCriteria(t *testing.T) {
 	assert.Equal(t, []string{"Not drawn: 3 points beyond the ends of an axis.", "They include whole lines: EII."}, f.Notes)
 }
 
+func TestZoomKeepsTheIntervalOfTheBest(t *testing.T) {
+	p := Panel{Series: []Series{
+		{Y: []float64{120, 100, 104, 110, 108}, Low: []float64{119, 80, 103, 109, 107}, High: []float64{121, 120, 105, 111, 109}},
+		{Y: []float64{9000}},
+	}}
+	p.Zoom(LowerIsBetter)
+	assert.Equal(t, Axis{Min: 80, Max: 130}, p.Y)
+}
+
 func TestGivenTicksAreUsedIfTheyFit(t *testing.T) {
 	labels := func(x ...float64) []string {
 		return texts(t, must(Lines(Panel{X: Axis{Log: true, Ticks: x}, Series: []Series{{X: x, Y: make([]float64, len(x))}}})))

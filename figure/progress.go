@@ -15,10 +15,7 @@ import (
 )
 
 // moveKinds fixes the marker of each kind of move, so that it is the same in every figure.
-var moveKinds = []string{
-	string(fit.Merge), string(fit.Delete), string(fit.Split), string(fit.Birth),
-	string(fit.Reorder), string(fit.SplitMerge), string(fit.Reseed),
-}
+var moveKinds = []fit.MoveKind{fit.Merge, fit.Delete, fit.Split, fit.Birth, fit.Reorder, fit.SplitMerge, fit.Reseed}
 
 // Trace draws an objective, such as "ELBO", after each iteration from the first, and marks the
 // moves that raised it.
@@ -38,7 +35,7 @@ func Trace(objective string, trace []float64, moves []fit.Move) (*Figure, error)
 		if move.Iteration < 0 {
 			earlier++
 		} else if y := trace[move.Iteration]; finite(y) {
-			glyph := Glyph(1+indexOf(&kinds, string(move.Kind)), 3.4)
+			glyph := Glyph(1+indexOf(&kinds, move.Kind), 3.4)
 			marks.add(float64(move.Iteration+1), y, glyph)
 			f.legend.add(entry{name: string(move.Kind), glyph: glyph})
 		}
@@ -87,7 +84,7 @@ func Weights(history [][]float64) (*Figure, error) {
 	f, err := Lines(p)
 	if err == nil && len(shares) > mostListed {
 		f.legend = legend{}
-		f.note("Each line is one of %d components.", len(shares))
+		f.note("Each line is a component.")
 	}
 	return f, err
 }
@@ -118,8 +115,8 @@ func Criteria(criterion string, better Direction, series ...Series) (*Figure, er
 	best, name := plotter.XY{Y: sign * math.Inf(1)}, ""
 	for _, s := range series {
 		for i, y := range s.Y {
-			if finite(s.x(i)) && finite(y) && sign*y < sign*best.Y {
-				best, name = plotter.XY{X: s.x(i), Y: y}, s.Name
+			if x := s.at(i).x; finite(x) && finite(y) && sign*y < sign*best.Y {
+				best, name = plotter.XY{X: x, Y: y}, s.Name
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 
@@ -87,6 +88,9 @@ type surface struct {
 }
 
 func newSurface(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*surface, error) {
+	if m != nil && m.Dim() < 2 {
+		return nil, errors.New("the figure needs two columns, and the mixture has one")
+	}
 	scene, err := newScene(ctx, m, data, 1)
 	if err != nil {
 		return nil, err

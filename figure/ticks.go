@@ -29,7 +29,7 @@ func (a Axis) ticks(low, high float64, most int, length vg.Length) []plot.Tick {
 // givenTicks returns those of Ticks that lie from low to high.
 func (a Axis) givenTicks(low, high float64) (ticks []plot.Tick) {
 	for _, v := range slices.Sorted(slices.Values(a.Ticks)) {
-		label := strings.Replace(strconv.FormatFloat(v, 'f', -1, 64), "-", "−", 1)
+		label := decimal(v, -1)
 		if size := math.Abs(v); v != 0 && (size < 1e-3 || size >= 1e6) {
 			label = scientific(v, -1)
 		}
@@ -128,7 +128,12 @@ func tickLabel(v float64, exponent int) string {
 	if exponent < -4 && digits < 4 || exponent > 5 {
 		return scientific(v, digits)
 	}
-	return strings.Replace(strconv.FormatFloat(v, 'f', max(-exponent, 0), 64), "-", "−", 1)
+	return decimal(v, max(-exponent, 0))
+}
+
+// decimal writes, for example, −0.25.
+func decimal(v float64, decimals int) string {
+	return strings.Replace(strconv.FormatFloat(v, 'f', decimals, 64), "-", "−", 1)
 }
 
 // scientific writes, for example, 2.5e−7.
