@@ -3,6 +3,7 @@ package experiments
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -77,7 +78,7 @@ func (c cell) attempt(ctx context.Context, w *workbench, threads int) (a attempt
 		return attempt{err: err}
 	}
 	method := &c.design.methods[c.method]
-	task := &Task{Sample: sample, Params: method.params.clone(), Control: fit.Control{Seed: c.draw().Seed, Threads: threads}}
+	task := &Task{Sample: sample, Params: maps.Clone(method.params), Control: fit.Control{Seed: c.draw().Seed, Threads: threads}}
 	if method.options == nil {
 		task.Sample = sample.clone()
 	}

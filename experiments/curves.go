@@ -39,7 +39,7 @@ func (l *layout) summaryExhibit() exhibit {
 		return e // with neither intervals nor curves, the tables say it better
 	}
 	if e.err = l.checkRoom(len(drawn) * len(l.panels)); e.err != nil {
-		return e
+		return e // before the work of a huge grid's panels
 	}
 	var panels []figure.Panel
 	for _, m := range drawn {
@@ -94,6 +94,9 @@ func (l *layout) checkRoom(panels int) error {
 
 // lines draws panels, with a column for each data set if there are a few.
 func (l *layout) lines(panels []figure.Panel) (*figure.Figure, error) {
+	if err := l.checkRoom(len(panels)); err != nil {
+		return nil, err
+	}
 	f, err := figure.Lines(panels...)
 	if n := len(l.panels); err == nil && n > 1 && n <= 3 {
 		f.Columns = n
@@ -196,7 +199,7 @@ func (l *layout) summaryPanel(m *Metric, panel *group) figure.Panel {
 		p.References = []figure.Reference{{Name: "true K", Y: float64(k)}}
 	}
 	for _, series := range l.measured(m) {
-		s := figure.Series{Name: series.label, Style: l.look(series)}
+		s := figure.Series{Name: series.label, Style: l.look(series), Bars: l.style() == staggered}
 		if l.methodsTakeTheAxis() {
 			s.Name = ""
 		}
@@ -206,25 +209,10 @@ func (l *layout) summaryPanel(m *Metric, panel *group) figure.Panel {
 				s.Y, s.Low, s.High = append(s.Y, r.Value), append(s.Low, r.Low), append(s.High, r.High)
 			}
 		}
-		if l.style() == staggered {
-			line := figure.Series{Name: s.Name, Style: s.Style, X: s.X, Y: s.Y}
-			p.Series, s = append(p.Series, line), onlyBars(s)
-		}
 		p.Series = append(p.Series, s)
 	}
 	if l.view.Kind == Optimum && m.Statistic != Share && !m.Log {
 		p.Zoom(m.Better == Higher)
 	}
 	return p
-}
-
-// known returns the indices of the values that are not NaN.
-func known(values []float64) []int {
-	return slices.DeleteFunc(indices(len(values)), func(i int) bool { return math.IsNaN(values[i]) })
-}
-
-// onlyBars returns the points of s that have a value, unjoined.
-func onlyBars(s figure.Series) figure.Series {
-	kept := known(s.Y)
-	return figure.Series{Name: s.Name, Style: s.Style, X: pick(s.X, kept), Y: pick(s.Y, kept), Low: pick(s.Low, kept), High: pick(s.High, kept), Unjoined: true}
 }

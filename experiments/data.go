@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -82,7 +83,7 @@ func (v *dataVariant) decode() error {
 // draw returns the sample of a replicate.
 func (v *dataVariant) draw(ctx context.Context, seed uint64) (*Sample, error) {
 	if v.source == nil {
-		sample, err := v.Generate(ctx, v.params.clone(), seed)
+		sample, err := v.Generate(ctx, maps.Clone(v.params), seed)
 		if err != nil {
 			return nil, err
 		}

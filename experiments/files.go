@@ -26,19 +26,15 @@ type fileSource struct {
 	table
 }
 
-func (f *fileSource) open(ctx context.Context, files *shelf) error {
+func (f *fileSource) open(ctx context.Context, files *shelf) (err error) {
 	if f.File == "-" {
 		return errors.New("standard input is not supported, since a run could not be repeated; give a file")
 	}
-	path := f.File
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(files.dir, path)
-	}
-	options := dataset.Options{
+	f.table, err = files.read(ctx, f.File, dataset.Options{
 		Columns: f.Columns, Ignore: f.Ignore, Label: f.Label, Weights: f.Weights,
 		Separator: f.Separator, Decimal: f.Decimal, Header: f.Header, Skip: f.Skip,
-	}
-	return files.read(&f.table, path, options, func(o *dataset.Options) (*dataset.Table, error) { return dataset.Read(ctx, path, o) })
+	})
+	return err
 }
 
 // A bundledSource is one of the public data sets that are built in.
@@ -49,14 +45,13 @@ type bundledSource struct {
 	table
 }
 
-func (b *bundledSource) open(ctx context.Context, files *shelf) error {
-	return files.read(&b.table, b.name, dataset.Options{Columns: b.Columns, Label: b.label}, func(o *dataset.Options) (*dataset.Table, error) {
-		text, err := testdata.Files.ReadFile(b.name + ".csv")
-		if err != nil {
-			return nil, err
-		}
-		return dataset.ReadFrom(ctx, bytes.NewReader(text), o)
-	})
+func (b *bundledSource) open(ctx context.Context, _ *shelf) error {
+	text, err := testdata.Files.ReadFile(b.name + ".csv")
+	if err != nil {
+		return err
+	}
+	b.table, err = newTable(dataset.ReadFrom(ctx, bytes.NewReader(text), &dataset.Options{Columns: b.Columns, Label: b.label}))
+	return err
 }
 
 // A table is the same sample at every seed.
@@ -65,27 +60,37 @@ type table struct {
 	notes  []string // what was left out in reading it
 }
 
+// newTable takes what a reader returns.
+func newTable(t *dataset.Table, err error) (table, error) {
+	if err != nil {
+		return table{}, err
+	}
+	sample := &Sample{X: t.X, Weights: t.Weights, Columns: t.Columns}
+	sample.Labels, sample.Components = numberLabels(t.Labels)
+	return table{sample, t.Notes}, nil
+}
+
 func (t *table) draw(uint64) (*Sample, error) { return t.sample, nil } //nolint:unparam // it implements source
 
-// A shelf reads each table of a study once.
+// A shelf reads each file of a study once.
 type shelf struct {
-	dir    string
+	dir    string // where relative paths begin
 	tables map[string]table
 }
 
-func (s *shelf) read(dst *table, name string, options dataset.Options, read func(*dataset.Options) (*dataset.Table, error)) error {
-	key := fmt.Sprintf("%q %#v", name, options)
-	if _, done := s.tables[key]; !done {
-		t, err := read(&options)
-		if err != nil {
-			return err
-		}
-		sample := &Sample{X: t.X, Weights: t.Weights, Columns: t.Columns}
-		sample.Labels, sample.Components = numberLabels(t.Labels)
-		s.tables[key] = table{sample, t.Notes}
+func (s *shelf) read(ctx context.Context, path string, options dataset.Options) (table, error) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(s.dir, path)
 	}
-	*dst = s.tables[key]
-	return nil
+	key := fmt.Sprintf("%q %#v", path, options)
+	if _, done := s.tables[key]; !done {
+		t, err := newTable(dataset.Read(ctx, path, &options))
+		if err != nil {
+			return table{}, err
+		}
+		s.tables[key] = t
+	}
+	return s.tables[key], nil
 }
 
 // numberLabels numbers the classes in order of appearance, with -1 for a missing label.

@@ -18,7 +18,7 @@ const (
 func (l *layout) findings(m *Metric) (text string, standings []standing) {
 	switch measured := l.measured(m); {
 	case len(measured) == 0:
-		text = "No cell has a value: the metric does not apply to these methods, or needs labels or held-out rows that the data lack."
+		text = "No cell has a value: the fits failed, or the metric does not apply to these methods, or it needs labels or held-out rows that the data lack."
 	case l.view.Kind == Optimum:
 		text = l.byPanel(m, l.optimum)
 	case l.view.Kind == Summary && m.Better != "":
@@ -55,7 +55,7 @@ func (l *layout) on(s setting, claim string) string {
 // byTick gives the values in each setting.
 func (l *layout) byTick(m *Metric) (text string) {
 	for _, s := range l.settings() {
-		var said tally
+		said := l.tally()
 		for _, series := range l.measured(m) {
 			said.add(m.format(l.result(m, s, series).Value), series.label)
 		}
@@ -84,9 +84,6 @@ func (l *layout) extremes(m *Metric) string {
 			steady = append(steady, series.label)
 		}
 	}
-	if len(marks) == 0 {
-		return "Every fit failed."
-	}
 	byValue := func(a, b mark) int { return cmp.Compare(a.value, b.value) }
 	low, high := slices.MinFunc(marks, byValue), slices.MaxFunc(marks, byValue)
 	located := func(end mark) string {
@@ -114,7 +111,7 @@ func (l *layout) curve(m *Metric, panel, series *group) (ticks []string, values 
 
 // trend says how each series moves along the axis.
 func (l *layout) trend(m *Metric, panel *group) string {
-	var said tally
+	said := l.tally()
 	for _, series := range l.measured(m) {
 		_, values := l.curve(m, panel, series)
 		said.add(l.course(m, values), series.label)
@@ -161,7 +158,7 @@ func (l *layout) course(m *Metric, values []float64) string {
 
 // optimum says where each series is best, and which is the best of all.
 func (l *layout) optimum(m *Metric, panel *group) string {
-	var said tally
+	said := l.tally()
 	winner, top := "", math.NaN()
 	for _, series := range l.measured(m) {
 		ticks, values := l.curve(m, panel, series)

@@ -52,7 +52,7 @@ func (l *layout) galleryExhibit(ctx context.Context) exhibit {
 
 // finalWeights says how many components are left with some weight.
 func (l *layout) finalWeights(_ *Metric, panel *group) string {
-	var said tally
+	said := l.tally()
 	for _, series := range l.series {
 		if history := l.cellAt(panel.only, 0, series.only).Counts; len(history) > 0 {
 			least := survivalShare * floats.Sum(last(history))

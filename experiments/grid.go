@@ -17,7 +17,10 @@ type variant struct {
 
 // label names the variant, leaving out one parameter of its grid.
 func (v variant) label(except string) string {
-	parts := []string{v.name}
+	var parts []string
+	if _, repeats := v.point[v.name]; !repeats || v.name == except { // not "method, method = vb"
+		parts = append(parts, v.name)
+	}
 	for _, key := range sortedKeys(v.point) {
 		if key != except {
 			parts = append(parts, key+" = "+show(v.point[key]))

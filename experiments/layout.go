@@ -101,13 +101,19 @@ type setting struct {
 
 func (l *layout) settings() (all []setting) {
 	for _, panel := range l.panels {
-		for _, tick := range l.ticks {
-			if _, ok := panel.at(tick); ok {
+		flat := l.isFlat(panel)
+		for i, tick := range l.ticks {
+			if _, ok := panel.at(tick); ok && (i == 0 || !flat) {
 				all = append(all, setting{panel, tick})
 			}
 		}
 	}
 	return all
+}
+
+// isFlat reports whether a panel has the same cells at every tick, and so is only one setting.
+func (l *layout) isFlat(panel *group) bool {
+	return panel.only >= 0 && !slices.ContainsFunc(l.series, func(series *group) bool { return series.only < 0 })
 }
 
 // place names a tick in a sentence.
@@ -119,7 +125,10 @@ func (l *layout) place(tick string) string {
 }
 
 func (l *layout) describe(s setting) string {
-	if len(l.panels) > 1 {
+	switch {
+	case l.isFlat(s.panel):
+		return s.panel.label
+	case len(l.panels) > 1:
 		return s.panel.label + ", " + l.place(s.tick)
 	}
 	return l.place(s.tick)
@@ -147,15 +156,22 @@ func (l *layout) result(m *Metric, s setting, series *group) result {
 	return r
 }
 
-// counts reports whether the result has a value, or lacks one because its fits failed.
-func (r result) counts() bool { return r.N > 0 || r.failed > 0 && r.failed == len(r.values) }
+func (r result) hasValue() bool { return r.N > 0 }
 
-// measured returns the series that the metric applies to.
+// counts reports whether the result has a value, or lacks one because its fits failed.
+func (r result) counts() bool { return r.hasValue() || r.failed > 0 && r.failed == len(r.values) }
+
+// measured returns the series that have the metric, or lack it because their fits failed. It
+// returns none if no cell has a value.
 func (l *layout) measured(m *Metric) []*group {
 	settings := l.settings()
-	return slices.DeleteFunc(slices.Clone(l.series), func(series *group) bool {
-		return !slices.ContainsFunc(settings, func(s setting) bool { return l.result(m, s, series).counts() })
-	})
+	somewhere := func(series *group, holds func(result) bool) bool {
+		return slices.ContainsFunc(settings, func(s setting) bool { return holds(l.result(m, s, series)) })
+	}
+	if !slices.ContainsFunc(l.series, func(series *group) bool { return somewhere(series, result.hasValue) }) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(l.series), func(series *group) bool { return !somewhere(series, result.counts) })
 }
 
 func (l *layout) inFocus(series *group) bool {

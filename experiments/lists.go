@@ -16,7 +16,7 @@ func collect[T, U any](items []T, f func(T) U) []U {
 
 // pick returns the values at some indices, or nil if there are no values.
 func pick[T any](values []T, indices []int) []T {
-	if values == nil {
+	if len(values) == 0 {
 		return nil
 	}
 	return collect(indices, func(i int) T { return values[i] })

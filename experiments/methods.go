@@ -8,7 +8,9 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/compare"
+	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
@@ -54,8 +56,8 @@ type options struct {
 	Dof                float64    `param:"dof"`
 	Scale              numberList `param:"scale"`
 
-	Sweeps int `param:"sweeps"`
-	BurnIn int `param:"burn_in"`
+	Sweeps int  `param:"sweeps"`
+	BurnIn *int `param:"burn_in,zero"`
 
 	spec method.Spec // all that does not depend on the data
 }
@@ -95,12 +97,15 @@ func (o *options) resolve() error {
 	s := &o.spec
 	*s = method.Spec{
 		Method: o.Method, Components: o.K, Covariance: mixture.Structure(o.Covariance),
-		Noise: o.Noise, Ridge: o.Ridge, Sweeps: o.Sweeps, BurnIn: o.BurnIn,
+		Noise: o.Noise, Ridge: o.Ridge, Sweeps: o.Sweeps,
 		Prior: priors.Spec{Concentration: o.Concentration, Mean: o.Mean, MeanPrecision: o.MeanPrecision, Dof: o.Dof, Scale: o.Scale},
 	}
 	s.MaxIterations, s.Restarts, s.Start.Components = o.MaxIterations, o.Restarts, o.StartComponents
 	if o.Tolerance != nil {
 		s.Tolerance = cmp.Or(*o.Tolerance, fit.NoTolerance)
+	}
+	if o.BurnIn != nil {
+		s.BurnIn = cmp.Or(*o.BurnIn, gibbs.NoBurnIn)
 	}
 	if gamma := o.ConcentrationPrior; len(gamma) == 2 {
 		s.ConcentrationPrior = &priors.Gamma{Shape: gamma[0], Rate: gamma[1]}
@@ -223,26 +228,17 @@ func (o *options) choose(ctx context.Context, s method.Spec, sample *Sample) (fi
 
 func (o *options) fixed(k, d int) mle.Fixed {
 	fixed := mle.Fixed{Weights: map[int]float64{}, Covariances: map[int][]float64{}}
+	covariance := slices.Repeat([]float64{o.Variance}, d)
+	if structure, _ := mixture.ParseStructure(o.Covariance); o.Variance > 0 && !structure.AxisAligned() {
+		covariance = linalg.Dense(covariance, d)
+	}
 	for c := range k {
 		if o.EqualWeights {
 			fixed.Weights[c] = 1 / float64(k)
 		}
 		if o.Variance > 0 {
-			fixed.Covariances[c] = o.diagonal(slices.Repeat([]float64{o.Variance}, d))
+			fixed.Covariances[c] = slices.Clone(covariance)
 		}
 	}
 	return fixed
-}
-
-// diagonal returns the covariance with these variances, in the form that the structure takes.
-func (o *options) diagonal(variances []float64) []float64 {
-	if structure, _ := mixture.ParseStructure(o.Covariance); structure.AxisAligned() {
-		return variances
-	}
-	d := len(variances)
-	full := make([]float64, d*d)
-	for j, variance := range variances {
-		full[j*d+j] = variance
-	}
-	return full
 }

@@ -43,7 +43,7 @@ var builtInMetrics = []Metric{
 	{Name: "icl", Label: "ICL", Measure: criterion(func(r *mle.Result) float64 { return r.ICL }), Better: Lower, total: true, About: "BIC less twice the log of each row's largest responsibility; a collapsed fit has none"},
 	{Name: "elbo", Label: "ELBO", Measure: elbo, Better: Higher, total: true, About: "the complete lower bound on the log evidence, given the method's own prior"},
 	{Name: "objective", Label: "Objective", Measure: ofTrace(last), Better: Higher, total: true,
-		About: "what the method itself maximises"},
+		About: "what the method itself maximises, so it compares only fits of one method under one prior"},
 
 	{Name: "failed", Label: "Failed fits", Measure: func(context.Context, *Trial) (float64, error) { return 0, nil }, Better: Lower, Statistic: Share, onFailure: new(1.0),
 		About: "the share of seeds on which the method ended with an error"},

@@ -16,7 +16,7 @@ import (
 type preparation struct {
 	Generator           string  `param:"generator"`
 	Seed                *uint64 `param:"seed,zero"` // the same rows for every replicate
-	Holdout             float64 `param:"holdout"`
+	Holdout             float64 `param:"holdout,zero"`
 	Standardize         bool    `param:"standardize"`
 	PrincipalComponents int     `param:"principal_components"`
 }

@@ -40,7 +40,7 @@ func (l *layout) ranking(m *Metric) string {
 	slices.SortStableFunc(entries, func(a, b entry) int {
 		return cmp.Or(a.lacking-b.lacking, cmp.Compare(m.merit(b.value), m.merit(a.value)))
 	})
-	var said tally
+	said := l.tally()
 	for _, e := range entries {
 		switch {
 		case e.lacking == len(settings):

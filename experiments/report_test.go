@@ -268,3 +268,74 @@ func TestNearTheBestSuitsTheMetric(t *testing.T) {
 	assert.Contains(t, read(t, dir, "tables/study.1.1.ari.tex"), "Within 0.01")
 	assert.Contains(t, read(t, dir, "tables/study.1.1.bic.tex"), "Within 0.5")
 }
+
+// reportOf returns the Markdown report of a spec.
+func reportOf(t *testing.T, spec string) string {
+	t.Helper()
+	dir := t.TempDir()
+	run(t, dir, nil, parse(t, "[[experiment]]\nseeds = 2\n"+spec))
+	return read(t, dir, "report.md")
+}
+
+func TestEveryMethodMeansEveryMethod(t *testing.T) {
+	const spec = `
+metrics = ["aic", "clusters"]
+data = [{ generator = "faithful" }]
+methods = [{ name = "A", method = "mle", k = 2 }, { name = "B", method = "mle", k = 2 }, { name = "C", method = "mle", k = 2 }, { method = "vb" }]`
+	report := reportOf(t, spec)
+	assert.Contains(t, report, "It is 2282.5 for A, B and C.")
+	assert.Contains(t, report, "It is 2 for every method.")
+}
+
+func TestANameWithACommaIsQuotedInASentence(t *testing.T) {
+	assert.Contains(t, reportOf(t, `
+metrics = ["clusters"]
+data = [{ generator = "faithful" }]
+methods = [{ method = "mle", grid.k = [1, 2], grid.covariance = ["diag", "full"] }]
+views = [{ x = "k" }]`), "rises from 1 to 2 for “mle, covariance = diag” and “mle, covariance = full”.")
+}
+
+func TestDataWithoutTheGridCountOnce(t *testing.T) {
+	report := reportOf(t, `
+metrics = ["ari"]
+data = [{ generator = "gaussians", grid.rows = [30, 40, 50] }, { generator = "iris" }]
+methods = [{ method = "kmeans", k = 1, focus = true }, { method = "mle", k = 1 }]`)
+	assert.Contains(t, report, "Averaged over the 4 settings")
+	assert.Contains(t, report, "In 4 comparisons")
+}
+
+func TestAGridOfMethodsIsRanked(t *testing.T) {
+	assert.Regexp(t, `Best first: [0-9.]+ for method = mle; [0-9.]+ for method = kmeans\.`, reportOf(t, `
+metrics = ["ari"]
+data = [{ generator = "iris" }]
+methods = [{ k = 3, grid.method = ["kmeans", "mle"] }]`))
+}
+
+func TestAFailureDoesNotHideWhyAMetricIsEmpty(t *testing.T) {
+	assert.Contains(t, reportOf(t, `
+metrics = ["ari"]
+data = [{ generator = "faithful" }]
+methods = [{ method = "kmeans", grid.k = [2, 1000] }]`), "needs labels")
+}
+
+func TestOneColumnIsDrawnBesideTwo(t *testing.T) {
+	report := reportOf(t, `
+metrics = ["clusters"]
+data = [{ generator = "faithful", grid.columns = [["waiting"], ["eruptions", "waiting"]] }]
+methods = [{ method = "mle", k = 2 }]
+views = [{ kind = "clusters" }, { kind = "boundaries" }]`)
+	assert.NotContains(t, report, "No figure")
+	assert.Contains(t, report, "Not drawn: the figure needs two columns")
+}
+
+func TestAPointOffTheAxisIsCountedOnce(t *testing.T) {
+	dir := t.TempDir()
+	run(t, dir, nil, parse(t, `
+[[experiment]]
+seeds = 2
+metrics = ["bic"]
+data = [{ generator = "faithful" }]
+methods = [{ method = "mle", grid.k = [2, 3, 4], grid.covariance = ["full", "tied", "diag", "spherical"] }]
+views = [{ kind = "optimum", x = "k" }]`))
+	assert.Contains(t, read(t, dir, "figures/study.1.1.svg"), "Not drawn: 3 points beyond")
+}

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -72,8 +71,6 @@ func (s *Sample) clone() *Sample {
 	}
 	return c
 }
-
-func (p Params) clone() Params { return maps.Clone(p) }
 
 // weight returns the weight of a row.
 func (s *Sample) weight(row int) float64 {

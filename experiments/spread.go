@@ -26,8 +26,8 @@ func (l *layout) spreadExhibit() exhibit {
 		t := document.Table{Caption: m.Label + ": the shortfall from the best value found.", Labels: 2,
 			Header: []string{"Data", "Method", fmt.Sprintf("Within %g", nearBest), "Median", "Worst", "No value"}}
 		for _, panel := range l.panels {
-			p := figure.Panel{Title: l.titleOf(panel), X: figure.Axis{Label: "share of seeds"}, Y: figure.Axis{Label: m.Label + " below the best"}}
-			var said tally
+			p := figure.Panel{Title: l.titleOf(panel), X: figure.Axis{Label: "share of seeds"}, Y: figure.Axis{Label: m.Label + " short of the best"}}
+			said := l.tally()
 			for i, gaps := range l.shortfalls(m, panel.only) {
 				share := func(i int) float64 { return float64(i) / float64(l.Seeds) }
 				reached, _ := slices.BinarySearch(gaps, nearBest)
@@ -46,9 +46,7 @@ func (l *layout) spreadExhibit() exhibit {
 		e.findings, e.tables = append(e.findings, finding), append(e.tables, namedTable{m.Name, t})
 		e.headlines = append(e.headlines, headline{m, finding.Text})
 	}
-	if e.err = l.checkRoom(len(panels)); e.err == nil {
-		e.figure, e.err = l.lines(panels)
-	}
+	e.figure, e.err = l.lines(panels)
 	return e
 }
 

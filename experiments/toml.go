@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // tomlStudy is the layout of a spec. The parameters of data and methods stand beside their names.
@@ -57,7 +59,8 @@ func Parse(text []byte) (Study, error) {
 		return Study{}, fmt.Errorf("the spec is past the limit of %d bytes", MaxSpecBytes)
 	}
 	var file tomlStudy
-	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&file); err != nil {
+	decoded := transform.NewReader(bytes.NewReader(text), unicode.BOMOverride(transform.Nop))
+	if err := toml.NewDecoder(decoded).DisallowUnknownFields().Decode(&file); err != nil {
 		return Study{}, locate(err)
 	}
 	study := Study{Name: file.Name, Title: file.Title, About: file.About}
@@ -100,6 +103,11 @@ func locate(err error) error {
 	}
 	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := decode.Position()
+		// The decoder would go on to describe the Go type.
+		if what, _, mistyped := strings.Cut(decode.Error(), " into "); mistyped && len(decode.Key()) > 0 {
+			return fmt.Errorf(`line %d: %s into %s; a spec has the form seeds = 10, metrics = ["ari"], methods = [{ method = "vb" }]`,
+				line, what, strings.Join(decode.Key(), "."))
+		}
 		return fmt.Errorf("line %d: %w", line, err)
 	}
 	return err

@@ -1,6 +1,7 @@
 package experiments_test
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,6 +38,9 @@ var mistakes = []struct{ old, new, want string }{
 	{`"summary"`, `"pie"`, `unknown kind "pie"`},
 	{"seeds = 2", `seeds = "2"`, "line 3"},
 	{"seeds = 2", "seeds = ", "line 3"},
+	{`["ari", "clusters"]`, `"ari"`, "line 4: toml: cannot decode TOML string into experiment.metrics; a spec has the form"},
+	{`{ method = "mle", k = 2 }`, `"mle"`, "line 6: toml: cannot decode TOML string into experiment.methods; a spec has the form"},
+	{"k = 2", "burn_in = 0", "does not apply to the method mle"},
 	{"seeds = 2", "seeds = 0", "must be positive"},
 	{"seeds = 2", "seeds = -1", "must be positive"},
 	{"seeds = 2", "seeds = 1_000_001", "past the limit of 1000000"},
@@ -102,6 +106,21 @@ func TestTOMLAndGoMeanTheSame(t *testing.T) {
 	run(t, b, nil, parse(t, valid))
 	requireSameFiles(t, contents(t, a), contents(t, b))
 	assert.Empty(t, inGo.Experiments[0].Methods[0].Name, "the caller's study is not altered")
+}
+
+func TestASpecMayBeginWithAByteOrderMark(t *testing.T) {
+	assert.Equal(t, parse(t, valid), parse(t, "\ufeff"+strings.ReplaceAll(valid, "\n", "\r\n")))
+}
+
+func TestNoBurnInAndNoHoldoutCanBeAskedFor(t *testing.T) {
+	cells := run(t, t.TempDir(), nil, parse(t, `
+[[experiment]]
+seeds = 1
+metrics = ["iterations", "held_out"]
+data = [{ generator = "iris", holdout = 0 }]
+methods = [{ method = "gibbs", sweeps = 20, burn_in = 0 }]`)).Cells
+	assert.InDelta(t, 20, cells[0].Values["iterations"], 0)
+	assert.True(t, math.IsNaN(cells[0].Values["held_out"]))
 }
 
 func FuzzParse(f *testing.F) {

@@ -41,11 +41,11 @@ func (d *design) resolveView(v *View) error {
 	case v.Seeds < 0 || v.Seeds > d.Seeds:
 		return fmt.Errorf("seeds is %d, but must be from 1 to the experiment's %d", v.Seeds, d.Seeds)
 	}
-	if err := cmp.Or(choose("data set", &v.Data, d.dataNames()), choose("method", &v.Methods, d.methodNames())); err != nil {
+	if err := cmp.Or(chooseNames("data set", &v.Data, d.dataNames()), chooseNames("method", &v.Methods, d.methodNames())); err != nil {
 		return err
 	}
 	if v.Kind.hasMetrics() {
-		if err := choose("metric", &v.Metrics, d.metricNames()); err != nil {
+		if err := chooseNames("metric", &v.Metrics, d.metricNames()); err != nil {
 			return err
 		}
 	}
@@ -63,8 +63,8 @@ func (d *design) resolveView(v *View) error {
 	return nil
 }
 
-// choose checks that the chosen names are known. No names mean all.
-func choose(what string, chosen *[]string, known []string) error {
+// chooseNames checks that the chosen names are known. No names mean all.
+func chooseNames(what string, chosen *[]string, known []string) error {
 	if len(*chosen) == 0 {
 		*chosen = known
 		return nil
@@ -91,6 +91,9 @@ func (d *design) resolveX(v *View) error {
 	}
 	for _, m := range d.Methods {
 		count(slices.Contains(v.Methods, m.Name), m.Grid)
+	}
+	if v.X == "" && v.Kind == Summary {
+		delete(sizes, "method") // methods are to be ranked, not set along the axis
 	}
 	switch keys := sortedKeys(sizes); {
 	case v.X != "" && sizes[v.X] == 0:

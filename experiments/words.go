@@ -61,28 +61,32 @@ func plural(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// list joins items as a sentence does, with semicolons if they hold commas themselves.
+// list joins items as a sentence does. One that holds a comma is quoted, to show where it ends.
 func list(items []string) string {
+	items = collect(items, func(item string) string {
+		if strings.Contains(item, ", ") {
+			return "“" + item + "”"
+		}
+		return item
+	})
 	if len(items) < 2 {
 		return strings.Join(items, "")
 	}
-	comma, and := ", ", " and "
-	if strings.Contains(strings.Join(items, ""), ",") {
-		comma, and = "; ", "; and "
-	}
-	return strings.Join(items[:len(items)-1], comma) + and + last(items)
+	return strings.Join(items[:len(items)-1], ", ") + " and " + last(items)
 }
 
 // A tally gathers the names that the same thing is to be said of, in order of first mention.
 type tally struct {
 	claims []string
 	names  map[string][]string
+	unsaid int // how many methods have no claim
 }
 
+// tally begins one about the methods of the view.
+func (l *layout) tally() tally { return tally{names: map[string][]string{}, unsaid: len(l.series)} }
+
 func (t *tally) add(claim, name string) {
-	if t.names == nil {
-		t.names = map[string][]string{}
-	}
+	t.unsaid--
 	if t.names[claim] == nil {
 		t.claims = append(t.claims, claim)
 	}
@@ -99,10 +103,10 @@ const mostNamed = 5
 func (t *tally) String() string {
 	parts := collect(t.claims[:min(len(t.claims), mostClaims)], func(claim string) string {
 		names := t.names[claim]
-		if len(t.claims) == 1 && len(names) > 2 {
+		if t.unsaid == 0 && len(t.claims) == 1 && len(names) > 2 {
 			return claim + " for every method"
 		}
-		if claim == last(t.claims) && len(names) > mostNamed {
+		if t.unsaid == 0 && claim == last(t.claims) && len(names) > mostNamed {
 			return fmt.Sprintf("%s for the other %d", claim, len(names))
 		}
 		if more := len(names) - mostClaims; more > 0 {

@@ -3,9 +3,6 @@ package experiments
 import (
 	"fmt"
 	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/experiments/internal/document"
 	"github.com/gmm/gmm/figure"
@@ -34,8 +31,7 @@ func (l *layout) traceExhibit() exhibit {
 					x := collect(indices(len(trace)), func(i int) float64 { return float64(i + 1) })
 					p.Series = append(p.Series, figure.Series{Name: series.label, Style: l.look(series), X: x, Y: trace})
 					p.X.Log = p.X.Log || len(trace) > longTrace
-					if valued := known(trace); r.Error != "" && len(valued) > 0 {
-						i := last(valued)
+					if i := lastKnown(trace); r.Error != "" && i >= 0 {
 						ends = append(ends, figure.Series{Style: l.look(series), X: x[i : i+1], Y: trace[i : i+1], Unjoined: true})
 						failures = "The line of a fit that failed ends in a marker."
 					}
@@ -49,55 +45,33 @@ func (l *layout) traceExhibit() exhibit {
 		}
 	}
 	e.caption = sentences(e.caption, failures)
-	if e.err = l.checkRoom(len(panels)); e.err == nil {
-		e.figure, e.err = l.lines(panels)
-	}
+	e.figure, e.err = l.lines(panels)
 	return e
+}
+
+// lastKnown returns the index of the last value that is not NaN, or -1.
+func lastKnown(values []float64) int {
+	i := len(values) - 1
+	for i >= 0 && math.IsNaN(values[i]) {
+		i--
+	}
+	return i
 }
 
 // endings says where the traces of the first seed end.
 func (l *layout) endings(m *Metric, panel *group) string {
-	var said tally
+	said := l.tally()
 	for _, series := range l.series {
 		r := l.cellAt(panel.only, 0, series.only)
-		trace := slices.DeleteFunc(slices.Clone(r.Traces[m.Name]), math.IsNaN)
-		switch {
-		case len(trace) == 0:
+		trace := r.Traces[m.Name]
+		switch i := lastKnown(trace); {
+		case i < 0:
 			said.add("has no trace", series.label)
 		case r.Error != "":
-			said.add(fmt.Sprintf("is at %s when the fit fails, after %s,", m.format(last(trace)), plural(len(r.Traces[m.Name]), "iteration")), series.label)
+			said.add(fmt.Sprintf("is at %s when the fit fails, after %s,", m.format(trace[i]), plural(len(trace), "iteration")), series.label)
 		default:
-			said.add("ends at "+m.format(last(trace)), series.label)
+			said.add("ends at "+m.format(trace[i]), series.label)
 		}
 	}
 	return "It " + said.String() + "."
-}
-
-// posteriorExhibit shows a Posterior.
-func (l *layout) posteriorExhibit() exhibit {
-	e := exhibit{caption: "The first seed. A method that does not sample gives all its probability to one number."}
-	var panels []figure.Panel
-	for _, panel := range l.panels {
-		p := figure.Panel{Title: l.titleOf(panel), X: figure.Axis{Label: "occupied clusters"}, Y: figure.Axis{Label: "probability", Min: -0.04, Max: 1.04}}
-		var said tally
-		for _, series := range l.series {
-			posterior := l.cellAt(panel.only, 0, series.only).Posterior
-			s := figure.Series{Name: series.label, Style: l.look(series)}
-			for k, probability := range posterior {
-				if probability > 0 {
-					s.X, s.Y = append(s.X, float64(k)), append(s.Y, probability)
-				}
-			}
-			if p.Series = append(p.Series, s); len(posterior) > 0 {
-				said.add(fmt.Sprintf("%d (%s)", floats.MaxIdx(posterior), percent(floats.Max(posterior))), series.label)
-			}
-		}
-		if panels = append(panels, p); len(said.claims) > 0 {
-			e.findings = append(e.findings, document.Finding{Topic: panel.label, Text: "The most probable number is " + said.String() + "."})
-		}
-	}
-	if e.err = l.checkRoom(len(panels)); e.err == nil {
-		e.figure, e.err = l.lines(panels)
-	}
-	return e
 }
