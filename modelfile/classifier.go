@@ -17,7 +17,7 @@ import (
 // classifierMethod is the method of a file that holds a classifier.
 const classifierMethod = "classify"
 
-// A Classifier is one with the names of the columns that it was trained on.
+// A Classifier is a [classify.Classifier], with the names of the columns that it was trained on.
 type Classifier struct {
 	*classify.Classifier
 
@@ -49,20 +49,13 @@ func ReadClassifier(r io.Reader) (*Classifier, error) {
 	}
 	var classes []classify.Class
 	for k := 0; k < len(items) && o.ok(); k++ {
-		key := fmt.Sprintf("classes[%d]", k)
-		class := object{values: map[string]json.RawMessage{key: items[k]}, err: o.err}.object(key)
+		class := o.inner(fmt.Sprintf("classes[%d]", k), items[k])
 		classes = append(classes, classify.Class{
 			Name: class.text("name"), Prior: class.number("prior"),
 			Density: decodePredictive(class, structure, len(used), class.count("components")),
 		})
 	}
-	c := &Classifier{}
-	if o.has("columns") {
-		c.Columns = get[[]string](o, "columns", "a list of names")
-		if err := checkColumns(c.Columns, dim); err != nil {
-			o.failf("columns", "%w", err)
-		}
-	}
+	c := &Classifier{Columns: decodeColumns(o, dim)}
 	if !o.ok() {
 		return nil, *o.err
 	}
@@ -107,8 +100,8 @@ func (c Classifier) encode() fields {
 		})
 	}
 	document := fields{{"format", Format}, {"method", classifierMethod}, {"covariance", structure.String()}}
-	if c.Columns != nil {
-		document = append(document, field{"columns", c.Columns})
+	if columns := validNames(c.Columns); columns != nil {
+		document = append(document, field{"columns", columns})
 	}
 	return append(document, field{"dim", c.Dim()}, field{"used", c.Used()}, field{"classes", classes})
 }

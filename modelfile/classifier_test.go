@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -54,6 +55,24 @@ func TestClassifierSurvivesASave(t *testing.T) {
 			assert.ErrorContains(t, err, damage[2], damage[1])
 		}
 	}
+}
+
+func TestClassifierSaveWritesAllOrNothing(t *testing.T) {
+	const stored = "testdata/format1/classifiers/full.json"
+	c, err := modelfile.LoadClassifier(stored)
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "classifier.json")
+	require.NoError(t, c.Save(path))
+
+	c.Columns = c.Columns[:1]
+	assert.ErrorContains(t, c.Save(path), "1 names")
+	assert.ErrorContains(t, modelfile.Classifier{}.Save(path), "no classifier")
+
+	want, err := os.ReadFile(stored)
+	require.NoError(t, err)
+	kept, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, string(want), string(kept))
 }
 
 // Files that were once written must open, and score alike, in every later release.

@@ -1,10 +1,33 @@
 package modelfile
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
+
+// validNames returns the names as JSON can hold them, or nil if there are none.
+func validNames(names []string) (valid []string) {
+	for _, name := range names {
+		valid = append(valid, strings.ToValidUTF8(name, "\ufffd"))
+	}
+	return valid
+}
+
+// decodeColumns returns the names of the d columns, or nil if the file has none.
+func decodeColumns(o object, d int) []string {
+	if !o.has("columns") {
+		return nil
+	}
+	names := get[[]string](o, "columns", "a list of names")
+	if err := checkColumns(names, d); err != nil {
+		o.failf("columns", "%w", err)
+	}
+	return names
+}
 
 func checkColumns(names []string, d int) error {
 	if len(names) != d {
-		return fmt.Errorf("has %d names, but the means have %d columns", len(names), d)
+		return fmt.Errorf("has %d names, but there are %d columns", len(names), d)
 	}
 	seen := make(map[string]bool, d)
 	for _, name := range names {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/atomicfile"
@@ -97,10 +96,7 @@ func (m Model) encode() (fields, error) {
 	}
 	document = append(document, field{"covariance", outcome.Mixture.Structure().String()})
 
-	var columns []string
-	for _, name := range m.Columns {
-		columns = append(columns, strings.ToValidUTF8(name, "\ufffd"))
-	}
+	columns := validNames(m.Columns)
 	if columns != nil {
 		if err := checkColumns(columns, outcome.Mixture.Dim()); err != nil {
 			return nil, fmt.Errorf("the list of columns %w", err)
@@ -133,15 +129,9 @@ func decodeModel(o object) (*Model, error) {
 	if !o.ok() {
 		return nil, *o.err
 	}
-	model := &Model{Result: &outcome}
+	model := &Model{Result: &outcome, Columns: decodeColumns(o, outcome.Mixture.Dim())}
 	if o.has("method") {
 		outcome.Method = o.text("method")
-	}
-	if o.has("columns") {
-		model.Columns = get[[]string](o, "columns", "a list of names")
-		if err := checkColumns(model.Columns, outcome.Mixture.Dim()); err != nil {
-			o.failf("columns", "%w", err)
-		}
 	}
 	// Without these keys the file is from another tool, and only its parameters are taken.
 	if o.has("total_weight") || o.has("posterior") {

@@ -111,9 +111,12 @@ func (o object) raw(key string) []byte {
 }
 
 // object returns the object under a key.
-func (o object) object(key string) object {
+func (o object) object(key string) object { return o.inner(key, o.raw(key)) }
+
+// inner reads the text of an object that lies within o, and that errors call key.
+func (o object) inner(key string, text []byte) object {
 	inner := object{path: o.path + key + ".", err: o.err}
-	if text := o.raw(key); text != nil {
+	if text != nil {
 		var err error
 		inner.values, err = splitObject(bytes.NewReader(text))
 		o.check(key, err)
