@@ -108,8 +108,8 @@ func selectColumns(schema format.Schema, o *Options) (*selection, error) {
 	}
 	switch d := len(s.plan.Columns); {
 	case len(o.Match) > 0 && d != len(o.Match):
-		return nil, fmt.Errorf("the model has %d columns and the data has %d (%s); choose them with --columns or --ignore",
-			len(o.Match), d, list(pick(s.names, s.plan.Columns)))
+		return nil, fmt.Errorf("%d columns are needed (%s), and the data has %d (%s); choose them with --columns or --ignore",
+			len(o.Match), list(o.Match), d, list(pick(s.names, s.plan.Columns)))
 	case d == 0:
 		return nil, noNumbers(s.names)
 	case d > rows.MaxColumns:

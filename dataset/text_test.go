@@ -204,7 +204,7 @@ func TestErrorsNameThePlaceAndTheRemedy(t *testing.T) {
 		{text: "a,b\n1,2\n", options: Options{Label: "a", Columns: []string{"a"}}, want: "named twice"},
 		{text: "a,b\n1,x\n", options: Options{Columns: []string{"b"}}, want: `"x" is not a number`},
 		{text: "a,b\n1,2\n", options: Options{Match: []string{"a", "c"}}, want: `lacks a column of the model.*"c"`},
-		{text: "1,2,3\n", options: Options{Match: []string{"a", "c"}}, want: `has 2 columns and the data has 3`},
+		{text: "1,2,3\n", options: Options{Match: []string{"a", "c"}}, want: `2 columns are needed \("a", "c"\), and the data has 3`},
 		{text: "a,w\n1,2\n3,-1\n", options: Options{Weights: "w"}, want: `line 3 \(row 2\), column 2.*negative`},
 		{text: "a,w\n1,2\n3,\n", options: Options{Weights: "w"}, want: `line 3.*weight is missing`},
 		{text: "1\n", options: Options{Separator: "ab"}, want: "--separator must"},

@@ -2,7 +2,6 @@ package main
 
 import (
 	"io"
-	"path/filepath"
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/dpmm/gibbs"
@@ -19,7 +18,7 @@ func (f *fitFlags) saveCoClustering(c *console, result fit.Result) error {
 	if err != nil {
 		return err
 	}
-	if filepath.Ext(f.coClustering) == ".csv" {
+	if isCSV(f.coClustering) {
 		return c.output(f.coClustering, func(w io.Writer) error {
 			table := dataset.NewWriter(w)
 			table.Rows(together)

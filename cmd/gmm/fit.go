@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -96,7 +95,7 @@ func (f *fitFlags) check(c *console, cmd *cobra.Command, paths []string) error {
 		return usagef("--elbow is part of the summary, which -o - replaces; use --elbow-figure")
 	}
 	err := checkFigure(f.elbowFigure)
-	if filepath.Ext(f.coClustering) != ".csv" {
+	if !isCSV(f.coClustering) {
 		err = cmp.Or(err, checkFigure(f.coClustering))
 	}
 	outputs, inputs := []string{f.output, f.elbowFigure, f.coClustering}, append(slices.Clone(paths), f.spec.priorPath)

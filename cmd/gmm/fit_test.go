@@ -133,7 +133,7 @@ func TestElbow(t *testing.T) {
 }
 
 func TestGibbsOptions(t *testing.T) {
-	together := filepath.Join(t.TempDir(), "together.csv")
+	together := filepath.Join(t.TempDir(), "together.CSV")
 	model, _ := fitted(t, blobsFile(t, 40, 2, 2), "--method", "gibbs", "--sweeps", "30", "--burn-in", "0", "--co-clustering", together)
 	assert.Len(t, model.Common().Trace, 30)
 	assert.Zero(t, model.Result.(*gibbs.Result).BurnIn)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gmm/gmm/figure"
 	"github.com/gmm/gmm/internal/atomicfile"
@@ -17,6 +18,8 @@ const standardStream = "-"
 
 // isFile reports whether the value of -o names a file, and not standard output.
 func isFile(output string) bool { return output != "" && output != standardStream }
+
+func isCSV(path string) bool { return strings.EqualFold(filepath.Ext(path), ".csv") }
 
 func checkStdinOnce(inputs []string) error {
 	if i := slices.Index(inputs, standardStream); i >= 0 && slices.Contains(inputs[i+1:], standardStream) {

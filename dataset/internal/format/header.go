@@ -126,8 +126,7 @@ func (h *headerSearch) isHeader(r row) bool {
 // whether the other column is empty, or looks like row names.
 func (h *headerSearch) hasOneNamedColumn() bool {
 	t := h.values
-	return len(t) > 0 && (h.kinds[1] == Empty || t[0].fields[0].quoted || t.counts(0) ||
-		t.integers(0) && !t.integers(1) && t.allDifferent(0))
+	return len(t) > 0 && (h.kinds[1] == Empty || t[0].fields[0].quoted || t.countsRows() || t.numbersRows() && !t.integers(1))
 }
 
 // rivals reports whether two rows of names, of which the upper could be a title, could as
@@ -163,7 +162,7 @@ func (h *headerSearch) withHeader(i int) (top, error) {
 		t.names = t.names[:h.width]
 	case len(fields) == h.width-1 && body.count(h.width-1, blank) == len(body):
 		t.names = append(t.names, "")
-	case len(fields) == h.width-1 && body.allDifferent(0):
+	case len(fields) == h.width-1 && body.namesRows():
 		t.names = append([]string{""}, t.names...)
 	default:
 		return t, h.wrongHeader(r)
@@ -207,14 +206,14 @@ func (h *headerSearch) withoutNames(first int) (top, error) {
 // pandas numbers columns from 0, and years or wavelengths are names too.
 func (h *headerSearch) hasNumberedNames(r row, rest table) (bool, error) {
 	if !h.fits(r) { // among spaces, the index's empty name is lost
-		return h.separator == ' ' && len(r.fields) == h.width-1 && numbersFromZero(r.fields) && rest.integers(0) && rest.allDifferent(0), nil
+		return h.separator == ' ' && len(r.fields) == h.width-1 && numbersFromZero(r.fields) && rest.numbersRows(), nil
 	} else if len(rest) == 0 && r.count(word) == 0 {
 		return false, nil
 	}
 	const settle = "give --header=yes if the line holds column names, or --header=no if it is data"
-	indexed := h.width > 1 && r.classes[0] != number && len(rest) > 0 && rest.allDifferent(0)
+	indexed := h.width > 1 && r.classes[0] != number && len(rest) > 0 && rest.namesRows()
 	switch numbers, names := h.tally(r); {
-	case indexed && r.classes[0] == blank && (rest.counts(0) && len(rest) > 1 || numbersFromZero(r.fields[1:])):
+	case indexed && r.classes[0] == blank && (rest.countsRows() && len(rest) > 1 || numbersFromZero(r.fields[1:])):
 		return true, nil
 	case indexed && h.width > 2 && numbersFromZero(r.fields[1:]):
 		return true, nil

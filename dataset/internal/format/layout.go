@@ -86,7 +86,7 @@ func describeColumns(names []string, body table, width int) []Column {
 // hasQuotedRowNumbers reports whether the first column holds R's row names: whole numbers that
 // all differ, in quotes while the next column is not.
 func (t table) hasQuotedRowNumbers() bool {
-	return len(t) > 0 && len(t[0].fields) > 1 && t[0].fields[0].quoted && !t[0].fields[1].quoted && t.integers(0) && t.allDifferent(0)
+	return len(t) > 0 && len(t[0].fields) > 1 && t[0].fields[0].quoted && !t[0].fields[1].quoted && t.numbersRows()
 }
 
 // wholeNumbers returns the values of a column, or nil unless all are whole under either decimal mark.

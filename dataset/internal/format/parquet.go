@@ -29,11 +29,8 @@ func openParquet(file *io.SectionReader) (*parquetFile, error) {
 		if f.file, err = parquet.OpenFile(file, file.Size(), parquet.SkipBloomFilters(true)); err != nil {
 			return err
 		}
-		if err := f.checkClaims(); err != nil {
-			return err
-		}
 		f.describe()
-		return nil
+		return f.checkClaims()
 	})
 	switch {
 	case err != nil:
@@ -41,6 +38,8 @@ func openParquet(file *io.SectionReader) (*parquetFile, error) {
 	case len(f.columns) > MaxColumns:
 		return nil, errTooWide
 	}
+	names := make([]string, len(f.columns))
+	markIndexes(f.schema.Columns, func(j int) []float64 { return f.firstIntegers(j, names) })
 	return f, nil
 }
 
@@ -72,8 +71,6 @@ func (f *parquetFile) describe() {
 		}
 		f.schema.Columns = append(f.schema.Columns, column)
 	}
-	names := make([]string, len(f.columns))
-	markIndexes(f.schema.Columns, func(j int) []float64 { return f.firstIntegers(j, names) })
 }
 
 // firstIntegers returns the first values of a column of integers, and nil for any other.

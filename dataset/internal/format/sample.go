@@ -185,7 +185,7 @@ func (s *sample) hasDecimalCommas(pairs *sample, options TextOptions) bool {
 	}
 	body := pairs.table(pairs.rows[first:])
 	if first > 0 && !s.rows[first-1].comment {
-		rowNames := len(body) == len(s.rows)-first && body.counts(0)
+		rowNames := len(body) == len(s.rows)-first && body.countsRows()
 		return len(pairs.rows[first-1].fields) == 1 && s.rows[first-1].line == s.rows[first].line-1 && !rowNames
 	}
 	return first == 0 && slices.ContainsFunc(body, func(r row) bool {
@@ -196,7 +196,8 @@ func (s *sample) hasDecimalCommas(pairs *sample, options TextOptions) bool {
 // A table is rows of one width.
 type table []row
 
-func (s *sample) table(rows []row) (t table) {
+func (s *sample) table(rows []row) table {
+	t := make(table, 0, len(rows))
 	for _, r := range rows {
 		if s.fits(r) && r.filled() > 0 {
 			t = append(t, r)
@@ -225,16 +226,19 @@ func (t table) distinct(column int, c class) map[string]int {
 	return seen
 }
 
-// allDifferent reports whether every row has a value of its own in a column.
-func (t table) allDifferent(column int) bool {
-	return len(t.distinct(column, number))+len(t.distinct(column, word)) == len(t)
+// namesRows reports whether every row has a value of its own in the first column.
+func (t table) namesRows() bool {
+	return len(t.distinct(0, number))+len(t.distinct(0, word)) == len(t)
 }
 
-// counts reports whether a column runs 0, 1, 2... or 1, 2, 3...
-func (t table) counts(column int) bool {
+// numbersRows is namesRows for a column of only digits.
+func (t table) numbersRows() bool { return t.integers(0) && t.namesRows() }
+
+// countsRows reports whether the first column runs 0, 1, 2... or 1, 2, 3...
+func (t table) countsRows() bool {
 	var first float64
 	for i, r := range t {
-		value, ok := parseNumber(r.fields[column].text, '.')
+		value, ok := parseNumber(r.fields[0].text, '.')
 		if i == 0 {
 			first = value
 		}
