@@ -161,3 +161,16 @@ func BenchmarkImpute(b *testing.B) {
 		must(m.Impute(b.Context(), x))
 	}
 }
+
+// The third column is the sum of the others to five digits, and the units lie far apart.
+func TestImputingNearlyCollinearColumns(t *testing.T) {
+	units, covariance := []float64{1e-80, 1, 1e80}, []float64{1, 0, 1, 0, 1, 1, 1, 1, 2 + 1e-10}
+	for i := range covariance {
+		covariance[i] *= units[i/3] * units[i%3]
+	}
+	m := must(New(Full, []float64{1}, [][]float64{{0, 0, 0}}, [][]float64{covariance}))
+	filled := must(m.Impute(t.Context(), mat.NewDense(3, 3, []float64{nan, 2, 3e80, 1e-80, 2, nan, nan, nan, 3e80})))
+	for i, want := range []float64{1, 2, 3, 1, 2, 3, 1.5, 1.5, 3} {
+		assert.InEpsilon(t, want*units[i%3], filled.At(i/3, i%3), 1e-9)
+	}
+}

@@ -161,7 +161,7 @@ func BenchmarkScoring(b *testing.B) {
 	})
 	b.Run("Regress", func(b *testing.B) {
 		for b.Loop() {
-			must(m.Regress(b.Context(), x.Slice(0, 200_000, 0, 7), sequence(7), []int{7}, 0.95))
+			must(m.Regress(b.Context(), x.Slice(0, 200_000, 0, 7), []int{0, 1, 2, 3, 4, 5, 6}, []int{7}, 0.95))
 		}
 	})
 }

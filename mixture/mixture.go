@@ -1,7 +1,6 @@
 package mixture
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/linalg"
-	"github.com/gmm/gmm/internal/pass"
 )
 
 // A Mixture is the density p(x) = Σₖ πₖ N(x | μₖ, Σₖ), with an optional noise term.
@@ -22,20 +20,12 @@ type Mixture struct {
 	covariances [][]float64
 }
 
-// Noise is a component that is uniform on a box, there to take outliers. Its density, one
-// over the volume of the box, is applied to rows outside the box too, so that a new
-// outlier further out than any before is still noise. It is drawn from inside the box.
-type Noise struct {
-	Weight   float64
-	Min, Max []float64 // opposite corners of the box
-}
-
 // New returns the mixture with the given parameters, which it copies bit for bit.
 //
-// Weights may be zero, and must sum to 1. Each covariance is d × d in row-major order or,
-// if the structure is axis-aligned, may be just its diagonal. The covariances must be
-// symmetric and positive definite, and have the structure. Equalities need only hold to
-// one part in a million, so that numbers printed by other programs can be used.
+// Weights may be zero, and must sum to 1. Each covariance is d × d in row-major order. If
+// the structure is axis-aligned only the diagonal is kept, and only that need be given. The
+// covariances must be symmetric and positive definite, and have the structure. Equalities need
+// only hold to one part in a million, so that numbers printed by other programs can be used.
 func New(structure Structure, weights []float64, means, covariances [][]float64) (*Mixture, error) {
 	return build(structure, weights, means, covariances, nil)
 }
@@ -43,18 +33,6 @@ func New(structure Structure, weights []float64, means, covariances [][]float64)
 // NewWithNoise is New with a noise component. The weights and noise.Weight sum to 1.
 func NewWithNoise(structure Structure, weights []float64, means, covariances [][]float64, noise Noise) (*Mixture, error) {
 	return build(structure, weights, means, covariances, noise.clone())
-}
-
-// derive is build for covariances computed from a valid mixture's. Conditioning can magnify
-// the error that was tolerated in those until it breaks the structure, which is then relaxed.
-func derive(structure Structure, weights []float64, means, covariances [][]float64, noise *Noise) (*Mixture, error) {
-	if m, err := build(structure, weights, means, covariances, noise); err == nil {
-		return m, nil
-	}
-	if structure.AxisAligned() {
-		return build(VVI, weights, means, covariances, noise)
-	}
-	return build(VVV, weights, means, covariances, noise)
 }
 
 func build(structure Structure, weights []float64, means, covariances [][]float64, noise *Noise) (*Mixture, error) {
@@ -74,11 +52,17 @@ func build(structure Structure, weights []float64, means, covariances [][]float6
 		return nil, err
 	}
 	for k, f := range factors {
-		c := &m.scorer.Components[k]
-		c.Whiten = f.whiten
-		c.Offset -= (float64(m.dim)*math.Log(2*math.Pi) + f.logDet) / 2
+		m.covariances[k] = f.covariance
+		m.setGaussian(k, f.whiten, f.logDet)
 	}
 	return m, nil
+}
+
+// setGaussian completes component k, given L⁻¹ and log |Σ| for its covariance Σ = LLᵀ.
+func (d *density) setGaussian(k int, whiten []float64, logDet float64) {
+	c := &d.scorer.Components[k]
+	c.Whiten = whiten
+	c.Offset -= (float64(d.dim)*math.Log(2*math.Pi) + logDet) / 2
 }
 
 // cloneRows copies rows into one block of memory.
@@ -102,7 +86,8 @@ func (m *Mixture) ComponentCovariance(k int) *mat.SymDense {
 	return linalg.Sym(m.covariances[k], m.dim)
 }
 
-// Parameters returns the weights, means and covariances as they were given to New.
+// Parameters returns the weights, means and covariances. Each covariance is its d variances if
+// the structure is axis-aligned, and otherwise d × d in row-major order.
 func (m *Mixture) Parameters() (weights []float64, means, covariances [][]float64) {
 	return m.Weights(), cloneRows(m.means), cloneRows(m.covariances)
 }
@@ -124,6 +109,15 @@ func (m *Mixture) covariance(k, i, j int) float64 {
 		return c[i]
 	}
 	return 0
+}
+
+// shares returns the normalised weight of every term.
+func (d *density) shares() []float64 {
+	shares := make([]float64, d.terms())
+	for k := range shares {
+		shares[k] = d.share(k)
+	}
+	return shares
 }
 
 // Mean stores the mean of the whole mixture, Σₖ πₖ μₖ, in dst and returns it. A nil dst is
@@ -167,50 +161,4 @@ func (m *Mixture) CovarianceMatrix(dst *mat.SymDense) {
 	if m.noise != nil {
 		add(m.share(m.Len()), m.noise.centre(), m.noise.covariance)
 	}
-}
-
-func (n *Noise) clone() *Noise {
-	return &Noise{Weight: n.Weight, Min: slices.Clone(n.Min), Max: slices.Clone(n.Max)}
-}
-
-func (n *Noise) check(d int) error {
-	if !(n.Weight >= 0) {
-		return errors.New("the weight of the noise must be a number that is not negative")
-	}
-	if len(n.Min) != d || len(n.Max) != d {
-		return fmt.Errorf("the corners of the noise box have %d and %d columns, want %d", len(n.Min), len(n.Max), d)
-	}
-	for j := range d {
-		if !positive(n.width(j)) {
-			return fmt.Errorf("the noise box runs from %g to %g in column %d: want a finite, positive width", n.Min[j], n.Max[j], j+1)
-		}
-	}
-	return nil
-}
-
-func (n *Noise) width(j int) float64 { return n.Max[j] - n.Min[j] }
-
-func (n *Noise) centre() []float64 {
-	centre := make([]float64, len(n.Min))
-	for j := range centre {
-		centre[j] = n.Min[j] + n.width(j)/2
-	}
-	return centre
-}
-
-func (n *Noise) covariance(i, j int) float64 {
-	if i != j {
-		return 0
-	}
-	return n.width(j) * n.width(j) / 12
-}
-
-// addTo gives the scorer the constant score of the noise: its log weight less its log volume.
-func (n *Noise) addTo(s *pass.Scorer, logWeight float64) {
-	s.HasNoise = true
-	s.NoiseLogWidths = make([]float64, len(n.Min))
-	for j := range s.NoiseLogWidths {
-		s.NoiseLogWidths[j] = math.Log(n.width(j))
-	}
-	s.Noise = logWeight - floats.Sum(s.NoiseLogWidths)
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/gmm/gmm/internal/linalg"
 )
 
 func TestStructureNames(t *testing.T) {
@@ -48,7 +50,9 @@ func TestCovariancesMustHaveTheStructure(t *testing.T) {
 		for _, truth := range Structures() {
 			weights, means, covariances := randomMixture(rng, truth, 3, 3+seed%3, 0).Parameters()
 			unit := math.Pow(10, float64(40*(seed-4)))
-			for _, c := range covariances {
+			for k := range covariances {
+				c := linalg.Dense(covariances[k], len(means[k]))
+				covariances[k] = c
 				for i, v := range c { // in any unit, and as printed to seven digits
 					c[i] = must(strconv.ParseFloat(strconv.FormatFloat(v*unit, 'g', 7, 64), 64))
 				}
@@ -188,4 +192,10 @@ func BenchmarkNew(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestAxisAlignedCovariancesAreKeptAsVariances(t *testing.T) {
+	m := must(New(Diagonal, []float64{0.5, 0.5}, [][]float64{{0, 0}, {1, 1}}, [][]float64{{2, 0, 0, 3}, {4, 5}}))
+	_, _, covariances := m.Parameters()
+	assert.Equal(t, [][]float64{{2, 3}, {4, 5}}, covariances)
 }

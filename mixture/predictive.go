@@ -108,7 +108,7 @@ func NewPredictive(weights []float64, components []Student, listed int) (*Predic
 func (p *Predictive) setScales() error {
 	diagonal := !slices.ContainsFunc(p.components, func(s Student) bool { return !s.Independent && len(s.Scale) != p.dim })
 	for k, s := range p.components {
-		if !positive(s.Dof) {
+		if !linalg.IsPositive(s.Dof) {
 			return fmt.Errorf("component %d has %g degrees of freedom: want a finite, positive number", k, s.Dof)
 		}
 		if s.Independent != p.components[0].Independent {

@@ -16,12 +16,8 @@ func (m *Mixture) Quantile(column int, p float64) (float64, error) {
 	if !(p > 0 && p < 1) {
 		return 0, fmt.Errorf("a quantile at %g: want a probability between 0 and 1", p)
 	}
-	weights := make([]float64, m.terms())
-	for k := range weights {
-		weights[k] = m.share(k)
-	}
 	var u univariate
-	u.set(weights, m.noise, column, func(k int) (float64, float64) {
+	u.set(m.shares(), m.noise, column, func(k int) (float64, float64) {
 		return m.means[k][column], math.Sqrt(m.covariance(k, column, column))
 	})
 	if p > 0.5 {
@@ -51,8 +47,7 @@ func (u *univariate) set(weights []float64, noise *Noise, column int, normal fun
 		switch {
 		case w < negligible:
 		case noise != nil && k == len(weights)-1:
-			width := noise.width(column)
-			*u = append(*u, term{weight: w, mean: noise.Min[column] + width/2, deviation: width / uniformWidth, uniform: true})
+			*u = append(*u, term{weight: w, mean: noise.middle(column), deviation: noise.width(column) / uniformWidth, uniform: true})
 		default:
 			mean, deviation := normal(k)
 			*u = append(*u, term{weight: w, mean: mean, deviation: deviation})

@@ -5,15 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/parallel"
-	"github.com/gmm/gmm/internal/special"
 )
 
 // A Regression describes the conditional distribution of each target, one to a column, given
@@ -78,114 +75,6 @@ func (r *Regression) fill(c *conditioner, g group, x mat.Matrix, tail float64) {
 			r.Upper.Set(i, j, u.quantile(tail, upperTail))
 		}
 	})
-}
-
-// Impute returns a copy of x with each missing value replaced by its mean, given the rest of
-// its row. That has the least squared error, but understates the spread: to analyse the
-// completed table, use several from ImputeRandom.
-func (m *Mixture) Impute(ctx context.Context, x mat.Matrix) (*mat.Dense, error) {
-	return m.impute(ctx, x, func(dst []float64, c *conditioner, _ int) {
-		for i := range dst {
-			dst[i] = c.mean(i)
-		}
-	})
-}
-
-// ImputeRandom returns a copy of x with the missing values of each row drawn jointly from their
-// distribution given the rest of it. Each call takes one number from src. A nil src means the
-// source that Rand uses.
-func (m *Mixture) ImputeRandom(ctx context.Context, x mat.Matrix, src rand.Source) (*mat.Dense, error) {
-	var seed uint64
-	m.using(src, func(rng *rand.Rand) { seed = rng.Uint64() })
-	return m.impute(ctx, x, func(dst []float64, c *conditioner, row int) {
-		rng := rand.New(rand.NewPCG(seed, special.Mix(uint64(row))))
-		k := choose(floats.CumSum(make([]float64, len(c.weights)), c.weights), rng)
-		if k == m.Len() {
-			c.noise.draw(dst, rng)
-			return
-		}
-		drawNormal(dst, c.factors[k], rng)
-		floats.Add(dst, c.means[k])
-	})
-}
-
-// impute calls fill for the missing values of each incomplete row.
-func (m *Mixture) impute(ctx context.Context, x mat.Matrix, fill func(dst []float64, c *conditioner, row int)) (*mat.Dense, error) {
-	groups, n, err := groupByPattern(x, m.dim)
-	if err != nil {
-		return nil, err
-	}
-	if n == 0 {
-		return &mat.Dense{}, nil
-	}
-	filled := mat.DenseCopyOf(x)
-	err = parallel.For(ctx, m.threads, len(groups), func(_, index int) error {
-		g := groups[index]
-		if len(g.missing) == 0 {
-			return nil
-		}
-		c, err := m.conditioner(g.observed, g.missing)
-		if err != nil {
-			return err
-		}
-		values := make([]float64, len(g.missing))
-		g.condition(c, x, func(i int) {
-			fill(values, c, i)
-			for position, j := range g.missing {
-				filled.Set(i, j, values[position])
-			}
-		})
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return filled, nil
-}
-
-// A group is a set of rows that lack the same columns.
-type group struct{ rows, observed, missing []int }
-
-// groupByPattern checks x and returns its rows in groups, and how many rows there are. Groups
-// are small enough to share among threads, and large enough to repay a factorisation.
-func groupByPattern(x mat.Matrix, columns int) (groups []group, n int, err error) {
-	if n, err = countRows(x, columns); err != nil {
-		return nil, 0, err
-	}
-	size := max(2048, 8*columns)
-	open := map[string]int{}
-	row, pattern := make([]float64, columns), make([]byte, columns)
-	for i := range n {
-		if err := checkValues(mat.Row(row, i, x)); err != nil {
-			return nil, 0, fmt.Errorf("row %d, %w", i+1, err)
-		}
-		clear(pattern)
-		for j, v := range row {
-			if math.IsNaN(v) {
-				pattern[j] = 1
-			}
-		}
-		g, ok := open[string(pattern)]
-		if !ok || len(groups[g].rows) == size {
-			observed, missing := splitMissing(row)
-			g, groups = len(groups), append(groups, group{observed: observed, missing: missing})
-			open[string(pattern)] = g
-		}
-		groups[g].rows = append(groups[g].rows, i)
-	}
-	return groups, n, nil
-}
-
-// condition conditions c on each row of the group in turn, and visits it.
-func (g group) condition(c *conditioner, x mat.Matrix, visit func(row int)) {
-	values := make([]float64, len(g.observed))
-	for _, i := range g.rows {
-		for position, j := range g.observed {
-			values[position] = x.At(i, j)
-		}
-		c.condition(values)
-		visit(i)
-	}
 }
 
 // newDense is mat.NewDense, but allows no rows.

@@ -102,10 +102,7 @@ func (d *density) ownSource() rand.Source {
 
 func (d *density) prepareSampler() {
 	s := d.sampler
-	s.cumulative = make([]float64, d.terms())
-	for k := range s.cumulative {
-		s.cumulative[k] = d.share(k)
-	}
+	s.cumulative = d.shares()
 	floats.CumSum(s.cumulative, s.cumulative)
 	s.factors = make([][]float64, len(d.weights))
 	for k, c := range d.scorer.Components {
@@ -163,10 +160,4 @@ func drawNormal(x, l []float64, rng *rand.Rand) {
 // For ν far below 1 the χ² can underflow, so it is kept from zero.
 func drawStretch(dof float64, rng *rand.Rand) float64 {
 	return math.Sqrt(dof / max(distuv.ChiSquared{K: dof, Src: rng}.Rand(), 1e-200))
-}
-
-func (n *Noise) draw(x []float64, rng *rand.Rand) {
-	for j := range x {
-		x[j] = n.Min[j] + rng.Float64()*n.width(j)
-	}
 }

@@ -21,8 +21,7 @@ const (
 	roundoff = 1e-13
 )
 
-func finite(x float64) bool   { return math.Abs(x) <= math.MaxFloat64 }
-func positive(x float64) bool { return x > 0 && finite(x) }
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // checkMeans returns the number of columns.
 func checkMeans(means [][]float64) (int, error) {
