@@ -2,10 +2,7 @@ package compare
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-
-	"github.com/gmm/gmm/internal/parallel"
 )
 
 // BootstrapSettings control [LikelihoodRatio], [Stability] and [Intervals]. Nil and the zero
@@ -38,17 +35,4 @@ func (b *BootstrapSettings) withDefaults(replicates int) (BootstrapSettings, err
 		return r, fmt.Errorf("the subsample is %g of the rows, but must be from 0.01 to 1", r.Subsample)
 	}
 	return r, nil
-}
-
-// replicate calls job n times, side by side, with the settings that it is to use. A job's
-// failure is its own result, and only the end of ctx stops the rest.
-func (s *Settings) replicate(ctx context.Context, data rowSet, n int, job func(s *Settings, i int) error) (failures []error, _ error) {
-	jobs, inner := s.spread(data, n)
-	tick := newTicker(s.Progress, n)
-	failures = make([]error, n)
-	return failures, parallel.For(ctx, jobs, n, func(_, i int) error {
-		failures[i] = job(inner, i)
-		tick()
-		return ctx.Err()
-	})
 }

@@ -3,6 +3,7 @@ package compare
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -145,4 +146,31 @@ func TestBootstrapsRefuseBadSettings(t *testing.T) {
 	assert.ErrorContains(t, err, "with replacement")
 	_, err = Intervals(t.Context(), x, nil, nil, nil)
 	assert.ErrorContains(t, err, "fitted model")
+}
+
+func TestIntervalsIgnoreUnitsAndWeightsNearOne(t *testing.T) {
+	stdErr := func(unit, weight float64) float64 {
+		x, weights := unitBlobs(200, 1, 0, 1), slices.Repeat([]float64{weight}, 200)
+		x.Scale(unit, x)
+		result, err := mle.Fit(t.Context(), x, weights, &mle.Settings{Components: 1})
+		require.NoError(t, err)
+		p, err := Intervals(t.Context(), x, weights, result.Mixture, &BootstrapSettings{Replicates: 50})
+		require.NoError(t, err)
+		return p.Covariances[0][0].StdErr / unit / unit
+	}
+	want := stdErr(1, 1)
+	assert.InEpsilon(t, want, stdErr(1e-100, 1), 1e-9)
+	assert.InEpsilon(t, want, stdErr(1e100, 1), 1e-9)
+	assert.InEpsilon(t, want, stdErr(1, 1.01), 1e-9)
+}
+
+func TestIntervalsOfADiagonalModelGivenAsMatrices(t *testing.T) {
+	model, err := mixture.New(mixture.Diagonal, []float64{1}, [][]float64{{0, 0}}, [][]float64{{1, 0, 0, 1}})
+	require.NoError(t, err)
+	p, err := Intervals(t.Context(), unitBlobs(200, 1, 0, 1), nil, model, &BootstrapSettings{Replicates: 200})
+	require.NoError(t, err)
+	assert.InEpsilon(t, math.Sqrt(2.0/200), p.Covariances[0][1].StdErr, 0.3)
+
+	_, err = Intervals(t.Context(), mat.NewDense(9, 3, nil), nil, model, nil)
+	assert.ErrorContains(t, err, "3 columns, but the model has 2")
 }

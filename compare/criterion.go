@@ -50,3 +50,13 @@ func (c Criterion) loss(cell *Cell) float64 {
 	}
 	return cell.Value(c)
 }
+
+// checkWeights refuses weights that are shares where a penalty takes them for counts. At
+// N = 1, BIC would charge nothing for a parameter.
+func (c Criterion) checkWeights(data rowSet) error {
+	if total := data.weight(); (c == AIC || c == BIC || c == ICL) && total < 2 && data.allCopies() >= 2 {
+		return fmt.Errorf("the weights sum to %.3g, and %s takes that for the number of rows; "+
+			"if they are shares, rescale them to a mean of 1", total, c.Label())
+	}
+	return nil
+}

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -28,7 +29,7 @@ func (s *Settings) crossValidate(ctx context.Context, data rowSet, t *Table, cel
 		effort = mle.Searching
 	}
 
-	heldWeights, sums := make([]float64, s.Folds), make([][]float64, s.Folds)
+	heldWeights, sums, failures := make([]float64, s.Folds), make([][]float64, s.Folds), make([]error, s.Folds)
 	jobs, inner := s.spread(data, s.Folds)
 	err := parallel.For(ctx, jobs, s.Folds, func(_, fold int) error {
 		training, held := data.divide(folds, fold)
@@ -36,12 +37,19 @@ func (s *Settings) crossValidate(ctx context.Context, data rowSet, t *Table, cel
 		if err != nil {
 			return err
 		}
+		for _, refit := range refits {
+			failures[fold] = cmp.Or(failures[fold], refit.Err)
+		}
 		heldWeights[fold] = held.weight()
 		sums[fold], err = inner.logLikelihoods(ctx, refits, held)
 		return err
 	})
 	if err != nil {
 		return err
+	}
+
+	if failure := cmp.Or(failures...); failure != nil {
+		t.warn("some models have no cross-validated score, since the rows outside a fold could not be fitted: %v", failure)
 	}
 
 	total := floats.Sum(heldWeights)

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
@@ -51,6 +53,9 @@ func Intervals(ctx context.Context, x mat.Matrix, weights []float64, model *mixt
 	s, data, err := prepare(x, weights, &b.Settings)
 	if err != nil {
 		return nil, err
+	}
+	if _, d := x.Dims(); d != model.Dim() {
+		return nil, fmt.Errorf("the data have %d columns, but the model has %d", d, model.Dim())
 	}
 	estimates := flatten(model, Range(0, model.Len()-1))
 	if len(estimates)*b.Replicates > maxResampledValues {
@@ -137,10 +142,19 @@ func summarize(estimates []float64, draws [][]float64, level float64) []Interval
 		}
 		slices.Sort(values)
 		intervals[j] = Interval{
-			Estimate: estimate, StdErr: stat.StdDev(values, nil),
+			Estimate: estimate, StdErr: deviation(values),
 			Low:  stat.Quantile((1-level)/2, stat.Empirical, values, nil),
 			High: stat.Quantile((1+level)/2, stat.Empirical, values, nil),
 		}
 	}
 	return intervals
+}
+
+// deviation returns the standard deviation. A covariance may be too large or too small to
+// square, so this takes a norm, which scales its terms.
+func deviation(values []float64) float64 {
+	centred := slices.Clone(values)
+	floats.AddConst(-values[0], centred) // so that equal values give exactly zero
+	floats.AddConst(-stat.Mean(centred, nil), centred)
+	return floats.Norm(centred, 2) / math.Sqrt(float64(len(values)-1))
 }

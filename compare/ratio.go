@@ -61,7 +61,6 @@ func LikelihoodRatio(ctx context.Context, x mat.Matrix, weights []float64, setti
 		return nil, err
 	}
 
-	size := 1 - b.Level + 1e-12
 	test := &RatioTest{Structure: s.Structures[0], Level: b.Level, Components: s.Components[0]}
 	for ; test.Components < slices.Max(s.Components); test.Components++ {
 		step, warnings, err := s.ratioStep(ctx, data, test.Components, b.Replicates)
@@ -72,13 +71,16 @@ func LikelihoodRatio(ctx context.Context, x mat.Matrix, weights []float64, setti
 			test.Warnings = append(test.Warnings, fmt.Sprintf("K = %d could not be tested: %v", test.Components, err))
 			return test, nil
 		}
-		if test.Steps = append(test.Steps, step); step.P > size {
+		if test.Steps = append(test.Steps, step); step.P > b.size() {
 			return test, nil
 		}
 	}
 	test.Warnings = append(test.Warnings, fmt.Sprintf("the tests reached the edge of the range: K = %d was not tested, and more components may be needed", test.Components))
 	return test, nil
 }
+
+// size returns the largest p-value that rejects, with room for the rounding of 1 - Level.
+func (b *BootstrapSettings) size() float64 { return 1 - b.Level + 1e-12 }
 
 func (s *Settings) checkRatio(data rowSet, b BootstrapSettings) error {
 	_, d := data.x.Dims()
@@ -90,8 +92,8 @@ func (s *Settings) checkRatio(data rowSet, b BootstrapSettings) error {
 		return fmt.Errorf("the likelihood-ratio test takes one covariance structure, but %d are given", len(s.Structures))
 	case len(s.Components) < 2:
 		return errors.New("the likelihood-ratio test needs a range of at least two numbers of components")
-	case float64(b.Replicates+1)*(1-b.Level+1e-12) < 1:
-		return fmt.Errorf("%d replicates can never reject at the level %g; use at least %.0f", b.Replicates, b.Level, math.Ceil(1/(1-b.Level+1e-12))-1)
+	case float64(b.Replicates+1)*b.size() < 1:
+		return fmt.Errorf("%d replicates can never reject at the level %g; use at least %.0f", b.Replicates, b.Level, math.Ceil(1/b.size())-1)
 	case fractional >= 0:
 		return fmt.Errorf("the likelihood-ratio test is not supported with weights that are not whole numbers, such as %g", data.weights[fractional])
 	case data.weights != nil && data.weight()*float64(d) > maxSimulatedValues:
@@ -163,7 +165,7 @@ func (s *Settings) ratio(ctx context.Context, data rowSet, null *mixture.Mixture
 
 // simulate draws a row from the model for each copy in r, with the same values missing.
 func (r rowSet) simulate(model *mixture.Mixture, random *rand.Rand) rowSet {
-	x, _ := model.WithThreads(1).Sample(int(r.weight()), random)
+	x, _ := model.Sample(int(r.weight()), random)
 	values, next := make([]float64, model.Dim()), 0
 	for row := range r.len() {
 		copies := int(r.copies(row))

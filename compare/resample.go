@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -14,40 +13,8 @@ import (
 	"github.com/gmm/gmm/internal/pass"
 )
 
-// A purpose separates the streams of random numbers that come from one seed.
-type purpose uint64
-
-const (
-	forFolds purpose = iota + 1
-	forStability
-	forIntervals
-	forRatio // and upwards, by the number of components
-)
-
-// random returns the stream of one job. It depends on nothing but the job's identity, so
-// that more jobs or more threads change no other.
-func (s *Settings) random(p purpose, job int) *rand.Rand {
-	mix := rand.NewPCG(s.Seed, uint64(p)<<32|uint64(job))
-	return rand.New(rand.NewPCG(mix.Uint64(), mix.Uint64()))
-}
-
-// newTicker returns a function that reports one more step done. It is safe for concurrent use.
-func newTicker(progress func(done, total int), total int) func() {
-	if progress == nil {
-		return func() {}
-	}
-	var lock sync.Mutex
-	done := 0
-	return func() {
-		lock.Lock()
-		defer lock.Unlock()
-		done++
-		progress(done, max(done, total))
-	}
-}
-
-// A rowSet is rows with their weights, which may be nil. A row of weight w stands for ⌈w⌉
-// equal copies, which are resampled one by one, as if they were rows of their own.
+// A rowSet is rows with their weights, which may be nil. A row stands for some equal
+// copies, which are resampled one by one, as if they were rows of their own.
 type rowSet struct {
 	x       mat.Matrix
 	weights []float64
@@ -78,7 +45,15 @@ func (r rowSet) weight() float64 {
 	return floats.Sum(r.weights)
 }
 
-func (r rowSet) copies(row int) float64 { return math.Ceil(r.weightOf(row)) }
+// copies returns the whole number nearest to the row's weight, but 1 for any small one. To
+// round up would make two rows of a weight of 1.01, and so intervals too narrow.
+func (r rowSet) copies(row int) float64 {
+	weight := r.weightOf(row)
+	if weight == 0 {
+		return 0
+	}
+	return max(1, math.Round(weight))
+}
 
 func (r rowSet) allCopies() (total float64) {
 	for row := range r.len() {
@@ -170,6 +145,23 @@ func (r rowSet) subsample(share float64, random *rand.Rand) rowSet {
 		}
 	}
 	return r.with(func(row int) float64 { return kept[row] })
+}
+
+// choose returns a reservoir sample of the rows that have any weight, in ascending order.
+func (r rowSet) choose(most int, random *rand.Rand) (chosen []int) {
+	seen := 0
+	for row := range r.len() {
+		if r.weightOf(row) == 0 {
+			continue
+		}
+		if seen++; seen <= most {
+			chosen = append(chosen, row)
+		} else if i := random.IntN(seen); i < most {
+			chosen[i] = row
+		}
+	}
+	slices.Sort(chosen)
+	return chosen
 }
 
 func binomial(n, p float64, random *rand.Rand) float64 {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -24,6 +23,9 @@ import (
 func Select(ctx context.Context, x mat.Matrix, weights []float64, settings *Settings) (*Table, error) {
 	s, data, err := prepare(x, weights, settings)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.Criterion.checkWeights(data); err != nil {
 		return nil, err
 	}
 	return s.tabulate(ctx, data)
@@ -47,8 +49,11 @@ func (s *Settings) tabulate(ctx context.Context, data rowSet) (*Table, error) {
 			models = append(models, mle.Model{Components: k, Covariance: structure})
 		}
 	}
-	scored := min(len(models), cmp.Or(s.Leaders, len(models)))
-	tick := newTicker(s.Progress, len(models)+s.Folds*scored)
+	validated := len(models)
+	if s.onlyLeadersGet(CrossValidation) {
+		validated = min(validated, s.Leaders)
+	}
+	tick := newTicker(s.Progress, len(models)+s.Folds*validated)
 	cells, err := s.fitAll(ctx, data, models, mle.Searching, tick)
 	if err != nil {
 		return nil, err
@@ -57,15 +62,26 @@ func (s *Settings) tabulate(ctx context.Context, data rowSet) (*Table, error) {
 		return nil, fmt.Errorf("no model could be fitted: %w", cells[0].Err)
 	}
 	t := &Table{Method: s.Method, Criterion: s.Criterion, Structures: s.Structures, Components: s.Components, Folds: s.Folds, Cells: cells}
+	if err := s.addScores(ctx, data, t, tick); err != nil {
+		return nil, err
+	}
+	t.decide()
+	s.qualifyELBO(t)
+	return t, nil
+}
 
-	// A score that chooses is needed for every cell, and the others only for the leaders.
+// onlyLeadersGet reports whether a score is for the best few cells. One that chooses is for all.
+func (s *Settings) onlyLeadersGet(score Criterion) bool { return s.Leaders > 0 && score != s.Criterion }
+
+// addScores adds cross-validation and silhouettes to the table.
+func (s *Settings) addScores(ctx context.Context, data rowSet, t *Table, tick func()) (err error) {
 	scores := []Criterion{CrossValidation, MeanSilhouette}
-	if s.Criterion == MeanSilhouette {
+	if s.Criterion == MeanSilhouette { // it says who the leaders are
 		slices.Reverse(scores)
 	}
 	for _, score := range scores {
 		cells := t.fitted()
-		if s.Leaders > 0 && score != s.Criterion {
+		if s.onlyLeadersGet(score) {
 			cells = t.Ranking(s.Criterion)
 			cells = cells[:min(len(cells), s.Leaders)]
 		}
@@ -76,14 +92,10 @@ func (s *Settings) tabulate(ctx context.Context, data rowSet) (*Table, error) {
 			err = s.addSilhouettes(ctx, data, cells)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	t.decide()
-	if s.bayesian() {
-		s.qualifyELBO(t)
-	}
-	return t, nil
+	return nil
 }
 
 // fitAll returns a cell for each model.
@@ -114,27 +126,13 @@ func (s *Settings) fitAll(ctx context.Context, data rowSet, models []mle.Model, 
 	})
 }
 
-// spread shares the threads between n jobs that each copy the data. It returns how many may
-// run at once, and the settings for each.
-func (s *Settings) spread(data rowSet, n int) (jobs int, each *Settings) {
-	const copiedValues = 1 << 22 // by the jobs that run at once
-	cores := cmp.Or(s.Threads, runtime.GOMAXPROCS(0))
-	rows, d := data.x.Dims()
-	jobs = max(1, min(cores, n, copiedValues/(rows*d)))
-	inner := *s
-	if inner.Progress = nil; n > 4*jobs || cores < runtime.GOMAXPROCS(0) {
-		inner.Threads = cores / jobs
-	} // Otherwise the runtime keeps to the limit, and the last jobs can take up idle cores.
-	return jobs, &inner
-}
-
 // addSilhouettes scores the clusters of each cell, all on the same rows.
 func (s *Settings) addSilhouettes(ctx context.Context, data rowSet, cells []*Cell) error {
-	settings := &SilhouetteSettings{MaxRows: 1000, Seed: s.Seed, Threads: s.Threads}
+	settings := SilhouetteSettings{MaxRows: 1000, Seed: s.Seed, Threads: s.Threads}
 	if s.Criterion == MeanSilhouette {
 		settings.MaxRows = 3000
 	}
-	silhouette, err := NewSilhouette(ctx, data.x, data.weights, settings)
+	silhouette, err := data.silhouette(ctx, settings)
 	if err != nil {
 		return err
 	}

@@ -312,6 +312,8 @@ func TestSelectRefusesBadInput(t *testing.T) {
 	assert.ErrorContains(t, err, "past the limit")
 	_, err = Select(t.Context(), nil, nil, nil)
 	assert.Error(t, err)
+	_, err = Select(t.Context(), x, slices.Repeat([]float64{1.0 / 30}, 30), nil)
+	assert.ErrorContains(t, err, "the weights sum to 1")
 	_, err = Select(t.Context(), x, []float64{1}, nil)
 	assert.Error(t, err)
 
@@ -324,5 +326,26 @@ func BenchmarkSelect(b *testing.B) {
 	x := bundled(b, "iris")
 	for b.Loop() {
 		mustSelect(b, x, nil, nil)
+	}
+}
+
+func TestAFoldThatCannotBeFittedIsWarnedOf(t *testing.T) {
+	x := unitBlobs(40, 1, 0, 1)
+	for i := 1; i < 40; i++ {
+		x.Set(i, 1, math.NaN())
+	}
+	table := mustSelect(t, x, nil, &Settings{Components: []int{1}, Structures: onlyFull})
+	assert.True(t, math.IsNaN(table.Best.CrossValidated))
+	assert.True(t, warned(table.Warnings, "column 2 has no values"), table.Warnings)
+}
+
+func TestProgressKnowsItsTotalFromTheStart(t *testing.T) {
+	for _, criterion := range []Criterion{BIC, CrossValidation} {
+		var totals []int
+		mustSelect(t, unitBlobs(100, 2, 6, 1), nil, &Settings{
+			Components: Range(1, 3), Structures: onlyFull, Criterion: criterion, Leaders: 1,
+			Progress: func(_, total int) { totals = append(totals, total) },
+		})
+		assert.Equal(t, slices.Repeat([]int{len(totals)}, len(totals)), totals, criterion)
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/parallel"
-	"github.com/gmm/gmm/rows"
 )
 
 // ErrOneCluster reports a labeling whose silhouette is undefined.
@@ -42,69 +42,27 @@ type Silhouette struct {
 
 // NewSilhouette measures the distances between the rows of x. Nil weights mean ones.
 func NewSilhouette(ctx context.Context, x mat.Matrix, weights []float64, settings *SilhouetteSettings) (*Silhouette, error) {
-	const defaultRows, rowLimit = 3000, 20_000
-	if settings == nil {
-		settings = &SilhouetteSettings{}
+	data, err := newRowSet(x, weights)
+	if err != nil {
+		return nil, err
 	}
+	return data.silhouette(ctx, *cmp.Or(settings, &SilhouetteSettings{}))
+}
+
+func (r rowSet) silhouette(ctx context.Context, settings SilhouetteSettings) (*Silhouette, error) {
+	const defaultRows, rowLimit = 3000, 20_000
 	most := cmp.Or(settings.MaxRows, defaultRows)
 	if most < 2 || most > rowLimit {
 		return nil, fmt.Errorf("SilhouetteSettings.MaxRows is %d: it must be from 2 to %d", most, rowLimit)
 	}
-	if x == nil {
-		return nil, errors.New("no rows to score")
+	s := &Silhouette{allRows: r.len(), rows: r.choose(most, rand.New(rand.NewPCG(settings.Seed, 0)))}
+	for _, row := range s.rows {
+		s.weights = append(s.weights, r.weightOf(row))
 	}
-	n, d := x.Dims()
-	s := &Silhouette{allRows: n}
-	if err := s.chooseRows(weights, most, settings.Seed); err != nil {
-		return nil, err
-	}
-	points := mat.NewDense(len(s.rows), d, nil)
-	for i, row := range s.rows {
-		for j, v := range mat.Row(points.RawRowView(i), row, x) {
-			if math.Abs(v) > rows.MaxMagnitude {
-				return nil, fmt.Errorf("row %d, column %d: %v is too large", row+1, j+1, v)
-			}
-		}
-	}
-	if err := s.measure(ctx, points, settings.Threads); err != nil {
+	if err := s.measure(ctx, linalg.PickRows(r.x, s.rows), settings.Threads); err != nil {
 		return nil, err
 	}
 	return s, nil
-}
-
-// chooseRows keeps a reservoir sample of the rows that have any weight.
-func (s *Silhouette) chooseRows(weights []float64, most int, seed uint64) error {
-	if weights != nil && len(weights) != s.allRows {
-		return fmt.Errorf("%d weights were given for %d rows", len(weights), s.allRows)
-	}
-	rng := rand.New(rand.NewPCG(seed, 0))
-	seen := 0
-	for row := range s.allRows {
-		if weights != nil {
-			if err := checkRowWeight(weights[row]); err != nil {
-				return fmt.Errorf("row %d: %w", row+1, err)
-			}
-			if weights[row] == 0 {
-				continue
-			}
-		}
-		if seen++; seen <= most {
-			s.rows = append(s.rows, row)
-		} else if i := rng.IntN(seen); i < most {
-			s.rows[i] = row
-		}
-	}
-	if seen == 0 {
-		return errors.New("no rows to score")
-	}
-	slices.Sort(s.rows)
-	s.weights = slices.Repeat([]float64{1}, len(s.rows))
-	if weights != nil {
-		for i, row := range s.rows {
-			s.weights[i] = weights[row]
-		}
-	}
-	return nil
 }
 
 // measure fills the table of distances in square blocks, whose mirror images stay in cache.

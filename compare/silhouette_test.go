@@ -65,6 +65,8 @@ func TestSilhouetteErrors(t *testing.T) {
 	_, err = s.Score([]int{4})
 	require.ErrorContains(t, err, "1 labels were given for 2 rows")
 	_, err = NewSilhouette(t.Context(), x, []float64{0, 0}, nil)
+	require.ErrorContains(t, err, "all weights are zero")
+	_, err = NewSilhouette(t.Context(), (*mat.Dense)(nil), nil, nil)
 	require.ErrorContains(t, err, "no rows")
 	_, err = NewSilhouette(t.Context(), x, nil, &SilhouetteSettings{MaxRows: 1e6})
 	require.ErrorContains(t, err, "MaxRows")

@@ -51,6 +51,9 @@ func Stability(ctx context.Context, x mat.Matrix, weights []float64, settings *B
 	if err != nil {
 		return nil, err
 	}
+	if err := s.Criterion.checkWeights(data); err != nil {
+		return nil, err
+	}
 	if s.Criterion == CrossValidation && b.Subsample == 1 {
 		return nil, errors.New("cross-validation is not supported on rows drawn with replacement, since it would be tested on copies of its training rows")
 	}

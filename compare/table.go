@@ -125,8 +125,8 @@ func (t *Table) Cell(structure mixture.Structure, components int) *Cell {
 // Of those that tie with the best, the one with the fewest components and parameters leads.
 func (t *Table) Ranking(criterion Criterion) []*Cell {
 	var ranking []*Cell
-	for i := range t.Cells {
-		if c := &t.Cells[i]; c.Sound() && !math.IsNaN(c.Value(criterion)) {
+	for _, c := range t.fitted() {
+		if c.Sound() && !math.IsNaN(c.Value(criterion)) {
 			ranking = append(ranking, c)
 		}
 	}
@@ -179,44 +179,4 @@ func (t *Table) fitted() (cells []*Cell) {
 		}
 	}
 	return cells
-}
-
-func (t *Table) warn(format string, args ...any) {
-	t.Warnings = append(t.Warnings, fmt.Sprintf(format, args...))
-}
-
-// decide sets Best and Warnings.
-func (t *Table) decide() {
-	if t.Best = t.Choose(t.Criterion); t.Best == nil {
-		t.warn("no model can be chosen: none is both sound and has a %s; try fewer components, simpler structures or the method vb", t.Criterion.Label())
-		return
-	}
-	least := 1
-	if t.Criterion == MeanSilhouette {
-		least = 2
-	}
-	switch k := t.Best.Components; {
-	case len(t.Components) == 1:
-	case k == t.Components[len(t.Components)-1] && t.Best.Used() == k:
-		t.warn("the winner is at the edge of the range: K = %d is the most that was tried, and more components may score better", k)
-	case k == t.Components[0] && k > least:
-		t.warn("the winner is at the edge of the range: K = %d is the fewest that was tried, and fewer components may score better", k)
-	}
-
-	if r, ok := t.Best.Fit.(*mle.Result); ok && t.Best.Components > 1 && r.Method != "map" {
-		if rows := slices.Min(r.Mixture.Weights()) * r.Weight; rows < float64(r.Mixture.Dim())+4.5 {
-			t.warn("the winner has a component of only %.1f rows, and so few can look like a cluster by chance; "+
-				"check it against cross-validation, or the method map or vb", rows)
-		}
-	}
-
-	var rival *Cell
-	for i := range t.Cells {
-		if c := &t.Cells[i]; c.Collapsed && t.Criterion.loss(c) < t.Criterion.loss(cmp.Or(rival, t.Best)) {
-			rival = c
-		}
-	}
-	if rival != nil {
-		t.warn("%v has a better %s but collapsed, so it was not chosen: it owes its score to rows that do not vary in some direction", rival, t.Criterion.Label())
-	}
 }
