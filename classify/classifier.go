@@ -88,7 +88,7 @@ type Prediction struct {
 
 // Predict classifies the rows of x. NaN marks a missing value, which is integrated out.
 func (c *Classifier) Predict(ctx context.Context, x mat.Matrix) (*Prediction, error) {
-	if x == nil {
+	if dense, ok := x.(*mat.Dense); x == nil || ok && dense == nil {
 		return nil, errors.New("the data have no rows")
 	}
 	n, d := x.Dims()
@@ -99,7 +99,7 @@ func (c *Classifier) Predict(ctx context.Context, x mat.Matrix) (*Prediction, er
 		return nil, fmt.Errorf("the data have %d columns, but the classifier has %d", d, c.dim)
 	}
 	if len(c.columns) < d {
-		x = selection{x, nil, c.columns}.dense()
+		x = pickColumns(x, c.columns)
 	}
 	p := &Prediction{Class: make([]int, n), Probabilities: mat.NewDense(n, len(c.classes), nil), LogDensity: make([]float64, n)}
 	for k, class := range c.classes {
@@ -130,38 +130,4 @@ func normalize(scores []float64) float64 {
 		scores[k] = math.Exp(score - total)
 	}
 	return total
-}
-
-// A selection is some of the rows and columns of a matrix. Nil means all.
-type selection struct {
-	x             mat.Matrix
-	rows, columns []int
-}
-
-// dense returns a copy of the selection, which must not be empty.
-func (s selection) dense() *mat.Dense {
-	n, d := s.x.Dims()
-	if s.rows == nil {
-		s.rows = indicesWhere(n, func(int) bool { return true })
-	}
-	if s.columns == nil {
-		s.columns = indicesWhere(d, func(int) bool { return true })
-	}
-	values, row := make([]float64, 0, len(s.rows)*len(s.columns)), make([]float64, d)
-	for _, i := range s.rows {
-		mat.Row(row, i, s.x)
-		for _, j := range s.columns {
-			values = append(values, row[j])
-		}
-	}
-	return mat.NewDense(len(s.rows), len(s.columns), values)
-}
-
-func indicesWhere(n int, keep func(i int) bool) (indices []int) {
-	for i := range n {
-		if keep(i) {
-			indices = append(indices, i)
-		}
-	}
-	return indices
 }

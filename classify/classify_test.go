@@ -210,6 +210,8 @@ func TestErrors(t *testing.T) {
 	assert.ErrorContains(t, err, "5 folds")
 	_, err = train(t, x, labels, nil, nil).Predict(t.Context(), mat.NewDense(1, 2, nil))
 	assert.ErrorContains(t, err, "2 columns")
+	_, err = train(t, x, labels, nil, nil).Predict(t.Context(), (*mat.Dense)(nil))
+	assert.ErrorContains(t, err, "no rows")
 
 	// A class of one row is never in training when it is held out.
 	v, err := CrossValidate(t.Context(), x, []string{"a", "a", "a", "b"}, nil, 0, nil)

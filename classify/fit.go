@@ -3,7 +3,6 @@ package classify
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -15,7 +14,6 @@ import (
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/pass"
-	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 )
@@ -59,41 +57,6 @@ func Fit(ctx context.Context, x mat.Matrix, labels []string, weights []float64, 
 	return s.fit(ctx, set)
 }
 
-// A labelled is a set of rows of positive weight, in which every class occurs.
-type labelled struct {
-	x       *mat.Dense
-	weights []float64
-	class   []int
-	names   []string
-	rows    []int // where each row is in the caller's data
-}
-
-// newLabelled returns the chosen rows.
-func newLabelled(x mat.Matrix, labels []string, weights []float64, chosen []int) *labelled {
-	set := &labelled{x: selection{x, chosen, nil}.dense(), weights: engine.Pick(weights, chosen), rows: chosen}
-	labels = engine.Pick(labels, chosen)
-	set.names = slices.Compact(slices.Sorted(slices.Values(labels)))
-	for _, label := range labels {
-		class, _ := slices.BinarySearch(set.names, label)
-		set.class = append(set.class, class)
-	}
-	return set
-}
-
-func (set *labelled) data() *pass.Data {
-	raw := set.x.RawMatrix()
-	return pass.FromRows(raw.Data, raw.Cols, set.weights, nil)
-}
-
-// members returns the rows of each class.
-func (set *labelled) members() [][]int {
-	members := make([][]int, len(set.names))
-	for i, class := range set.class {
-		members[class] = append(members[class], i)
-	}
-	return members
-}
-
 // check checks the settings and the data, and returns the rows that have any weight.
 func (s *Settings) check(x mat.Matrix, labels []string, weights []float64) (*labelled, error) {
 	form, tied, err := priors.FormOf(s.Covariance)
@@ -120,7 +83,8 @@ func (s *Settings) check(x mat.Matrix, labels []string, weights []float64) (*lab
 	if weights == nil {
 		weights = slices.Repeat([]float64{1}, n)
 	}
-	set := newLabelled(x, labels, weights, indicesWhere(n, func(i int) bool { return weights[i] > 0 }))
+	weighty, _ := partition(n, func(i int) bool { return weights[i] > 0 })
+	set := newLabelled(x, labels, weights, weighty)
 	if len(set.names) < 2 || len(set.names) > MaxClasses {
 		return nil, fmt.Errorf("a classifier needs from 2 to %d classes, but the labels name %d", MaxClasses, len(set.names))
 	}
@@ -176,42 +140,4 @@ func (s *Settings) fit(ctx context.Context, all *labelled) (*Result, error) {
 	}
 	result.threads = s.Threads
 	return result, nil
-}
-
-// chooseColumns keeps the columns that add a dimension. Any other has only a nominal variance,
-// by which a new row that broke the rule would be classified.
-func (t *trainer) chooseColumns(ctx context.Context, result *Result) ([]int, error) {
-	data := t.data()
-	extents := data.Columns()
-	columns := indicesWhere(len(extents), func(j int) bool { return extents[j].Min < extents[j].Max })
-	if columns == nil {
-		return nil, errors.New("every column is constant, so nothing tells the classes apart")
-	}
-	t.x = selection{t.x, nil, columns}.dense()
-	var err error
-	if t.profile, err = profile.New(ctx, t.data(), t.form != priors.Full, t.Threads); err != nil {
-		return nil, err
-	}
-	for _, warning := range engine.MissingWarnings(t.profile) {
-		t.incomplete, warning.Columns = true, engine.Pick(columns, warning.Columns)
-		result.Warnings = append(result.Warnings, warning)
-	}
-	leaveOut := func(kind fit.WarningKind, why string, left []int) {
-		if len(left) > 0 {
-			result.Warnings = append(result.Warnings, fit.Warning{Kind: kind, Columns: left, Text: why + " in the training rows, so not used"})
-		}
-	}
-	leaveOut(fit.ConstantColumn, "constant", indicesWhere(len(extents), func(j int) bool { return !(extents[j].Min < extents[j].Max) }))
-
-	// Where values are missing, a collinear column can stand in for another.
-	collinear := func(j int) bool { return t.profile.Columns[j].Collinear }
-	redundant := indicesWhere(len(columns), collinear)
-	if redundant == nil || t.incomplete {
-		return columns, nil
-	}
-	leaveOut(fit.CollinearColumn, "a linear function of earlier columns", engine.Pick(columns, redundant))
-	kept := indicesWhere(len(columns), func(j int) bool { return !collinear(j) })
-	t.x = selection{t.x, nil, kept}.dense()
-	t.profile, err = profile.New(ctx, t.data(), false, t.Threads)
-	return engine.Pick(columns, kept), err
 }

@@ -47,7 +47,7 @@ func (t *trainer) newJudge(ctx context.Context, l *layout) (*judge, error) {
 			j.chosen, j.counts = append(j.chosen, i), append(j.counts, t.weights[i]*float64(len(members))/float64(taken))
 		}
 	}
-	j.filled = selection{t.x, j.chosen, nil}.dense()
+	j.filled = linalg.PickRows(t.x, j.chosen)
 	if !t.incomplete {
 		return j, nil
 	}
@@ -56,7 +56,7 @@ func (t *trainer) newJudge(ctx context.Context, l *layout) (*judge, error) {
 
 // impute fills in each row from the components of its own class.
 func (j *judge) impute(ctx context.Context) error {
-	all, err := j.gaussians(j.layout, firstShrinkage)
+	all, err := j.gaussians(ctx, j.layout, firstShrinkage)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (j *judge) impute(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		at := indicesWhere(len(j.chosen), func(r int) bool { return j.class[j.chosen[r]] == class })
+		at, _ := partition(len(j.chosen), func(r int) bool { return j.class[j.chosen[r]] == class })
 		block := j.filled.Slice(at[0], at[0]+len(at), 0, d).(*mat.Dense)
 		imputed, err := own.Impute(ctx, block)
 		if err != nil {
@@ -114,7 +114,7 @@ func (j *judge) loss(ctx context.Context, s Shrinkage) (float64, error) {
 // scores returns, for each component and row, log(count × predictive density) with one copy
 // of that row left out.
 func (j *judge) scores(ctx context.Context, s Shrinkage) ([][]float64, error) {
-	posteriors, err := j.posteriors(j.layout, s)
+	posteriors, err := j.posteriors(ctx, j.layout, s)
 	if err != nil {
 		return nil, err
 	}

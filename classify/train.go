@@ -18,14 +18,10 @@ import (
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
-	"github.com/gmm/gmm/rows"
 	"github.com/gmm/gmm/vb"
 )
 
 const (
-	// leastShare is the smallest share of a row that a component is given.
-	leastShare = 1e-3
-
 	// fullSearchRows is the rows per column from which a class is searched with full covariances.
 	fullSearchRows = 5
 
@@ -41,26 +37,6 @@ type trainer struct {
 	form       priors.Form
 	profile    *profile.Profile
 	incomplete bool
-}
-
-// A layout divides the classes into components.
-type layout struct {
-	classOf []int    // for each component, ascending
-	parts   [][]part // for each row
-	moments []rows.Moments
-}
-
-// componentsOf returns the range of a class's components.
-func (l *layout) componentsOf(class int) (first, end int) {
-	first, _ = slices.BinarySearch(l.classOf, class)
-	end, _ = slices.BinarySearch(l.classOf, class+1)
-	return first, end
-}
-
-// A part is the share of a row that one component has.
-type part struct {
-	component int
-	share     float64
 }
 
 // train returns the density of each class: with the components that vb finds, or with one
@@ -105,19 +81,18 @@ func (t *trainer) train(ctx context.Context, result *Result) ([]*mixture.Predict
 			return nil, err
 		}
 	}
-	return t.densities(best, result.Shrinkage)
+	return t.densities(ctx, best, result.Shrinkage)
 }
 
 // findComponents returns the responsibilities of a variational fit to one class's rows, or
 // nil for a single component. It looks only at the columns that vary within the class.
 func (t *trainer) findComponents(ctx context.Context, members []int, threads int) (*mat.Dense, error) {
-	own := labelled{x: selection{t.x, members, nil}.dense(), weights: engine.Pick(t.weights, members)}
-	extents := own.data().Columns()
-	columns := indicesWhere(len(extents), func(j int) bool { return extents[j].Min < extents[j].Max })
+	own := labelled{x: linalg.PickRows(t.x, members), weights: engine.Pick(t.weights, members)}
+	columns, _ := own.varying()
 	if t.MaxComponents == 1 || columns == nil || floats.Sum(own.weights) < 6 {
 		return nil, nil
 	}
-	x := selection{own.x, nil, columns}.dense()
+	x := pickColumns(own.x, columns)
 	settings := &vb.Settings{
 		MaxComponents: min(t.MaxComponents, len(members)), Covariance: t.Covariance,
 		Control: fit.Control{Seed: t.Seed, Threads: threads, Tolerance: 1e-4, Restarts: 1, Without: fit.Diagnostics},
@@ -133,31 +108,6 @@ func (t *trainer) findComponents(ctx context.Context, members []int, threads int
 	}
 	responsibilities := mat.NewDense(len(members), result.Mixture.Len(), nil)
 	return responsibilities, result.Predictive.WithThreads(threads).Responsibilities(ctx, responsibilities, x)
-}
-
-// newLayout numbers the components that some row has a share in.
-func newLayout(members [][]int, responsibilities []*mat.Dense) *layout {
-	l := &layout{parts: make([][]part, len(slices.Concat(members...)))}
-	for class, own := range members {
-		numbers := map[int]int{}
-		for m, i := range own {
-			shares := []float64{1}
-			if responsibilities[class] != nil {
-				shares = responsibilities[class].RawRowView(m)
-			}
-			least := leastShare * slices.Max(shares)
-			for k, share := range shares {
-				if share < least {
-					continue
-				}
-				if _, seen := numbers[k]; !seen {
-					numbers[k], l.classOf = len(l.classOf), append(l.classOf, class)
-				}
-				l.parts[i] = append(l.parts[i], part{numbers[k], share})
-			}
-		}
-	}
-	return l
 }
 
 // summarize sets the components' moments. Missing values are integrated out by EM under the
@@ -183,7 +133,7 @@ func (t *trainer) summarize(ctx context.Context, l *layout, shrinkage Shrinkage)
 			break
 		}
 		previous = summary.LogNormalizer
-		gaussians, err := t.gaussians(l, shrinkage)
+		gaussians, err := t.gaussians(ctx, l, shrinkage)
 		if err != nil {
 			return err
 		}
@@ -193,8 +143,8 @@ func (t *trainer) summarize(ctx context.Context, l *layout, shrinkage Shrinkage)
 }
 
 // gaussians returns the components' expected Gaussians, with equal weights.
-func (t *trainer) gaussians(l *layout, shrinkage Shrinkage) (*mixture.Mixture, error) {
-	posteriors, err := t.posteriors(l, shrinkage)
+func (t *trainer) gaussians(ctx context.Context, l *layout, shrinkage Shrinkage) (*mixture.Mixture, error) {
+	posteriors, err := t.posteriors(ctx, l, shrinkage)
 	if err != nil {
 		return nil, err
 	}
@@ -209,13 +159,13 @@ func (t *trainer) gaussians(l *layout, shrinkage Shrinkage) (*mixture.Mixture, e
 
 // posteriors returns each component's. The prior on a mean is flat: the limit β₀ → 0 of 10.60
 // to 10.63. As in vb, n rows gain the scatter of n rounding errors.
-func (t *trainer) posteriors(l *layout, shrinkage Shrinkage) ([]priors.NormalWishart, error) {
+func (t *trainer) posteriors(ctx context.Context, l *layout, shrinkage Shrinkage) ([]priors.NormalWishart, error) {
 	prior, err := t.prior(l.moments, shrinkage)
 	if err != nil {
 		return nil, err
 	}
 	rounding, posteriors := t.profile.Rounding(), make([]priors.NormalWishart, len(l.moments))
-	return posteriors, parallel.For(context.Background(), t.Threads, len(l.moments), func(_, k int) error {
+	return posteriors, parallel.For(ctx, t.Threads, len(l.moments), func(_, k int) error {
 		m := l.moments[k].Scale(1)
 		linalg.AddDiagonal(m.Scatter, m.Count, rounding)
 		precision, err := prior.Update(m.Count, m.Scatter)
@@ -225,8 +175,8 @@ func (t *trainer) posteriors(l *layout, shrinkage Shrinkage) ([]priors.NormalWis
 }
 
 // densities returns each class's mixture of its components' predictives.
-func (t *trainer) densities(l *layout, shrinkage Shrinkage) ([]*mixture.Predictive, error) {
-	posteriors, err := t.posteriors(l, shrinkage)
+func (t *trainer) densities(ctx context.Context, l *layout, shrinkage Shrinkage) ([]*mixture.Predictive, error) {
+	posteriors, err := t.posteriors(ctx, l, shrinkage)
 	if err != nil {
 		return nil, err
 	}

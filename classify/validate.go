@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/parallel"
 )
 
@@ -54,12 +55,12 @@ func CrossValidate(ctx context.Context, x mat.Matrix, labels []string, weights [
 	threads := s.Threads
 	s.Threads = 1
 	err = parallel.For(ctx, threads, folds, func(_, f int) error {
-		trained, err := s.fit(ctx, newLabelled(set.x, names, set.weights, indicesWhere(n, func(i int) bool { return fold[i] != f })))
+		held, training := partition(n, func(i int) bool { return fold[i] == f })
+		trained, err := s.fit(ctx, newLabelled(set.x, names, set.weights, training))
 		if err != nil {
 			return fmt.Errorf("fold %d: %w", f+1, err)
 		}
-		held := indicesWhere(n, func(i int) bool { return fold[i] == f })
-		p, err := trained.Predict(ctx, selection{set.x, held, nil}.dense())
+		p, err := trained.Predict(ctx, linalg.PickRows(set.x, held))
 		if err != nil {
 			return fmt.Errorf("fold %d: %w", f+1, err)
 		}

@@ -137,20 +137,3 @@ func tally(samples [][]int32, targets [][]int, n, k int, visit func(i int, votes
 		visit(i, votes)
 	}
 }
-
-func (m *model) noGroups(k int) []rows.Moments {
-	groups := make([]rows.Moments, k)
-	for g := range groups {
-		groups[g] = m.noRows()
-	}
-	return groups
-}
-
-// groups returns the moments of a sample's clusters.
-func (c *chain) groups(labels []int32) []rows.Moments {
-	groups := c.noGroups(int(slices.Max(labels)) + 1)
-	for i, label := range labels {
-		groups[label].Add(rows.Moments{Count: 1, Mean: c.row(i)}, 1)
-	}
-	return groups
-}

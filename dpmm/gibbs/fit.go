@@ -168,13 +168,6 @@ func (s *Settings) start(ctx context.Context, x mat.Matrix, weights []float64, p
 	return newChain(newModel(len(copies), pilot.Posterior.Prior, tied, pilot.Rounding), values, copies, pilot.Prior.Concentration, s.Seed)
 }
 
-func copiesOf(i int, weights []float64) int {
-	if weights == nil {
-		return 1
-	}
-	return int(weights[i])
-}
-
 // run makes the sweeps and records them in r. It returns α at each kept sample.
 func (s *Settings) run(ctx context.Context, c *chain, r *Result) (alphas []float64, _ error) {
 	// The number of proposals must not depend on the state. One costs about 1/K² of a sweep.

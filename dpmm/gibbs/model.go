@@ -82,3 +82,11 @@ func (m *model) logJoint(groups []rows.Moments, alpha float64) (float64, error) 
 	}
 	return sum, err
 }
+
+func (m *model) noGroups(k int) []rows.Moments {
+	groups := make([]rows.Moments, k)
+	for g := range groups {
+		groups[g] = m.noRows()
+	}
+	return groups
+}

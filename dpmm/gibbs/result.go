@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
@@ -16,17 +15,11 @@ import (
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
-	"github.com/gmm/gmm/rows"
-	"github.com/gmm/gmm/vb"
 )
 
 const (
 	// MaxCoClustering is the most rows that one co-clustering matrix may cover.
 	MaxCoClustering = 10_000
-
-	// The predictive averages over this many samples, or as many as fit into predictiveValues.
-	predictiveSamples = 25
-	predictiveValues  = 1 << 20
 
 	// settled is the largest split R̂ of a chain that counts as converged.
 	settled = 1.2
@@ -72,7 +65,8 @@ type Result struct {
 func (r *Result) Density() mixture.Density { return r.Predictive }
 
 // Together returns the posterior probability that rows i and j are in the same cluster. It
-// is zero for a row of weight zero, and panics if there is no such row.
+// is zero for a row of weight zero, and panics if there is no such row. A result loaded from a
+// model file has no Samples, and gives NaN.
 func (r *Result) Together(i, j int) float64 {
 	count := 0
 	for _, labels := range r.Samples {
@@ -174,67 +168,4 @@ func (r *Result) diagnose(warn bool) {
 		r.Warnings = append(r.Warnings, fit.Warning{Kind: fit.NotConverged, Text: fmt.Sprintf(
 			"after %d sweeps the two halves of the chain do not yet agree, so the posterior over the number of clusters is rough; run more", len(r.Trace))})
 	}
-}
-
-// given returns the posterior given one partition: a new row joins cluster k with
-// probability nₖ/(n + α), and otherwise opens another.
-func (m *model) given(groups []rows.Moments, alpha float64, structure mixture.Structure) (*vb.Posterior, error) {
-	factors, err := m.posterior(groups)
-	counts, total := engine.Counts(groups), float64(m.n)+alpha
-	return &vb.Posterior{
-		Covariance: structure, Prior: m.prior, Components: slices.Concat(factors...), Counts: counts,
-		Weights: priors.WeightPosterior{Mean: floats.ScaleTo(make([]float64, len(counts)), 1/total, counts), Unused: alpha / total},
-	}, err
-}
-
-// predictive averages the predictives of the point estimate and of evenly spaced samples.
-func (c *chain) predictive(point *vb.Posterior, samples [][]int32, alphas []float64) (*mixture.Predictive, error) {
-	most := 0
-	for _, labels := range samples {
-		most = max(most, int(slices.Max(labels))+2)
-	}
-	room := min(rows.MaxComponents, predictiveValues/len(c.scale)) / most
-	count := max(0, min(len(samples), predictiveSamples, room-1))
-	posteriors := []*vb.Posterior{point}
-	for s := range count {
-		s = (s+1)*len(samples)/count - 1
-		q, err := c.given(c.groups(samples[s]), alphas[s], point.Covariance)
-		if err != nil {
-			return nil, err
-		}
-		posteriors = append(posteriors, q)
-	}
-	var weights []float64
-	var students []mixture.Student
-	for _, q := range posteriors {
-		p, err := q.Predictive()
-		if err != nil {
-			return nil, err
-		}
-		w, s := p.Parameters()
-		weights, students = append(weights, w...), append(students, s...)
-	}
-	floats.Scale(1/floats.Sum(weights), weights)
-	return mixture.NewPredictive(weights, students, len(point.Components))
-}
-
-// keepFirstCopies turns labels of the copies into labels of the rows.
-func (r *Result) keepFirstCopies(weights []float64) {
-	if weights == nil {
-		return
-	}
-	r.Labels = firstCopies(r.Labels, weights)
-	for s, labels := range r.Samples {
-		r.Samples[s] = firstCopies(labels, weights)
-	}
-}
-
-func firstCopies[T int | int32](labels []T, weights []float64) []T {
-	first := make([]T, len(weights))
-	for i, w := range weights {
-		if first[i] = -1; w > 0 {
-			first[i], labels = labels[0], labels[int(w):]
-		}
-	}
-	return first
 }

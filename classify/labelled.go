@@ -1,0 +1,58 @@
+package classify
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/pass"
+)
+
+// A labelled is a set of rows of positive weight, in which every class occurs.
+type labelled struct {
+	x       *mat.Dense
+	weights []float64
+	class   []int
+	names   []string
+	rows    []int // where each row is in the caller's data
+}
+
+// newLabelled returns the chosen rows.
+func newLabelled(x mat.Matrix, labels []string, weights []float64, chosen []int) *labelled {
+	set := &labelled{x: linalg.PickRows(x, chosen), weights: engine.Pick(weights, chosen), rows: chosen}
+	labels = engine.Pick(labels, chosen)
+	set.names = slices.Compact(slices.Sorted(slices.Values(labels)))
+	for _, label := range labels {
+		class, _ := slices.BinarySearch(set.names, label)
+		set.class = append(set.class, class)
+	}
+	return set
+}
+
+func (set *labelled) data() *pass.Data {
+	raw := set.x.RawMatrix()
+	return pass.FromRows(raw.Data, raw.Cols, set.weights, nil)
+}
+
+// members returns the rows of each class.
+func (set *labelled) members() [][]int {
+	members := make([][]int, len(set.names))
+	for i, class := range set.class {
+		members[class] = append(members[class], i)
+	}
+	return members
+}
+
+// partition returns the indices below n that pass a test, and those that fail it.
+func partition(n int, test func(i int) bool) (passed, failed []int) {
+	for i := range n {
+		if test(i) {
+			passed = append(passed, i)
+		} else {
+			failed = append(failed, i)
+		}
+	}
+	return passed, failed
+}

@@ -1,0 +1,70 @@
+package gibbs
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/priors"
+	"github.com/gmm/gmm/rows"
+	"github.com/gmm/gmm/vb"
+)
+
+// The predictive averages over this many samples, or as many as fit into predictiveValues.
+const (
+	predictiveSamples = 25
+	predictiveValues  = 1 << 20
+)
+
+// given returns the posterior given one partition: a new row joins cluster k with
+// probability nₖ/(n + α), and otherwise opens another.
+func (m *model) given(groups []rows.Moments, alpha float64, structure mixture.Structure) (*vb.Posterior, error) {
+	factors, err := m.posterior(groups)
+	counts, total := engine.Counts(groups), float64(m.n)+alpha
+	return &vb.Posterior{
+		Covariance: structure, Prior: m.prior, Components: slices.Concat(factors...), Counts: counts,
+		Weights: priors.WeightPosterior{Mean: floats.ScaleTo(make([]float64, len(counts)), 1/total, counts), Unused: alpha / total},
+	}, err
+}
+
+// predictive averages the predictives of the point estimate and of evenly spaced samples.
+func (c *chain) predictive(point *vb.Posterior, samples [][]int32, alphas []float64) (*mixture.Predictive, error) {
+	most := 0
+	for _, labels := range samples {
+		most = max(most, int(slices.Max(labels))+2)
+	}
+	room := min(rows.MaxComponents, predictiveValues/len(c.scale)) / most
+	count := max(0, min(len(samples), predictiveSamples, room-1))
+	posteriors := []*vb.Posterior{point}
+	for s := range count {
+		s = (s+1)*len(samples)/count - 1
+		q, err := c.given(c.groups(samples[s]), alphas[s], point.Covariance)
+		if err != nil {
+			return nil, err
+		}
+		posteriors = append(posteriors, q)
+	}
+	var weights []float64
+	var students []mixture.Student
+	for _, q := range posteriors {
+		p, err := q.Predictive()
+		if err != nil {
+			return nil, err
+		}
+		w, s := p.Parameters()
+		weights, students = append(weights, w...), append(students, s...)
+	}
+	floats.Scale(1/floats.Sum(weights), weights)
+	return mixture.NewPredictive(weights, students, len(point.Components))
+}
+
+// groups returns the moments of a sample's clusters.
+func (c *chain) groups(labels []int32) []rows.Moments {
+	groups := c.noGroups(int(slices.Max(labels)) + 1)
+	for i, label := range labels {
+		groups[label].Add(rows.Moments{Count: 1, Mean: c.row(i)}, 1)
+	}
+	return groups
+}
