@@ -19,8 +19,9 @@ const maxLinks = 40
 // Write replaces the file at path with what write produces. If write or anything else
 // fails, the old file stays as it was and no other is left behind. The writer is buffered.
 //
-// An existing file keeps its permissions, and a symbolic link keeps pointing at the file.
-// A device, a pipe or the process's own standard output is written to directly.
+// An existing file keeps its permissions, and a read-only one is an error. A symbolic link
+// keeps pointing at the file. A device, a pipe or the process's own standard output is
+// written to directly.
 func Write(path string, write func(io.Writer) error) error {
 	existing, err := os.Stat(path)
 	switch {
@@ -31,6 +32,8 @@ func Write(path string, write func(io.Writer) error) error {
 		return buffered(standardStream(existing), write)
 	case !existing.Mode().IsRegular():
 		return writeDirectly(path, write)
+	case existing.Mode().Perm()&0o222 == 0: // a rename would replace it all the same
+		return pathError(path, fs.ErrPermission)
 	}
 	return replace(path, existing, write)
 }

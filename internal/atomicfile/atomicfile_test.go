@@ -47,6 +47,10 @@ func TestPermissions(t *testing.T) {
 	require.NoError(t, Write(path, text("two")))
 	assert.Equal(t, fs.FileMode(0o660), mode(t, path))
 	assert.Equal(t, "two", content(t, path))
+
+	require.NoError(t, os.Chmod(path, 0o444))
+	require.ErrorIs(t, Write(path, text("three")), fs.ErrPermission)
+	assert.Equal(t, "two", content(t, path))
 }
 
 func TestFailureChangesNothing(t *testing.T) {
