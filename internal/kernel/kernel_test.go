@@ -116,6 +116,24 @@ func TestSums(t *testing.T) {
 	}
 }
 
+func TestMultiply(t *testing.T) {
+	agree(t, awkwardCounts, func(s *Set, rng *rand.Rand, count, n int) []float64 {
+		depth := 1 + rng.IntN(9)
+		dst, a, b := randomLines(rng, count, n), normals(rng, count*depth), randomLines(rng, depth, n)
+		s.Multiply(&dst, -0.5, &Factors{Data: a, Down: depth, Across: 1}, &b)
+		s.Multiply(&dst, 3, &Factors{Data: a, Down: 1, Across: count}, &b)
+		return dst.Data
+	})
+}
+
+func TestRotate(t *testing.T) {
+	agree(t, awkwardCounts, func(s *Set, rng *rand.Rand, _, n int) []float64 {
+		x := randomLines(rng, 2, n)
+		s.Rotate(x.Line(0), x.Line(1), 0.6, -0.8)
+		return x.Data
+	})
+}
+
 func TestExponentiate(t *testing.T) {
 	agree(t, awkwardLengths, func(s *Set, rng *rand.Rand, count, n int) []float64 {
 		x, out := randomLines(rng, count, n), normals(rng, 3*n)

@@ -8,6 +8,7 @@ func nativeSets() []*Set {
 		sums:         [...]sumsFunc{squaresNEON, scaledSquaresNEON, productsNEON, linearNEON},
 		exponentiate: exponentiateNEON, pickBest: pickBestNEON, scale: scaleNEON, log1p: log1pNEON,
 		scatter: scatterNEON, scatterDiagonal: scatterDiagonalNEON, tally: tallyNEON,
+		multiply: multiplyNEON, rotate: rotateNEON,
 		prefetch: prefetchNEON, spin: spinNEON,
 	}}
 }

@@ -54,6 +54,12 @@ func scatterDiagonalAVX2(first []float64, second []float64, x []float64, stride 
 func tallyAVX2(records []float64, x []float64, stride int, d int, owners []int32, weights []float64)
 
 //go:noescape
+func multiplyAVX2(dst []float64, dstStride int, count int, n int, alpha float64, a []float64, down int, across int, b []float64, bStride int, depth int)
+
+//go:noescape
+func rotateAVX2(x []float64, y []float64, c float64, s float64)
+
+//go:noescape
 func spinAVX2(steps int) float64
 
 //go:noescape
@@ -100,6 +106,12 @@ func scatterDiagonalAVX512(first []float64, second []float64, x []float64, strid
 
 //go:noescape
 func tallyAVX512(records []float64, x []float64, stride int, d int, owners []int32, weights []float64)
+
+//go:noescape
+func multiplyAVX512(dst []float64, dstStride int, count int, n int, alpha float64, a []float64, down int, across int, b []float64, bStride int, depth int)
+
+//go:noescape
+func rotateAVX512(x []float64, y []float64, c float64, s float64)
 
 //go:noescape
 func spinAVX512(steps int) float64

@@ -54,4 +54,10 @@ func scatterDiagonalNEON(first, second, x []float64, stride int, center, weights
 func tallyNEON(records, x []float64, stride, d int, owners []int32, weights []float64)
 
 //go:noescape
+func multiplyNEON(dst []float64, dstStride, count, n int, alpha float64, a []float64, down, across int, b []float64, bStride, depth int)
+
+//go:noescape
+func rotateNEON(x, y []float64, c, s float64)
+
+//go:noescape
 func spinNEON(steps int) float64

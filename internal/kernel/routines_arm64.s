@@ -3433,6 +3433,504 @@ strip2:
 	BGT row1
 	RET
 
+// func multiplyNEON(dst []float64, dstStride, count, n int, alpha float64, a []float64, down, across int, b []float64, bStride, depth int)
+TEXT ·multiplyNEON(SB), NOSPLIT, $0-136
+	MOVD dst_base+0(FP), R0
+	MOVD b_base+96(FP), R1
+	MOVD n+40(FP), R2
+	MOVD down+80(FP), R3
+	LSL $3, R3
+	MOVD across+88(FP), R4
+	LSL $3, R4
+	MOVD dstStride+24(FP), R5
+	LSL $3, R5
+	MOVD bStride+120(FP), R6
+	LSL $3, R6
+	FMOVD alpha+48(FP), F0
+	VDUP V0.D[0], V0.D2
+	CMP $8, R2
+	BLT end2
+
+strip1:
+	MOVD R0, R7
+	MOVD a_base+56(FP), R8
+	MOVD count+32(FP), R9
+
+band3:
+	CMP $4, R9
+	BLT narrower5
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	MOVD R8, R10
+	ADD R3, R10, R11
+	ADD R3, R11, R12
+	ADD R3, R12, R13
+	MOVD R1, R14
+	MOVD depth+128(FP), R15
+
+term6:
+	FLDPQ 0(R14), (F18, F19)
+	FLDPQ 32(R14), (F20, F21)
+	FMOVD (R10), F1
+	WORD $0x4fc11242 // fmla v2.2d, v18.2d, v1.d[0]
+	WORD $0x4fc11263 // fmla v3.2d, v19.2d, v1.d[0]
+	WORD $0x4fc11284 // fmla v4.2d, v20.2d, v1.d[0]
+	WORD $0x4fc112a5 // fmla v5.2d, v21.2d, v1.d[0]
+	ADD R4<<0, R10, R10
+	FMOVD (R11), F1
+	WORD $0x4fc11246 // fmla v6.2d, v18.2d, v1.d[0]
+	WORD $0x4fc11267 // fmla v7.2d, v19.2d, v1.d[0]
+	WORD $0x4fc11288 // fmla v8.2d, v20.2d, v1.d[0]
+	WORD $0x4fc112a9 // fmla v9.2d, v21.2d, v1.d[0]
+	ADD R4<<0, R11, R11
+	FMOVD (R12), F1
+	WORD $0x4fc1124a // fmla v10.2d, v18.2d, v1.d[0]
+	WORD $0x4fc1126b // fmla v11.2d, v19.2d, v1.d[0]
+	WORD $0x4fc1128c // fmla v12.2d, v20.2d, v1.d[0]
+	WORD $0x4fc112ad // fmla v13.2d, v21.2d, v1.d[0]
+	ADD R4<<0, R12, R12
+	FMOVD (R13), F1
+	WORD $0x4fc1124e // fmla v14.2d, v18.2d, v1.d[0]
+	WORD $0x4fc1126f // fmla v15.2d, v19.2d, v1.d[0]
+	WORD $0x4fc11290 // fmla v16.2d, v20.2d, v1.d[0]
+	WORD $0x4fc112b1 // fmla v17.2d, v21.2d, v1.d[0]
+	ADD R4<<0, R13, R13
+	ADD R6<<0, R14, R14
+	SUBS $1, R15
+	BGT term6
+	FLDPQ 0(R7), (F18, F19)
+	FLDPQ 32(R7), (F20, F21)
+	VFMLA V0.D2, V2.D2, V18.D2
+	VFMLA V0.D2, V3.D2, V19.D2
+	VFMLA V0.D2, V4.D2, V20.D2
+	VFMLA V0.D2, V5.D2, V21.D2
+	FSTPQ (F18, F19), 0(R7)
+	FSTPQ (F20, F21), 32(R7)
+	ADD R5<<0, R7, R7
+	FLDPQ 0(R7), (F18, F19)
+	FLDPQ 32(R7), (F20, F21)
+	VFMLA V0.D2, V6.D2, V18.D2
+	VFMLA V0.D2, V7.D2, V19.D2
+	VFMLA V0.D2, V8.D2, V20.D2
+	VFMLA V0.D2, V9.D2, V21.D2
+	FSTPQ (F18, F19), 0(R7)
+	FSTPQ (F20, F21), 32(R7)
+	ADD R5<<0, R7, R7
+	FLDPQ 0(R7), (F18, F19)
+	FLDPQ 32(R7), (F20, F21)
+	VFMLA V0.D2, V10.D2, V18.D2
+	VFMLA V0.D2, V11.D2, V19.D2
+	VFMLA V0.D2, V12.D2, V20.D2
+	VFMLA V0.D2, V13.D2, V21.D2
+	FSTPQ (F18, F19), 0(R7)
+	FSTPQ (F20, F21), 32(R7)
+	ADD R5<<0, R7, R7
+	FLDPQ 0(R7), (F18, F19)
+	FLDPQ 32(R7), (F20, F21)
+	VFMLA V0.D2, V14.D2, V18.D2
+	VFMLA V0.D2, V15.D2, V19.D2
+	VFMLA V0.D2, V16.D2, V20.D2
+	VFMLA V0.D2, V17.D2, V21.D2
+	FSTPQ (F18, F19), 0(R7)
+	FSTPQ (F20, F21), 32(R7)
+	ADD R5<<0, R7, R7
+	B end4
+
+narrower5:
+	CMP $3, R9
+	BLT narrower7
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	MOVD R8, R10
+	ADD R3, R10, R11
+	ADD R3, R11, R12
+	MOVD R1, R13
+	MOVD depth+128(FP), R14
+
+term8:
+	FLDPQ 0(R13), (F14, F15)
+	FLDPQ 32(R13), (F16, F17)
+	FMOVD (R10), F1
+	WORD $0x4fc111c2 // fmla v2.2d, v14.2d, v1.d[0]
+	WORD $0x4fc111e3 // fmla v3.2d, v15.2d, v1.d[0]
+	WORD $0x4fc11204 // fmla v4.2d, v16.2d, v1.d[0]
+	WORD $0x4fc11225 // fmla v5.2d, v17.2d, v1.d[0]
+	ADD R4<<0, R10, R10
+	FMOVD (R11), F1
+	WORD $0x4fc111c6 // fmla v6.2d, v14.2d, v1.d[0]
+	WORD $0x4fc111e7 // fmla v7.2d, v15.2d, v1.d[0]
+	WORD $0x4fc11208 // fmla v8.2d, v16.2d, v1.d[0]
+	WORD $0x4fc11229 // fmla v9.2d, v17.2d, v1.d[0]
+	ADD R4<<0, R11, R11
+	FMOVD (R12), F1
+	WORD $0x4fc111ca // fmla v10.2d, v14.2d, v1.d[0]
+	WORD $0x4fc111eb // fmla v11.2d, v15.2d, v1.d[0]
+	WORD $0x4fc1120c // fmla v12.2d, v16.2d, v1.d[0]
+	WORD $0x4fc1122d // fmla v13.2d, v17.2d, v1.d[0]
+	ADD R4<<0, R12, R12
+	ADD R6<<0, R13, R13
+	SUBS $1, R14
+	BGT term8
+	FLDPQ 0(R7), (F14, F15)
+	FLDPQ 32(R7), (F16, F17)
+	VFMLA V0.D2, V2.D2, V14.D2
+	VFMLA V0.D2, V3.D2, V15.D2
+	VFMLA V0.D2, V4.D2, V16.D2
+	VFMLA V0.D2, V5.D2, V17.D2
+	FSTPQ (F14, F15), 0(R7)
+	FSTPQ (F16, F17), 32(R7)
+	ADD R5<<0, R7, R7
+	FLDPQ 0(R7), (F14, F15)
+	FLDPQ 32(R7), (F16, F17)
+	VFMLA V0.D2, V6.D2, V14.D2
+	VFMLA V0.D2, V7.D2, V15.D2
+	VFMLA V0.D2, V8.D2, V16.D2
+	VFMLA V0.D2, V9.D2, V17.D2
+	FSTPQ (F14, F15), 0(R7)
+	FSTPQ (F16, F17), 32(R7)
+	ADD R5<<0, R7, R7
+	FLDPQ 0(R7), (F14, F15)
+	FLDPQ 32(R7), (F16, F17)
+	VFMLA V0.D2, V10.D2, V14.D2
+	VFMLA V0.D2, V11.D2, V15.D2
+	VFMLA V0.D2, V12.D2, V16.D2
+	VFMLA V0.D2, V13.D2, V17.D2
+	FSTPQ (F14, F15), 0(R7)
+	FSTPQ (F16, F17), 32(R7)
+	ADD R5<<0, R7, R7
+	B end4
+
+narrower7:
+	CMP $2, R9
+	BLT narrower9
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	MOVD R8, R10
+	ADD R3, R10, R11
+	MOVD R1, R12
+	MOVD depth+128(FP), R13
+
+term10:
+	FLDPQ 0(R12), (F10, F11)
+	FLDPQ 32(R12), (F12, F13)
+	FMOVD (R10), F1
+	WORD $0x4fc11142 // fmla v2.2d, v10.2d, v1.d[0]
+	WORD $0x4fc11163 // fmla v3.2d, v11.2d, v1.d[0]
+	WORD $0x4fc11184 // fmla v4.2d, v12.2d, v1.d[0]
+	WORD $0x4fc111a5 // fmla v5.2d, v13.2d, v1.d[0]
+	ADD R4<<0, R10, R10
+	FMOVD (R11), F1
+	WORD $0x4fc11146 // fmla v6.2d, v10.2d, v1.d[0]
+	WORD $0x4fc11167 // fmla v7.2d, v11.2d, v1.d[0]
+	WORD $0x4fc11188 // fmla v8.2d, v12.2d, v1.d[0]
+	WORD $0x4fc111a9 // fmla v9.2d, v13.2d, v1.d[0]
+	ADD R4<<0, R11, R11
+	ADD R6<<0, R12, R12
+	SUBS $1, R13
+	BGT term10
+	FLDPQ 0(R7), (F10, F11)
+	FLDPQ 32(R7), (F12, F13)
+	VFMLA V0.D2, V2.D2, V10.D2
+	VFMLA V0.D2, V3.D2, V11.D2
+	VFMLA V0.D2, V4.D2, V12.D2
+	VFMLA V0.D2, V5.D2, V13.D2
+	FSTPQ (F10, F11), 0(R7)
+	FSTPQ (F12, F13), 32(R7)
+	ADD R5<<0, R7, R7
+	FLDPQ 0(R7), (F10, F11)
+	FLDPQ 32(R7), (F12, F13)
+	VFMLA V0.D2, V6.D2, V10.D2
+	VFMLA V0.D2, V7.D2, V11.D2
+	VFMLA V0.D2, V8.D2, V12.D2
+	VFMLA V0.D2, V9.D2, V13.D2
+	FSTPQ (F10, F11), 0(R7)
+	FSTPQ (F12, F13), 32(R7)
+	ADD R5<<0, R7, R7
+	B end4
+
+narrower9:
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD R8, R10
+	MOVD R1, R11
+	MOVD depth+128(FP), R12
+
+term11:
+	FLDPQ 0(R11), (F6, F7)
+	FLDPQ 32(R11), (F8, F9)
+	FMOVD (R10), F1
+	WORD $0x4fc110c2 // fmla v2.2d, v6.2d, v1.d[0]
+	WORD $0x4fc110e3 // fmla v3.2d, v7.2d, v1.d[0]
+	WORD $0x4fc11104 // fmla v4.2d, v8.2d, v1.d[0]
+	WORD $0x4fc11125 // fmla v5.2d, v9.2d, v1.d[0]
+	ADD R4<<0, R10, R10
+	ADD R6<<0, R11, R11
+	SUBS $1, R12
+	BGT term11
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	VFMLA V0.D2, V2.D2, V6.D2
+	VFMLA V0.D2, V3.D2, V7.D2
+	VFMLA V0.D2, V4.D2, V8.D2
+	VFMLA V0.D2, V5.D2, V9.D2
+	FSTPQ (F6, F7), 0(R7)
+	FSTPQ (F8, F9), 32(R7)
+	ADD R5<<0, R7, R7
+
+end4:
+	ADD R3<<2, R8, R8
+	SUBS $4, R9
+	BGT band3
+	ADD $64, R0
+	ADD $64, R1
+	SUB $8, R2
+	CMP $8, R2
+	BGE strip1
+
+end2:
+	CMP $1, R2
+	BLT end13
+
+column12:
+	MOVD R0, R7
+	MOVD a_base+56(FP), R8
+	MOVD count+32(FP), R9
+
+band14:
+	CMP $4, R9
+	BLT narrower16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD R8, R10
+	ADD R3, R10, R11
+	ADD R3, R11, R12
+	ADD R3, R12, R13
+	MOVD R1, R14
+	MOVD depth+128(FP), R15
+
+term17:
+	FMOVD (R14), F6
+	FMOVD (R10), F1
+	WORD $0x4fc110c2 // fmla v2.2d, v6.2d, v1.d[0]
+	ADD R4<<0, R10, R10
+	FMOVD (R11), F1
+	WORD $0x4fc110c3 // fmla v3.2d, v6.2d, v1.d[0]
+	ADD R4<<0, R11, R11
+	FMOVD (R12), F1
+	WORD $0x4fc110c4 // fmla v4.2d, v6.2d, v1.d[0]
+	ADD R4<<0, R12, R12
+	FMOVD (R13), F1
+	WORD $0x4fc110c5 // fmla v5.2d, v6.2d, v1.d[0]
+	ADD R4<<0, R13, R13
+	ADD R6<<0, R14, R14
+	SUBS $1, R15
+	BGT term17
+	FMOVD (R7), F6
+	VFMLA V0.D2, V2.D2, V6.D2
+	FMOVD F6, (R7)
+	ADD R5<<0, R7, R7
+	FMOVD (R7), F6
+	VFMLA V0.D2, V3.D2, V6.D2
+	FMOVD F6, (R7)
+	ADD R5<<0, R7, R7
+	FMOVD (R7), F6
+	VFMLA V0.D2, V4.D2, V6.D2
+	FMOVD F6, (R7)
+	ADD R5<<0, R7, R7
+	FMOVD (R7), F6
+	VFMLA V0.D2, V5.D2, V6.D2
+	FMOVD F6, (R7)
+	ADD R5<<0, R7, R7
+	B end15
+
+narrower16:
+	CMP $3, R9
+	BLT narrower18
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD R8, R10
+	ADD R3, R10, R11
+	ADD R3, R11, R12
+	MOVD R1, R13
+	MOVD depth+128(FP), R14
+
+term19:
+	FMOVD (R13), F5
+	FMOVD (R10), F1
+	WORD $0x4fc110a2 // fmla v2.2d, v5.2d, v1.d[0]
+	ADD R4<<0, R10, R10
+	FMOVD (R11), F1
+	WORD $0x4fc110a3 // fmla v3.2d, v5.2d, v1.d[0]
+	ADD R4<<0, R11, R11
+	FMOVD (R12), F1
+	WORD $0x4fc110a4 // fmla v4.2d, v5.2d, v1.d[0]
+	ADD R4<<0, R12, R12
+	ADD R6<<0, R13, R13
+	SUBS $1, R14
+	BGT term19
+	FMOVD (R7), F5
+	VFMLA V0.D2, V2.D2, V5.D2
+	FMOVD F5, (R7)
+	ADD R5<<0, R7, R7
+	FMOVD (R7), F5
+	VFMLA V0.D2, V3.D2, V5.D2
+	FMOVD F5, (R7)
+	ADD R5<<0, R7, R7
+	FMOVD (R7), F5
+	VFMLA V0.D2, V4.D2, V5.D2
+	FMOVD F5, (R7)
+	ADD R5<<0, R7, R7
+	B end15
+
+narrower18:
+	CMP $2, R9
+	BLT narrower20
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD R8, R10
+	ADD R3, R10, R11
+	MOVD R1, R12
+	MOVD depth+128(FP), R13
+
+term21:
+	FMOVD (R12), F4
+	FMOVD (R10), F1
+	WORD $0x4fc11082 // fmla v2.2d, v4.2d, v1.d[0]
+	ADD R4<<0, R10, R10
+	FMOVD (R11), F1
+	WORD $0x4fc11083 // fmla v3.2d, v4.2d, v1.d[0]
+	ADD R4<<0, R11, R11
+	ADD R6<<0, R12, R12
+	SUBS $1, R13
+	BGT term21
+	FMOVD (R7), F4
+	VFMLA V0.D2, V2.D2, V4.D2
+	FMOVD F4, (R7)
+	ADD R5<<0, R7, R7
+	FMOVD (R7), F4
+	VFMLA V0.D2, V3.D2, V4.D2
+	FMOVD F4, (R7)
+	ADD R5<<0, R7, R7
+	B end15
+
+narrower20:
+	VMOVI $0, V2.B16
+	MOVD R8, R10
+	MOVD R1, R11
+	MOVD depth+128(FP), R12
+
+term22:
+	FMOVD (R11), F3
+	FMOVD (R10), F1
+	WORD $0x4fc11062 // fmla v2.2d, v3.2d, v1.d[0]
+	ADD R4<<0, R10, R10
+	ADD R6<<0, R11, R11
+	SUBS $1, R12
+	BGT term22
+	FMOVD (R7), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVD F3, (R7)
+	ADD R5<<0, R7, R7
+
+end15:
+	ADD R3<<2, R8, R8
+	SUBS $4, R9
+	BGT band14
+	ADD $8, R0
+	ADD $8, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE column12
+
+end13:
+	RET
+
+// func rotateNEON(x, y []float64, c, s float64)
+TEXT ·rotateNEON(SB), NOSPLIT, $0-64
+	MOVD x_base+0(FP), R0
+	MOVD y_base+24(FP), R1
+	MOVD x_len+8(FP), R2
+	FMOVD c+48(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD s+56(FP), F1
+	VDUP V1.D[0], V1.D2
+	CMP $2, R2
+	BLT end2
+
+whole1:
+	FMOVQ (R0), F2
+	FMOVQ (R1), F3
+	WORD $0x6e60dc44 // fmul v4.2d, v2.2d, v0.2d
+	VFMLA V1.D2, V3.D2, V4.D2
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	FMOVQ F4, (R0)
+	FMOVQ F3, (R1)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $2, R2
+	CMP $2, R2
+	BGE whole1
+
+end2:
+	CMP $1, R2
+	BLT end4
+
+odd3:
+	FMOVD (R0), F2
+	FMOVD (R1), F3
+	WORD $0x6e60dc44 // fmul v4.2d, v2.2d, v0.2d
+	VFMLA V1.D2, V3.D2, V4.D2
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	FMOVD F4, (R0)
+	FMOVD F3, (R1)
+	ADD $8, R0
+	ADD $8, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE odd3
+
+end4:
+	RET
+
 // func spinNEON(steps int) float64
 TEXT ·spinNEON(SB), NOSPLIT, $0-16
 	MOVD $constants<>(SB), R25

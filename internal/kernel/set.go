@@ -20,6 +20,8 @@ type Set struct {
 	scatter         func(first, second, x []float64, stride int, center, weights, work []float64)
 	scatterDiagonal func(first, second, x []float64, stride int, center, weights []float64)
 	tally           func(records, x []float64, stride, d int, owners []int32, weights []float64)
+	multiply        func(dst []float64, dstStride, count, n int, alpha float64, a []float64, down, across int, b []float64, bStride, depth int)
+	rotate          func(x, y []float64, c, s float64)
 	prefetch        func(x []float64)
 	spin            func(steps int) float64
 }
@@ -179,4 +181,27 @@ func (t Tallies) Record(k int) (count float64, center, first, second []float64) 
 func (s *Set) Tally(t Tallies, x Lines, owners []int32, weights []float64) {
 	need(x.fits(Vector) && x.Len == t.D && len(owners) == x.Count && len(weights) == x.Count)
 	s.tally(t.Data, x.Data, x.Stride, x.Len, owners, weights)
+}
+
+// Factors are a matrix whose entry [i][k] is Data[i*Down + k*Across].
+type Factors struct {
+	Data         []float64
+	Down, Across int
+}
+
+// Multiply adds a matrix product to dst, whose lines may have any length:
+//
+//	dst[i][j] += alpha Σₖ a[i][k] b[k][j]
+//
+// The entries of dst must not be among those of a or b.
+func (s *Set) Multiply(dst *Lines, alpha float64, a *Factors, b *Lines) {
+	need(dst.fits(1) && b.fits(1) && dst.Len == b.Len &&
+		a.Down >= 0 && a.Across >= 0 && (dst.Count-1)*a.Down+(b.Count-1)*a.Across < len(a.Data))
+	s.multiply(dst.Data, dst.Stride, dst.Count, dst.Len, alpha, a.Data, a.Down, a.Across, b.Data, b.Stride, b.Count)
+}
+
+// Rotate replaces x and y with x cos + y sin and y cos - x sin.
+func (s *Set) Rotate(x, y []float64, cos, sin float64) {
+	need(len(x) > 0 && len(y) >= len(x))
+	s.rotate(x, y, cos, sin)
 }

@@ -13,6 +13,7 @@ var plain = Set{
 	sums:         [...]sumsFunc{sumsGo(squaresGo), sumsGo(scaledSquaresGo), sumsGo(productsGo), sumsGo(linearGo)},
 	exponentiate: exponentiateGo, pickBest: pickBestGo, scale: scaleGo, log1p: log1pGo,
 	scatter: scatterGo, scatterDiagonal: scatterDiagonalGo, tally: tallyGo,
+	multiply: multiplyGo, rotate: RotateGo,
 	prefetch: func([]float64) {}, spin: spinGo,
 }
 
@@ -256,6 +257,37 @@ func tallyGo(records, x []float64, stride, d int, owners []int32, weights []floa
 			first[j] += w * y
 			second[j] += w * y * y
 		}
+	}
+}
+
+func multiplyGo(dst []float64, dstStride, count, n int, alpha float64, a []float64, down, across int, b []float64, bStride, depth int) {
+	for i := range count {
+		line, factors, j := dst[i*dstStride:][:n], a[i*down:], 0
+		for ; j+4 <= n; j += 4 {
+			var s0, s1, s2, s3 float64
+			for k := range depth {
+				f, v := factors[k*across], four(b, k*bStride+j)
+				s0, s1, s2, s3 = s0+f*v[0], s1+f*v[1], s2+f*v[2], s3+f*v[3]
+			}
+			out := four(line, j)
+			out[0], out[1], out[2], out[3] = out[0]+alpha*s0, out[1]+alpha*s1, out[2]+alpha*s2, out[3]+alpha*s3
+		}
+		for ; j < n; j++ {
+			var sum float64
+			for k := range depth {
+				sum += factors[k*across] * b[k*bStride+j]
+			}
+			line[j] += alpha * sum
+		}
+	}
+}
+
+// RotateGo is the twin of Rotate, and is faster on a few values.
+func RotateGo(x, y []float64, c, s float64) {
+	y = y[:len(x)]
+	for i, a := range x {
+		b := y[i]
+		x[i], y[i] = c*a+s*b, c*b-s*a
 	}
 }
 

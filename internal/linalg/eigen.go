@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/kernel"
 )
 
 const (
@@ -19,16 +21,16 @@ const (
 // Eigen returns the eigenvalues of a symmetric matrix of either form in ascending order,
 // with eigenvector i as row i of vectors. ok is false if m is not finite.
 func Eigen(m []float64, d int) (values, vectors []float64, ok bool) {
-	buffer := make([]float64, d+d*d)
-	values, vectors = buffer[:d:d], buffer[d:]
-	if !EigenTo(values, vectors, m) {
+	buffer := make([]float64, 3*d+d*d)
+	values, vectors = buffer[:d:d], buffer[3*d:]
+	if !EigenTo(values, vectors, m, buffer[d:3*d]) {
 		return nil, nil, false
 	}
 	return values, vectors, true
 }
 
-// EigenTo is Eigen into values and vectors, which must not overlap m.
-func EigenTo(values, vectors, m []float64) bool {
+// EigenTo is Eigen into values and vectors, which must not overlap m. work has 2d entries.
+func EigenTo(values, vectors, m, work []float64) bool {
 	d := len(values)
 	largest := 0.0
 	for _, v := range m {
@@ -47,7 +49,7 @@ func EigenTo(values, vectors, m []float64) bool {
 		c, s, t := jacobiRotation(m[0], m[3], m[2])
 		values[0], values[1] = m[0]+t*m[2], m[3]-t*m[2]
 		vectors[0], vectors[1], vectors[2], vectors[3] = c, s, -s, c
-	case !eigenQL(values, vectors, m, largest):
+	case !eigenQL(values, vectors, m, work, largest):
 		return false
 	case isGraded(m, values):
 		eigenJacobi(values, vectors, m)
@@ -65,13 +67,8 @@ func setIdentity(m []float64, d int) {
 
 // eigenQL reduces m to tridiagonal form and diagonalises that (Golub and Van Loan,
 // section 8.3). Its errors are relative to the largest eigenvalue.
-func eigenQL(values, vectors, m []float64, largest float64) bool {
+func eigenQL(values, vectors, m, work []float64, largest float64) bool {
 	d := len(values)
-	var small [64]float64
-	work := small[:]
-	if 2*d > len(work) {
-		work = make([]float64, 2*d)
-	}
 	floats.ScaleTo(vectors, 1/largest, m)
 	off := work[:d]
 	tridiagonalize(values, off, vectors, work[d:2*d])
@@ -107,20 +104,29 @@ func tridiagonalize(diagonal, off, a, p []float64) {
 			p[j] = Dot(u, a[j*d:])
 		}
 		AddScaled(p, -Dot(u, p)/2, u)
-		for j := range u {
-			AddScaled(a[j*d:], -u[j], p[:i])
-			AddScaled(a[j*d:], -p[j], u)
-		}
+		subtractOuter(a, d, u, p[:i])
+		subtractOuter(a, d, p[:i], u)
 	}
 	diagonal[0], a[0] = a[0], 1
 	for i := 1; i < d; i++ {
 		u := a[i*d : i*d+i]
 		for j := range u {
-			AddScaled(a[j*d:], -Dot(u, a[j*d:]), u)
-			a[j*d+i] = 0
+			p[j], a[j*d+i] = Dot(u, a[j*d:]), 0
 		}
+		subtractOuter(a, d, p[:i], u)
 		clear(u)
 		a[i*d+i] = 1
+	}
+}
+
+// subtractOuter takes x yᵀ from the top left corner of a matrix with d columns.
+func subtractOuter(a []float64, d int, x, y []float64) {
+	if len(y) >= kernel.Vector {
+		addProduct(d, block{a, len(x), len(y)}, -1, byColumns(x, d), y, 1)
+		return
+	}
+	for j, v := range x {
+		shortAddScaled(a[j*d:], -v, y)
 	}
 }
 

@@ -67,11 +67,11 @@ func TestWhitenRootAgreesWithWhiten(t *testing.T) {
 		root[d-1]++ // no longer symmetric
 		var want mat.Dense
 		want.Mul(mat.NewDense(d, d, root), mat.NewDense(d, d, root))
-		Transpose(transposed, root, d)
-		Product(cov, root, transposed, d)
+		Product(cov, root, root, d)
 		assert.InDeltaSlice(t, want.RawMatrix().Data, cov, 1e-9)
 
-		LowerProduct(cov, root, root, d)
+		Transpose(transposed, root, d)
+		CrossProduct(cov, transposed, d)
 		wantW, wantLogDet, _ := Whiten(cov, d)
 		w := make([]float64, d*d)
 		logDet, ok := WhitenRoot(w, root, d)
@@ -139,11 +139,16 @@ func TestEigenKeepsSmallValuesInMixedUnits(t *testing.T) {
 }
 
 func BenchmarkFactorizations(b *testing.B) {
-	for _, d := range []int{2, 4, 13, 64, 128, 512} {
-		m := randomScatter(2*d, d)
+	for _, d := range []int{2, 4, 7, 8, 13, 64, 128, 512} {
+		m, w, gram := randomScatter(2*d, d), make([]float64, d*d), make([]float64, d*d)
+		b.Run(fmt.Sprint("Gram/", d), func(b *testing.B) {
+			for b.Loop() {
+				GramTo(gram, w, d)
+			}
+		})
 		b.Run(fmt.Sprint("Whiten/", d), func(b *testing.B) {
 			for b.Loop() {
-				Whiten(m, d)
+				WhitenTo(w, m, d)
 			}
 		})
 		b.Run(fmt.Sprint("Eigen/", d), func(b *testing.B) {

@@ -6,8 +6,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// diagonalStride returns the distance between the diagonal entries of either form.
-func diagonalStride(m []float64, d int) int {
+// DiagonalStride returns the distance between the diagonal entries of either form.
+func DiagonalStride(m []float64, d int) int {
 	if len(m) == d {
 		return 1
 	}
@@ -17,7 +17,7 @@ func diagonalStride(m []float64, d int) int {
 // Diagonal returns a copy of the diagonal of either form.
 func Diagonal(m []float64, d int) []float64 {
 	diagonal := make([]float64, d)
-	stride := diagonalStride(m, d)
+	stride := DiagonalStride(m, d)
 	for j := range diagonal {
 		diagonal[j] = m[j*stride]
 	}
@@ -26,7 +26,7 @@ func Diagonal(m []float64, d int) []float64 {
 
 // AddDiagonal adds alpha v to the diagonal of either form, in place.
 func AddDiagonal(m []float64, alpha float64, v []float64) {
-	stride := diagonalStride(m, len(v))
+	stride := DiagonalStride(m, len(v))
 	for j, value := range v {
 		m[j*stride] += alpha * value
 	}

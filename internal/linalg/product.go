@@ -1,17 +1,18 @@
 package linalg
 
-// Product sets dst = a bᵀ, for d × d matrices.
+import "github.com/gmm/gmm/internal/kernel"
+
+// Product sets dst = a b, for d × d matrices.
 func Product(dst, a, b []float64, d int) {
-	for i := range d {
-		dots(dst[i*d:(i+1)*d], a[i*d:(i+1)*d], b, d)
-	}
+	clear(dst)
+	addProduct(d, block{dst, d, d}, 1, byRows(a, d), b, d)
 }
 
-// LowerProduct is Product for the lower triangle of dst alone.
-func LowerProduct(dst, a, b []float64, d int) {
-	for i := range d {
-		dots(dst[i*d:i*d+i+1], a[i*d:(i+1)*d], b, d)
-	}
+// CrossProduct sets dst = aᵀa, which is exactly symmetric.
+func CrossProduct(dst, a []float64, d int) {
+	clear(dst)
+	addProduct(d, block{dst, d, d}, 1, byColumns(a, d), a, d)
+	Mirror(dst, d)
 }
 
 // Transpose sets dst = mᵀ.
@@ -23,25 +24,22 @@ func Transpose(dst, m []float64, d int) {
 	}
 }
 
-// dots sets dst[i] = Dot(x, m[i*stride:]).
-func dots(dst, x, m []float64, stride int) {
-	i := 0
-	if len(x) < longVector {
-		// Four sums at once hide the latency of the additions.
-		for ; i+4 <= len(dst); i += 4 {
-			a, b := m[i*stride:][:len(x)], m[(i+1)*stride:][:len(x)]
-			c, d := m[(i+2)*stride:][:len(x)], m[(i+3)*stride:][:len(x)]
-			var sa, sb, sc, sd float64
-			for j, v := range x {
-				sa += v * a[j]
-				sb += v * b[j]
-				sc += v * c[j]
-				sd += v * d[j]
-			}
-			dst[i], dst[i+1], dst[i+2], dst[i+3] = sa, sb, sc, sd
-		}
+// A block is part of a matrix, from its first entry on.
+type block struct {
+	data          []float64
+	rows, columns int
+}
+
+// byRows returns a matrix with d columns as a left factor, and byColumns its transpose.
+func byRows(m []float64, d int) kernel.Factors    { return kernel.Factors{Data: m, Down: d, Across: 1} }
+func byColumns(m []float64, d int) kernel.Factors { return kernel.Factors{Data: m, Down: 1, Across: d} }
+
+// addProduct adds alpha a b to dst, where b has depth rows. Both dst and b lie in matrices
+// with d columns.
+func addProduct(d int, dst block, alpha float64, a kernel.Factors, b []float64, depth int) {
+	if depth == 0 || dst.columns == 0 {
+		return
 	}
-	for ; i < len(dst); i++ {
-		dst[i] = Dot(x, m[i*stride:])
-	}
+	kernels().Multiply(&kernel.Lines{Data: dst.data, Stride: d, Count: dst.rows, Len: dst.columns},
+		alpha, &a, &kernel.Lines{Data: b, Stride: d, Count: depth, Len: dst.columns})
 }

@@ -1,17 +1,24 @@
 package linalg
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/kernel"
+)
 
 // longVector is the length from which assembly repays the cost of calling it.
 const longVector = 16
 
 // Dot returns Σ x[i] y[i] over the entries of x.
 func Dot(x, y []float64) float64 {
-	y = y[:len(x)]
 	if len(x) >= longVector {
-		return floats.Dot(x, y)
+		return floats.Dot(x, y[:len(x)])
 	}
-	var sum float64
+	return shortDot(x, y)
+}
+
+func shortDot(x, y []float64) (sum float64) {
+	y = y[:len(x)]
 	for i, v := range x {
 		sum += v * y[i]
 	}
@@ -20,11 +27,15 @@ func Dot(x, y []float64) float64 {
 
 // AddScaled adds alpha x to the first len(x) entries of dst.
 func AddScaled(dst []float64, alpha float64, x []float64) {
-	dst = dst[:len(x)]
 	if len(x) >= longVector {
-		floats.AddScaled(dst, alpha, x)
+		floats.AddScaled(dst[:len(x)], alpha, x)
 		return
 	}
+	shortAddScaled(dst, alpha, x)
+}
+
+func shortAddScaled(dst []float64, alpha float64, x []float64) {
+	dst = dst[:len(x)]
 	for i, v := range x {
 		dst[i] += alpha * v
 	}
@@ -32,9 +43,15 @@ func AddScaled(dst []float64, alpha float64, x []float64) {
 
 // Rotate replaces x and y with c x + s y and c y - s x.
 func Rotate(x, y []float64, c, s float64) {
-	y = y[:len(x)]
-	for i, a := range x {
-		b := y[i]
-		x[i], y[i] = c*a+s*b, c*b-s*a
+	if len(x) < kernel.Vector {
+		kernel.RotateGo(x, y, c, s)
+		return
 	}
+	kernels().Rotate(x, y, c, s)
+}
+
+// kernels returns those in use. It is left to a pass to report that others were asked for.
+func kernels() *kernel.Set {
+	set, _ := kernel.Active()
+	return set
 }

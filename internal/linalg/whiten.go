@@ -28,7 +28,7 @@ func WhitenTo(w, cov []float64, d int) (logDet float64, ok bool) {
 		}
 		invertLower(w, d)
 	}
-	return -2 * logProduct(w, diagonalStride(w, d)), true
+	return -2 * logProduct(w, DiagonalStride(w, d)), true
 }
 
 // WhitenRoot is WhitenTo for the covariance R Rᵀ, by modified Gram-Schmidt on the rows of
@@ -61,17 +61,19 @@ func IsPositive(v float64) bool { return v > 0 && v <= math.MaxFloat64 }
 // factorize sets l to the Cholesky factor of cov, with its diagonal entries inverted.
 // It goes column by column, because the dot products of one column are independent.
 func factorize(l, cov []float64, d int) bool {
+	if d >= blockedFrom {
+		return factorizeBlocked(l, cov, d)
+	}
 	for j := range d {
 		row := l[j*d : j*d+j]
-		pivot := cov[j*d+j] - Dot(row, row)
+		pivot := cov[j*d+j] - shortDot(row, row)
 		if !IsPositive(pivot) {
 			return false
 		}
 		inverse := 1 / math.Sqrt(pivot)
 		l[j*d+j] = inverse
-		clear(l[j*d+j+1 : (j+1)*d])
 		for i := j + 1; i < d; i++ {
-			l[i*d+j] = (cov[i*d+j] - Dot(row, l[i*d:])) * inverse
+			l[i*d+j], l[j*d+i] = (cov[i*d+j]-shortDot(row, l[i*d:]))*inverse, 0
 		}
 	}
 	return true
@@ -80,12 +82,16 @@ func factorize(l, cov []float64, d int) bool {
 // invertLower inverts a lower triangular matrix whose diagonal is already inverted.
 // Row i of the inverse W is -Σ_{k<i} (L[i,k] / L[i,i]) W[k].
 func invertLower(l []float64, d int) {
+	if d >= blockedFrom {
+		invertLowerBlocked(l, d)
+		return
+	}
 	for i := 1; i < d; i++ {
 		row, scale := l[i*d:i*d+i], -l[i*d+i]
 		for k := range row {
 			alpha := row[k] * scale
 			row[k] = 0
-			AddScaled(row, alpha, l[k*d:k*d+k+1])
+			shortAddScaled(row, alpha, l[k*d:k*d+k+1])
 		}
 	}
 }
@@ -109,7 +115,7 @@ func logProduct(v []float64, stride int) float64 {
 func Unwhiten(w []float64, d int) []float64 {
 	l := make([]float64, len(w))
 	copy(l, w)
-	for i, stride := 0, diagonalStride(w, d); i < len(l); i += stride {
+	for i, stride := 0, DiagonalStride(w, d); i < len(l); i += stride {
 		l[i] = 1 / l[i]
 	}
 	if len(w) != d {
@@ -118,7 +124,8 @@ func Unwhiten(w []float64, d int) []float64 {
 	return l
 }
 
-// Gram returns wᵀw, the precision of the covariance that w whitens, in the form of w.
+// Gram returns wᵀw, the precision of the covariance that w whitens, in the form of w. A full
+// w must have its zeros.
 func Gram(w []float64, d int) []float64 {
 	gram := make([]float64, len(w))
 	GramTo(gram, w, d)
@@ -134,12 +141,19 @@ func GramTo(gram, w []float64, d int) {
 		return
 	}
 	clear(gram)
-	for i := range d {
-		for k := i; k < d; k++ {
-			AddScaled(gram[i*d:], w[k*d+i], w[k*d:k*d+i+1])
-		}
+	for top := 0; top < d; top += 2 * band { // the rows of w above top have only zeros from that column on
+		rows := min(2*band, d-top)
+		addProduct(d, block{gram[top*d:], rows, top + rows}, 1, byColumns(w[top*d+top:], d), w[top*d:], d-top)
 	}
 	Mirror(gram, d)
+}
+
+// WhitenedTrace returns tr(wᵀw m), for a symmetric m of the same form as w.
+func WhitenedTrace(w, m []float64, d int) float64 {
+	gram := borrow(len(w))
+	defer spare.Put(gram)
+	GramTo(*gram, w, d)
+	return Dot(*gram, m)
 }
 
 // Distance returns |w (x - mean)|², the squared Mahalanobis distance.

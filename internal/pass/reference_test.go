@@ -188,7 +188,7 @@ func complete(tails Tails, c Component, x []float64) completion {
 	// Take the observed columns out of Σ one at a time, which leaves its Schur complement.
 	root := linalg.Unwhiten(w, d)
 	sigma, predicted := make([]float64, d*d), make([]float64, d)
-	linalg.Product(sigma, root, root, d)
+	mat.NewDense(d, d, sigma).Mul(mat.NewDense(d, d, root), mat.NewDense(d, d, root).T())
 	score := c.Offset + linalg.LogProduct(linalg.Diagonal(root, d)) + logKernelMass(tails, c.Dof, d)
 	z = z[:0]
 	for j, v := range y {

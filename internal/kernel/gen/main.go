@@ -25,6 +25,8 @@ func main() {
 		m.scatter()
 		m.scatterDiagonal()
 		m.tally()
+		m.multiply()
+		m.rotate()
 		m.spin()
 	}
 	Generate()

@@ -28,6 +28,8 @@ var Signatures = map[string]string{
 	"scatter":         "func(first, second, x []float64, stride int, center, weights, work []float64)",
 	"scatterDiagonal": "func(first, second, x []float64, stride int, center, weights []float64)",
 	"tally":           "func(records, x []float64, stride, d int, owners []int32, weights []float64)",
+	"multiply":        "func(dst []float64, dstStride, count, n int, alpha float64, a []float64, down, across int, b []float64, bStride, depth int)",
+	"rotate":          "func(x, y []float64, c, s float64)",
 	"spin":            "func(steps int) float64",
 }
 
