@@ -38,16 +38,17 @@ type centres struct {
 }
 
 // Update implements [engine.Rule]: each centre moves to the mean of its rows.
-func (r rule) Update(summary *pass.Summary, _ *engine.Model) (*engine.Model, error) {
-	pooled := engine.Pool(summary.Moments)
-	c := centres{variance: max(floats.Sum(pooled.Scatter)/pooled.Count/float64(len(r.whiten)), r.least)}
-	model := &engine.Model{Scorer: pass.Scorer{Hard: true}}
-	for _, m := range summary.Moments {
-		c.means = append(c.means, m.Mean)
-		model.Scorer.Components = append(model.Scorer.Components, pass.Component{Mean: m.Mean, Whiten: r.whiten})
+func (r rule) Update(dst *engine.Model, summary *pass.Summary, _ *engine.Model) error {
+	c := engine.Reuse[centres](dst)
+	c.means = engine.CopyMeans(c.means, summary.Moments)
+	var count, scatter float64
+	for k, m := range summary.Moments {
+		count, scatter = count+m.Count, scatter+floats.Sum(m.Scatter)
+		dst.Scorer.Components[k] = pass.Component{Mean: c.means[k], Whiten: r.whiten}
 	}
-	model.Parameters = c
-	return model, nil
+	c.variance = max(scatter/count/float64(len(r.whiten)), r.least)
+	dst.Scorer.Hard = true
+	return nil
 }
 
 // Local implements [engine.Rule].
@@ -63,7 +64,7 @@ func (c centres) Mixture() (*mixture.Mixture, error) {
 func (r rule) result(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
 	sizes := engine.Counts(solution.Summary.Moments)
 	order := problem.Listing(sizes)
-	c := solution.Model.Parameters.(centres)
+	c := *solution.Model.Parameters.(*centres)
 	c.means = engine.Pick(c.means, order)
 	m, err := c.Mixture()
 	if err != nil {

@@ -30,7 +30,7 @@ const (
 // collapse returns the components that sit on the floor in a direction in which the data as
 // a whole do vary, and the log-likelihood that they owe to it: what they would lose if their
 // rows had the mixture's pooled covariance in the floored directions.
-func (r rule) collapse(p *parameters, groups []rows.Moments) (collapsed []int, discount float64) {
+func (r *rule) collapse(p *parameters, groups []rows.Moments) (collapsed []int, discount float64) {
 	pooled := r.pooled
 	for k := range p.weights {
 		// The floor gives each of these directions the variance 1.

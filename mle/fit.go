@@ -129,7 +129,7 @@ func (s *Settings) problem(ctx context.Context, data *pass.Data, known *profile.
 		}
 	}
 
-	r := rule{
+	r := &rule{
 		covariance: covariance.Problem{Structure: structure, Fixed: s.Fixed.covariances(s.Components), Threads: s.Threads},
 		hard:       s.Hard, ridge: s.Ridge, fixed: s.Fixed, total: p.Profile.Total, rowWeight: p.Profile.RowWeight,
 	}

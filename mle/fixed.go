@@ -54,6 +54,12 @@ func sortedKeys[V any](m map[int]V) []int { return slices.Sorted(maps.Keys(m)) }
 // weights turns counts into weights, in place. What the fixed weights leave is shared out
 // in proportion to the counts of the others.
 func (f Fixed) weights(counts []float64) []float64 {
+	if total := floats.Sum(counts); f.Weights == nil && total > 0 {
+		for k := range counts {
+			counts[k] /= total
+		}
+		return counts
+	}
 	left, free := 1.0, 0.0
 	for k, count := range counts {
 		if weight, ok := f.Weights[k]; ok {

@@ -38,7 +38,7 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	if from == nil {
 		from = r.statistics()
 	}
-	update := rule{
+	update := &rule{
 		covariance: covariance.Problem{Structure: r.Mixture.Structure(), Floor: from.Floor, Threads: threads},
 		total:      from.Moments[0],
 		rowWeight:  1,

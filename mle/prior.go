@@ -78,7 +78,7 @@ func (p *prior) logProb(theta *parameters) float64 {
 		distance := p.MeanPrecision * linalg.Distance(factor.Whiten, theta.means[c], p.Mean)
 		sum -= (float64(d)*math.Log(2*math.Pi/p.MeanPrecision) + factor.LogDet + distance) / 2
 		if c == 0 || !p.tied {
-			sum -= (p.power*factor.LogDet+linalg.Dot(p.Precision.Scale(), linalg.Gram(factor.Whiten, d)))/2 + p.Precision.LogNormalizer()
+			sum -= (p.power*factor.LogDet+linalg.WhitenedTrace(factor.Whiten, p.Precision.Scale(), d))/2 + p.Precision.LogNormalizer()
 		}
 	}
 	return sum

@@ -37,7 +37,7 @@ func (s *Settings) result(ctx context.Context, problem engine.Problem, solution 
 		return nil, err
 	}
 	result, method := &Result{Parameters: s.parameters(m)}, "mle"
-	if prior := problem.Rule.(rule).prior; prior != nil {
+	if prior := problem.Rule.(*rule).prior; prior != nil {
 		spec := prior.Spec(prior.concentration)
 		result.Prior, method = &spec, "map"
 	} else if s.Hard {
@@ -88,7 +88,7 @@ func (s *Settings) parameters(m *mixture.Mixture) int {
 func collapseWarning(collapsed []int, problem engine.Problem) fit.Warning {
 	n, d := problem.Data.Dims()
 	needed := problem.Components * (d + 1)
-	if problem.Rule.(rule).covariance.Structure.Code() == mixture.Tied.Code() {
+	if problem.Rule.(*rule).covariance.Structure.Code() == mixture.Tied.Code() {
 		needed = problem.Components + d
 	}
 	if !problem.Diagonal && n < needed {

@@ -41,19 +41,19 @@ type parameters struct {
 	structure   mixture.Structure
 	weights     []float64
 	means       [][]float64
-	covariances *covariance.Estimate
+	covariances covariance.Estimate
 	noise       *mixture.Noise
 }
 
 // Update implements [engine.Rule].
-func (r rule) Update(summary *pass.Summary, previous *engine.Model) (*engine.Model, error) {
-	p := &parameters{structure: r.covariance.Structure}
-	k := len(summary.Moments)
+func (r *rule) Update(dst *engine.Model, summary *pass.Summary, previous *engine.Model) error {
+	p, k := engine.Reuse[parameters](dst), len(summary.Moments)
+	p.structure, p.noise = r.covariance.Structure, nil
 
 	// πₖ = Nₖ/N (9.26).
-	counts := engine.Counts(summary.Moments)
+	counts := engine.CountsTo(p.weights, summary.Moments)
 	if r.noise != nil && r.prior == nil && floats.Sum(counts) == 0 {
-		return nil, errors.New("the noise component took every row; fit without it, or with a freer covariance structure")
+		return errors.New("the noise component took every row; fit without it, or with a freer covariance structure")
 	}
 	if r.prior != nil {
 		floats.AddConst(r.prior.concentration-1, counts)
@@ -70,26 +70,28 @@ func (r rule) Update(summary *pass.Summary, previous *engine.Model) (*engine.Mod
 	}
 
 	// μₖ = x̄ₖ (9.24), and the scatter about it.
-	groups := r.aboutTheirMeans(slices.Concat(summary.Moments, r.held))
-	for _, m := range groups[:k] {
-		p.means = append(p.means, m.Mean)
-	}
+	groups := r.aboutTheirMeans(summary.Moments)
+	p.means = engine.CopyMeans(p.means, groups[:k])
 
 	// Σₖ = Sₖ/Nₖ (9.25), or the nearest that the structure and the floor allow.
 	earlier := r.around
 	if previous != nil {
-		earlier = previous.Parameters.(*parameters).covariances
+		earlier = &previous.Parameters.(*parameters).covariances
 	}
-	var err error
-	if p.covariances, err = r.covariance.Maximize(groups, earlier); err != nil {
-		return nil, asCollapse(err)
+	if err := r.covariance.Maximize(&p.covariances, groups, earlier); err != nil {
+		return asCollapse(err)
 	}
-	return r.model(p, groups), nil
+	r.score(dst, p, groups)
+	return nil
 }
 
-// aboutTheirMeans returns, for each component, its new mean and the count and scatter from
-// which its covariance follows.
-func (r rule) aboutTheirMeans(moments []rows.Moments) []rows.Moments {
+// aboutTheirMeans returns, for each component and then each held one, its new mean and the
+// count and scatter from which its covariance follows.
+func (r *rule) aboutTheirMeans(moments []rows.Moments) []rows.Moments {
+	if r.held == nil && r.prior == nil && r.fixed.Means == nil && r.ridge == 0 {
+		return moments
+	}
+	moments = slices.Concat(moments, r.held)
 	if r.prior != nil {
 		r.prior.augment(moments)
 	}
@@ -106,10 +108,11 @@ func (r rule) aboutTheirMeans(moments []rows.Moments) []rows.Moments {
 	return moments
 }
 
-// model returns the scores log πₖ + log N(x | μₖ, Σₖ) for the next E-step.
-func (r rule) model(p *parameters, groups []rows.Moments) *engine.Model {
-	model := &engine.Model{Parameters: p, Scorer: pass.Scorer{Hard: r.hard, Components: make([]pass.Component, len(p.weights))}}
-	for k, factor := range p.covariances.Factors {
+// score gives the model the scores log πₖ + log N(x | μₖ, Σₖ) for the next E-step.
+func (r *rule) score(model *engine.Model, p *parameters, groups []rows.Moments) {
+	model.Scorer.Hard = r.hard
+	for k := range p.covariances.Factors {
+		factor := &p.covariances.Factors[k]
 		if k < len(p.weights) {
 			model.Scorer.Components[k] = engine.Gaussian(p.weights[k], p.means[k], factor.Whiten, factor.LogDet)
 		} else {
@@ -124,14 +127,14 @@ func (r rule) model(p *parameters, groups []rows.Moments) *engine.Model {
 		model.Penalty -= r.prior.logProb(p)
 	}
 	model.Collapsed, model.Discount = r.collapse(p, groups)
-	return model
 }
 
 // Local implements [engine.Rule].
-func (r rule) Local(current *engine.Model, held []rows.Moments) engine.Rule {
+func (r *rule) Local(current *engine.Model, held []rows.Moments) engine.Rule {
+	r = new(*r)
 	r.noise, r.covariance.Threads = nil, 1
 	whole := current.Parameters.(*parameters)
-	r.pooled, r.around = whole.pooled(), whole.covariances
+	r.pooled, r.around = whole.pooled(), &whole.covariances
 	switch code := r.covariance.Structure.Code(); {
 	case len(held) == 0 || !slices.Contains([]byte(code), 'E'):
 	case !slices.Contains([]byte(code), 'V'):
@@ -143,8 +146,7 @@ func (r rule) Local(current *engine.Model, held []rows.Moments) engine.Rule {
 }
 
 func asCollapse(err error) error {
-	var singular *covariance.SingularError
-	if errors.As(err, &singular) {
+	if singular, ok := errors.AsType[*covariance.SingularError](err); ok {
 		return &fit.CollapseError{Component: singular.Component}
 	}
 	return err

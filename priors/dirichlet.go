@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -27,19 +26,25 @@ func (p Dirichlet) Mean() []float64 {
 }
 
 // ExpectedLog returns E[log πₖ] = ψ(αₖ) - ψ(Σα) (10.66).
-func (p Dirichlet) ExpectedLog() []float64 {
+func (p Dirichlet) ExpectedLog() []float64 { return p.expectedLogTo(make([]float64, len(p))) }
+
+func (p Dirichlet) expectedLogTo(dst []float64) []float64 {
 	total := special.Digamma(floats.Sum(p))
-	expected := make([]float64, len(p))
 	for k, alpha := range p {
-		expected[k] = special.Digamma(alpha) - total
+		dst[k] = special.Digamma(alpha) - total
 	}
-	return expected
+	return dst
 }
 
 // KL returns KL(p ‖ prior).
 func (p Dirichlet) KL(prior Dirichlet) float64 {
-	kl := prior.logNormalizer() - p.logNormalizer()
-	for k, expected := range p.ExpectedLog() {
+	return prior.logNormalizer() + p.klLessNormalizer(prior, p.ExpectedLog())
+}
+
+// klLessNormalizer returns KL(p ‖ prior) less the prior's logNormalizer, given p's ExpectedLog.
+func (p Dirichlet) klLessNormalizer(prior Dirichlet, expectedLog []float64) float64 {
+	kl := -p.logNormalizer()
+	for k, expected := range expectedLog {
 		kl += (p[k] - prior[k]) * expected
 	}
 	return kl
@@ -52,9 +57,12 @@ func (p Dirichlet) LogEvidence(counts []float64) float64 {
 
 // logNormalizer returns -log C(α) (B.23).
 func (p Dirichlet) logNormalizer() float64 {
-	sum := -special.LogGamma(floats.Sum(p))
-	for _, alpha := range p {
-		sum += special.LogGamma(alpha)
+	sum, term := -special.LogGamma(floats.Sum(p)), 0.0
+	for k, alpha := range p {
+		if k == 0 || alpha != p[k-1] {
+			term = special.LogGamma(alpha)
+		}
+		sum += term
 	}
 	return sum
 }
@@ -88,23 +96,29 @@ func (p SymmetricDirichlet) Posterior(counts []float64) (WeightPosterior, error)
 	if err := checkPositive("concentration", p.Concentration); err != nil {
 		return WeightPosterior{}, err
 	}
-	used := len(counts)
-	prior := Dirichlet(slices.Repeat([]float64{p.Concentration}, used))
+	used, n := len(counts), len(counts)
 	if p.Components != 0 && p.Components < used {
 		return WeightPosterior{}, fmt.Errorf("prior: %d counts for a Dirichlet over %d components", used, p.Components)
 	}
 	if p.Components > used {
-		// The unused components act as one, with the sum of their concentrations.
-		prior = append(prior, float64(p.Components-used)*p.Concentration)
-		counts = append(slices.Clip(counts), 0)
+		n++ // the unused components act as one, with the sum of their concentrations
 	}
-	posterior := prior.Update(counts)
-	mean := posterior.Mean()
+	values := make([]float64, 3*n)
+	prior, posterior, expected := Dirichlet(values[:n]), Dirichlet(values[n:2*n]), values[2*n:]
+	for k, count := range counts {
+		prior[k], posterior[k] = p.Concentration, p.Concentration+count
+	}
+	if n > used {
+		prior[used] = float64(p.Components-used) * p.Concentration
+		posterior[used] = prior[used]
+	}
+	kl := prior.logNormalizer() + posterior.klLessNormalizer(prior, posterior.expectedLogTo(expected))
+	mean := floats.ScaleTo(prior, 1/floats.Sum(posterior), posterior)
 	return WeightPosterior{
-		ExpectedLog:   posterior.ExpectedLog()[:used],
-		Mean:          mean[:used],
+		ExpectedLog:   expected[:used:used],
+		Mean:          mean[:used:used],
 		Unused:        floats.Sum(mean[used:]),
-		KL:            posterior.KL(prior),
+		KL:            kl,
 		Concentration: p.Concentration,
 	}, nil
 }

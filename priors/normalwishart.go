@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/special"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 )
@@ -55,35 +56,47 @@ func (p NormalWishart) Update(m rows.Moments) (NormalWishart, error) {
 // UpdateTied returns the posterior of several Gaussians that have their own means and
 // one shared precision, after a group of rows from each.
 func (p NormalWishart) UpdateTied(groups []rows.Moments) (Tied, error) {
-	d := len(p.Mean)
 	posterior := make(Tied, len(groups))
-	count, scatter := 0.0, []float64(nil)
-	for k, m := range groups {
-		if len(m.Mean) != d || !(m.Count >= 0) || len(m.Scatter) != d*d && (len(m.Scatter) != d || p.Precision.form == Full) {
-			return nil, fmt.Errorf("prior: the moments of group %d do not fit a prior on %d columns", k, d)
-		}
-		// The prior's mean counts as β rows at m: merging them in gives 10.60 to 10.62.
-		merged := m.Scale(1)
-		merged.Add(rows.Moments{Count: p.MeanPrecision, Mean: p.Mean}, 1)
-		posterior[k] = NormalWishart{Mean: merged.Mean, MeanPrecision: merged.Count}
-		count += m.Count
-		if k == 0 {
-			scatter = merged.Scatter
-		} else {
-			floats.Add(scatter, merged.Scatter)
-		}
-	}
-	if len(groups) == 0 {
-		return posterior, nil
-	}
-	precision, err := p.Precision.Update(count, scatter)
-	if err != nil {
+	if err := p.UpdateTo(posterior, groups); err != nil {
 		return nil, err
 	}
-	for k := range posterior {
-		posterior[k].Precision = precision
-	}
 	return posterior, nil
+}
+
+// UpdateTo is UpdateTied into dst, which has an element for each group. It overwrites the
+// means of dst and the precision of its first element, if there are any.
+func (p NormalWishart) UpdateTo(dst Tied, groups []rows.Moments) error {
+	if len(dst) != len(groups) {
+		panic(mat.ErrShape)
+	}
+	if len(groups) == 0 {
+		return nil
+	}
+	d, precision := len(p.Mean), dst[0].Precision
+	if precision == nil {
+		precision = new(Wishart)
+	}
+	precision.reshape(p.Precision.form, d)
+	clear(precision.scale)
+	var count float64
+	for k, m := range groups {
+		if len(m.Mean) != d || !(m.Count >= 0) || len(m.Scatter) != d*d && (len(m.Scatter) != d || precision.form == Full) {
+			return fmt.Errorf("prior: the moments of group %d do not fit a prior on %d columns", k, d)
+		}
+		if len(m.Scatter) > len(precision.scale) {
+			m.Scatter = linalg.Diagonal(m.Scatter, d)
+		}
+		// The prior's mean counts as β rows at m: merging them in gives 10.60 to 10.62.
+		merged := rows.Moments{Count: m.Count, Mean: append(dst[k].Mean[:0], m.Mean...), Scatter: precision.scale}
+		floats.Add(merged.Scatter, m.Scatter)
+		merged.Add(rows.Moments{Count: p.MeanPrecision, Mean: p.Mean}, 1)
+		dst[k] = NormalWishart{Mean: merged.Mean, MeanPrecision: merged.Count, Precision: precision}
+		count += m.Count
+	}
+	if precision.form == Spherical {
+		copy(precision.scale, Spherical.Project(precision.scale, d))
+	}
+	return precision.addPrior(p.Precision, count)
 }
 
 // ExpectedLogPeak returns the c for which, by 10.64 and 10.65,
@@ -91,7 +104,7 @@ func (p NormalWishart) UpdateTied(groups []rows.Moments) (Tied, error) {
 //	E[log N(x | μ, Λ⁻¹)] = c - (x - m)ᵀ E[Λ] (x - m) / 2
 func (p NormalWishart) ExpectedLogPeak() float64 {
 	d := float64(len(p.Mean))
-	return (p.Precision.expectedLogDet - d*math.Log(2*math.Pi) - d/p.MeanPrecision) / 2
+	return (p.Precision.expectedLogDet - d*special.Log2Pi - d/p.MeanPrecision) / 2
 }
 
 // KL returns KL(p ‖ prior).
@@ -151,7 +164,7 @@ func (t Tied) KL(prior NormalWishart) float64 {
 func (t Tied) LogEvidence(prior NormalWishart) float64 {
 	d := float64(len(prior.Mean))
 	count := t[0].Precision.dof - prior.Precision.dof
-	evidence := t[0].Precision.logNormalizer - prior.Precision.logNormalizer - count*d/2*math.Log(2*math.Pi)
+	evidence := t[0].Precision.logNormalizer - prior.Precision.logNormalizer - count*d/2*special.Log2Pi
 	for _, q := range t {
 		evidence -= d / 2 * math.Log(q.MeanPrecision/prior.MeanPrecision)
 	}

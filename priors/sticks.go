@@ -119,12 +119,20 @@ func (p StickBreaking) Posterior(counts []float64) (WeightPosterior, error) {
 	if err := checkPositive("concentration", alpha); err != nil {
 		return WeightPosterior{}, err
 	}
-	prior := NewSticks(len(counts), alpha)
-	sticks := prior.Update(counts)
-	posterior := WeightPosterior{KL: sticks.KL(prior) + extraKL, Concentration: alpha}
-	posterior.ExpectedLog, _ = sticks.ExpectedLog()
-	posterior.Mean, posterior.Unused = sticks.Mean()
-	return posterior, nil
+	n := len(counts)
+	values := make([]float64, 2*n)
+	q := WeightPosterior{ExpectedLog: values[:n:n], Mean: values[n:], Unused: 1, KL: extraKL, Concentration: alpha}
+	q.KL -= float64(n) * math.Log(alpha) // the normaliser of Beta(1, α) is 1/α
+	var logRemainder float64
+	for k, stick := range NewSticks(n, alpha).Update(counts) {
+		beta := Dirichlet(stick[:])
+		expected := beta.expectedLogTo(make([]float64, 2))
+		q.KL += beta.klLessNormalizer(Dirichlet{1, alpha}, expected)
+		q.ExpectedLog[k], logRemainder = logRemainder+expected[0], logRemainder+expected[1]
+		unit := q.Unused / (beta[0] + beta[1])
+		q.Mean[k], q.Unused = unit*beta[0], unit*beta[1]
+	}
+	return q, nil
 }
 
 // inferConcentration returns q(α) = Gamma(shape + T, rate - Σ E[log(1 - vₖ)]), solved

@@ -54,16 +54,23 @@ func (f Form) logPartition(dof float64, d int) (g, twiceSlope float64) {
 	g, twiceSlope = dof*dim/2*math.Ln2, dim*math.Ln2
 	switch f {
 	case Full:
-		g += dim * (dim - 1) / 4 * math.Log(math.Pi)
-		// The arguments (ν - i)/2 form two ladders of step 1, and Γ(x+1) = xΓ(x).
-		for lowest := max(0, d-2); lowest < d; lowest++ {
-			x := (dof - float64(lowest)) / 2
-			logGamma, digamma := special.LogGamma(x), special.Digamma(x)
-			g, twiceSlope = g+logGamma, twiceSlope+digamma
-			for range lowest / 2 {
-				logGamma, digamma, x = logGamma+math.Log(x), digamma+1/x, x+1
-				g, twiceSlope = g+logGamma, twiceSlope+digamma
+		g += dim * (dim - 1) / 4 * special.LogPi
+		// The arguments (ν - i)/2 pair off, by Γ(x/2) Γ((x+1)/2) = 2^(1-x) √π Γ(x), into a ladder
+		// of step 2, on which Γ(x+2) = x (x+1) Γ(x). With d odd, ν/2 is left over.
+		if d%2 == 1 {
+			g, twiceSlope = g+special.LogGamma(dof/2), twiceSlope+special.Digamma(dof/2)
+		}
+		var logGamma, digamma float64
+		for pair := range d / 2 {
+			x := dof - float64(d-1-2*pair)
+			if pair == 0 {
+				logGamma, digamma = special.LogGamma(x), special.Digamma(x)
+			} else {
+				below := dof - float64(d+1-2*pair)
+				logGamma += linalg.LogProduct([]float64{below, below + 1})
+				digamma += 1/below + 1/(below+1)
 			}
+			g, twiceSlope = g+logGamma+(1-x)*math.Ln2+special.LogPi/2, twiceSlope+2*(digamma-math.Ln2)
 		}
 	case Diagonal:
 		g += dim * special.LogGamma(dof/2)
@@ -88,6 +95,8 @@ type Wishart struct {
 	root, mean     []float64 // rootᵀ root = mean = E[Λ]
 	logNormalizer  float64
 	expectedLogDet float64
+
+	values []float64 // the memory of scale, root and mean
 }
 
 // NewWishart returns the Wishart in d dimensions with the given degrees of freedom and
@@ -106,10 +115,10 @@ func NewWishart(form Form, d int, dof float64, scale []float64) (*Wishart, error
 	if err := checkForm(form, scale, d); err != nil {
 		return nil, err
 	}
-	if form != Full {
-		scale = linalg.Diagonal(scale, d) // not Project, whose mean would round equal entries
+	if form == Full {
+		scale = linalg.Dense(scale, d)
 	} else {
-		scale = Full.Project(scale, d)
+		scale = linalg.Diagonal(scale, d) // not Project, whose mean would round equal entries
 	}
 	w, err := newWishart(form, d, dof, scale)
 	if err != nil {
@@ -141,22 +150,38 @@ func checkForm(form Form, m []float64, d int) error {
 	return nil
 }
 
-// newWishart takes over a scale that already has the form.
+// newWishart copies a scale that already has the form.
 func newWishart(form Form, d int, dof float64, scale []float64) (*Wishart, error) {
-	root, logDet, ok := linalg.Whiten(scale, d)
-	if !ok {
+	w := new(Wishart)
+	w.reshape(form, d)
+	copy(w.scale, scale)
+	if !w.derive(dof) {
 		return nil, errors.New("scale is not positive definite")
 	}
-	floats.Scale(math.Sqrt(dof), root)
-	g, twiceSlope := form.logPartition(dof, d)
-	return &Wishart{
-		form: form, d: d, dof: dof, scale: scale,
-		logDetScale:    logDet,
-		root:           root,
-		mean:           linalg.Gram(root, d),
-		logNormalizer:  g - dof/2*logDet,
-		expectedLogDet: twiceSlope - logDet,
-	}, nil
+	return w, nil
+}
+
+// reshape gives w room for its matrices, in its own memory if that is enough.
+func (w *Wishart) reshape(form Form, d int) {
+	size := d
+	if form == Full {
+		size *= d
+	}
+	w.form, w.d, w.values = form, d, linalg.Resize(w.values, 3*size)
+	w.scale, w.root, w.mean = w.values[:size:size], w.values[size:2*size:2*size], w.values[2*size:3*size:3*size]
+}
+
+// derive sets the degrees of freedom, and all that follows from them and the scale. It reports
+// whether the scale is positive definite.
+func (w *Wishart) derive(dof float64) (ok bool) {
+	if w.logDetScale, ok = linalg.WhitenTo(w.root, w.scale, w.d); !ok {
+		return false
+	}
+	floats.Scale(math.Sqrt(dof), w.root)
+	linalg.GramTo(w.mean, w.root, w.d)
+	g, twiceSlope := w.form.logPartition(dof, w.d)
+	w.dof, w.logNormalizer, w.expectedLogDet = dof, g-dof/2*w.logDetScale, twiceSlope-w.logDetScale
+	return true
 }
 
 // Form returns the family of matrices that w ranges over.
@@ -188,19 +213,28 @@ func (w *Wishart) LogNormalizer() float64 { return w.logNormalizer }
 
 // Update returns the posterior after count rows with the given scatter about a known mean.
 func (w *Wishart) Update(count float64, scatter []float64) (*Wishart, error) {
-	scale := w.form.Project(scatter, w.d)
-	floats.Add(scale, w.scale)
-	posterior, err := newWishart(w.form, w.d, w.dof+count, scale)
-	if err != nil || posterior.singular() {
-		// A singular scatter can dwarf the prior's scale, which is then lost in the sum. Put
-		// back more than that rounding error.
-		linalg.AddDiagonal(scale, leastResidual, linalg.Diagonal(scale, w.d))
-		posterior, err = newWishart(w.form, w.d, w.dof+count, scale)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the posterior's %w to working precision; give a larger prior scale", err)
+	posterior := new(Wishart)
+	posterior.reshape(w.form, w.d)
+	copy(posterior.scale, w.form.Project(scatter, w.d))
+	if err := posterior.addPrior(w, count); err != nil {
+		return nil, err
 	}
 	return posterior, nil
+}
+
+// addPrior makes w, whose scale is the scatter of count rows, their posterior.
+func (w *Wishart) addPrior(prior *Wishart, count float64) error {
+	floats.Add(w.scale, prior.scale)
+	if w.derive(prior.dof+count) && !w.singular() {
+		return nil
+	}
+	// A singular scatter can dwarf the prior's scale, which is then lost in the sum. Put
+	// back more than that rounding error.
+	linalg.AddDiagonal(w.scale, leastResidual, linalg.Diagonal(w.scale, w.d))
+	if !w.derive(prior.dof + count) {
+		return errors.New("the posterior's scale is not positive definite to working precision; give a larger prior scale")
+	}
+	return nil
 }
 
 // leastResidual is the share of a column's scale below which what the columns before it

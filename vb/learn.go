@@ -2,6 +2,7 @@ package vb
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
@@ -21,28 +22,35 @@ type course struct {
 	longest float64                // the limit on a leap's length; it grows while leaps succeed
 }
 
-// learn raises the evidence of the statistics, times the hyperprior, over q's prior. It
-// returns the factors under the new prior.
-func (r rule) learn(q *Posterior, factors []priors.Tied, statistics []rows.Moments) []priors.Tied {
-	objective := func(prior priors.NormalWishart, factors []priors.Tied) float64 {
-		sum := r.hyperprior.LogProb(prior)
-		for _, factor := range factors {
-			sum += factor.LogEvidence(prior)
+// rivals are drafts for trying a prior on.
+var rivals = sync.Pool{New: func() any { return new(draft) }}
+
+// learn raises the evidence of the statistics, times the hyperprior, over q's prior.
+func (r *rule) learn(q *draft, statistics []rows.Moments) {
+	objective := func(q *draft) float64 {
+		sum := r.hyperprior.LogProb(q.Prior)
+		for _, factor := range q.factors {
+			sum += factor.LogEvidence(q.Prior)
 		}
 		return sum
 	}
+	rival, reached := rivals.Get().(*draft), objective(q)
+	defer rivals.Put(rival)
+	rival.reset(r, statistics)
 	try := func(prior priors.NormalWishart) (gain float64) {
-		updated, err := r.conjugate(prior, statistics)
-		if err != nil {
+		if rival.Prior = prior; r.conjugate(rival, statistics) != nil {
 			return 0 // too near singular to compute with, so the prior stays as it is
 		}
-		if gain = objective(prior, updated) - objective(q.Prior, factors); gain > 0 {
-			q.Prior, factors = prior, updated
+		next := objective(rival)
+		if gain = next - reached; gain > 0 {
+			q.Prior, reached = prior, next
+			q.Components, rival.Components = rival.Components, q.Components
+			q.factors, rival.factors = rival.factors, q.factors
 		}
 		return gain
 	}
 	for range learningRounds {
-		gain := try(r.hyperprior.Improve(q.Prior, factors))
+		gain := try(r.hyperprior.Improve(q.Prior, q.factors))
 		if r.accelerated {
 			q.course.follow(r.hyperprior, q.Prior, try)
 		}
@@ -50,7 +58,6 @@ func (r rule) learn(q *Posterior, factors []priors.Tied, statistics []rows.Momen
 			break
 		}
 	}
-	return factors
 }
 
 // follow notes the prior after a round, and after every third tries a leap.

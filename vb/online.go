@@ -28,7 +28,7 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	if from == nil {
 		from = &fit.Online{Rows: r.Weight, Moments: r.Posterior.statistics(r.Rounding), Entropy: r.ELBO.Entropy}
 	}
-	update := rule{
+	update := &rule{
 		structure: r.Posterior.Covariance, tied: r.Posterior.tied(),
 		weights: r.Weights, prior: r.Posterior.Prior, rounding: r.Rounding, threads: threads,
 	}
@@ -36,7 +36,7 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	if err != nil {
 		return nil, err
 	}
-	q := stepped.Model.Parameters.(*Posterior)
+	q := &stepped.Model.Parameters.(*draft).Posterior
 	q.Listing = r.Posterior.Listing
 	point, err := q.Mixture()
 	if err != nil {
@@ -56,7 +56,7 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 // Tied components get shares of their pooled scatter.
 func (q *Posterior) statistics(rounding []float64) []rows.Moments {
 	var all []rows.Moments
-	for _, factor := range q.factors() {
+	for factor := range q.eachFactor {
 		counts := q.Counts[len(all):][:len(factor)]
 		scatter := slices.Clone(factor[0].Precision.Scale())
 		floats.Sub(scatter, q.Prior.Precision.Scale())

@@ -24,8 +24,6 @@ type Posterior struct {
 	// Listing is the order in which the mixture lists the components: its component i is
 	// Components[Listing[i]]. Nil keeps their order.
 	Listing []int
-
-	course course // only while fitting
 }
 
 // Mixture returns the point summary: the expected weights rescaled to sum to 1, the
@@ -82,17 +80,19 @@ func (q *Posterior) listed() ([]float64, []priors.NormalWishart, error) {
 
 func (q *Posterior) tied() bool { return q.Covariance.Code() == mixture.Tied.Code() }
 
-// factors returns the independent factors of q(μ, Λ).
-func (q *Posterior) factors() []priors.Tied {
+// eachFactor ranges over the independent factors of q(μ, Λ): one for each component, or one
+// for them all if they share their precision.
+func (q *Posterior) eachFactor(yield func(priors.Tied) bool) {
 	if q.tied() {
-		return []priors.Tied{q.Components}
+		yield(q.Components)
+		return
 	}
-	return slices.Collect(slices.Chunk(priors.Tied(q.Components), 1))
+	slices.Chunk(priors.Tied(q.Components), 1)(yield)
 }
 
 // componentsKL returns KL(q(μ, Λ) ‖ p(μ, Λ)), which is 10.77 less 10.74.
 func (q *Posterior) componentsKL() (kl float64) {
-	for _, factor := range q.factors() {
+	for factor := range q.eachFactor {
 		kl += factor.KL(q.Prior)
 	}
 	return kl

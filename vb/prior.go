@@ -27,8 +27,8 @@ const (
 )
 
 // rule returns the update with the prior that the settings ask for.
-func (s *Settings) rule(data *profile.Profile, limit int) (r rule, err error) {
-	r = rule{weights: s.Weights, accelerated: s.Has(fit.Acceleration), threads: s.Threads}
+func (s *Settings) rule(data *profile.Profile, limit int) (r *rule, err error) {
+	r = &rule{weights: s.Weights, accelerated: s.Has(fit.Acceleration), threads: s.Threads}
 	if r.structure, err = mixture.ParseStructure(s.Covariance.String()); err != nil {
 		return r, err
 	}
@@ -89,7 +89,7 @@ func decorrelation(count float64, d int) float64 {
 // chanceGain returns what a needless component gains from the rows' further copies. It fits
 // their chance features once for each copy, at about a nat for each parameter, while its
 // cost under the prior hardly grows. With many copies it can also shrink further on to a few rows.
-func (r rule) chanceGain(copies, count float64) float64 {
+func (r *rule) chanceGain(copies, count float64) float64 {
 	d := float64(len(r.prior.Mean))
 	parameters := 1 + d
 	switch form := r.prior.Precision.Form(); {
@@ -134,7 +134,7 @@ func sampleCovariance(data *profile.Profile, form priors.Form, rounding []float6
 
 // firstGuess returns a prior from which learning can begin: one that expects the pooled
 // variance of the groups in each column, and means that lie far apart.
-func (r rule) firstGuess(groups []rows.Moments) (priors.NormalWishart, error) {
+func (r *rule) firstGuess(groups []rows.Moments) (priors.NormalWishart, error) {
 	d, wishart := len(r.prior.Mean), r.prior.Precision
 	pooled := engine.Pool(groups)
 	scale := linalg.Diagonal(pooled.Scale(1/pooled.Count).Scatter, d)

@@ -29,8 +29,8 @@ type Result struct {
 func (r *Result) Density() mixture.Density { return r.Predictive }
 
 func newResult(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
-	rule, q := problem.Rule.(rule), solution.Model.Parameters.(*Posterior)
-	q.Listing, q.course = problem.Listing(q.Weights.Mean), course{}
+	rule, q := problem.Rule.(*rule), new(solution.Model.Parameters.(*draft).Posterior)
+	q.Listing = problem.Listing(q.Weights.Mean)
 	result := &Result{
 		ELBO: rule.elbo(solution.State), Prior: q.Prior.Spec(q.Weights.Concentration),
 		Weights: rule.weights, Posterior: q, Rounding: rule.rounding,
@@ -52,7 +52,7 @@ func newResult(ctx context.Context, problem engine.Problem, solution *engine.Sol
 }
 
 // countWarnings names what may have kept the number of components at k.
-func (r rule) countWarnings(problem engine.Problem, k int) (warnings []fit.Warning) {
+func (r *rule) countWarnings(problem engine.Problem, k int) (warnings []fit.Warning) {
 	if k > 1 && k == problem.Components && !problem.Exact {
 		warnings = append(warnings, fit.Warning{
 			Kind: fit.ComponentLimit,

@@ -2,7 +2,6 @@ package vb
 
 import (
 	"context"
-	"slices"
 
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
@@ -33,95 +32,97 @@ type rule struct {
 }
 
 // Update implements [engine.Rule].
-func (r rule) Update(summary *pass.Summary, previous *engine.Model) (_ *engine.Model, err error) {
-	statistics := r.withRounding(summary.Moments)
-	q := &Posterior{Covariance: r.structure, Prior: r.prior, Counts: engine.Counts(statistics)}
+func (r *rule) Update(dst *engine.Model, summary *pass.Summary, previous *engine.Model) (err error) {
+	statistics := summary.Moments
+	if r.rounding != nil {
+		rounded := r.withRounding(statistics)
+		defer rounded.Release()
+		statistics = rounded.Moments
+	}
+	q := engine.Reuse[draft](dst)
+	q.reset(r, statistics)
 	if previous != nil {
-		earlier := previous.Parameters.(*Posterior)
+		earlier := previous.Parameters.(*draft)
 		q.Prior, q.course = earlier.Prior, earlier.course
 	} else if r.guessScale {
 		if q.Prior, err = r.firstGuess(statistics); err != nil {
-			return nil, err
+			return err
 		}
 	}
 
 	// q(π), by 10.58.
 	if q.Weights, err = r.weights.Posterior(q.Counts); err != nil {
-		return nil, err
+		return err
 	}
 
 	// q(μ, Λ), by 10.60 to 10.63.
-	factors, err := r.conjugate(q.Prior, statistics)
-	if err != nil {
-		return nil, err
+	if err := r.conjugate(q, statistics); err != nil {
+		return err
 	}
 	if r.hyperprior.MeanPrecision > 0 || r.hyperprior.Scale {
-		factors = r.learn(q, factors, statistics)
+		r.learn(q, statistics)
 	}
-	q.Components = slices.Concat(factors...)
-	return r.model(q), nil
+	r.score(dst, &q.Posterior)
+	return nil
 }
 
-// model returns the scores for the next E-step (10.46), and what the bound loses to the prior.
-func (r rule) model(q *Posterior) *engine.Model {
-	model := &engine.Model{Parameters: q, Penalty: q.Weights.KL + q.componentsKL() - r.logHyperprior(q)}
+// score gives the model the scores for the next E-step (10.46), and what the bound loses to the prior.
+func (r *rule) score(model *engine.Model, q *Posterior) {
+	model.Penalty = q.Weights.KL + q.componentsKL() - r.logHyperprior(q)
 	for k, c := range q.Components {
 		// log ρₙₖ = E[log πₖ] + E[log N(xₙ | μₖ, Λₖ⁻¹)]
-		offset := q.Weights.ExpectedLog[k] + c.ExpectedLogPeak()
-		if r.rounding != nil {
-			offset -= linalg.Dot(r.rounding, linalg.Diagonal(c.Precision.Mean(), len(c.Mean))) / 2
+		offset, precision := q.Weights.ExpectedLog[k]+c.ExpectedLogPeak(), c.Precision.Mean()
+		for j, variance := range r.rounding {
+			offset -= variance * precision[j*linalg.DiagonalStride(precision, len(c.Mean))] / 2
 		}
-		model.Scorer.Components = append(model.Scorer.Components, pass.Component{Offset: offset, Mean: c.Mean, Whiten: c.Precision.MeanRoot()})
+		model.Scorer.Components[k] = pass.Component{Offset: offset, Mean: c.Mean, Whiten: c.Precision.MeanRoot()}
 	}
-	return model
 }
 
 // logHyperprior returns what the objective has beyond the ELBO.
-func (r rule) logHyperprior(q *Posterior) float64 {
+func (r *rule) logHyperprior(q *Posterior) float64 {
 	return r.hyperprior.LogProb(q.Prior) - r.componentCost*float64(len(q.Components)-1)
 }
 
-// conjugate returns the independent factors of q(μ, Λ): one for each component, or one for
-// them all if they share their precision.
-func (r rule) conjugate(prior priors.NormalWishart, statistics []rows.Moments) ([]priors.Tied, error) {
-	if r.tied {
-		tied, err := prior.UpdateTied(statistics)
-		return []priors.Tied{tied}, err
+// conjugate sets q(μ, Λ) to the posterior of q's prior.
+func (r *rule) conjugate(q *draft, statistics []rows.Moments) error {
+	if !r.tied && len(statistics[0].Scatter) >= 24*24 { // enough work to share
+		return parallel.For(context.Background(), r.threads, len(statistics), func(_, k int) error {
+			return q.Prior.UpdateTo(q.factors[k], statistics[k:k+1])
+		})
 	}
-	threads := r.threads
-	if len(statistics[0].Scatter) < 24*24 {
-		threads = 1 // too little work to share
+	for k, factor := range q.factors {
+		if err := q.Prior.UpdateTo(factor, statistics[k:][:len(factor)]); err != nil {
+			return err
+		}
 	}
-	factors := make([]priors.Tied, len(statistics))
-	return factors, parallel.For(context.Background(), threads, len(statistics), func(_, k int) (err error) {
-		factors[k], err = prior.UpdateTied(statistics[k : k+1])
-		return err
-	})
+	return nil
 }
 
 // withRounding adds the scatter of the rounding errors: Nₖ times their variance.
-func (r rule) withRounding(moments []rows.Moments) []rows.Moments {
-	if r.rounding == nil {
-		return moments
-	}
-	rounded := slices.Clone(moments)
+func (r *rule) withRounding(moments []rows.Moments) *pass.Summary {
+	rounded := pass.NewSummary(len(moments), len(moments[0].Mean), len(moments[0].Scatter))
 	for k, m := range moments {
-		rounded[k].Scatter = slices.Clone(m.Scatter)
-		linalg.AddDiagonal(rounded[k].Scatter, m.Count, r.rounding)
+		to := &rounded.Moments[k]
+		to.Count = m.Count
+		copy(to.Mean, m.Mean)
+		copy(to.Scatter, m.Scatter)
+		linalg.AddDiagonal(to.Scatter, m.Count, r.rounding)
 	}
 	return rounded
 }
 
 // Local implements [engine.Rule]. The prior stays as it is, unless nothing is held.
-func (r rule) Local(current *engine.Model, held []rows.Moments) engine.Rule {
-	r.prior, r.guessScale, r.threads = current.Parameters.(*Posterior).Prior, false, 1
+func (r *rule) Local(current *engine.Model, held []rows.Moments) engine.Rule {
+	r = new(*r)
+	r.prior, r.guessScale, r.threads = current.Parameters.(*draft).Prior, false, 1
 	if len(held) == 0 {
 		return r
 	}
 	r.hyperprior = priors.Hyperprior{}
 	if r.tied {
 		// What the held components say of the shared precision becomes part of the prior.
-		if given, err := r.prior.UpdateTied(r.withRounding(held)); err == nil {
+		if given, err := r.prior.UpdateTied(r.withRounding(held).Moments); err == nil {
 			r.prior.Precision = given[0].Precision
 		}
 	}

@@ -9,12 +9,12 @@ import (
 
 // solveFree is the M-step for VVV: Σₖ = Sₖ/Nₖ.
 func (s *solver) solveFree() error {
-	work := s.floats(len(s.moments) * s.d)
-	return s.each(func(k int) error {
+	s.work = s.floats(len(s.moments) * s.d)
+	return s.each(func(s *solver, k int) error {
 		f, m := &s.factors[k], s.moments[k]
 		scaleTo(f.Covariance, 1/m.Count, m.Scatter)
 		var ok bool
-		if s.guarded[k], ok = s.raiseToFloor(f, s.row(work, k)); !ok {
+		if s.guarded[k], ok = s.raiseToFloor(f, s.row(s.work, k)); !ok {
 			return &SingularError{k}
 		}
 		return nil
@@ -24,16 +24,18 @@ func (s *solver) solveFree() error {
 // solveEqualVolume is the M-step for EVV: Σₖ = Sₖ/μₖ, as in fitEqualVolumes.
 func (s *solver) solveEqualVolume() error {
 	divisors := s.floats(len(s.moments))
-	err := s.each(func(k int) error {
+	err := s.each(func(s *solver, k int) error {
 		f := &s.factors[k]
 		copy(f.Covariance, s.moments[k].Scatter)
 		if !f.factorize(s.d) {
 			return &SingularError{k}
 		}
-		divisors[k] = f.LogDet
 		return nil
 	})
 	if err == nil {
+		for k := range divisors {
+			divisors[k] = s.factors[k].LogDet
+		}
 		s.divisorsOfLogDets(divisors)
 		work, aboveFloor := s.floats(s.d), true
 		for k, divisor := range divisors {
@@ -58,7 +60,7 @@ func (s *solver) solveEqualVolume() error {
 func (s *solver) solveEqualVolumeOnFloor(divisors []float64) error {
 	pencils, profiles := make([]pencil, len(s.moments)), make([]profile, len(s.moments))
 	ridges := s.floats(len(s.moments) * s.d)
-	err := s.each(func(k int) error {
+	err := s.each(func(s *solver, k int) error {
 		m, ridge := s.moments[k], s.row(ridges, k)
 		for level := guard; level < maxGuard; level *= 100 {
 			scaleTo(s.factors[k].Covariance, 1/m.Count, m.Scatter)
@@ -80,7 +82,7 @@ func (s *solver) solveEqualVolumeOnFloor(divisors []float64) error {
 		return err
 	}
 	balanceVolumes(divisors, profiles, s.total)
-	return s.each(func(k int) error {
+	return s.each(func(s *solver, k int) error {
 		p, f := &pencils[k], &s.factors[k]
 		variances := make([]float64, s.d)
 		clip(variances, 1/divisors[k], p.spectrum, p.floor)

@@ -2,7 +2,6 @@ package covariance
 
 import (
 	"math"
-	"slices"
 
 	"github.com/gmm/gmm/internal/linalg"
 )
@@ -28,14 +27,14 @@ func (s *solver) solveCommonAxes() error {
 		}
 		done = rule.done(rotated.sweep(axes, variances))
 	}
-	s.axes = axes
-	return s.orient(axes, variances, spectra)
+	s.estimate.axes, s.axes, s.spectra, s.variances = axes, axes, spectra, variances
+	return s.orient()
 }
 
 // startAxes returns the axes of the earlier estimate, or those of the pooled scatter.
 func (s *solver) startAxes() (axes []float64, ok bool) {
-	if s.earlier != nil && s.earlier.axes != nil {
-		return slices.Clone(s.earlier.axes), true
+	if s.earlier != nil && len(s.earlier.axes) > 0 {
+		return append(s.estimate.axes, s.earlier.axes...), true
 	}
 	matrix := s.pooled().Scatter
 	if s.previous != nil {
@@ -66,10 +65,11 @@ func (t *rotatedScatters) at(i, j int) []float64 {
 func (s *solver) rotateScatters(axes []float64) rotatedScatters {
 	d, components := s.d, len(s.moments)
 	t := rotatedScatters{d, components, s.floats(d * (d + 1) / 2 * components), s.floats(d * components)}
-	half, full := s.floats(s.size), s.floats(s.size)
+	columns, half, full := s.floats(s.size), s.floats(s.size), s.floats(s.size)
+	linalg.Transpose(columns, axes, d)
 	for k, m := range s.moments {
 		linalg.Product(half, axes, m.Scatter, d)
-		linalg.LowerProduct(full, half, axes, d)
+		linalg.Product(full, half, columns, d)
 		next := k
 		for i := range d {
 			for _, v := range full[i*d : i*d+i+1] {

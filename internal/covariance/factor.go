@@ -20,13 +20,20 @@ type Factor struct {
 	Floored [][]float64
 }
 
-// allocate gives each factor room for matrices of the given size.
-func allocate(factors []Factor, size int) {
-	buffer := make([]float64, 2*len(factors)*size)
+// allocate gives each factor room in e for matrices of the given size.
+func (e *Estimate) allocate(factors []Factor, size int) {
+	e.values = linalg.Resize(e.values, 2*len(factors)*size)
 	for k := range factors {
-		factors[k] = Factor{Covariance: buffer[:size:size], Whiten: buffer[size : 2*size : 2*size]}
-		buffer = buffer[2*size:]
+		f, both := &factors[k], e.values[2*k*size:]
+		f.Covariance, f.Whiten, f.Floored = both[:size:size], both[size:2*size:2*size], nil
 	}
+}
+
+// set copies from into the memory of f.
+func (f *Factor) set(from *Factor) {
+	copy(f.Covariance, from.Covariance)
+	copy(f.Whiten, from.Whiten)
+	f.LogDet, f.Floored = from.LogDet, from.Floored
 }
 
 // factorize sets Whiten and LogDet from Covariance, and reports whether it could.
@@ -48,15 +55,14 @@ func (f *Factor) setSpectral(axes, variances, root []float64, illConditioned boo
 	d := len(variances)
 	for i, v := range variances {
 		deviation := math.Sqrt(v)
-		for j, a := range axes[i*d : (i+1)*d] {
-			root[j*d+i] = deviation * a
-		}
+		scaleTo(root[i*d:], deviation, axes[i*d:(i+1)*d])
 	}
-	linalg.LowerProduct(f.Covariance, root, root, d)
-	linalg.Mirror(f.Covariance, d)
+	linalg.CrossProduct(f.Covariance, root, d)
 	if !illConditioned {
 		return f.factorize(d)
 	}
+	linalg.Transpose(f.Whiten, root, d)
+	copy(root, f.Whiten)
 	var ok bool
 	f.LogDet, ok = linalg.WhitenRoot(f.Whiten, root, d)
 	return ok
@@ -89,6 +95,6 @@ func (f *Factor) tracePrecision(v []float64) float64 {
 
 // cost returns N log|Σ| + tr(Σ⁻¹S), with the size of its rounding error, that of S included.
 func (f *Factor) cost(m rows.Moments, d int) (cost, rounding float64) {
-	cost = m.Count*f.LogDet + linalg.Dot(linalg.Gram(f.Whiten, d), m.Scatter)
+	cost = m.Count*f.LogDet + linalg.WhitenedTrace(f.Whiten, m.Scatter, d)
 	return cost, 3 * epsilon * f.tracePrecision(linalg.Diagonal(m.Scatter, d))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/rows"
 )
 
 func isHeld(covariance []float64) bool { return covariance != nil }
@@ -70,13 +71,14 @@ func shareHeld(fixed [][]float64, factors []Factor) error {
 // solveSubset sets the listed factors, which must share nothing with the others.
 func (s *solver) solveSubset(free []int, factors []Factor) error {
 	var previous []Factor
-	for i, k := range free {
-		s.moments[i] = s.moments[k]
+	var moments []rows.Moments
+	for _, k := range free {
+		moments = append(moments, s.moments[k])
 		if s.previous != nil {
 			previous = append(previous, s.previous[k])
 		}
 	}
-	s.moments, s.previous = s.moments[:len(free)], previous
+	s.moments, s.previous = moments, previous
 	solved := make([]Factor, len(free))
 	err := s.solve(solved)
 	if singular, ok := errors.AsType[*SingularError](err); ok {

@@ -101,12 +101,11 @@ func (p *pencil) diagonalize(covariance, floor []float64) bool {
 func (p *pencil) relativeTo(w, floor []float64) bool {
 	d := len(floor)
 	scaled, matrix := make([]float64, d*d), make([]float64, d*d)
-	for i := range d {
-		for j, v := range w[i*d : i*d+i+1] {
-			scaled[i*d+j] = v * floor[j]
-		}
+	linalg.Transpose(scaled, w, d)
+	for j, f := range floor {
+		scaleTo(scaled[j*d:], f, scaled[j*d:(j+1)*d])
 	}
-	linalg.LowerProduct(matrix, scaled, w, d)
+	linalg.Product(matrix, w, scaled, d)
 	linalg.Mirror(matrix, d)
 	// Only the large eigenvalues matter. A shift spares Eigen from refining the small ones.
 	shift := slices.Max(matrix)
@@ -118,8 +117,7 @@ func (p *pencil) relativeTo(w, floor []float64) bool {
 		return false
 	}
 	p.whiten, p.duals = w, scaled
-	linalg.Transpose(matrix, w, d)
-	linalg.Product(p.duals, p.vectors, matrix, d)
+	linalg.Product(p.duals, p.vectors, w, d)
 	for i := range p.floor {
 		p.floor[i] = p.along(i, floor)
 	}
@@ -140,6 +138,7 @@ func (p *pencil) along(i int, v []float64) float64 {
 func (p *pencil) assemble(f *Factor, variances []float64) bool {
 	d := len(variances)
 	axes, lower := make([]float64, d*d), linalg.Unwhiten(p.whiten, d)
-	linalg.Product(axes, p.vectors, lower, d)
+	linalg.Transpose(f.Whiten, lower, d) // as scratch space
+	linalg.Product(axes, p.vectors, f.Whiten, d)
 	return f.setSpectral(axes, variances, lower, true)
 }

@@ -37,7 +37,7 @@ func TestAgreesWithMclust(t *testing.T) {
 				got := maximize(t, Problem{Structure: structure}, c.Moments, nil)
 				var worst float64
 				theirs := &Estimate{Factors: make([]Factor, components)}
-				allocate(theirs.Factors, d*d)
+				new(Estimate).allocate(theirs.Factors, d*d)
 				for k, f := range got.Factors {
 					sigma := want.Covariances[k*d*d : (k+1)*d*d]
 					copy(theirs.Factors[k].Covariance, sigma)

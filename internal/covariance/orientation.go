@@ -3,6 +3,8 @@ package covariance
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gmm/gmm/internal/linalg"
 )
 
@@ -43,9 +45,10 @@ func dropNegative(spectra []float64) {
 // solveOwnAxes gives each component the eigenvectors of its scatter, in order of their
 // eigenvalues. That is the best orientation for any variances in the same order.
 func (s *solver) solveOwnAxes() error {
-	spectra, axes := s.floats(len(s.moments)*s.d), s.floats(len(s.moments)*s.size)
-	err := s.each(func(k int) error {
-		if !linalg.EigenTo(s.row(spectra, k), axes[k*s.size:(k+1)*s.size], s.moments[k].Scatter) {
+	k := len(s.moments)
+	s.axes, s.spectra, s.variances, s.work = s.floats(k*s.size), s.floats(k*s.d), s.floats(k*s.d), s.floats(2*k*s.d)
+	err := s.each(func(s *solver, k int) error {
+		if !linalg.EigenTo(s.row(s.spectra, k), s.axes[k*s.size:(k+1)*s.size], s.moments[k].Scatter, s.work[2*k*s.d:]) {
 			return &SingularError{k}
 		}
 		return nil
@@ -53,62 +56,65 @@ func (s *solver) solveOwnAxes() error {
 	if err != nil {
 		return err
 	}
-	dropNegative(spectra)
-	variances := s.floats(len(spectra))
-	if err := s.fitVariances(variances, spectra); err != nil {
+	dropNegative(s.spectra)
+	if err := s.fitVariances(s.variances, s.spectra); err != nil {
 		return err
 	}
-	return s.orient(axes, variances, spectra)
+	return s.orient()
 }
 
-// orient sets the factors from variances along orthonormal axes: one set for each component,
-// or one for all. If a covariance is too near singular to be stored, the spectra are
-// narrowed to a range of 1/guard and the variances fitted again.
-func (s *solver) orient(axes, variances, spectra []float64) error {
-	roots := s.floats(len(s.moments) * s.size)
-	unsafe := make([]bool, len(s.moments))
+// orient sets the factors from the variances along the axes. If a covariance is too near
+// singular to be stored, the spectra are narrowed to a range of 1/guard and the variances
+// fitted again.
+func (s *solver) orient() error {
+	s.work, s.unsafe = s.floats(len(s.moments)*s.size), linalg.Resize(s.unsafe, len(s.moments))
+	clear(s.unsafe)
 	for k := range s.moments {
-		v := s.row(variances, k)
-		s.blurred = s.blurred || guard*slices.Max(v) > slices.Min(v)
-	}
-	assemble := func(k int) error {
-		f, v := &s.factors[k], s.row(variances, k)
-		own := axes[k*s.size%len(axes):][:s.size]
-		spread := slices.Max(v) / slices.Min(v)
-		ok := f.setSpectral(own, v, roots[k*s.size:(k+1)*s.size], spread > 1e6)
-		if s.hasFloor && spread > 2/guard {
-			unsafe[k] = !ok || guard*f.tracePrecision(linalg.Diagonal(f.Covariance, s.d)) > 1
-		} else if !ok {
-			return &SingularError{k}
-		}
-		lowest := s.floor[0]
-		if s.guarded[k] {
-			lowest = max(lowest, guard*slices.Max(v))
-		}
-		f.Floored = nil
-		for i, variance := range v {
-			if variance <= onFloor*lowest {
-				f.markFloored(s.row(own, i), variance)
-			}
-		}
-		return nil
+		least, most := extremes(s.row(s.variances, k))
+		s.blurred = s.blurred || guard*most > least
 	}
 	for range len(s.moments) + 1 {
-		if err := s.each(assemble); err != nil || !slices.Contains(unsafe, true) {
+		if err := s.each((*solver).assemble); err != nil || !slices.Contains(s.unsafe, true) {
 			return err
 		}
-		for k := range unsafe {
-			if unsafe[k] || s.code[1] == 'E' {
-				s.guarded[k], unsafe[k] = true, false
-				narrow(s.row(spectra, k))
+		for k, unsafe := range s.unsafe {
+			if unsafe || s.code[1] == 'E' {
+				s.guarded[k], s.unsafe[k] = true, false
+				narrow(s.row(s.spectra, k))
 			}
 		}
-		if err := s.fitVariances(variances, spectra); err != nil {
+		if err := s.fitVariances(s.variances, s.spectra); err != nil {
 			return err
 		}
 	}
 	return &SingularError{slices.Index(s.guarded, true)}
 }
+
+// assemble sets factor k from its variances and axes.
+func (s *solver) assemble(k int) error {
+	f, v := &s.factors[k], s.row(s.variances, k)
+	own := s.axes[min(k*s.size, len(s.axes)-s.size):][:s.size]
+	least, most := extremes(v)
+	ok := f.setSpectral(own, v, s.work[k*s.size:(k+1)*s.size], most/least > 1e6)
+	if s.hasFloor && most/least > 2/guard {
+		s.unsafe[k] = !ok || guard*f.tracePrecision(linalg.Diagonal(f.Covariance, s.d)) > 1
+	} else if !ok {
+		return &SingularError{k}
+	}
+	lowest := s.floor[0]
+	if s.guarded[k] {
+		lowest = max(lowest, guard*most)
+	}
+	f.Floored = nil
+	for i, variance := range v {
+		if variance <= onFloor*lowest {
+			f.markFloored(s.row(own, i), variance)
+		}
+	}
+	return nil
+}
+
+func extremes(values []float64) (least, most float64) { return floats.Min(values), floats.Max(values) }
 
 // narrow raises each entry to at least guard times the largest.
 func narrow(spectrum []float64) {

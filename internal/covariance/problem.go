@@ -26,14 +26,15 @@ type Problem struct {
 	Threads int
 }
 
-// An Estimate is the result of an M-step. Its numbers may be shared with other estimates,
-// and must not be changed.
+// An Estimate is the result of an M-step. It shares no memory with other estimates, except for
+// the directions in Floored, which never change.
 type Estimate struct {
 	Factors []Factor
 
-	code  string    // the structure and ...
-	floor []float64 // ... the floor that Factors are known to respect
-	axes  []float64 // EVE and VVE: the common axes, one to a row
+	code   string    // the structure and ...
+	floor  []float64 // ... the floor that Factors are known to respect
+	axes   []float64 // EVE and VVE: the common axes, one to a row; otherwise empty
+	values []float64 // the memory of Factors
 }
 
 // A SingularError reports a covariance that is singular to within rounding. It arises only
@@ -44,35 +45,31 @@ func (e *SingularError) Error() string {
 	return fmt.Sprintf("the covariance of component %d is singular", e.Component)
 }
 
-// Maximize returns the covariances that maximise -½ Σ (N log|Σ| + tr Σ⁻¹S). They are
+// Maximize sets dst to the covariances that maximise -½ Σ (N log|Σ| + tr Σ⁻¹S). They are
 // diagonal in form if the structure is axis-aligned. An empty component is fitted to the
 // pooled scatter, and has no say in the others.
 //
 // With no previous estimate, iterative M-steps converge fully. With one, they start from
 // it and stop once the gain is small. It may have any number of components; with the same
 // number, and if it obeys the problem, the result is never worse than it.
-func (p Problem) Maximize(moments []rows.Moments, previous *Estimate) (*Estimate, error) {
+func (p *Problem) Maximize(dst *Estimate, moments []rows.Moments, previous *Estimate) error {
 	s := newSolver()
 	defer s.release()
 	if err := s.load(p, moments, previous); err != nil {
-		return nil, err
+		return err
 	}
-	estimate := &Estimate{Factors: make([]Factor, len(moments)), code: s.code, floor: p.Floor}
-	var err error
+	dst.Factors, dst.code, dst.floor, dst.axes = linalg.Resize(dst.Factors, len(moments)), s.code, p.Floor, dst.axes[:0]
+	s.estimate = dst
 	switch {
 	case slices.ContainsFunc(p.Fixed, isHeld):
-		err = s.solveAround(p.Fixed, estimate.Factors)
+		return s.solveAround(p.Fixed, dst.Factors)
 	case isTied(s.code) || len(moments) == 1:
-		err = s.solveTied(estimate.Factors)
-	default:
-		err = s.solve(estimate.Factors)
+		return s.solveTied(dst.Factors)
 	}
-	if err != nil {
-		return nil, err
-	}
-	estimate.axes = s.axes
-	return estimate, nil
+	return s.solve(dst.Factors)
 }
+
+var oneColumnCodes = map[byte]string{'E': "EII", 'V': "VII"}
 
 func isTied(code string) bool      { return code == "EII" || code == "EEI" || code == "EEE" }
 func isSeparable(code string) bool { return code == "VII" || code == "VVI" || code == "VVV" }
@@ -84,15 +81,15 @@ func isAffine(code string) bool { return code[1] == code[2] && code[2] != 'I' }
 func isUnitFree(code string) bool { return isAffine(code) || code[1] != 'I' && code[2] == 'I' }
 
 // load checks the problem and sets s up to solve it.
-func (s *solver) load(p Problem, moments []rows.Moments, previous *Estimate) error {
+func (s *solver) load(p *Problem, moments []rows.Moments, previous *Estimate) error {
 	if s.code = p.Structure.Code(); s.code == "" {
 		return fmt.Errorf("unknown covariance structure %q", p.Structure)
 	}
-	for _, m := range moments {
-		s.d = max(s.d, len(m.Mean))
+	for k := range moments {
+		s.d = max(s.d, len(moments[k].Mean))
 	}
 	if s.d == 1 { // only the volume is left
-		s.code = s.code[:1] + "II"
+		s.code = oneColumnCodes[s.code[0]]
 	}
 	s.size, s.threads = s.d*s.d, p.Threads
 	if s.code[2] == 'I' {
@@ -141,15 +138,26 @@ const (
 )
 
 func (s *solver) loadMoments(moments []rows.Moments) error {
-	for k, m := range moments {
-		if math.IsNaN(m.Count) || math.IsInf(m.Count, 0) {
+	least, inForm := math.Inf(1), true
+	for k := range moments {
+		m := &moments[k]
+		if !(math.Abs(m.Count) <= math.MaxFloat64) {
 			return fmt.Errorf("the count of component %d is %v", k, m.Count)
 		}
-		s.total += max(m.Count, 0)
+		s.total, least, inForm = s.total+max(m.Count, 0), min(least, m.Count), inForm && len(m.Scatter) == s.size
 	}
 	if s.total == 0 || s.d == 0 {
 		return errors.New("no rows to estimate a covariance from")
 	}
+	if inForm && least > emptyShare*s.total {
+		s.moments = moments
+		return nil
+	}
+	return s.mendMoments(moments)
+}
+
+// mendMoments loads moments of which some are empty, or full where the diagonal is enough.
+func (s *solver) mendMoments(moments []rows.Moments) error {
 	anyEmpty := false
 	for k, m := range moments {
 		switch {

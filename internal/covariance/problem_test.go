@@ -47,7 +47,7 @@ func TestSingularErrorNamesTheComponent(t *testing.T) {
 			moments = append(moments, momentsOf(table, nil))
 		}
 		for _, structure := range c.structures {
-			_, err := Problem{Structure: structure}.Maximize(moments, nil)
+			err := (&Problem{Structure: structure}).Maximize(new(Estimate), moments, nil)
 			var singular *SingularError
 			if assert.ErrorAs(t, err, &singular, "%s, %s", c.table, structure) && c.component > 0 {
 				assert.Equal(t, c.component, singular.Component, "%s, %s", c.table, structure)
@@ -72,7 +72,7 @@ func TestFixed(t *testing.T) {
 	assert.Equal(t, held, all.Factors[2].Covariance)
 
 	clear(moments[2].Scatter)
-	_, err := Problem{Fixed: [][]float64{held, nil, nil}}.Maximize(moments, nil)
+	err := (&Problem{Fixed: [][]float64{held, nil, nil}}).Maximize(new(Estimate), moments, nil)
 	assert.Equal(t, &SingularError{Component: 2}, err)
 }
 
@@ -90,15 +90,15 @@ func TestBadProblems(t *testing.T) {
 		"components 0 and 1 differ":    {Structure: mixture.Tied, Fixed: [][]float64{{1, 1}, {2, 2}}},
 		"fix all of them or none":      {Structure: mixture.VEV, Fixed: [][]float64{{1, 1}, nil}},
 	} {
-		_, err := p.Maximize(moments, nil)
+		err := p.Maximize(new(Estimate), moments, nil)
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := Problem{}.Maximize(nil, nil)
+	err := (&Problem{}).Maximize(new(Estimate), nil, nil)
 	require.ErrorContains(t, err, "no rows")
 
 	moments[1].Scatter[0] = math.NaN()
 	for _, structure := range mixture.Structures() {
-		_, err := Problem{Structure: structure, Floor: repeat(1, 2)}.Maximize(moments, nil)
+		err := (&Problem{Structure: structure, Floor: repeat(1, 2)}).Maximize(new(Estimate), moments, nil)
 		assert.ErrorContains(t, err, "is not finite", structure)
 	}
 }

@@ -19,7 +19,8 @@ import (
 
 func maximize(t testing.TB, p Problem, moments []rows.Moments, previous *Estimate) *Estimate {
 	t.Helper()
-	estimate, err := p.Maximize(moments, previous)
+	estimate := new(Estimate)
+	err := p.Maximize(estimate, moments, previous)
 	require.NoError(t, err)
 	return estimate
 }
@@ -311,9 +312,10 @@ func BenchmarkMaximize(b *testing.B) {
 		for _, structure := range mixture.Structures() {
 			b.Run(fmt.Sprintf("d=%d/%s", d, structure), func(b *testing.B) {
 				p := Problem{Structure: structure, Floor: repeat(1e-10, d)}
-				estimate := maximize(b, Problem{Structure: mixture.Tied}, moments[0], nil)
+				estimate, spare := maximize(b, Problem{Structure: mixture.Tied}, moments[0], nil), new(Estimate)
 				for i := 0; b.Loop(); i++ {
-					estimate, _ = p.Maximize(moments[i%2], estimate)
+					_ = p.Maximize(spare, moments[i%2], estimate)
+					estimate, spare = spare, estimate
 				}
 			})
 		}

@@ -18,21 +18,26 @@ type solver struct {
 	code     string // volume, shape, orientation
 	d, size  int    // columns, and entries in a covariance
 	threads  int
-	moments  []rows.Moments
-	total    float64   // Σ Nₖ
-	floor    []float64 // zeros unless hasFloor
+	moments  []rows.Moments // not to be changed in place
+	total    float64        // Σ Nₖ
+	floor    []float64      // zeros unless hasFloor
 	hasFloor bool
 
 	earlier            *Estimate // a warm start, with any number of components
 	previous           []Factor  // its factors, if they pair off with the moments
 	previousIsFeasible bool
 
-	factors []Factor
-	axes    []float64 // the common axes found
-	guarded []bool    // the components whose condition number had to be limited
-	blurred bool      // small eigenvalues may have been lost in rounding
+	estimate *Estimate // being made
+	factors  []Factor  // those of its factors that are being solved for
+	guarded  []bool    // the components whose condition number had to be limited
+	blurred  bool      // small eigenvalues may have been lost in rounding
+
+	// Tables with a row for each component, or for axes one row that they all share.
+	axes, spectra, variances, work []float64
+	unsafe                         []bool // the components that are too near singular to be stored
 
 	scratch []float64
+	pool    [1]rows.Moments
 }
 
 // A sweep over models makes so many small M-steps that allocating would dominate them.
@@ -41,8 +46,8 @@ var solvers = sync.Pool{New: func() any { return new(solver) }}
 func newSolver() *solver { return solvers.Get().(*solver) }
 
 func (s *solver) release() {
-	clear(s.moments)
-	*s = solver{moments: s.moments[:0], guarded: s.guarded[:0], scratch: s.scratch[:0]}
+	s.moments, s.earlier, s.previous, s.estimate, s.factors = nil, nil, nil, nil, nil
+	s.d, s.total, s.previousIsFeasible, s.blurred, s.scratch = 0, 0, false, false, s.scratch[:0]
 	solvers.Put(s)
 }
 
@@ -62,13 +67,18 @@ func (s *solver) floats(n int) []float64 {
 func (s *solver) row(table []float64, k int) []float64 { return table[k*s.d : (k+1)*s.d] }
 
 // each calls f for every component, on several threads if O(d³) work repays starting them.
-func (s *solver) each(f func(k int) error) error {
+// On the usual paths f captures nothing, so that it need not be allocated.
+func (s *solver) each(f func(s *solver, k int) error) error {
 	const largeMatrix = 40 * 40
-	threads := 1
 	if s.size >= largeMatrix && s.size != s.d {
-		threads = s.threads
+		return parallel.For(context.Background(), s.threads, len(s.moments), func(_, k int) error { return f(s, k) })
 	}
-	return parallel.For(context.Background(), threads, len(s.moments), func(_, k int) error { return f(k) })
+	for k := range s.moments {
+		if err := f(s, k); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // pooled returns the sum of the counts and of the scatters.
@@ -86,7 +96,8 @@ func (s *solver) pooled() rows.Moments {
 
 // solveTied gives all of factors the covariance of the pooled scatter.
 func (s *solver) solveTied(factors []Factor) error {
-	s.moments = append(s.moments[:0], s.pooled())
+	s.pool[0] = s.pooled()
+	s.moments = s.pool[:]
 	switch {
 	case s.code[1] == 'I':
 		s.code = "VII"
@@ -105,9 +116,9 @@ func (s *solver) solveTied(factors []Factor) error {
 // solve sets one factor for each of the moments.
 func (s *solver) solve(factors []Factor) error {
 	s.factors = factors
-	s.guarded = slices.Grow(s.guarded, len(factors))[:len(factors)]
+	s.guarded = linalg.Resize(s.guarded, len(factors))
 	clear(s.guarded)
-	allocate(factors, s.size)
+	s.estimate.allocate(factors, s.size)
 
 	var err error
 	switch {
@@ -186,12 +197,14 @@ func (s *solver) keepBetter() {
 		if !isSeparable(s.code) {
 			gain += sure
 		} else if sure < 0 {
-			s.factors[k] = s.previous[k]
+			s.factors[k].set(&s.previous[k])
 		}
 	}
 	if gain < 0 {
-		copy(s.factors, s.previous)
-		s.axes = s.earlier.axes
+		for k := range s.factors {
+			s.factors[k].set(&s.previous[k])
+		}
+		s.estimate.axes = append(s.estimate.axes[:0], s.earlier.axes...)
 	}
 }
 

@@ -79,12 +79,14 @@ func (s *stage) lloyd(data *pass.Data, scorer *pass.Scorer, steps int) error {
 			return err
 		}
 		for k, m := range summary.Moments {
-			scorer.Components[k].Mean = m.Mean
+			copy(scorer.Components[k].Mean, m.Mean)
 		}
-		if summary.LogNormalizer-previous <= 1e-3*math.Abs(summary.LogNormalizer) {
+		reached := summary.LogNormalizer
+		summary.Release()
+		if reached-previous <= 1e-3*math.Abs(reached) {
 			break
 		}
-		previous = summary.LogNormalizer
+		previous = reached
 	}
 	return nil
 }

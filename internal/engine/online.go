@@ -41,7 +41,7 @@ func Step(ctx context.Context, rule Rule, from fit.Online, x mat.Matrix, weights
 	if _, columns := data.Dims(); columns != d {
 		return nil, fmt.Errorf("the batch has %d columns, but the model has %d", columns, d)
 	}
-	model, err := rule.Update(&pass.Summary{Moments: from.Moments, Noise: from.Noise}, nil)
+	model, err := update(rule, &pass.Summary{Moments: from.Moments, Noise: from.Noise}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func Step(ctx context.Context, rule Rule, from fit.Online, x mat.Matrix, weights
 
 	next := blend(from, batch, batch.LogNormalizer-TotalScore(&model.Scorer, batch), data.Weight(), schedule)
 	summary := &pass.Summary{Moments: next.Moments, Noise: next.Noise, LogMax: next.LogMax}
-	if model, err = rule.Update(summary, nil); err != nil {
+	if model, err = update(rule, summary, nil); err != nil {
 		return nil, err
 	}
 	summary.LogNormalizer = TotalScore(&model.Scorer, summary) + next.Entropy

@@ -11,8 +11,9 @@ import (
 // ahead by SQUAREM (Varadhan and Roland 2008, scheme S3). It extrapolates summaries, not
 // parameters, so that the M-step restores every constraint and any rule can use it.
 type pace struct {
-	window []*pass.Summary // the latest, each one plain iteration from the one before
-	gains  []float64       // of those iterations
+	steps  int              // plain iterations since the last leap
+	window [3]*pass.Summary // before and after the last two of them
+	gains  [2]float64       // of those two
 
 	leapGain float64 // of the last leap
 	longest  float64 // the limit on a leap's length; it grows while leaps succeed
@@ -22,18 +23,15 @@ type pace struct {
 
 // stepped notes a plain iteration.
 func (p *pace) stepped(from, to *pass.Summary, gain float64) {
-	if len(p.window) == 0 {
-		p.window = append(p.window, from)
+	if p.steps++; p.steps == 1 {
+		p.window[2] = from
 	}
-	if len(p.window) == 3 {
-		p.window, p.gains = append(p.window[:0], p.window[1:]...), append(p.gains[:0], p.gains[1:]...)
-	}
-	p.window, p.gains = append(p.window, to), append(p.gains, gain)
+	p.window, p.gains = [3]*pass.Summary{p.window[1], p.window[2], to}, [2]float64{p.gains[1], gain}
 }
 
 // leapt notes the outcome of an extrapolation.
 func (p *pace) leapt(kept bool, gain float64) {
-	p.window, p.gains, p.leapGain = p.window[:0], p.gains[:0], gain
+	p.steps, p.leapGain = 0, gain
 	if kept {
 		p.longest = max(p.longest, 4*p.length)
 	} else {
@@ -45,14 +43,14 @@ func (p *pace) leapt(kept bool, gain float64) {
 // gain ρ/(1-ρ). Just after a leap the fast directions dominate that ratio, so the leap's
 // own estimate of the slowest one counts too. Without projection it is just the last gain.
 func (p *pace) remaining(projected bool, slowness float64) float64 {
-	if len(p.gains) == 0 {
+	if p.steps == 0 {
 		return math.Inf(1)
 	}
-	gain := p.gains[len(p.gains)-1]
+	gain := p.gains[1]
 	if gain <= 0 || !projected {
 		return max(gain, 0)
 	}
-	if len(p.gains) < 2 || gain >= p.gains[0] {
+	if p.steps < 2 || gain >= p.gains[0] {
 		return math.Inf(1)
 	}
 	return max(gain*max(1, gain/(p.gains[0]-gain), p.slowness, slowness), p.leapGain)
@@ -60,7 +58,7 @@ func (p *pace) remaining(projected bool, slowness float64) float64 {
 
 // hope returns a generous bound on the gain from the given number of further steps.
 func (p *pace) hope(steps int) float64 {
-	if len(p.gains) < 2 {
+	if p.steps < 2 {
 		return math.Inf(1)
 	}
 	gain := p.gains[1]
@@ -73,7 +71,7 @@ func (p *pace) hope(steps int) float64 {
 // extrapolate returns s₀ + 2a r + a² v, where r = s₁ - s₀, v = s₂ - 2s₁ + s₀ and a = |r|/|v|,
 // or nil if it is too early or the leap would be no longer than a plain step.
 func (p *pace) extrapolate(model *Model) *pass.Summary {
-	if len(p.window) < 3 {
+	if p.steps < 2 {
 		return nil
 	}
 	length := p.stepLength(model)
@@ -95,19 +93,16 @@ func (p *pace) stepLength(model *Model) float64 {
 		first, second = first+r*r, second+v*v
 	}
 	for k, c := range model.Scorer.Components {
-		m0, m1, m2 := p.window[0].Moments[k], p.window[1].Moments[k], p.window[2].Moments[k]
+		m0, m1, m2 := &p.window[0].Moments[k], &p.window[1].Moments[k], &p.window[2].Moments[k]
 		if min(m0.Count, m1.Count, m2.Count) < 1e-100 {
 			continue
 		}
 		d, root := len(c.Mean), math.Sqrt(m2.Count)
 		add(1/root, m0.Count, m1.Count, m2.Count)
-		stride := 1
-		if len(m2.Scatter) > d {
-			stride = d + 1
-		}
+		stride, whitenStride := linalg.DiagonalStride(m2.Scatter, d), linalg.DiagonalStride(c.Whiten, d)
 		for j := range d {
 			variance := m2.Scatter[j*stride] / m2.Count
-			whiten := c.Whiten[j*(len(c.Whiten)-1)/max(d-1, 1)]
+			whiten := c.Whiten[j*whitenStride]
 			variance = max(variance, 1/(whiten*whiten))
 			add(root/math.Sqrt(variance), m0.Mean[j]-m2.Mean[j], m1.Mean[j]-m2.Mean[j], 0)
 			add(root/variance, m0.Scatter[j*stride]/m0.Count, m1.Scatter[j*stride]/m1.Count, m2.Scatter[j*stride]/m2.Count)
@@ -120,34 +115,35 @@ func (p *pace) stepLength(model *Model) float64 {
 }
 
 // combine returns the weighted sum of three summaries, or nil if no rows could have it.
-func combine(summaries []*pass.Summary, factors [3]float64) *pass.Summary {
-	sum := &pass.Summary{}
+func combine(summaries [3]*pass.Summary, factors [3]float64) *pass.Summary {
+	last := summaries[2]
+	d := len(last.Moments[0].Mean)
+	sum := pass.NewSummary(len(last.Moments), d, len(last.Moments[0].Scatter))
 	for i, s := range summaries {
 		sum.Noise += factors[i] * s.Noise
 	}
-	if sum.Noise < summaries[2].Noise/10 {
-		return nil
-	}
-	for k, latest := range summaries[2].Moments {
-		m := latest.Scale(factors[2])
+	possible := sum.Noise >= last.Noise/10
+	for k := 0; k < len(last.Moments) && possible; k++ {
+		m, latest := &sum.Moments[k], last.Moments[k]
+		copy(m.Mean, latest.Mean)
+		m.Add(latest, factors[2])
 		m.Add(summaries[0].Moments[k], factors[0])
 		m.Add(summaries[1].Moments[k], factors[1])
-		if m.Count < latest.Count/10 || shrinksTooFar(m.Scatter, latest.Scatter, len(m.Mean)) {
-			if latest.Count > 1e-3*summaries[2].Moments[0].Count {
-				return nil
-			}
-			m = latest // a dying component need not hold the others back
+		if m.Count < latest.Count/10 || shrinksTooFar(m.Scatter, latest.Scatter, d) {
+			*m, possible = latest, latest.Count <= 1e-3*last.Moments[0].Count // a dying component need not hold the others back
 		}
-		sum.Moments = append(sum.Moments, m)
+	}
+	if !possible {
+		sum.Release()
+		return nil
 	}
 	return sum
 }
 
 // shrinksTooFar reports whether any column has lost nine tenths of its scatter.
 func shrinksTooFar(scatter, before []float64, d int) bool {
-	limits := linalg.Diagonal(before, d)
-	for j, s := range linalg.Diagonal(scatter, d) {
-		if s < limits[j]/10 {
+	for j := 0; j < len(scatter); j += linalg.DiagonalStride(scatter, d) {
+		if scatter[j] < before[j]/10 {
 			return true
 		}
 	}

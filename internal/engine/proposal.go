@@ -90,12 +90,12 @@ func swaps(removals, additions []proposal, kind fit.MoveKind) []proposal {
 
 // trial iterates from a summary in a run of its own, which nobody watches.
 func (s *stage) trial(summary *pass.Summary, previous *Model, g goal) (*run, error) {
-	r := &run{stage: s}
+	r := s.newRun()
 	summary, _ = s.tidy(summary)
 	state, err := r.advance(summary, previous)
 	if err != nil {
 		return nil, err
 	}
-	r.State = state
+	r.moveTo(state)
 	return r, r.climb(g)
 }

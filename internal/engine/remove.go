@@ -41,10 +41,11 @@ func (h *neighbourhood) merges() ([]proposal, error) {
 
 // bound returns the merit after an M-step from the moments, less the entropy of the assignments.
 func bound(rule Rule, moments []rows.Moments) (float64, error) {
-	model, err := rule.Update(&pass.Summary{Moments: moments}, nil)
+	model, err := update(rule, &pass.Summary{Moments: moments}, nil)
 	if err != nil {
 		return 0, updateError{err}
 	}
+	defer model.release()
 	total := -model.Penalty - model.Discount
 	for k, m := range moments {
 		total += ExpectedScore(model.Scorer.Components[k], m)
@@ -79,11 +80,13 @@ func (h *neighbourhood) deletes() ([]proposal, error) {
 		if err != nil {
 			return nil, err
 		}
+		defer before.discard()
 		after, err := local.trial(&pass.Summary{Moments: Pick(h.Summary.Moments, neighbours)}, nil,
 			goal{tolerance: 10 * local.margin(), steps: 6, hasRival: true, rival: before.merit()})
 		if err != nil {
 			return nil, err
 		}
+		defer after.discard()
 		return []proposal{h.replace(fit.Delete, touched, after.Summary.Moments, after.merit()-before.merit())}, nil
 	})
 }

@@ -9,9 +9,11 @@ import (
 
 // A Rule is the mathematics of an estimator. It is used from several goroutines at once.
 type Rule interface {
-	// Update is the M-step. previous is nil at a start, and after a move it may have other
-	// components than the summary.
-	Update(summary *pass.Summary, previous *Model) (*Model, error)
+	// Update is the M-step. It fills in dst, which has a blank component for each of the
+	// summary's. The Parameters of dst are nil, or spent ones whose memory may be reused. So
+	// the new ones must not point into the summary, nor into reusable memory of previous.
+	// That is nil at a start, and after a move it may have other components than the summary.
+	Update(dst *Model, summary *pass.Summary, previous *Model) error
 
 	// Local returns the rule for refitting some of current's components to their own rows,
 	// while the others, with the given moments, are held. It only has to rank proposals:
@@ -36,10 +38,12 @@ type Model struct {
 	Collapsed []int
 	Discount  float64
 
-	// Parameters are the estimator's own.
-	Parameters interface {
-		Mixture() (*mixture.Mixture, error)
-	}
+	Parameters Parameters
+}
+
+// Parameters are an estimator's own account of a model.
+type Parameters interface {
+	Mixture() (*mixture.Mixture, error)
 }
 
 // State is a model together with its pass over the data.
@@ -64,17 +68,20 @@ func ExpectedScore(c pass.Component, m rows.Moments) float64 {
 		return 0
 	}
 	d := len(m.Mean)
-	trace := linalg.Dot(linalg.Gram(c.Whiten, d), m.Scatter)
+	trace := linalg.WhitenedTrace(c.Whiten, m.Scatter, d)
 	return m.Count*(c.Offset-linalg.Distance(c.Whiten, m.Mean, c.Mean)/2) - trace/2
 }
 
 // Counts returns the count of each of the moments.
-func Counts(moments []rows.Moments) []float64 {
-	counts := make([]float64, len(moments))
-	for k, m := range moments {
-		counts[k] = m.Count
+func Counts(moments []rows.Moments) []float64 { return CountsTo(nil, moments) }
+
+// CountsTo is Counts into dst, if that has the capacity.
+func CountsTo(dst []float64, moments []rows.Moments) []float64 {
+	dst = linalg.Resize(dst, len(moments))
+	for k := range moments {
+		dst[k] = moments[k].Count
 	}
-	return counts
+	return dst
 }
 
 // Pool returns moments with the total count and the total scatter of the groups, each about

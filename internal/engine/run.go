@@ -17,6 +17,9 @@ type run struct {
 	*stage
 	State
 
+	owner   bool             // nobody else holds the state
+	earlier [2]*pass.Summary // of the last states that it owned, which its pace may still read
+
 	id       int
 	watched  bool // the hook sees it and MaxIterations limits it; not so for a trial
 	refining bool // it has already been searched on a smaller sample
@@ -49,10 +52,9 @@ type goal struct {
 
 // advance makes one iteration from a summary: the M-step, and the pass that scores it.
 func (r *run) advance(summary *pass.Summary, previous *Model) (State, error) {
-	model, err := r.rule.Update(summary, previous)
+	model, err := update(r.rule, summary, previous)
 	if err != nil {
-		var collapse *fit.CollapseError
-		if errors.As(err, &collapse) {
+		if collapse, ok := errors.AsType[*fit.CollapseError](err); ok {
 			collapse.Iteration = len(r.trace) + 1
 		}
 		return State{}, updateError{err}
@@ -79,7 +81,8 @@ func (r *run) record(state State, moves ...fit.MoveKind) error {
 	for _, kind := range moves {
 		r.moves = append(r.moves, fit.Move{Iteration: len(r.trace), Kind: kind, Components: state.components()})
 	}
-	r.State, r.converged, r.finished = state, false, false
+	r.moveTo(state)
+	r.converged, r.finished = false, false
 	r.trace = append(r.trace, state.Objective())
 	if !r.watched || r.Hook == nil {
 		return nil
@@ -87,7 +90,7 @@ func (r *run) record(state State, moves ...fit.MoveKind) error {
 	n, _ := r.data.Dims()
 	return r.Hook(fit.Progress{
 		Run: r.id, Iteration: len(r.trace), Rows: n, Objective: state.Objective(),
-		Counts: Counts(state.Summary.Moments), Mixture: state.Model.Parameters.Mixture,
+		Counts: Counts(state.Summary.Moments), Mixture: r.share().Model.Parameters.Mixture,
 	})
 }
 
@@ -159,6 +162,7 @@ func (r *run) step(guard bool) error {
 		if leap := r.pace.extrapolate(r.Model); leap != nil {
 			before := r.Objective()
 			done, err := r.attempt(leap)
+			leap.Release()
 			r.pace.leapt(done, r.Objective()-before)
 			if done || err != nil {
 				return err
@@ -190,6 +194,7 @@ func (r *run) attempt(summary *pass.Summary, moves ...fit.MoveKind) (kept bool, 
 	case err != nil:
 		return false, err
 	case next.Objective() < r.Objective() || len(next.Model.Collapsed) > len(r.Model.Collapsed):
+		next.release()
 		return false, nil
 	}
 	return true, r.record(next, moves...)

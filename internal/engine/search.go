@@ -219,6 +219,7 @@ func (r *run) tryEach(proposals []proposal, promising bool) (bool, error) {
 		case t.merit() > g.rival:
 			return true, r.record(t.State, p.kinds...)
 		}
+		t.discard()
 	}
 	return false, nil
 }

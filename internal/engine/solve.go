@@ -309,6 +309,6 @@ type updateError struct{ error }
 func (e updateError) Unwrap() error { return e.error }
 
 func isUpdateError(err error) bool {
-	var target updateError
-	return err != nil && errors.As(err, &target)
+	_, is := errors.AsType[updateError](err)
+	return is
 }

@@ -112,7 +112,7 @@ func (h *neighbourhood) newSite(components []int, scale float64, limit int) (*si
 	}
 	s.before, s.single = current.merit(), current.Model.Scorer.Components[0]
 	if len(components) > 1 {
-		model, err := local.rule.Update(&pass.Summary{Moments: []rows.Moments{s.whole}}, nil)
+		model, err := update(local.rule, &pass.Summary{Moments: []rows.Moments{s.whole}}, nil)
 		if err != nil {
 			return nil, updateError{err}
 		}
@@ -150,6 +150,7 @@ func (s *site) splits(kind fit.MoveKind, cuts ...cut) ([]proposal, error) {
 		if r.components() == 2 && !slices.ContainsFunc(proposals, repeats) {
 			proposals = append(proposals, p)
 		}
+		r.discard()
 	}
 	return proposals, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
+	"github.com/gmm/gmm/internal/special"
 	"github.com/gmm/gmm/internal/ward"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
@@ -249,7 +250,7 @@ func rescale(moments []rows.Moments, total float64) []rows.Moments {
 // Gaussian returns the component that scores log(weight N(x | mean, Σ)), for Σ given by
 // its whitening matrix and log determinant.
 func Gaussian(weight float64, mean, whiten []float64, logDet float64) pass.Component {
-	offset := math.Log(weight) - (logDet+float64(len(mean))*math.Log(2*math.Pi))/2
+	offset := math.Log(weight) - (logDet+float64(len(mean))*special.Log2Pi)/2
 	return pass.Component{Offset: offset, Mean: mean, Whiten: whiten}
 }
 

@@ -288,7 +288,7 @@ func (w *Sweep) contend(ctx context.Context, cells []*cell) error {
 // search gives the cell's best run the moves of a single fit, on a copy in case they lead to
 // a collapse.
 func (c *cell) search() error {
-	r := &run{stage: c.stage, State: c.best.State, trace: slices.Clone(c.best.trace), refining: !c.stage.private()}
+	r := &run{stage: c.stage, State: c.best.share(), trace: slices.Clone(c.best.trace), refining: !c.stage.private()}
 	err := r.search()
 	if err == nil && c.standing(r) > c.standing(c.best) {
 		c.adopt(r)

@@ -52,15 +52,16 @@ func (c *cell) luck(r *run) (nats float64) {
 // with no run at all.
 func (w *Sweep) race(c *cell, heats ...[]start) error {
 	var failure error
-	// better returns the better of two runs, of which the second has just climbed.
+	// better returns the better of two runs, of which the second has just climbed. It discards the other.
 	better := func(leader, r *run, err error) *run {
 		if err != nil {
 			if failure == nil || !isUpdateError(err) {
 				failure = err
 			}
 		} else if leader == nil || c.standing(r) > c.standing(leader) {
-			return r
+			leader, r = r, leader
 		}
+		r.discard()
 		return leader
 	}
 	margin := c.stage.margin()
@@ -82,6 +83,8 @@ func (w *Sweep) race(c *cell, heats ...[]start) error {
 		}
 		if better(nil, finalist, finalist.climb(g)) != nil && (c.best == nil || c.standing(finalist) > g.rival) {
 			c.adopt(finalist)
+		} else {
+			finalist.discard()
 		}
 	}
 	if c.best != nil && isUpdateError(failure) {
@@ -100,5 +103,5 @@ func (c *cell) adopt(r *run) {
 			c.fewer.merges = 0
 		}
 	}
-	c.best, c.seen = r, append(c.seen, sortedCounts(r.Summary.Moments))
+	c.best, c.seen = r, append(c.seen, sortedCounts(r.share().Summary.Moments))
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"hash/fnv"
@@ -124,7 +125,7 @@ func sortedCounts(moments []rows.Moments) []float64 {
 
 // open runs a cell from its own model if it has one, and otherwise from the opening.
 func (w *Sweep) open(c *cell, o *opening) (err error) {
-	if c.blank, err = c.Rule.Update(&pass.Summary{Moments: []rows.Moments{c.Profile.Total}}, nil); err != nil {
+	if c.blank, err = update(c.Rule, &pass.Summary{Moments: []rows.Moments{c.Profile.Total}}, nil); err != nil {
 		return updateError{err}
 	}
 	if c.Start.Model != nil {
@@ -202,8 +203,8 @@ func (w *Sweep) merges(c *cell) (starts []start) {
 	}
 	r := c.more.best
 	for pairs := closestPairs(r.State); len(starts) < w.Merges && c.merges < len(pairs); c.merges++ {
-		p := pairs[c.merges]
-		p.add = []rows.Moments{r.Summary.Moments[p.remove[0]].Merge(r.Summary.Moments[p.remove[1]])}
+		i, j := int(pairs[c.merges].i), int(pairs[c.merges].j)
+		p := proposal{remove: []int{i, j}, add: []rows.Moments{r.Summary.Moments[i].Merge(r.Summary.Moments[j])}}
 		starts = append(starts, start{p.apply(r.Summary), r.Model})
 	}
 	return starts
@@ -291,10 +292,16 @@ func (c *cell) split(summary *pass.Summary, reach float64) proposal {
 	return proposal{remove: []int{k}, add: halves}
 }
 
-// closestPairs ranks all pairs of components by Ward's criterion, in the metric of the heavier.
-func closestPairs(s State) []proposal {
+// A pair is two components, and Ward's criterion for merging them in the metric of the heavier.
+type pair struct {
+	i, j int32
+	cost float64
+}
+
+// closestPairs returns all pairs of components, the cheapest first.
+func closestPairs(s State) []pair {
 	moments := s.Summary.Moments
-	pairs := make([]proposal, 0, len(moments)*len(moments)/2)
+	pairs := make([]pair, 0, len(moments)*len(moments)/2)
 	for i, a := range moments {
 		for j, b := range moments[:i] {
 			heavier := s.Model.Scorer.Components[i]
@@ -302,8 +309,9 @@ func closestPairs(s State) []proposal {
 				heavier = s.Model.Scorer.Components[j]
 			}
 			weight := 1 / (1/a.Count + 1/b.Count)
-			pairs = append(pairs, proposal{remove: []int{j, i}, gain: -weight * linalg.Distance(heavier.Whiten, a.Mean, b.Mean)})
+			pairs = append(pairs, pair{int32(j), int32(i), weight * linalg.Distance(heavier.Whiten, a.Mean, b.Mean)})
 		}
 	}
-	return ranked(pairs)
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(a.cost, b.cost) })
+	return pairs
 }

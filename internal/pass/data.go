@@ -128,7 +128,9 @@ func (t *Data) unlessWeightless() (*Data, error) {
 func (t *Data) keep() error {
 	t.tiles = kernel.Aligned(t.tileCount() * t.d * t.stride)
 	t.gaps = make([]*gaps, t.tileCount())
-	if t.origin.weights != nil {
+	if !slices.ContainsFunc(t.origin.weights, func(w float64) bool { return w != 1 }) {
+		t.origin.weights = nil
+	} else {
 		t.weights = kernel.Aligned(roundUp(t.n, kernel.Strip))
 		copy(t.weights, t.origin.weights)
 	}

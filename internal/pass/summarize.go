@@ -57,11 +57,12 @@ func (t *Data) Summarize(ctx context.Context, scorer *Scorer, req Request) (*Sum
 	components := len(scorer.Components)
 	s.cut = t.partition(s.scoringCycles() + float64(components)*vectorCycles(t.d, s.diagonal)/float64(s.set.Lanes()))
 
-	sums, err := s.run()
-	if err != nil {
+	summary := blankSummary(components, s.momentsAt(components))
+	sums := summary.values
+	if err := s.run(sums); err != nil {
 		return nil, err
 	}
-	summary := &Summary{Moments: make([]rows.Moments, components), LogNormalizer: sums[logNormalizerAt]}
+	summary.LogNormalizer = sums[logNormalizerAt]
 	if req.LogMax {
 		summary.LogMax = sums[logMaxAt]
 	}
@@ -69,7 +70,8 @@ func (t *Data) Summarize(ctx context.Context, scorer *Scorer, req Request) (*Sum
 		summary.Noise = sums[countsAt+components]
 	}
 	if s.centers = s.recenter(summary.Moments, sums); s.centers != nil {
-		if sums, err = s.run(); err != nil {
+		sums = make([]float64, len(sums))
+		if err := s.run(sums); err != nil {
 			return nil, err
 		}
 		s.recenter(summary.Moments, sums)
@@ -77,10 +79,8 @@ func (t *Data) Summarize(ctx context.Context, scorer *Scorer, req Request) (*Sum
 	return summary, nil
 }
 
-// run returns the sums over the whole table.
-func (s *sweep) run() ([]float64, error) {
-	total := make([]float64, s.momentsAt(len(s.Components)))
-	var err error
+// run sets total, which is zero, to the sums over the whole table.
+func (s *sweep) run(total []float64) (err error) {
 	switch {
 	case s.cut.blocks == 1:
 		w := borrowWorker()
@@ -96,7 +96,7 @@ func (s *sweep) run() ([]float64, error) {
 	if err = s.data.sumOverGroup(total, err); err == nil && !allFinite(total[countsAt:]) {
 		err = errors.New("the weighted squares of the data overflow: divide the data or the weights by a constant")
 	}
-	return total, err
+	return err
 }
 
 // recenter turns the sums, in place, into moments about their own means. If that lost too

@@ -2,7 +2,6 @@ package pass
 
 import (
 	"fmt"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -211,6 +210,3 @@ func (s *space) take(n int) []float64 {
 func (s *space) lines(count int, like kernel.Lines) kernel.Lines {
 	return kernel.Lines{Data: s.take(count*like.Stride + kernel.Strip), Stride: like.Stride, Count: count, Len: like.Len}
 }
-
-// resized returns n elements with any content, in the storage of s if they fit.
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

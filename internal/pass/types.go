@@ -1,7 +1,5 @@
 package pass
 
-import "github.com/gmm/gmm/rows"
-
 // A Component gives a row x the score Offset - |Whiten (x - Mean)|²/2, or its like for
 // other Tails.
 type Component struct {
@@ -56,17 +54,6 @@ type Request struct {
 	Diagonal bool // diagonal scatters only, whatever the form of Whiten
 	LogMax   bool // fill in Summary.LogMax
 	Threads  int  // all cores unless positive
-}
-
-// A Summary is what an update needs to know about the rows.
-type Summary struct {
-	// Moments has an entry for each component, of the rows weighted by responsibility.
-	// Where Count is 0, Mean is the component's and Scatter is zero.
-	Moments []rows.Moments
-
-	Noise         float64 // the weight taken by noise
-	LogNormalizer float64 // Σ w log Σₖ exp(score)
-	LogMax        float64 // Σ w log maxₖ r, on request
 }
 
 // A Tile holds the scores of consecutive rows. It is valid only during the call that it is

@@ -7,12 +7,18 @@ import (
 	"gonum.org/v1/gonum/mathext"
 )
 
+// The logarithms of π and 2π, which the compiler does not work out.
+const (
+	LogPi  = 1.14472988584940017414342735135305871164729481291531
+	Log2Pi = LogPi + math.Ln2
+)
+
 // Digamma returns ψ(x) for x > 0. gonum's series is off by up to 5e-11 for small
-// arguments, so the argument is first raised by ψ(x) = ψ(x+1) - 1/x.
+// arguments, so the argument is first raised by ψ(x) = ψ(x+2) - 1/x - 1/(x+1).
 func Digamma(x float64) float64 {
 	var shift float64
-	for ; x < 24; x++ {
-		shift += 1 / x
+	for ; x < 24; x += 2 {
+		shift += (2*x + 1) / (x * (x + 1))
 	}
 	return mathext.Digamma(x) - shift
 }

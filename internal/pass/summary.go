@@ -1,0 +1,50 @@
+package pass
+
+import (
+	"sync"
+
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/rows"
+)
+
+// A Summary is what an update needs to know about the rows.
+type Summary struct {
+	// Moments has an entry for each component, of the rows weighted by responsibility.
+	// Where Count is 0, Mean is the component's and Scatter is zero.
+	Moments []rows.Moments
+
+	Noise         float64 // the weight taken by noise
+	LogNormalizer float64 // Σ w log Σₖ exp(score)
+	LogMax        float64 // Σ w log maxₖ r, on request
+
+	values []float64 // the memory of Moments, if it is the summary's own
+}
+
+var summaries = sync.Pool{New: func() any { return new(Summary) }}
+
+// NewSummary returns a summary of no rows, whose moments have d columns and scatters of the given size.
+func NewSummary(components, d, size int) *Summary {
+	s := blankSummary(components, components*(d+size))
+	for k := range s.Moments {
+		both := s.values[k*(d+size) : (k+1)*(d+size)]
+		s.Moments[k] = rows.Moments{Mean: both[:d:d], Scatter: both[d:][:size:size]}
+	}
+	return s
+}
+
+// blankSummary returns a summary with that many zero values, and moments that are yet to be set.
+func blankSummary(components, values int) *Summary {
+	s := summaries.Get().(*Summary)
+	s.Moments, s.values = linalg.Resize(s.Moments, components), linalg.Resize(s.values, values)
+	s.Noise, s.LogNormalizer, s.LogMax = 0, 0, 0
+	clear(s.values)
+	return s
+}
+
+// Release lets a later summary have the memory of s, of which no part may be used again. It
+// is optional, and does nothing to a summary that this package did not make.
+func (s *Summary) Release() {
+	if s != nil && s.values != nil {
+		summaries.Put(s)
+	}
+}

@@ -1,0 +1,28 @@
+package vb
+
+import (
+	"slices"
+
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/priors"
+	"github.com/gmm/gmm/rows"
+)
+
+// A draft is the posterior while it is being fitted. A later iteration may reuse its memory,
+// but never that of its prior.
+type draft struct {
+	Posterior
+	factors []priors.Tied // the independent factors of q(μ, Λ), which are parts of Components
+	course  course
+}
+
+// reset makes q ready for the statistics, under the rule's first prior.
+func (q *draft) reset(r *rule, statistics []rows.Moments) {
+	if q.Covariance != r.structure {
+		q.Components = nil // they may share a precision
+	}
+	q.Covariance, q.Prior, q.course = r.structure, r.prior, course{}
+	q.Counts, q.Components = engine.CountsTo(q.Counts, statistics), linalg.Resize(q.Components, len(statistics))
+	q.factors = slices.AppendSeq(q.factors[:0], q.eachFactor)
+}
