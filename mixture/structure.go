@@ -67,22 +67,15 @@ func unknownStructure(name string) error {
 
 // Code returns the three letters of the structure, or "" if it is not a known one.
 // Two structures are the same model when their codes are equal.
-func (s Structure) Code() string {
-	switch s {
-	case "", Full:
-		s = VVV
-	case Tied:
-		s = EEE
-	case Diagonal:
-		s = VVI
-	case Spherical:
-		s = VII
+func (s Structure) Code() string { return string(codeOf[s]) }
+
+var codeOf = func() map[Structure]Structure {
+	all := map[Structure]Structure{"": VVV, Full: VVV, Tied: EEE, Diagonal: VVI, Spherical: VII}
+	for _, code := range codes {
+		all[code] = code
 	}
-	if !slices.Contains(codes, s) {
-		return ""
-	}
-	return string(s)
-}
+	return all
+}()
 
 // String returns the name of the structure.
 func (s Structure) String() string {

@@ -26,26 +26,28 @@ func (p Dirichlet) Mean() []float64 {
 }
 
 // ExpectedLog returns E[log πₖ] = ψ(αₖ) - ψ(Σα) (10.66).
-func (p Dirichlet) ExpectedLog() []float64 { return p.expectedLogTo(make([]float64, len(p))) }
-
-func (p Dirichlet) expectedLogTo(dst []float64) []float64 {
-	total := special.Digamma(floats.Sum(p))
-	for k, alpha := range p {
-		dst[k] = special.Digamma(alpha) - total
-	}
-	return dst
+func (p Dirichlet) ExpectedLog() []float64 {
+	expected := make([]float64, len(p))
+	p.expect(expected, p)
+	return expected
 }
 
 // KL returns KL(p ‖ prior).
 func (p Dirichlet) KL(prior Dirichlet) float64 {
-	return prior.logNormalizer() + p.klLessNormalizer(prior, p.ExpectedLog())
+	return prior.logNormalizer() + p.expect(make([]float64, len(p)), prior)
 }
 
-// klLessNormalizer returns KL(p ‖ prior) less the prior's logNormalizer, given p's ExpectedLog.
-func (p Dirichlet) klLessNormalizer(prior Dirichlet, expectedLog []float64) float64 {
-	kl := -p.logNormalizer()
-	for k, expected := range expectedLog {
-		kl += (p[k] - prior[k]) * expected
+// expect stores ExpectedLog in dst, and returns KL(p ‖ prior) less the prior's logNormalizer.
+func (p Dirichlet) expect(dst []float64, prior Dirichlet) (kl float64) {
+	var total float64
+	for _, alpha := range p {
+		total += alpha
+	}
+	kl, ofTotal := special.LogGammaAndDigamma(total)
+	for k, alpha := range p {
+		logGamma, digamma := special.LogGammaAndDigamma(alpha)
+		dst[k] = digamma - ofTotal
+		kl += (alpha-prior[k])*dst[k] - logGamma
 	}
 	return kl
 }
@@ -112,7 +114,7 @@ func (p SymmetricDirichlet) Posterior(counts []float64) (WeightPosterior, error)
 		prior[used] = float64(p.Components-used) * p.Concentration
 		posterior[used] = prior[used]
 	}
-	kl := prior.logNormalizer() + posterior.klLessNormalizer(prior, posterior.expectedLogTo(expected))
+	kl := prior.logNormalizer() + posterior.expect(expected, prior)
 	mean := floats.ScaleTo(prior, 1/floats.Sum(posterior), posterior)
 	return WeightPosterior{
 		ExpectedLog:   expected[:used:used],

@@ -124,10 +124,13 @@ func (p StickBreaking) Posterior(counts []float64) (WeightPosterior, error) {
 	q := WeightPosterior{ExpectedLog: values[:n:n], Mean: values[n:], Unused: 1, KL: extraKL, Concentration: alpha}
 	q.KL -= float64(n) * math.Log(alpha) // the normaliser of Beta(1, α) is 1/α
 	var logRemainder float64
-	for k, stick := range NewSticks(n, alpha).Update(counts) {
-		beta := Dirichlet(stick[:])
-		expected := beta.expectedLogTo(make([]float64, 2))
-		q.KL += beta.klLessNormalizer(Dirichlet{1, alpha}, expected)
+	for k := n - 1; k > 0; k-- { // until its turn, Mean holds the counts after each stick
+		q.Mean[k-1] = q.Mean[k] + counts[k]
+	}
+	for k, count := range counts {
+		beta := Dirichlet{1 + count, alpha + q.Mean[k]}
+		var expected [2]float64
+		q.KL += beta.expect(expected[:], Dirichlet{1, alpha})
 		q.ExpectedLog[k], logRemainder = logRemainder+expected[0], logRemainder+expected[1]
 		unit := q.Unused / (beta[0] + beta[1])
 		q.Mean[k], q.Unused = unit*beta[0], unit*beta[1]

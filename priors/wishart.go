@@ -58,13 +58,14 @@ func (f Form) logPartition(dof float64, d int) (g, twiceSlope float64) {
 		// The arguments (ν - i)/2 pair off, by Γ(x/2) Γ((x+1)/2) = 2^(1-x) √π Γ(x), into a ladder
 		// of step 2, on which Γ(x+2) = x (x+1) Γ(x). With d odd, ν/2 is left over.
 		if d%2 == 1 {
-			g, twiceSlope = g+special.LogGamma(dof/2), twiceSlope+special.Digamma(dof/2)
+			logGamma, digamma := special.LogGammaAndDigamma(dof / 2)
+			g, twiceSlope = g+logGamma, twiceSlope+digamma
 		}
 		var logGamma, digamma float64
 		for pair := range d / 2 {
 			x := dof - float64(d-1-2*pair)
 			if pair == 0 {
-				logGamma, digamma = special.LogGamma(x), special.Digamma(x)
+				logGamma, digamma = special.LogGammaAndDigamma(x)
 			} else {
 				below := dof - float64(d+1-2*pair)
 				logGamma += linalg.LogProduct([]float64{below, below + 1})
@@ -73,11 +74,11 @@ func (f Form) logPartition(dof float64, d int) (g, twiceSlope float64) {
 			g, twiceSlope = g+logGamma+(1-x)*math.Ln2+special.LogPi/2, twiceSlope+2*(digamma-math.Ln2)
 		}
 	case Diagonal:
-		g += dim * special.LogGamma(dof/2)
-		twiceSlope += dim * special.Digamma(dof/2)
+		logGamma, digamma := special.LogGammaAndDigamma(dof / 2)
+		g, twiceSlope = g+dim*logGamma, twiceSlope+dim*digamma
 	case Spherical:
-		g += special.LogGamma(dof*dim/2) - dof*dim/2*math.Log(dim)
-		twiceSlope += dim * (special.Digamma(dof*dim/2) - math.Log(dim))
+		logGamma, digamma := special.LogGammaAndDigamma(dof * dim / 2)
+		g, twiceSlope = g+logGamma-dof*dim/2*math.Log(dim), twiceSlope+dim*(digamma-math.Log(dim))
 	}
 	return g, twiceSlope
 }

@@ -1,8 +1,6 @@
 package vb
 
 import (
-	"slices"
-
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/priors"
@@ -24,5 +22,13 @@ func (q *draft) reset(r *rule, statistics []rows.Moments) {
 	}
 	q.Covariance, q.Prior, q.course = r.structure, r.prior, course{}
 	q.Counts, q.Components = engine.CountsTo(q.Counts, statistics), linalg.Resize(q.Components, len(statistics))
-	q.factors = slices.AppendSeq(q.factors[:0], q.eachFactor)
+	q.factors = appendFactors(q.factors[:0], q.Components, r.tied)
+}
+
+// componentsKL returns KL(q(μ, Λ) ‖ p(μ, Λ)), which is 10.77 less 10.74.
+func (q *draft) componentsKL() (kl float64) {
+	for _, factor := range q.factors {
+		kl += factor.KL(q.Prior)
+	}
+	return kl
 }

@@ -22,7 +22,7 @@ type ELBO struct {
 // elbo splits the objective of a state into its terms. With q(Z) at its optimum, the first
 // three sum to the log normaliser of the pass.
 func (r *rule) elbo(state engine.State) ELBO {
-	q := &state.Model.Parameters.(*draft).Posterior
+	q := state.Model.Parameters.(*draft)
 	componentsKL := q.componentsKL()
 	bound := ELBO{
 		Total:         state.Summary.LogNormalizer - q.Weights.KL - componentsKL,
@@ -36,7 +36,7 @@ func (r *rule) elbo(state engine.State) ELBO {
 	}
 	bound.Likelihood = expectedScore - bound.Assignments
 	bound.Entropy = state.Summary.LogNormalizer - expectedScore
-	for factor := range q.eachFactor {
+	for _, factor := range q.factors {
 		bound.Precisions -= factor[0].Precision.KL(q.Prior.Precision)
 	}
 	bound.Means = -componentsKL - bound.Precisions

@@ -56,7 +56,7 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 // Tied components get shares of their pooled scatter.
 func (q *Posterior) statistics(rounding []float64) []rows.Moments {
 	var all []rows.Moments
-	for factor := range q.eachFactor {
+	for _, factor := range appendFactors(nil, q.Components, q.tied()) {
 		counts := q.Counts[len(all):][:len(factor)]
 		scatter := slices.Clone(factor[0].Precision.Scale())
 		floats.Sub(scatter, q.Prior.Precision.Scale())

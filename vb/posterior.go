@@ -80,20 +80,14 @@ func (q *Posterior) listed() ([]float64, []priors.NormalWishart, error) {
 
 func (q *Posterior) tied() bool { return q.Covariance.Code() == mixture.Tied.Code() }
 
-// eachFactor ranges over the independent factors of q(μ, Λ): one for each component, or one
+// appendFactors appends the independent factors of q(μ, Λ): one for each component, or one
 // for them all if they share their precision.
-func (q *Posterior) eachFactor(yield func(priors.Tied) bool) {
-	if q.tied() {
-		yield(q.Components)
-		return
+func appendFactors(factors []priors.Tied, components priors.Tied, tied bool) []priors.Tied {
+	if tied {
+		return append(factors, components)
 	}
-	slices.Chunk(priors.Tied(q.Components), 1)(yield)
-}
-
-// componentsKL returns KL(q(μ, Λ) ‖ p(μ, Λ)), which is 10.77 less 10.74.
-func (q *Posterior) componentsKL() (kl float64) {
-	for factor := range q.eachFactor {
-		kl += factor.KL(q.Prior)
+	for k := range components {
+		factors = append(factors, components[k:k+1])
 	}
-	return kl
+	return factors
 }

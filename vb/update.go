@@ -62,12 +62,12 @@ func (r *rule) Update(dst *engine.Model, summary *pass.Summary, previous *engine
 	if r.hyperprior.MeanPrecision > 0 || r.hyperprior.Scale {
 		r.learn(q, statistics)
 	}
-	r.score(dst, &q.Posterior)
+	r.score(dst, q)
 	return nil
 }
 
 // score gives the model the scores for the next E-step (10.46), and what the bound loses to the prior.
-func (r *rule) score(model *engine.Model, q *Posterior) {
+func (r *rule) score(model *engine.Model, q *draft) {
 	model.Penalty = q.Weights.KL + q.componentsKL() - r.logHyperprior(q)
 	for k, c := range q.Components {
 		// log ρₙₖ = E[log πₖ] + E[log N(xₙ | μₖ, Λₖ⁻¹)]
@@ -80,7 +80,7 @@ func (r *rule) score(model *engine.Model, q *Posterior) {
 }
 
 // logHyperprior returns what the objective has beyond the ELBO.
-func (r *rule) logHyperprior(q *Posterior) float64 {
+func (r *rule) logHyperprior(q *draft) float64 {
 	return r.hyperprior.LogProb(q.Prior) - r.componentCost*float64(len(q.Components)-1)
 }
 

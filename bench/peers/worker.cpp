@@ -1,6 +1,7 @@
 // Answer the benchmark's requests with Armadillo, in the manner of worker.py.
 #include <armadillo>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <fstream>
 #include <iostream>
@@ -26,14 +27,18 @@ double learn(Model& model, const arma::mat& x, int iterations) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-// A call with no iterations gives the cost of checking the data, which is taken off.
+// A call with no iterations gives the cost of checking the data, which is taken off. Short calls
+// are repeated and each kind keeps its best, or one slow check would pass for a fast iteration.
 template <class Model, class Covariances>
 void em(const arma::mat& x, const arma::mat& means, const Covariances& covariances, int iterations) {
   Model model;
-  model.set_params(means, covariances, arma::rowvec(means.n_cols, arma::fill::value(1.0 / means.n_cols)));
-  const double setup = learn(model, x, 0);
-  const double seconds = (learn(model, x, iterations) - setup) / iterations;
-  std::printf("%.17g %.17g\n", seconds, model.sum_log_p(x));
+  double setup = INFINITY, whole = INFINITY;
+  for (double spent = 0; spent < 0.02; spent += whole) {
+    model.set_params(means, covariances, arma::rowvec(means.n_cols, arma::fill::value(1.0 / means.n_cols)));
+    setup = std::min(setup, learn(model, x, 0));
+    whole = std::min(whole, learn(model, x, iterations));
+  }
+  std::printf("%.17g %.17g\n", (whole - setup) / iterations, model.sum_log_p(x));
   std::fflush(stdout);
 }
 

@@ -73,7 +73,7 @@ func (in *input) close() {
 func (in *input) fit(ctx context.Context, c *console, spec method.Spec) (result fit.Result, err error) {
 	bar := c.progress("starting", 0)
 	defer bar.finish()
-	spec.Hook = bar.follow
+	spec.Hook = bar.hook()
 	if in.source != nil {
 		result, err = spec.FitSource(ctx, in.source)
 	} else {

@@ -19,6 +19,7 @@ type progress struct {
 	mu          sync.Mutex
 	text        string
 	done, total int
+	hidden      bool
 
 	// finish removes the bar. Call it before printing; a second call does nothing.
 	finish func()
@@ -39,7 +40,7 @@ func (c *console) progress(text string, total int) *progress {
 	return p
 }
 
-func hiddenProgress() *progress { return &progress{finish: func() {}} }
+func hiddenProgress() *progress { return &progress{hidden: true, finish: func() {}} }
 
 // draw ignores errors in writing: a bar is not worth failing for.
 func (p *progress) draw(c *console, stop <-chan struct{}) {
@@ -84,8 +85,17 @@ func (p *progress) describe(format string, args ...any) {
 	p.text = fmt.Sprintf(format, args...)
 }
 
-// follow is the hook of a fit.
-func (p *progress) follow(at fit.Progress) error {
-	p.describe("start %d, iteration %d, K = %d, objective %.8g", at.Run+1, at.Iteration, len(at.Counts), at.Objective)
-	return nil
+// hook returns the hook for a fit, or nil if nobody would see the bar.
+func (p *progress) hook() func(fit.Progress) error {
+	if p.hidden {
+		return nil
+	}
+	var described time.Time
+	return func(at fit.Progress) error {
+		if time.Since(described) > redrawInterval/2 { // formatting can take as long as an iteration
+			described = time.Now()
+			p.describe("start %d, iteration %d, K = %d, objective %.8g", at.Run+1, at.Iteration, len(at.Counts), at.Objective)
+		}
+		return nil
+	}
 }

@@ -131,30 +131,30 @@ func (s *sweep) recenter(moments []rows.Moments, sums []float64) (again [][]floa
 // whether that subtraction cancelled most of a diagonal entry.
 func moveToMean(m *rows.Moments, center []float64) (cancelled bool) {
 	const tolerable, roundingError = 0x1p-10, 0x1p-48
-	d, shift := len(center), m.Mean
-	full := len(m.Scatter) != d
+	d, shift, scatter := len(center), m.Mean[:len(center)], m.Scatter
+	stride, flat := linalg.DiagonalStride(scatter, d), false
 	for a, sum := range shift {
 		shift[a] = sum / m.Count
-		row := m.Scatter[a : a+1]
-		if full {
-			row = m.Scatter[a*d:][:a+1]
+		before := scatter[a*stride]
+		after := before - sum*shift[a]
+		if !(after > tolerable*before) {
+			if cancelled = cancelled || after < tolerable*before; after <= roundingError*before {
+				after, flat = 0, true
+			}
 		}
-		last := len(row) - 1
-		before := row[last]
-		for b, y := range shift[a-last : a+1] {
-			row[b] -= sum * y
-		}
-		cancelled = cancelled || row[last] < tolerable*before
-		if row[last] <= roundingError*before {
-			row[last] = 0
+		if scatter[a*stride] = after; stride > 1 {
+			row := scatter[a*d:][:a]
+			for b, y := range shift[:a] {
+				row[b] -= sum * y
+				scatter[b*d+a] = row[b]
+			}
 		}
 	}
 	for a, c := range center {
-		m.Mean[a] += c
+		shift[a] += c
 	}
-	if full {
-		linalg.Mirror(m.Scatter, d)
-		clearFlatColumns(m.Scatter, d)
+	if flat && stride > 1 {
+		clearFlatColumns(scatter, d)
 	}
 	return cancelled
 }

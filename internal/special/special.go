@@ -1,11 +1,7 @@
 // Package special holds the scalar numerics that gonum lacks or computes too coarsely.
 package special
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/mathext"
-)
+import "math"
 
 // The logarithms of π and 2π, which the compiler does not work out.
 const (
@@ -13,14 +9,30 @@ const (
 	Log2Pi = LogPi + math.Ln2
 )
 
-// Digamma returns ψ(x) for x > 0. gonum's series is off by up to 5e-11 for small
-// arguments, so the argument is first raised by ψ(x) = ψ(x+2) - 1/x - 1/(x+1).
-func Digamma(x float64) float64 {
-	var shift float64
-	for ; x < 24; x += 2 {
-		shift += (2*x + 1) / (x * (x + 1))
+// LogGammaAndDigamma returns log Γ(x) and its derivative ψ(x) for x > 0. Variational Bayes
+// needs them in pairs, and they share one logarithm. Both come from Stirling's series, after
+// the argument has been raised by Γ(x+1) = x Γ(x). gonum's ψ is off by up to 5e-11.
+func LogGammaAndDigamma(x float64) (logGamma, digamma float64) {
+	if x < 10 {
+		product, slope := 1.0, 0.0
+		for ; x < 10; x++ {
+			product, slope = product*x, slope*x+product
+		}
+		logGamma, digamma = -math.Log(product), -slope/product
 	}
-	return mathext.Digamma(x) - shift
+	logX, u := math.Log(x), 1/x
+	v := u * u
+	// The terms are B₂ₙ / (2n (2n-1) x²ⁿ⁻¹), with the Bernoulli numbers B, and their derivatives.
+	logGamma += (x-0.5)*logX - x + Log2Pi/2 +
+		u*(1.0/12-v*(1.0/360-v*(1.0/1260-v*(1.0/1680-v*(1.0/1188-v*(691.0/360360-v*(1.0/156)))))))
+	digamma += logX - u/2 - v*(1.0/12-v*(1.0/120-v*(1.0/252-v*(1.0/240-v*(1.0/132-v*(691.0/32760-v*(1.0/12)))))))
+	return logGamma, digamma
+}
+
+// Digamma returns ψ(x) for x > 0.
+func Digamma(x float64) float64 {
+	_, digamma := LogGammaAndDigamma(x)
+	return digamma
 }
 
 // LogGamma returns log Γ(x) for x > 0.

@@ -19,6 +19,13 @@ func TestDigammaAtIntegersAndHalves(t *testing.T) {
 	assert.InEpsilon(t, math.Log(1e200), Digamma(1e200), 1e-15)
 }
 
+func TestLogGammaAgreesWithTheStandardLibrary(t *testing.T) {
+	for x := 1e-300; x < 1e300; x *= 1.07 {
+		got, _ := LogGammaAndDigamma(x)
+		assert.InDelta(t, LogGamma(x), got, 2e-14*max(1, math.Abs(got)), "at %g", x)
+	}
+}
+
 func TestRoot(t *testing.T) {
 	for want, f := range map[float64]func(float64) float64{
 		math.Log(3): func(x float64) float64 { return 3 - math.Exp(x) },
