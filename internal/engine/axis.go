@@ -12,10 +12,13 @@ import (
 
 // principalAxis returns the direction of greatest variance of centred points, roughly, by
 // power iteration.
-func principalAxis(points *sample.Rows, seed uint64) []float64 {
-	axis := randomAxis(points.D, rand.New(rand.NewPCG(seed, 0)))
+func principalAxis(points *sample.Columns, seed uint64) []float64 {
+	axis := randomAxis(points.Dim(), rand.New(rand.NewPCG(seed, 0)))
+	work := make([]float64, len(points.Weights))
 	for range 10 {
-		next, _ := pull(points, axis, func(t float64) float64 { return t })
+		points.Along(work, axis)
+		floats.Mul(work, points.Weights)
+		next := weightedSum(points, work)
 		if !normalise(next) {
 			break
 		}
@@ -30,12 +33,17 @@ func principalAxis(points *sample.Rows, seed uint64) []float64 {
 // flattestAxis returns a direction u in which white points lie far from the origin on
 // average, as two groups do. From several starts it climbs Σ w |uᵀx|, whose maxima are the
 // fixed points of u ∝ Σ w sign(uᵀx) x.
-func flattestAxis(points *sample.Rows, random *rand.Rand) (best []float64) {
-	highest := math.Inf(-1)
-	for range min(points.D, 10) {
-		axis, height := randomAxis(points.D, random), 0.0
-		for range 5 + points.D {
-			next, reached := pull(points, axis, func(t float64) float64 { return math.Copysign(1, t) })
+func flattestAxis(points *sample.Columns, random *rand.Rand) (best []float64) {
+	highest, work := math.Inf(-1), make([]float64, len(points.Weights))
+	for range min(points.Dim(), 10) {
+		axis, height := randomAxis(points.Dim(), random), 0.0
+		for range 5 + points.Dim() {
+			points.Along(work, axis)
+			for i, weight := range points.Weights {
+				work[i] = math.Copysign(weight, work[i])
+			}
+			next := weightedSum(points, work)
+			reached := linalg.Dot(next, axis)
 			if reached <= height*1.001 || !normalise(next) {
 				break
 			}
@@ -48,17 +56,12 @@ func flattestAxis(points *sample.Rows, random *rand.Rand) (best []float64) {
 	return best
 }
 
-// pull returns Σ w g(uᵀx) x and Σ w g(uᵀx) uᵀx.
-func pull(points *sample.Rows, axis []float64, g func(float64) float64) (sum []float64, height float64) {
-	sum = make([]float64, points.D)
-	for i, weight := range points.Weights {
-		point := points.Row(i)
-		t := linalg.Dot(point, axis)
-		weight *= g(t)
-		linalg.AddScaled(sum, weight, point)
-		height += weight * t
+func weightedSum(points *sample.Columns, weights []float64) []float64 {
+	sum := make([]float64, points.Dim())
+	for j := range sum {
+		sum[j] = floats.Dot(weights, points.Column(j))
 	}
-	return sum, height
+	return sum
 }
 
 func randomAxis(d int, random *rand.Rand) []float64 {

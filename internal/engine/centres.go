@@ -11,6 +11,7 @@ import (
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
+	"github.com/gmm/gmm/internal/ward"
 )
 
 // lloydSteps limits Lloyd's algorithm when it only makes a start.
@@ -29,32 +30,43 @@ func scaledSpace(origin, deviations []float64) space {
 	return space{origin, whiten}
 }
 
+// point returns a complete row in this space.
 func (s space) point(row []float64) []float64 {
-	return s.points(&sample.Rows{D: len(row), X: row}).X
+	point := floats.SubTo(make([]float64, len(row)), row, s.origin)
+	transform(s.whiten, point)
+	return point
 }
 
 // points returns the rows in this space, with missing values at the origin.
-func (s space) points(some *sample.Rows) *sample.Rows {
-	points, d := *some, some.D
-	points.X = slices.Clone(some.Filled(s.origin).X)
-	for point := range slices.Chunk(points.X, d) {
-		for j, origin := range s.origin {
-			point[j] -= origin
-		}
-		transform(s.whiten, point)
+func (s space) points(some *sample.Rows) *sample.Columns {
+	points := some.Filled(s.origin).Columns()
+	points.Map(s.origin, s.whiten)
+	return points
+}
+
+// A linkage clusters weighted rows of d columns.
+type linkage func(x []float64, d int, weights []float64) *ward.Dendrogram
+
+// cluster applies a linkage to the rows in this space.
+func (s space) cluster(link linkage, some *sample.Rows) *ward.Dendrogram {
+	points, x := s.points(some), make([]float64, 0, len(some.X))
+	for i := range some.Len() {
+		x = append(x, points.Row(i)...)
 	}
-	return &points
+	return link(x, some.D, some.Weights)
 }
 
 // transform multiplies v in place by a diagonal or lower triangular matrix.
 func transform(m, v []float64) {
 	d := len(v)
-	for j := d - 1; j >= 0; j-- {
-		if len(m) == d {
-			v[j] *= m[j]
-		} else {
-			v[j] = linalg.Dot(m[j*d:][:j+1], v)
+	if len(m) == d {
+		for j, factor := range m {
+			v[j] *= factor
 		}
+		return
+	}
+	for j := d - 1; j >= 0; j-- {
+		v[j] = linalg.Dot(m[j*d:][:j+1], v)
 	}
 }
 
@@ -95,40 +107,27 @@ func (s *stage) lloyd(data *pass.Data, scorer *pass.Scorer, steps int) error {
 // centres if the points run out. With spread set it is greedy k-means++ (Arthur and
 // Vassilvitskii 2007): of a few points drawn in proportion to their squared distance from
 // the centres so far, keep the one that leaves the least.
-func seedCentres(points *sample.Rows, centres [][]float64, spread bool, random *rand.Rand) [][]float64 {
-	n := points.Len()
-	nearest := slices.Repeat([]float64{math.Inf(1)}, n)
-	trial, best, cumulative := make([]float64, n), make([]float64, n), make([]float64, n)
-	with := func(dst, centre []float64) (potential float64) {
-		for i, weight := range points.Weights {
-			dst[i] = squaredDistance(points.Row(i), centre)
-			if nearest[i] < dst[i] {
-				dst[i] = nearest[i]
-			}
-			potential += weight * dst[i]
-		}
-		return potential
-	}
+func seedCentres(points *sample.Columns, centres [][]float64, spread bool, random *rand.Rand) [][]float64 {
+	n, most := len(points.Weights), 2+int(math.Log(float64(len(centres))))
+	nearest, cumulative := sample.NewNearest(points, most), make([]float64, n)
 	for _, centre := range centres {
 		if centre != nil {
-			with(trial, centre)
-			nearest, trial = trial, nearest
+			nearest.AddBest(centre)
 		}
 	}
-
 	for k := range centres {
 		if centres[k] != nil {
 			continue
 		}
 		draws, total := 1, 0.0
-		if spread && !math.IsInf(nearest[0], 1) {
-			draws = 2 + int(math.Log(float64(len(centres))))
+		if spread && !math.IsInf(nearest.Distance(0), 1) {
+			draws = most
 		}
 		for i, weight := range points.Weights {
-			switch {
+			switch distance := nearest.Distance(i); {
 			case draws > 1:
-				total += weight * nearest[i]
-			case nearest[i] > 0:
+				total += weight * distance
+			case distance > 0:
 				total += weight
 			}
 			cumulative[i] = total
@@ -136,23 +135,12 @@ func seedCentres(points *sample.Rows, centres [][]float64, spread bool, random *
 		if total == 0 {
 			break
 		}
-		least := math.Inf(1)
-		for range draws {
+		candidates := make([][]float64, draws)
+		for c := range candidates {
 			target := random.Float64() * total
-			point := points.Row(sort.Search(n-1, func(i int) bool { return cumulative[i] > target }))
-			if potential := with(trial, point); potential < least || centres[k] == nil {
-				least, centres[k], best, trial = potential, point, trial, best
-			}
+			candidates[c] = points.Row(sort.Search(n-1, func(i int) bool { return cumulative[i] > target }))
 		}
-		nearest, best = best, nearest
+		centres[k] = nearest.AddBest(candidates...)
 	}
 	return slices.DeleteFunc(centres, func(centre []float64) bool { return centre == nil })
-}
-
-func squaredDistance(a, b []float64) (sum float64) {
-	b = b[:len(a)]
-	for j, x := range a {
-		sum += (x - b[j]) * (x - b[j])
-	}
-	return sum
 }

@@ -13,7 +13,7 @@ import (
 
 // A cut labels each row of a site 0 or 1, as the start of a split, or returns nil. It is
 // given the rows with their missing values filled in.
-type cut func(s *site, filled *sample.Rows) []int
+type cut func(s *site, filled *sample.Columns) []int
 
 // cutRows is how many rows are enough to compare directions.
 const cutRows = 600
@@ -33,56 +33,55 @@ func (s *site) space() space {
 }
 
 // acrossBestColumn cuts the column whose values fall most clearly into two groups.
-func acrossBestColumn(s *site, filled *sample.Rows) []int {
-	some, rounding := filled.Thin(cutRows, s.Seed), s.Profile.Rounding()
-	values := make([]float64, some.Len())
+func acrossBestColumn(s *site, filled *sample.Columns) []int {
+	some, rounding := filled, s.Profile.Rounding()
+	if s.rows.Len() > cutRows {
+		some = s.rows.Thin(cutRows, s.Seed).Filled(s.whole.Mean).Columns()
+	}
 	var best struct {
 		column           int
 		threshold, score float64
 	}
-	for j := range some.D {
-		for i := range values {
-			values[i] = some.X[i*some.D+j]
-		}
-		if threshold, score := twoMeans(values, some.Weights, rounding[j]); score > best.score {
+	for j := range some.Dim() {
+		if threshold, score := twoMeans(some.Column(j), some.Weights, rounding[j]); score > best.score {
 			best.column, best.threshold, best.score = j, threshold, score
 		}
 	}
-	return labelAbove(project(filled, func(row []float64) float64 { return row[best.column] }), best.threshold)
+	return labelAbove(filled.Column(best.column), best.threshold)
 }
 
 // acrossLongestAxis cuts across the principal axis of the rows in the site's space.
-func acrossLongestAxis(s *site, filled *sample.Rows) []int {
+func acrossLongestAxis(s *site, filled *sample.Columns) []int {
 	space := s.space()
-	points := space.points(filled.Thin(cutRows, s.Seed))
+	points := space.points(s.rows.Thin(cutRows, s.Seed))
 	return s.across(filled, space, principalAxis(points, s.Seed))
 }
 
 // acrossFlattestAxis cuts across the direction in which the rows are least peaked, as two
 // groups side by side are. It finds groups that lie apart along a short axis, where no
 // variance gives them away.
-func acrossFlattestAxis(s *site, filled *sample.Rows) []int {
-	d := filled.D
-	if s.Diagonal || d == 1 || filled.Len() < 4*d {
+func acrossFlattestAxis(s *site, filled *sample.Columns) []int {
+	d := filled.Dim()
+	if s.Diagonal || d == 1 || s.rows.Len() < 4*d {
 		return nil
 	}
 	white := space{s.whole.Mean, s.single.Whiten}
-	points := white.points(filled.Thin(cutRows+30*d, s.Seed))
+	points := white.points(s.rows.Thin(cutRows+30*d, s.Seed))
 	return s.across(filled, white, flattestAxis(points, rand.New(rand.NewPCG(s.Seed, 0))))
 }
 
 // betweenCoreAndHalo parts the rows near the centre from the rest, as for a tight cluster
 // inside a broad one.
-func betweenCoreAndHalo(s *site, filled *sample.Rows) []int {
-	distances := s.distances(filled, s.whole.Mean)
+func betweenCoreAndHalo(s *site, filled *sample.Columns) []int {
+	distances := filled.Distances(s.whole.Mean, s.single.Whiten)
 	return labelAbove(distances, linalg.Dot(distances, filled.Weights)/floats.Sum(filled.Weights))
 }
 
 // aroundWorstRow parts the row that is farthest from the centre, with the nearest of the
 // rows on its side, from the rest.
-func aroundWorstRow(s *site, filled *sample.Rows) []int {
-	fromCentre := s.distances(filled, s.whole.Mean)
-	fromWorst := s.distances(filled, filled.Row(floats.MaxIdx(fromCentre)))
+func aroundWorstRow(s *site, filled *sample.Columns) []int {
+	fromCentre := filled.Distances(s.whole.Mean, s.single.Whiten)
+	fromWorst := filled.Distances(filled.Row(floats.MaxIdx(fromCentre)), s.single.Whiten)
 	var near []float64
 	for i, distance := range fromWorst {
 		if distance < fromCentre[i] {
@@ -95,17 +94,12 @@ func aroundWorstRow(s *site, filled *sample.Rows) []int {
 		return nil
 	}
 	slices.Sort(near)
-	return labelAbove(fromWorst, near[min(len(near)-1, 2*filled.D+8)])
-}
-
-// distances returns the squared Mahalanobis distance of each row from a point.
-func (s *site) distances(filled *sample.Rows, point []float64) []float64 {
-	return project(filled, func(row []float64) float64 { return linalg.Distance(s.single.Whiten, row, point) })
+	return labelAbove(fromWorst, near[min(len(near)-1, 2*filled.Dim()+8)])
 }
 
 // across cuts across a direction that is given in some space.
-func (s *site) across(filled *sample.Rows, space space, axis []float64) []int {
-	d := filled.D
+func (s *site) across(filled *sample.Columns, space space, axis []float64) []int {
+	d := filled.Dim()
 	direction := make([]float64, d) // whitenᵀ axis
 	for j, a := range axis {
 		if len(space.whiten) == d {
@@ -114,32 +108,20 @@ func (s *site) across(filled *sample.Rows, space space, axis []float64) []int {
 			linalg.AddScaled(direction, a, space.whiten[j*d:][:j+1])
 		}
 	}
-	values := project(filled, func(row []float64) (sum float64) {
-		for j, x := range row {
-			sum += direction[j] * (x - space.origin[j])
-		}
-		return sum
-	})
+	values := filled.Project(space.origin, direction)
 	threshold, _ := twoMeans(values, filled.Weights, 0)
 	return labelAbove(values, threshold)
-}
-
-func project(some *sample.Rows, f func(row []float64) float64) []float64 {
-	values := make([]float64, some.Len())
-	for i := range values {
-		values[i] = f(some.Row(i))
-	}
-	return values
 }
 
 // labelAbove labels the values above the threshold 1. It returns nil if that is all or none.
 func labelAbove(values []float64, threshold float64) []int {
 	labels, above := make([]int, len(values)), 0
 	for i, value := range values {
+		label := 0
 		if value > threshold {
-			labels[i] = 1
-			above++
+			label = 1
 		}
+		labels[i], above = label, above+label
 	}
 	if above == 0 || above == len(values) {
 		return nil

@@ -4,6 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
@@ -34,11 +37,12 @@ type member struct {
 	responsibility float64
 }
 
+// neighbourhood returns that of the run's state, in the memory of its last one.
 func (r *run) neighbourhood() (*neighbourhood, error) {
 	k := r.components()
 	h := &neighbourhood{
 		stage: r.stage, State: r.State, pool: r.rows, thinning: slices.Repeat([]float64{1}, k),
-		members: make([][]member, k), overlaps: make([]map[int]float64, k),
+		members: linalg.Resize(r.members, k), overlaps: make([]map[int]float64, k),
 	}
 	if h.pool == nil {
 		if err := h.drawPool(); err != nil {
@@ -51,37 +55,46 @@ func (r *run) neighbourhood() (*neighbourhood, error) {
 	}
 	for c := range h.overlaps {
 		h.overlaps[c] = map[int]float64{}
+		h.members[c] = slices.Grow(h.members[c][:0], int(float64(h.pool.Len())*r.Summary.Moments[c].Count/r.data.Weight()))
 	}
+	r.members = h.members
 	return h, data.Scan(r.ctx, &r.Model.Scorer, 1, h.enrol)
 }
 
 // enrol adds the rows of a tile of the pool to their components.
 func (h *neighbourhood) enrol(tile *pass.Tile) {
 	owners, _ := tile.Likeliest(len(h.members))
-	for k := range h.members {
-		for i, r := range tile.Resp[k*tile.Stride:][:tile.Rows] {
-			if r >= leastResponsibility {
-				h.members[k] = append(h.members[k], member{tile.First + i, r})
-			}
-		}
-	}
 	shared := make([]float64, len(h.members))
+	var recent [pass.MaxTileRows]member
 	for k, members := range h.members {
-		recent := len(members)
-		for recent > 0 && members[recent-1].row >= tile.First {
-			recent--
-			if m := members[recent]; int(owners[m.row-tile.First]) != k {
-				shared[owners[m.row-tile.First]] += h.pool.Weights[m.row] * m.responsibility
+		count := 0
+		for i, r := range tile.Resp[k*tile.Stride:][:tile.Rows] {
+			recent[count] = member{tile.First + i, r}
+			count += oneIf(r >= leastResponsibility)
+		}
+		h.members[k] = append(members, recent[:count]...)
+		if count == 0 || h.Model.Scorer.Hard {
+			continue
+		}
+		for _, m := range recent[:count] {
+			shared[owners[m.row-tile.First]] += h.pool.Weights[m.row] * m.responsibility
+		}
+		for owner, overlap := range shared {
+			if overlap > 0 && owner != k {
+				h.overlaps[k][owner] += overlap
+				h.overlaps[owner][k] += overlap
 			}
 		}
-		for _, m := range members[recent:] {
-			if owner := int(owners[m.row-tile.First]); shared[owner] > 0 {
-				h.overlaps[k][owner] += shared[owner]
-				h.overlaps[owner][k] += shared[owner]
-				shared[owner] = 0
-			}
-		}
+		clear(shared)
 	}
+}
+
+// oneIf compiles to no branch. Whether a row is a member cannot be predicted.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 // drawPool samples about equally many rows from each component, and adds all the rows that
@@ -148,30 +161,40 @@ func (h *neighbourhood) partners(k, n int) []int {
 	return descending(closeness)[:min(n, len(components)-1)]
 }
 
-// zip calls visit for each row that is in either list, with its responsibility in each.
-func zip(a, b []member, visit func(row int, p, q float64)) {
-	for len(a) > 0 || len(b) > 0 {
-		switch {
-		case len(b) == 0 || len(a) > 0 && a[0].row < b[0].row:
-			visit(a[0].row, a[0].responsibility, 0)
-			a = a[1:]
-		case len(a) == 0 || b[0].row < a[0].row:
-			visit(b[0].row, 0, b[0].responsibility)
-			b = b[1:]
-		default:
-			visit(a[0].row, a[0].responsibility, b[0].responsibility)
-			a, b = a[1:], b[1:]
-		}
+// union returns the rows that are in either list, with the sum of their responsibilities.
+func union(a, b []member) []member {
+	both, i, j := make([]member, 0, len(a)+len(b)), 0, 0
+	for i < len(a) && j < len(b) {
+		p, q := a[i], b[j]
+		fromA, fromB := oneIf(p.row <= q.row), oneIf(q.row <= p.row)
+		both = append(both, member{min(p.row, q.row), float64(fromA)*p.responsibility + float64(fromB)*q.responsibility})
+		i, j = i+fromA, j+fromB
 	}
+	return append(append(both, a[i:]...), b[j:]...)
 }
 
-// sharedEntropy returns the entropy of assignment that is lost when two components merge.
-func (h *neighbourhood) sharedEntropy(i, j int) (entropy float64) {
-	zip(h.members[i], h.members[j], func(row int, p, q float64) {
-		if p > 0 && q > 0 {
-			entropy += h.pool.Weights[row] * (p*math.Log(1+q/p) + q*math.Log(1+p/q))
+// sharedEntropy returns the entropy of assignment that is lost when two components merge:
+// Σ w (p log(1 + q/p) + q log(1 + p/q)) over the rows with a responsibility p and q in each.
+func (h *neighbourhood) sharedEntropy(first, second int) (entropy float64) {
+	if h.Model.Scorer.Hard {
+		return 0
+	}
+	const batch = 4 * kernel.Strip
+	set, _ := kernel.Active()
+	work := make([]float64, 2*batch)
+	ratios, factors := work[:batch], work[batch:]
+	a, b := h.members[first], h.members[second]
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		count := 0
+		for i < len(a) && j < len(b) && count < batch {
+			row, other, p, q := a[i].row, b[j].row, a[i].responsibility, b[j].responsibility
+			ratios[count], factors[count] = q/p, h.pool.Weights[row]*p
+			ratios[count+1], factors[count+1] = p/q, h.pool.Weights[row]*q
+			i, j, count = i+oneIf(row <= other), j+oneIf(other <= row), count+2*oneIf(row == other)
 		}
-	})
+		set.Log1p(ratios, 1, 1, 0)
+		entropy += floats.Dot(factors[:count], ratios[:count])
+	}
 	return entropy
 }
 
@@ -191,9 +214,7 @@ func (h *neighbourhood) localRule(components []int) Rule {
 func (h *neighbourhood) localStage(components []int, scale float64, limit int) *stage {
 	members := h.members[components[0]]
 	for _, k := range components[1:] {
-		union := make([]member, 0, len(members)+len(h.members[k]))
-		zip(members, h.members[k], func(row int, p, q float64) { union = append(union, member{row, p + q}) })
-		members = union
+		members = union(members, h.members[k])
 	}
 	if len(members) == 0 {
 		return nil

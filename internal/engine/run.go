@@ -19,6 +19,7 @@ type run struct {
 
 	owner   bool             // nobody else holds the state
 	earlier [2]*pass.Summary // of the last states that it owned, which its pace may still read
+	members [][]member       // of its last neighbourhood
 
 	id       int
 	watched  bool // the hook sees it and MaxIterations limits it; not so for a trial

@@ -118,7 +118,11 @@ func (p *Problem) newStage(ctx context.Context, size int) (*stage, error) {
 	if s.rows, err = sample.Draw(ctx, p.Data, size, p.Seed); err != nil {
 		return nil, err
 	}
-	if size < n || n <= 3*p.firstSample() {
+	switch {
+	case size == n && n > 3*p.firstSample():
+	case s.rows.Len() == n && p.Data.InMemory():
+		s.data = p.Data.Labelled(s.rows.Labels) // the same rows, but private
+	default:
 		s.data = s.rows.Data()
 	}
 	if size == n {
@@ -282,7 +286,11 @@ func (s *stage) resume(earlier *run) (*run, error) {
 		return nil, err
 	}
 	expected := earlier.Objective() * s.data.Weight() / earlier.data.Weight()
-	r.surprised = r.Objective() < expected-0.02*math.Abs(expected)
+	// Centres flatter the rows that they were fitted to, by about 2K/n of the sum of squares,
+	// and by as much again when the rows also choose their centres.
+	n, _ := earlier.data.Dims()
+	flattery := 4 * float64(earlier.components()) / float64(n)
+	r.surprised = r.Objective() < expected-(0.02+flattery)*math.Abs(expected)
 	if earlier.crowded() && !s.Frugal {
 		if err := r.settle(trialSteps); err != nil {
 			return nil, err

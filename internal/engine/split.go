@@ -124,13 +124,13 @@ func (h *neighbourhood) newSite(components []int, scale float64, limit int) (*si
 // splits fits two components to the site from each cut.
 func (s *site) splits(kind fit.MoveKind, cuts ...cut) ([]proposal, error) {
 	var proposals []proposal
-	filled := s.rows.Filled(s.whole.Mean)
+	filled := s.rows.Filled(s.whole.Mean).Columns()
 	for _, cut := range cuts {
-		labelled := *s.rows
-		if labelled.Labels = cut(s, filled); labelled.Labels == nil {
+		labels := cut(s, filled)
+		if labels == nil {
 			continue
 		}
-		summary, err := s.summarizeGroups(labelled.Data(), 2, s.single)
+		summary, err := s.summarizeGroups(s.data.Labelled(labels), 2, s.single)
 		if err != nil {
 			return nil, err
 		}

@@ -44,7 +44,7 @@ type starter struct {
 	rows   *sample.Rows
 	data   func() *pass.Data // of rows
 	space  space
-	points *sample.Rows // the rows in that space
+	points *sample.Columns // the rows in that space
 }
 
 // startComponents returns how many components the first start has. Where the number is
@@ -72,7 +72,11 @@ func (s *stage) newStarter(k int) (*starter, error) {
 	deviations := s.Profile.Spreads(s.CommonScale)
 	floats.Scale(1.0/3, deviations) // a Gaussian's spread is about three of them
 	space := scaledSpace(s.Profile.Total.Mean, deviations)
-	return &starter{rows: some, data: sync.OnceValue(some.Data), space: space, points: space.points(some)}, nil
+	st := &starter{rows: some, data: sync.OnceValue(some.Data), space: space, points: space.points(some)}
+	if some == s.rows && s.private() {
+		st.data = func() *pass.Data { return s.data }
+	}
+	return st, nil
 }
 
 // summary returns start number id. By default the kinds take turns.
@@ -203,33 +207,28 @@ func (st *starter) whitened(s *stage) *starter {
 // trimmed returns a starter without the rows that lie farthest from the median, so that no
 // centre is spent on an outlier.
 func (st *starter) trimmed(k int) *starter {
-	points := st.points
-	median, column := make([]float64, points.D), make([]float64, min(points.Len(), 255))
+	n, d := st.rows.Len(), st.rows.D
+	median, values := make([]float64, d), make([]float64, min(n, 255))
 	for j := range median {
-		for i := range column {
-			column[i] = points.Row(i * points.Len() / len(column))[j]
+		for i := range values {
+			values[i] = st.points.Column(j)[i*n/len(values)]
 		}
-		slices.Sort(column)
-		median[j] = column[len(column)/2]
+		slices.Sort(values)
+		median[j] = values[len(values)/2]
 	}
-	distances := make([]float64, points.Len())
-	for i := range distances {
-		distances[i] = squaredDistance(points.Row(i), median)
-	}
-	keep := descending(distances)[points.Len()/20:]
+	keep := descending(st.points.Distances(median, slices.Repeat([]float64{1}, d)))[n/20:]
 	if len(keep) < 2*k {
 		return st
 	}
 	slices.Sort(keep)
 	some := st.rows.Subset(keep)
-	return &starter{rows: some, data: some.Data, space: st.space, points: points.Subset(keep)}
+	return &starter{rows: some, data: some.Data, space: st.space, points: st.space.points(some)}
 }
 
 // fromTree cuts a hierarchical clustering of some of the rows into k groups.
-func (st *starter) fromTree(s *stage, k, size int, build func([]float64, int, []float64) *ward.Dendrogram, random *rand.Rand) (*pass.Summary, error) {
+func (st *starter) fromTree(s *stage, k, size int, link linkage, random *rand.Rand) (*pass.Summary, error) {
 	some := *st.rows.Thin(max(size, 2*k), random.Uint64())
-	points := st.space.points(&some)
-	some.Labels = build(points.X, points.D, points.Weights).Cut(min(k, some.Len()))
+	some.Labels = st.space.cluster(link, &some).Cut(min(k, some.Len()))
 	summary, err := s.summarizeGroups(some.Data(), k, s.Profile.Independent())
 	if err != nil {
 		return nil, err

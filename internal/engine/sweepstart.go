@@ -78,14 +78,14 @@ func (w *Sweep) trees(ctx context.Context, st *starter, seed uint64) ([]tree, er
 	if w.TreeRows == 0 {
 		return nil, nil
 	}
-	builders := []func([]float64, int, []float64) *ward.Dendrogram{ward.Tree}
+	linkages := []linkage{ward.Tree}
 	if st.rows.D <= 20 {
-		builders = append(builders, ward.GaussianTree)
+		linkages = append(linkages, ward.GaussianTree)
 	}
 	some := st.rows.Thin(w.TreeRows, seed)
-	points, trees := st.space.points(some), make([]tree, len(builders))
+	trees := make([]tree, len(linkages))
 	return trees, parallel.For(ctx, w.Threads, len(trees), func(_, i int) error {
-		trees[i] = tree{builders[i](points.X, points.D, points.Weights), some}
+		trees[i] = tree{st.space.cluster(linkages[i], some), some}
 		return nil
 	})
 }

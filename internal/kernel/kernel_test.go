@@ -181,13 +181,16 @@ func TestScatter(t *testing.T) {
 }
 
 func TestTally(t *testing.T) {
-	agree(t, []int{8, 24}, func(s *Set, rng *rand.Rand, n, d int) []float64 {
-		tallies, owners := Tallies{Data: normals(rng, 5*TallySize(d)), D: d}, make([]int32, n)
+	agree(t, []int{8, 24}, func(s *Set, rng *rand.Rand, count, n int) []float64 {
+		x, tallies, owners := randomLines(rng, min(count, Vector), n), Tallies(normals(rng, 5*TallySize)), make([]int32, n)
 		for i := range owners {
 			owners[i] = rng.Int32N(4)
+			_, center, _, _ := tallies.Record(int(owners[i]))
+			clear(center[x.Count:])
 		}
-		s.Tally(tallies, randomLines(rng, n, d), owners, normals(rng, n))
-		return tallies.Data
+		s.Tally(tallies, &x, owners, normals(rng, n), true)
+		s.Tally(tallies, &x, owners, normals(rng, n), false)
+		return tallies
 	})
 }
 

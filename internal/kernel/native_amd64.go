@@ -24,9 +24,18 @@ func nativeSets() []*Set {
 		extent:    extentAVX512, above: aboveAVX512, subtract: subtractAVX512, triangular: triangularAVX512,
 		sums:         [...]sumsFunc{squaresAVX512, scaledSquaresAVX512, productsAVX512, linearAVX512},
 		exponentiate: exponentiateAVX512, pickBest: pickBestAVX512, scale: scaleAVX512, log1p: log1pAVX512,
-		scatter: scatterAVX512, scatterDiagonal: scatterDiagonalAVX512, tally: tallyAVX512,
+		scatter: scatterAVX512, scatterDiagonal: scatterDiagonalAVX512, tally: tallyEither,
 		multiply: multiplyAVX512, rotate: rotateAVX512,
 		prefetch: prefetchAVX2, spin: spinAVX512,
 	}
 	return []*Set{avx512, avx2}
+}
+
+// tallyEither is bound by stores, which take longer for wide vectors.
+func tallyEither(records, x []float64, stride, d int, owners []int32, weights []float64, counted int) {
+	if d <= 4 {
+		tallyAVX2(records, x, stride, d, owners, weights, counted)
+	} else {
+		tallyAVX512(records, x, stride, d, owners, weights, counted)
+	}
 }

@@ -51,7 +51,7 @@ func scatterAVX2(first []float64, second []float64, x []float64, stride int, cen
 func scatterDiagonalAVX2(first []float64, second []float64, x []float64, stride int, center []float64, weights []float64)
 
 //go:noescape
-func tallyAVX2(records []float64, x []float64, stride int, d int, owners []int32, weights []float64)
+func tallyAVX2(records []float64, x []float64, stride int, d int, owners []int32, weights []float64, counted int)
 
 //go:noescape
 func multiplyAVX2(dst []float64, dstStride int, count int, n int, alpha float64, a []float64, down int, across int, b []float64, bStride int, depth int)
@@ -105,7 +105,7 @@ func scatterAVX512(first []float64, second []float64, x []float64, stride int, c
 func scatterDiagonalAVX512(first []float64, second []float64, x []float64, stride int, center []float64, weights []float64)
 
 //go:noescape
-func tallyAVX512(records []float64, x []float64, stride int, d int, owners []int32, weights []float64)
+func tallyAVX512(records []float64, x []float64, stride int, d int, owners []int32, weights []float64, counted int)
 
 //go:noescape
 func multiplyAVX512(dst []float64, dstStride int, count int, n int, alpha float64, a []float64, down int, across int, b []float64, bStride int, depth int)

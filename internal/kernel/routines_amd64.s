@@ -3020,48 +3020,230 @@ end2:
 	VZEROUPPER
 	RET
 
-// func tallyAVX2(records []float64, x []float64, stride int, d int, owners []int32, weights []float64)
+// func tallyAVX2(records []float64, x []float64, stride int, d int, owners []int32, weights []float64, counted int)
 // Requires: AVX, FMA3
-TEXT ·tallyAVX2(SB), NOSPLIT, $0-112
+TEXT ·tallyAVX2(SB), NOSPLIT, $0-120
 	MOVQ records_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
-	MOVQ stride+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ owners_base+64(FP), BX
-	MOVQ weights_base+88(FP), SI
-	MOVQ d+56(FP), DI
-	SHLQ $0x03, DI
-	LEAQ (DI)(DI*2), R8
-	LEAQ 64(R8), R8
-	MOVQ weights_len+96(FP), R9
+	MOVQ d+56(FP), DX
+	MOVQ counted+112(FP), BX
+	MOVQ stride+48(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
 
-row1:
-	MOVQ         CX, R11
-	MOVLQSX      (BX), R10
-	IMULQ        R8, R10
-	ADDQ         AX, R10
-	VBROADCASTSD (SI), Y0
-	VADDSD       (R10), X0, X3
-	VMOVSD       X3, (R10)
-	MOVQ         d+56(FP), R12
+band1:
+	CMPQ BX, $0x00
+	JNE  nonzero2
+	MOVQ CX, BX
+	MOVQ owners_base+64(FP), R8
+	MOVQ weights_base+88(FP), R9
+	MOVQ weights_len+96(FP), R10
 
-columns2:
-	VMOVUPD     (R11), Y1
-	VSUBPD      64(R10), Y1, Y1
-	VMULPD      Y0, Y1, Y2
-	VADDPD      64(R10)(DI*1), Y2, Y3
-	VMOVUPD     Y3, 64(R10)(DI*1)
-	VFMADD213PD 64(R10)(DI*2), Y2, Y1
-	VMOVUPD     Y1, 64(R10)(DI*2)
-	ADDQ        $0x00000020, R11
-	ADDQ        $0x00000020, R10
-	SUBQ        $0x04, R12
-	JG          columns2
-	ADDQ        DX, CX
-	ADDQ        $0x00000004, BX
-	ADDQ        $0x00000008, SI
-	SUBQ        $0x01, R9
-	JG          row1
+rows4:
+	CMPQ    DX, $0x04
+	JL      narrower6
+	MOVQ    BX, R11
+	VMOVUPD (R11), Y0
+	VMOVUPD (R11)(SI*1), Y1
+	VMOVUPD (R11)(SI*2), Y2
+	VMOVUPD (R11)(DI*1), Y3
+	JMP     end5
+
+narrower6:
+	CMPQ    DX, $0x03
+	JL      narrower7
+	MOVQ    BX, R11
+	VMOVUPD (R11), Y0
+	VMOVUPD (R11)(SI*1), Y1
+	VMOVUPD (R11)(SI*2), Y2
+	VXORPD  Y3, Y3, Y3
+	JMP     end5
+
+narrower7:
+	CMPQ    DX, $0x02
+	JL      narrower8
+	MOVQ    BX, R11
+	VMOVUPD (R11), Y0
+	VMOVUPD (R11)(SI*1), Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	JMP     end5
+
+narrower8:
+	MOVQ    BX, R11
+	VMOVUPD (R11), Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+
+end5:
+	VUNPCKLPD    Y1, Y0, Y4
+	VUNPCKHPD    Y1, Y0, Y5
+	VUNPCKLPD    Y3, Y2, Y6
+	VUNPCKHPD    Y3, Y2, Y7
+	VPERM2F128   $0x20, Y6, Y4, Y0
+	VPERM2F128   $0x31, Y6, Y4, Y2
+	VPERM2F128   $0x20, Y7, Y5, Y1
+	VPERM2F128   $0x31, Y7, Y5, Y3
+	MOVLQSX      (R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD (R9), Y8
+	VSUBPD       64(R11), Y0, Y0
+	VMULPD       Y8, Y0, Y9
+	VADDPD       128(R11), Y9, Y10
+	VMOVUPD      Y10, 128(R11)
+	VFMADD213PD  192(R11), Y9, Y0
+	VMOVUPD      Y0, 192(R11)
+	MOVLQSX      4(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 8(R9), Y8
+	VSUBPD       64(R11), Y1, Y1
+	VMULPD       Y8, Y1, Y9
+	VADDPD       128(R11), Y9, Y10
+	VMOVUPD      Y10, 128(R11)
+	VFMADD213PD  192(R11), Y9, Y1
+	VMOVUPD      Y1, 192(R11)
+	MOVLQSX      8(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 16(R9), Y8
+	VSUBPD       64(R11), Y2, Y2
+	VMULPD       Y8, Y2, Y9
+	VADDPD       128(R11), Y9, Y10
+	VMOVUPD      Y10, 128(R11)
+	VFMADD213PD  192(R11), Y9, Y2
+	VMOVUPD      Y2, 192(R11)
+	MOVLQSX      12(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 24(R9), Y8
+	VSUBPD       64(R11), Y3, Y3
+	VMULPD       Y8, Y3, Y9
+	VADDPD       128(R11), Y9, Y10
+	VMOVUPD      Y10, 128(R11)
+	VFMADD213PD  192(R11), Y9, Y3
+	VMOVUPD      Y3, 192(R11)
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000020, R9
+	SUBQ         $0x04, R10
+	JG           rows4
+	JMP          end3
+
+nonzero2:
+	MOVQ CX, BX
+	MOVQ owners_base+64(FP), R8
+	MOVQ weights_base+88(FP), R9
+	MOVQ weights_len+96(FP), R10
+
+rows9:
+	CMPQ    DX, $0x04
+	JL      narrower11
+	MOVQ    BX, R11
+	VMOVUPD (R11), Y0
+	VMOVUPD (R11)(SI*1), Y1
+	VMOVUPD (R11)(SI*2), Y2
+	VMOVUPD (R11)(DI*1), Y3
+	JMP     end10
+
+narrower11:
+	CMPQ    DX, $0x03
+	JL      narrower12
+	MOVQ    BX, R11
+	VMOVUPD (R11), Y0
+	VMOVUPD (R11)(SI*1), Y1
+	VMOVUPD (R11)(SI*2), Y2
+	VXORPD  Y3, Y3, Y3
+	JMP     end10
+
+narrower12:
+	CMPQ    DX, $0x02
+	JL      narrower13
+	MOVQ    BX, R11
+	VMOVUPD (R11), Y0
+	VMOVUPD (R11)(SI*1), Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	JMP     end10
+
+narrower13:
+	MOVQ    BX, R11
+	VMOVUPD (R11), Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+
+end10:
+	VUNPCKLPD    Y1, Y0, Y4
+	VUNPCKHPD    Y1, Y0, Y5
+	VUNPCKLPD    Y3, Y2, Y6
+	VUNPCKHPD    Y3, Y2, Y7
+	VPERM2F128   $0x20, Y6, Y4, Y0
+	VPERM2F128   $0x31, Y6, Y4, Y2
+	VPERM2F128   $0x20, Y7, Y5, Y1
+	VPERM2F128   $0x31, Y7, Y5, Y3
+	MOVLQSX      (R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD (R9), Y8
+	VADDSD       (R11), X8, X10
+	VMOVSD       X10, (R11)
+	VSUBPD       64(R11), Y0, Y0
+	VMULPD       Y8, Y0, Y9
+	VADDPD       128(R11), Y9, Y10
+	VMOVUPD      Y10, 128(R11)
+	VFMADD213PD  192(R11), Y9, Y0
+	VMOVUPD      Y0, 192(R11)
+	MOVLQSX      4(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 8(R9), Y8
+	VADDSD       (R11), X8, X10
+	VMOVSD       X10, (R11)
+	VSUBPD       64(R11), Y1, Y1
+	VMULPD       Y8, Y1, Y9
+	VADDPD       128(R11), Y9, Y10
+	VMOVUPD      Y10, 128(R11)
+	VFMADD213PD  192(R11), Y9, Y1
+	VMOVUPD      Y1, 192(R11)
+	MOVLQSX      8(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 16(R9), Y8
+	VADDSD       (R11), X8, X10
+	VMOVSD       X10, (R11)
+	VSUBPD       64(R11), Y2, Y2
+	VMULPD       Y8, Y2, Y9
+	VADDPD       128(R11), Y9, Y10
+	VMOVUPD      Y10, 128(R11)
+	VFMADD213PD  192(R11), Y9, Y2
+	VMOVUPD      Y2, 192(R11)
+	MOVLQSX      12(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 24(R9), Y8
+	VADDSD       (R11), X8, X10
+	VMOVSD       X10, (R11)
+	VSUBPD       64(R11), Y3, Y3
+	VMULPD       Y8, Y3, Y9
+	VADDPD       128(R11), Y9, Y10
+	VMOVUPD      Y10, 128(R11)
+	VFMADD213PD  192(R11), Y9, Y3
+	VMOVUPD      Y3, 192(R11)
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000020, R9
+	SUBQ         $0x04, R10
+	JG           rows9
+
+end3:
+	XORQ BX, BX
+	LEAQ (CX)(SI*4), CX
+	ADDQ $0x00000020, AX
+	SUBQ $0x04, DX
+	JG   band1
 	VZEROUPPER
 	RET
 
@@ -6087,29 +6269,21 @@ strip1:
 
 line2:
 	VMOVUPD    (DI), Z8
-	VMAXPD     Z8, Z0, Z9
 	VCMPPD     $0x16, Z0, Z8, K1
-	VMOVAPD.Z  Z10, K1, Z8
-	VMAXPD     Z8, Z4, Z4
-	VMOVAPD    Z9, Z0
+	VMOVAPD    Z10, K1, Z4
+	VMAXPD     Z8, Z0, Z0
 	VMOVUPD    64(DI), Z8
-	VMAXPD     Z8, Z1, Z9
 	VCMPPD     $0x16, Z1, Z8, K1
-	VMOVAPD.Z  Z10, K1, Z8
-	VMAXPD     Z8, Z5, Z5
-	VMOVAPD    Z9, Z1
+	VMOVAPD    Z10, K1, Z5
+	VMAXPD     Z8, Z1, Z1
 	VMOVUPD    128(DI), Z8
-	VMAXPD     Z8, Z2, Z9
 	VCMPPD     $0x16, Z2, Z8, K1
-	VMOVAPD.Z  Z10, K1, Z8
-	VMAXPD     Z8, Z6, Z6
-	VMOVAPD    Z9, Z2
+	VMOVAPD    Z10, K1, Z6
+	VMAXPD     Z8, Z2, Z2
 	VMOVUPD    192(DI), Z8
-	VMAXPD     Z8, Z3, Z9
 	VCMPPD     $0x16, Z3, Z8, K1
-	VMOVAPD.Z  Z10, K1, Z8
-	VMAXPD     Z8, Z7, Z7
-	VMOVAPD    Z9, Z3
+	VMOVAPD    Z10, K1, Z7
+	VMAXPD     Z8, Z3, Z3
 	VADDPD     Z11, Z10, Z10
 	ADDQ       CX, DI
 	SUBQ       $0x01, R8
@@ -7391,48 +7565,503 @@ end2:
 	VZEROUPPER
 	RET
 
-// func tallyAVX512(records []float64, x []float64, stride int, d int, owners []int32, weights []float64)
-// Requires: AVX, AVX512F
-TEXT ·tallyAVX512(SB), NOSPLIT, $0-112
+// func tallyAVX512(records []float64, x []float64, stride int, d int, owners []int32, weights []float64, counted int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tallyAVX512(SB), NOSPLIT, $0-120
 	MOVQ records_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
-	MOVQ stride+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ owners_base+64(FP), BX
-	MOVQ weights_base+88(FP), SI
-	MOVQ d+56(FP), DI
-	SHLQ $0x03, DI
-	LEAQ (DI)(DI*2), R8
-	LEAQ 64(R8), R8
-	MOVQ weights_len+96(FP), R9
+	MOVQ d+56(FP), DX
+	MOVQ counted+112(FP), BX
+	MOVQ stride+48(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
 
-row1:
-	MOVQ         CX, R11
-	MOVLQSX      (BX), R10
-	IMULQ        R8, R10
-	ADDQ         AX, R10
-	VBROADCASTSD (SI), Z0
-	VADDSD       (R10), X0, X3
-	VMOVSD       X3, (R10)
-	MOVQ         d+56(FP), R12
+band1:
+	CMPQ BX, $0x00
+	JNE  nonzero2
+	MOVQ CX, BX
+	MOVQ owners_base+64(FP), R8
+	MOVQ weights_base+88(FP), R9
+	MOVQ weights_len+96(FP), R10
 
-columns2:
-	VMOVUPD     (R11), Z1
-	VSUBPD      64(R10), Z1, Z1
-	VMULPD      Z0, Z1, Z2
-	VADDPD      64(R10)(DI*1), Z2, Z3
-	VMOVUPD     Z3, 64(R10)(DI*1)
-	VFMADD213PD 64(R10)(DI*2), Z2, Z1
-	VMOVUPD     Z1, 64(R10)(DI*2)
-	ADDQ        $0x00000040, R11
-	ADDQ        $0x00000040, R10
-	SUBQ        $0x08, R12
-	JG          columns2
-	ADDQ        DX, CX
-	ADDQ        $0x00000004, BX
-	ADDQ        $0x00000008, SI
-	SUBQ        $0x01, R9
-	JG          row1
+rows4:
+	CMPQ    DX, $0x08
+	JL      narrower6
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD (R11)(SI*1), Z1
+	VMOVUPD (R11)(SI*2), Z2
+	VMOVUPD (R11)(DI*1), Z3
+	LEAQ    (R11)(SI*4), R11
+	VMOVUPD (R11), Z4
+	VMOVUPD (R11)(SI*1), Z5
+	VMOVUPD (R11)(SI*2), Z6
+	VMOVUPD (R11)(DI*1), Z7
+	JMP     end5
+
+narrower6:
+	CMPQ    DX, $0x07
+	JL      narrower7
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD (R11)(SI*1), Z1
+	VMOVUPD (R11)(SI*2), Z2
+	VMOVUPD (R11)(DI*1), Z3
+	LEAQ    (R11)(SI*4), R11
+	VMOVUPD (R11), Z4
+	VMOVUPD (R11)(SI*1), Z5
+	VMOVUPD (R11)(SI*2), Z6
+	VXORPD  Z7, Z7, Z7
+	JMP     end5
+
+narrower7:
+	CMPQ    DX, $0x06
+	JL      narrower8
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD (R11)(SI*1), Z1
+	VMOVUPD (R11)(SI*2), Z2
+	VMOVUPD (R11)(DI*1), Z3
+	LEAQ    (R11)(SI*4), R11
+	VMOVUPD (R11), Z4
+	VMOVUPD (R11)(SI*1), Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	JMP     end5
+
+narrower8:
+	CMPQ    DX, $0x05
+	JL      narrower9
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD (R11)(SI*1), Z1
+	VMOVUPD (R11)(SI*2), Z2
+	VMOVUPD (R11)(DI*1), Z3
+	LEAQ    (R11)(SI*4), R11
+	VMOVUPD (R11), Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	JMP     end5
+
+narrower9:
+	CMPQ    DX, $0x04
+	JL      narrower10
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD (R11)(SI*1), Z1
+	VMOVUPD (R11)(SI*2), Z2
+	VMOVUPD (R11)(DI*1), Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	JMP     end5
+
+narrower10:
+	CMPQ    DX, $0x03
+	JL      narrower11
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD (R11)(SI*1), Z1
+	VMOVUPD (R11)(SI*2), Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	JMP     end5
+
+narrower11:
+	CMPQ    DX, $0x02
+	JL      narrower12
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD (R11)(SI*1), Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	JMP     end5
+
+narrower12:
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+
+end5:
+	VUNPCKLPD    Z1, Z0, Z8
+	VUNPCKHPD    Z1, Z0, Z9
+	VUNPCKLPD    Z3, Z2, Z10
+	VUNPCKHPD    Z3, Z2, Z11
+	VUNPCKLPD    Z5, Z4, Z12
+	VUNPCKHPD    Z5, Z4, Z13
+	VUNPCKLPD    Z7, Z6, Z14
+	VUNPCKHPD    Z7, Z6, Z15
+	VSHUFF64X2   $0x88, Z10, Z8, Z0
+	VSHUFF64X2   $0xdd, Z10, Z8, Z2
+	VSHUFF64X2   $0x88, Z11, Z9, Z1
+	VSHUFF64X2   $0xdd, Z11, Z9, Z3
+	VSHUFF64X2   $0x88, Z14, Z12, Z4
+	VSHUFF64X2   $0xdd, Z14, Z12, Z6
+	VSHUFF64X2   $0x88, Z15, Z13, Z5
+	VSHUFF64X2   $0xdd, Z15, Z13, Z7
+	VSHUFF64X2   $0x88, Z4, Z0, Z8
+	VSHUFF64X2   $0xdd, Z4, Z0, Z12
+	VSHUFF64X2   $0x88, Z5, Z1, Z9
+	VSHUFF64X2   $0xdd, Z5, Z1, Z13
+	VSHUFF64X2   $0x88, Z6, Z2, Z10
+	VSHUFF64X2   $0xdd, Z6, Z2, Z14
+	VSHUFF64X2   $0x88, Z7, Z3, Z11
+	VSHUFF64X2   $0xdd, Z7, Z3, Z15
+	MOVLQSX      (R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD (R9), Z16
+	VSUBPD       64(R11), Z8, Z8
+	VMULPD       Z16, Z8, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z8
+	VMOVUPD      Z8, 192(R11)
+	MOVLQSX      4(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 8(R9), Z16
+	VSUBPD       64(R11), Z9, Z9
+	VMULPD       Z16, Z9, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z9
+	VMOVUPD      Z9, 192(R11)
+	MOVLQSX      8(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 16(R9), Z16
+	VSUBPD       64(R11), Z10, Z10
+	VMULPD       Z16, Z10, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z10
+	VMOVUPD      Z10, 192(R11)
+	MOVLQSX      12(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 24(R9), Z16
+	VSUBPD       64(R11), Z11, Z11
+	VMULPD       Z16, Z11, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z11
+	VMOVUPD      Z11, 192(R11)
+	MOVLQSX      16(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 32(R9), Z16
+	VSUBPD       64(R11), Z12, Z12
+	VMULPD       Z16, Z12, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z12
+	VMOVUPD      Z12, 192(R11)
+	MOVLQSX      20(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 40(R9), Z16
+	VSUBPD       64(R11), Z13, Z13
+	VMULPD       Z16, Z13, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z13
+	VMOVUPD      Z13, 192(R11)
+	MOVLQSX      24(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 48(R9), Z16
+	VSUBPD       64(R11), Z14, Z14
+	VMULPD       Z16, Z14, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z14
+	VMOVUPD      Z14, 192(R11)
+	MOVLQSX      28(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 56(R9), Z16
+	VSUBPD       64(R11), Z15, Z15
+	VMULPD       Z16, Z15, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z15
+	VMOVUPD      Z15, 192(R11)
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000040, BX
+	ADDQ         $0x00000040, R9
+	SUBQ         $0x08, R10
+	JG           rows4
+	JMP          end3
+
+nonzero2:
+	MOVQ CX, BX
+	MOVQ owners_base+64(FP), R8
+	MOVQ weights_base+88(FP), R9
+	MOVQ weights_len+96(FP), R10
+
+rows13:
+	CMPQ    DX, $0x08
+	JL      narrower15
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD (R11)(SI*1), Z1
+	VMOVUPD (R11)(SI*2), Z2
+	VMOVUPD (R11)(DI*1), Z3
+	LEAQ    (R11)(SI*4), R11
+	VMOVUPD (R11), Z4
+	VMOVUPD (R11)(SI*1), Z5
+	VMOVUPD (R11)(SI*2), Z6
+	VMOVUPD (R11)(DI*1), Z7
+	JMP     end14
+
+narrower15:
+	CMPQ    DX, $0x07
+	JL      narrower16
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD (R11)(SI*1), Z1
+	VMOVUPD (R11)(SI*2), Z2
+	VMOVUPD (R11)(DI*1), Z3
+	LEAQ    (R11)(SI*4), R11
+	VMOVUPD (R11), Z4
+	VMOVUPD (R11)(SI*1), Z5
+	VMOVUPD (R11)(SI*2), Z6
+	VXORPD  Z7, Z7, Z7
+	JMP     end14
+
+narrower16:
+	CMPQ    DX, $0x06
+	JL      narrower17
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD (R11)(SI*1), Z1
+	VMOVUPD (R11)(SI*2), Z2
+	VMOVUPD (R11)(DI*1), Z3
+	LEAQ    (R11)(SI*4), R11
+	VMOVUPD (R11), Z4
+	VMOVUPD (R11)(SI*1), Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	JMP     end14
+
+narrower17:
+	CMPQ    DX, $0x05
+	JL      narrower18
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD (R11)(SI*1), Z1
+	VMOVUPD (R11)(SI*2), Z2
+	VMOVUPD (R11)(DI*1), Z3
+	LEAQ    (R11)(SI*4), R11
+	VMOVUPD (R11), Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	JMP     end14
+
+narrower18:
+	CMPQ    DX, $0x04
+	JL      narrower19
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD (R11)(SI*1), Z1
+	VMOVUPD (R11)(SI*2), Z2
+	VMOVUPD (R11)(DI*1), Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	JMP     end14
+
+narrower19:
+	CMPQ    DX, $0x03
+	JL      narrower20
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD (R11)(SI*1), Z1
+	VMOVUPD (R11)(SI*2), Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	JMP     end14
+
+narrower20:
+	CMPQ    DX, $0x02
+	JL      narrower21
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD (R11)(SI*1), Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	JMP     end14
+
+narrower21:
+	MOVQ    BX, R11
+	VMOVUPD (R11), Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+
+end14:
+	VUNPCKLPD    Z1, Z0, Z8
+	VUNPCKHPD    Z1, Z0, Z9
+	VUNPCKLPD    Z3, Z2, Z10
+	VUNPCKHPD    Z3, Z2, Z11
+	VUNPCKLPD    Z5, Z4, Z12
+	VUNPCKHPD    Z5, Z4, Z13
+	VUNPCKLPD    Z7, Z6, Z14
+	VUNPCKHPD    Z7, Z6, Z15
+	VSHUFF64X2   $0x88, Z10, Z8, Z0
+	VSHUFF64X2   $0xdd, Z10, Z8, Z2
+	VSHUFF64X2   $0x88, Z11, Z9, Z1
+	VSHUFF64X2   $0xdd, Z11, Z9, Z3
+	VSHUFF64X2   $0x88, Z14, Z12, Z4
+	VSHUFF64X2   $0xdd, Z14, Z12, Z6
+	VSHUFF64X2   $0x88, Z15, Z13, Z5
+	VSHUFF64X2   $0xdd, Z15, Z13, Z7
+	VSHUFF64X2   $0x88, Z4, Z0, Z8
+	VSHUFF64X2   $0xdd, Z4, Z0, Z12
+	VSHUFF64X2   $0x88, Z5, Z1, Z9
+	VSHUFF64X2   $0xdd, Z5, Z1, Z13
+	VSHUFF64X2   $0x88, Z6, Z2, Z10
+	VSHUFF64X2   $0xdd, Z6, Z2, Z14
+	VSHUFF64X2   $0x88, Z7, Z3, Z11
+	VSHUFF64X2   $0xdd, Z7, Z3, Z15
+	MOVLQSX      (R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD (R9), Z16
+	VADDSD       (R11), X16, X18
+	VMOVSD       X18, (R11)
+	VSUBPD       64(R11), Z8, Z8
+	VMULPD       Z16, Z8, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z8
+	VMOVUPD      Z8, 192(R11)
+	MOVLQSX      4(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 8(R9), Z16
+	VADDSD       (R11), X16, X18
+	VMOVSD       X18, (R11)
+	VSUBPD       64(R11), Z9, Z9
+	VMULPD       Z16, Z9, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z9
+	VMOVUPD      Z9, 192(R11)
+	MOVLQSX      8(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 16(R9), Z16
+	VADDSD       (R11), X16, X18
+	VMOVSD       X18, (R11)
+	VSUBPD       64(R11), Z10, Z10
+	VMULPD       Z16, Z10, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z10
+	VMOVUPD      Z10, 192(R11)
+	MOVLQSX      12(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 24(R9), Z16
+	VADDSD       (R11), X16, X18
+	VMOVSD       X18, (R11)
+	VSUBPD       64(R11), Z11, Z11
+	VMULPD       Z16, Z11, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z11
+	VMOVUPD      Z11, 192(R11)
+	MOVLQSX      16(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 32(R9), Z16
+	VADDSD       (R11), X16, X18
+	VMOVSD       X18, (R11)
+	VSUBPD       64(R11), Z12, Z12
+	VMULPD       Z16, Z12, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z12
+	VMOVUPD      Z12, 192(R11)
+	MOVLQSX      20(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 40(R9), Z16
+	VADDSD       (R11), X16, X18
+	VMOVSD       X18, (R11)
+	VSUBPD       64(R11), Z13, Z13
+	VMULPD       Z16, Z13, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z13
+	VMOVUPD      Z13, 192(R11)
+	MOVLQSX      24(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 48(R9), Z16
+	VADDSD       (R11), X16, X18
+	VMOVSD       X18, (R11)
+	VSUBPD       64(R11), Z14, Z14
+	VMULPD       Z16, Z14, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z14
+	VMOVUPD      Z14, 192(R11)
+	MOVLQSX      28(R8), R11
+	SHLQ         $0x08, R11
+	ADDQ         AX, R11
+	VBROADCASTSD 56(R9), Z16
+	VADDSD       (R11), X16, X18
+	VMOVSD       X18, (R11)
+	VSUBPD       64(R11), Z15, Z15
+	VMULPD       Z16, Z15, Z17
+	VADDPD       128(R11), Z17, Z18
+	VMOVUPD      Z18, 128(R11)
+	VFMADD213PD  192(R11), Z17, Z15
+	VMOVUPD      Z15, 192(R11)
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000040, BX
+	ADDQ         $0x00000040, R9
+	SUBQ         $0x08, R10
+	JG           rows13
+
+end3:
+	XORQ BX, BX
+	LEAQ (CX)(SI*4), CX
+	LEAQ (CX)(SI*4), CX
+	ADDQ $0x00000040, AX
+	SUBQ $0x08, DX
+	JG   band1
 	VZEROUPPER
 	RET
 

@@ -51,7 +51,7 @@ func scatterNEON(first, second, x []float64, stride int, center, weights, work [
 func scatterDiagonalNEON(first, second, x []float64, stride int, center, weights []float64)
 
 //go:noescape
-func tallyNEON(records, x []float64, stride, d int, owners []int32, weights []float64)
+func tallyNEON(records, x []float64, stride, d int, owners []int32, weights []float64, counted int)
 
 //go:noescape
 func multiplyNEON(dst []float64, dstStride, count, n int, alpha float64, a []float64, down, across int, b []float64, bStride, depth int)

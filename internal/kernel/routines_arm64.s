@@ -3365,72 +3365,128 @@ end2:
 	BGT band1
 	RET
 
-// func tallyNEON(records, x []float64, stride, d int, owners []int32, weights []float64)
-TEXT ·tallyNEON(SB), NOSPLIT, $0-112
+// func tallyNEON(records, x []float64, stride, d int, owners []int32, weights []float64, counted int)
+TEXT ·tallyNEON(SB), NOSPLIT, $0-120
 	MOVD records_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	MOVD stride+48(FP), R2
 	LSL $3, R2
-	MOVD owners_base+64(FP), R3
-	MOVD weights_base+88(FP), R4
-	MOVD d+56(FP), R5
-	LSL $3, R5
-	MOVD R5, R6
-	ADD R5<<1, R6, R6
-	ADD $64, R6
-	MOVD weights_len+96(FP), R7
+	MOVD d+56(FP), R3
+	MOVD counted+112(FP), R4
 
-row1:
-	MOVD R1, R9
-	MOVW.P 4(R3), R8
-	MADD R6, R0, R8, R8
-	VLD1R.P 8(R4), [V16.D2]
-	FMOVD (R8), F17
-	FADDD F16, F17
-	FMOVD.P F17, 64(R8)
-	MOVD R8, R10
-	ADD R5, R10, R11
-	ADD R5, R11, R12
-	MOVD d+56(FP), R13
+band1:
+	CMP $2, R3
+	BLT narrower3
+	MOVD R1, R5
+	ADD R2, R5, R6
+	MOVD owners_base+64(FP), R7
+	MOVD weights_base+88(FP), R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD weights_len+96(FP), R9
 
-strip2:
-	FLDPQ 0(R9), (F0, F1)
-	FLDPQ 32(R9), (F2, F3)
-	FLDPQ 0(R10), (F4, F5)
-	FLDPQ 32(R10), (F6, F7)
-	FLDPQ 0(R11), (F8, F9)
-	FLDPQ 32(R11), (F10, F11)
-	FLDPQ 0(R12), (F12, F13)
-	FLDPQ 32(R12), (F14, F15)
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x6e70dc11 // fmul v17.2d, v0.2d, v16.2d
-	WORD $0x4e71d508 // fadd v8.2d, v8.2d, v17.2d
-	VFMLA V0.D2, V17.D2, V12.D2
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	WORD $0x6e70dc31 // fmul v17.2d, v1.2d, v16.2d
-	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
-	VFMLA V1.D2, V17.D2, V13.D2
-	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
-	WORD $0x6e70dc51 // fmul v17.2d, v2.2d, v16.2d
-	WORD $0x4e71d54a // fadd v10.2d, v10.2d, v17.2d
-	VFMLA V2.D2, V17.D2, V14.D2
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	WORD $0x6e70dc71 // fmul v17.2d, v3.2d, v16.2d
-	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
-	VFMLA V3.D2, V17.D2, V15.D2
-	FSTPQ (F8, F9), 0(R11)
-	FSTPQ (F10, F11), 32(R11)
-	FSTPQ (F12, F13), 0(R12)
-	FSTPQ (F14, F15), 32(R12)
-	ADD $64, R10
-	ADD $64, R11
-	ADD $64, R12
-	ADD $64, R9
-	SUBS $8, R13
-	BGT strip2
-	ADD R2<<0, R1, R1
-	SUBS $1, R7
-	BGT row1
+rows4:
+	FMOVQ.P 16(R5), F0
+	FMOVQ.P 16(R6), F1
+	VZIP1 V1.D2, V0.D2, V2.D2
+	VZIP2 V1.D2, V0.D2, V3.D2
+	MOVW.P 4(R7), R10
+	ADD R10<<8, R0, R10
+	VLD1R.P 8(R8), [V7.D2]
+	CBZ R4, uncounted5
+	FMOVD (R10), F8
+	FADDD F7, F8
+	FMOVD F8, (R10)
+
+uncounted5:
+	FMOVQ 64(R10), F4
+	FMOVQ 128(R10), F5
+	FMOVQ 192(R10), F6
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x6e67dc48 // fmul v8.2d, v2.2d, v7.2d
+	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFMLA V2.D2, V8.D2, V6.D2
+	FMOVQ F5, 128(R10)
+	FMOVQ F6, 192(R10)
+	MOVW.P 4(R7), R10
+	ADD R10<<8, R0, R10
+	VLD1R.P 8(R8), [V7.D2]
+	CBZ R4, uncounted6
+	FMOVD (R10), F8
+	FADDD F7, F8
+	FMOVD F8, (R10)
+
+uncounted6:
+	FMOVQ 64(R10), F4
+	FMOVQ 128(R10), F5
+	FMOVQ 192(R10), F6
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x6e67dc68 // fmul v8.2d, v3.2d, v7.2d
+	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFMLA V3.D2, V8.D2, V6.D2
+	FMOVQ F5, 128(R10)
+	FMOVQ F6, 192(R10)
+	SUBS $2, R9
+	BGT rows4
+	B end2
+
+narrower3:
+	MOVD R1, R5
+	MOVD owners_base+64(FP), R6
+	MOVD weights_base+88(FP), R7
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD weights_len+96(FP), R8
+
+rows7:
+	FMOVQ.P 16(R5), F0
+	VZIP1 V1.D2, V0.D2, V2.D2
+	VZIP2 V1.D2, V0.D2, V3.D2
+	MOVW.P 4(R6), R9
+	ADD R9<<8, R0, R9
+	VLD1R.P 8(R7), [V7.D2]
+	CBZ R4, uncounted8
+	FMOVD (R9), F8
+	FADDD F7, F8
+	FMOVD F8, (R9)
+
+uncounted8:
+	FMOVQ 64(R9), F4
+	FMOVQ 128(R9), F5
+	FMOVQ 192(R9), F6
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x6e67dc48 // fmul v8.2d, v2.2d, v7.2d
+	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFMLA V2.D2, V8.D2, V6.D2
+	FMOVQ F5, 128(R9)
+	FMOVQ F6, 192(R9)
+	MOVW.P 4(R6), R9
+	ADD R9<<8, R0, R9
+	VLD1R.P 8(R7), [V7.D2]
+	CBZ R4, uncounted9
+	FMOVD (R9), F8
+	FADDD F7, F8
+	FMOVD F8, (R9)
+
+uncounted9:
+	FMOVQ 64(R9), F4
+	FMOVQ 128(R9), F5
+	FMOVQ 192(R9), F6
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x6e67dc68 // fmul v8.2d, v3.2d, v7.2d
+	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFMLA V3.D2, V8.D2, V6.D2
+	FMOVQ F5, 128(R9)
+	FMOVQ F6, 192(R9)
+	SUBS $2, R8
+	BGT rows7
+
+end2:
+	MOVD ZR, R4
+	ADD R2<<1, R1, R1
+	ADD $16, R0
+	SUBS $2, R3
+	BGT band1
 	RET
 
 // func multiplyNEON(dst []float64, dstStride, count, n int, alpha float64, a []float64, down, across int, b []float64, bStride, depth int)

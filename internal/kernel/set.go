@@ -19,7 +19,7 @@ type Set struct {
 	log1p           func(x []float64, gain, scale, offset float64)
 	scatter         func(first, second, x []float64, stride int, center, weights, work []float64)
 	scatterDiagonal func(first, second, x []float64, stride int, center, weights []float64)
-	tally           func(records, x []float64, stride, d int, owners []int32, weights []float64)
+	tally           func(records, x []float64, stride, d int, owners []int32, weights []float64, counted int)
 	multiply        func(dst []float64, dstStride, count, n int, alpha float64, a []float64, down, across int, b []float64, bStride, depth int)
 	rotate          func(x, y []float64, c, s float64)
 	prefetch        func(x []float64)
@@ -160,27 +160,28 @@ func (s *Set) ScatterDiagonal(first, second []float64, x *Lines, center, weights
 	s.scatterDiagonal(first, second, x.Data, x.Stride, center, weights)
 }
 
-// Tallies are records for Tally, over D columns, where D is a multiple of Vector.
-type Tallies struct {
-	Data []float64
-	D    int
+// Tallies are records for Tally, one after another.
+type Tallies []float64
+
+// TallySize is the number of values in a record.
+const TallySize = 4 * Vector
+
+// Record returns the parts of record k. Each but the count has Vector entries.
+func (t Tallies) Record(k int) (count *float64, center, first, second []float64) {
+	record := t[k*TallySize:][:TallySize]
+	return &record[0], record[Vector : 2*Vector], record[2*Vector : 3*Vector], record[3*Vector:]
 }
 
-// TallySize returns the number of values in a record over d columns.
-func TallySize(d int) int { return Vector + 3*d }
-
-// Record returns the parts of record k.
-func (t Tallies) Record(k int) (count float64, center, first, second []float64) {
-	record := t.Data[k*TallySize(t.D):][:TallySize(t.D)]
-	return record[0], record[Vector:][:t.D], record[Vector+t.D:][:t.D], record[Vector+2*t.D:]
-}
-
-// Tally is ScatterDiagonal for rows that go to one record each. Here a line of x is a row,
-// not a column. Row i is added to the count and moments of record owners[i], which must
-// exist: that is not checked.
-func (s *Set) Tally(t Tallies, x Lines, owners []int32, weights []float64) {
-	need(x.fits(Vector) && x.Len == t.D && len(owners) == x.Count && len(weights) == x.Count)
-	s.tally(t.Data, x.Data, x.Stride, x.Len, owners, weights)
+// Tally is ScatterDiagonal for at most Vector columns, and for rows that go to one record each.
+// Row i is added to the moments of record owners[i], and if counted is set to its count. That
+// record must exist, which is not checked. Past the columns, its centre must be zero.
+func (s *Set) Tally(t Tallies, x *Lines, owners []int32, weights []float64, counted bool) {
+	need(x.fits(Vector) && x.Count <= Vector && len(owners) == x.Len && len(weights) == x.Len)
+	flag := 0
+	if counted {
+		flag = 1
+	}
+	s.tally(t, x.Data, x.Stride, x.Count, owners, weights, flag)
 }
 
 // Factors are a matrix whose entry [i][k] is Data[i*Down + k*Across].

@@ -247,13 +247,12 @@ func scatterDiagonalGo(first, second, x []float64, stride int, center, weights [
 	}
 }
 
-func tallyGo(records, x []float64, stride, d int, owners []int32, weights []float64) {
+func tallyGo(records, x []float64, stride, d int, owners []int32, weights []float64, counted int) {
 	for i, w := range weights {
-		k := int(owners[i])
-		records[k*TallySize(d)] += w
-		_, center, first, second := Tallies{Data: records, D: d}.Record(k)
-		for j, v := range x[i*stride:][:d] {
-			y := v - center[j]
+		count, center, first, second := Tallies(records).Record(int(owners[i]))
+		*count += float64(counted) * w
+		for j := range d {
+			y := x[j*stride+i] - center[j]
 			first[j] += w * y
 			second[j] += w * y * y
 		}

@@ -22,7 +22,7 @@ func (t *Data) partition(rowCycles float64) partition {
 	)
 	tiles := t.tileCount()
 	// Where there are enough tiles, take several, since a block's sums must be merged.
-	perBlock := max(1+int(blockCycles/(rowCycles*float64(t.height))), ceilDiv(tiles, most), min(4, tiles/16))
+	perBlock := max(1+int(blockCycles/(rowCycles*float64(t.height))), ceilDiv(tiles, most), min(4, tiles/16), min(8, tiles/24))
 	if rowCycles*float64(t.n) < fewest*blockCycles {
 		perBlock = max(tiles, 1)
 	}

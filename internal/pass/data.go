@@ -148,9 +148,14 @@ func (t *Data) WithLabels(labels []int) (*Data, error) {
 	if i := slices.IndexFunc(labels, func(k int) bool { return k < -1 }); i >= 0 {
 		return nil, fmt.Errorf("row %d has the label %d: want a component from 0, or -1 for none", i+1, labels[i])
 	}
+	return t.Labelled(slices.Clone(labels)), nil
+}
+
+// Labelled is WithLabels for labels that are known to be valid. It keeps them without a copy.
+func (t *Data) Labelled(labels []int) *Data {
 	labelled := *t
-	labelled.setLabels(slices.Clone(labels))
-	return &labelled, nil
+	labelled.setLabels(labels)
+	return &labelled
 }
 
 func (t *Data) setLabels(labels []int) {

@@ -27,7 +27,7 @@ type pattern struct {
 // takeGaps finds the NaNs of x, and replaces them with zeros.
 func takeGaps(set *kernel.Set, x kernel.Lines) *gaps {
 	// The columns that row i lacks are columns[starts[i]:starts[i+1]].
-	var starts [maxHeight + 2]int32
+	var starts [MaxTileRows + 2]int32
 	words := x.Len / kernel.Strip
 	marks := make([]uint32, x.Count*words)
 	for j := range x.Count {
@@ -66,8 +66,8 @@ func groupRows(starts, columns []int32, stride int) *gaps {
 	var (
 		keys      = string(encoded)
 		known     = map[string]int{}
-		patterns  = make([]pattern, 0, maxHeight)
-		patternOf [maxHeight]int
+		patterns  = make([]pattern, 0, MaxTileRows)
+		patternOf [MaxTileRows]int
 	)
 	incomplete := byLength(starts)
 	for _, i := range incomplete {
@@ -108,12 +108,12 @@ func byLength(starts []int32) []int32 {
 	rows := make([]int32, 0, len(starts))
 	for i := range int32(len(starts) - 1) {
 		if length := starts[i+1] - starts[i]; length > 0 {
-			rows = append(rows, length*maxHeight+i)
+			rows = append(rows, length*MaxTileRows+i)
 		}
 	}
 	slices.Sort(rows)
 	for i := range rows {
-		rows[i] %= maxHeight
+		rows[i] %= MaxTileRows
 	}
 	return rows
 }

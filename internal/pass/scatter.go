@@ -40,8 +40,8 @@ func (s *sweep) newRowSet(x kernel.Lines, copySpace *space, users int) rowSet {
 
 // A thinner is the scratch memory for scattering only the rows that matter.
 type thinner struct {
-	marks                                               [maxHeight / kernel.Strip]uint32
-	picked                                              [maxHeight]int32
+	marks                                               [MaxTileRows / kernel.Strip]uint32
+	picked                                              [MaxTileRows]int32
 	columnIndices                                       []int32
 	tileRowSpace, thinSpace, thinWeightSpace, workSpace space
 }

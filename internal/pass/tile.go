@@ -9,14 +9,15 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
-const maxHeight = 256
+// MaxTileRows is the most rows in a tile.
+const MaxTileRows = 256
 
 // tileHeight returns the rows in a tile, so that a wide one still fits the second cache.
 func tileHeight(d int) int {
 	if d > 256 {
-		return maxHeight / 2
+		return MaxTileRows / 2
 	}
-	return maxHeight
+	return MaxTileRows
 }
 
 func roundUp(n, step int) int { return ceilDiv(n, step) * step }
@@ -39,13 +40,13 @@ type tile struct {
 func (f *tile) anyComplete() bool { return f.gaps == nil || len(f.gaps.rows) < f.x.Len }
 
 var onesThenZeros = func() []float64 {
-	values := kernel.Aligned(maxHeight + kernel.Strip)
-	fill(values[:maxHeight], 1)
+	values := kernel.Aligned(MaxTileRows + kernel.Strip)
+	fill(values[:MaxTileRows], 1)
 	return values
 }()
 
 // unitWeights returns that many ones, padded with zeros.
-func unitWeights(n int) []float64 { return onesThenZeros[maxHeight-n:][:roundUp(n, kernel.Strip)] }
+func unitWeights(n int) []float64 { return onesThenZeros[MaxTileRows-n:][:roundUp(n, kernel.Strip)] }
 
 func fill(values []float64, v float64) {
 	for i := range values {
@@ -123,7 +124,7 @@ const chunkValues = 1 << 15
 type reader struct {
 	chunk
 	valueSpace, weightSpace, lineSpace, paddedWeights space
-	indices                                           [maxHeight]int32
+	indices                                           [MaxTileRows]int32
 }
 
 // read makes the rows in [first, end) the reader's chunk.

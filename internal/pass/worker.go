@@ -15,12 +15,11 @@ type worker struct {
 	thinner
 
 	tile    tile
-	scores  kernel.Lines     // for each component and noise; they become responsibilities
-	top     []float64        // each row's best score
-	best    [maxHeight]int32 // which score that is, if assignment is hard
-	rest    []float64        // if it is soft, each row's Σ exp(score - top) - 1
-	dense   []int            // components whose scatter takes every row of the tile
-	tallies []kernel.Tallies
+	scores  kernel.Lines       // for each component and noise; they become responsibilities
+	top     []float64          // each row's best score
+	best    [MaxTileRows]int32 // which score that is, if assignment is hard
+	rest    []float64          // if it is soft, each row's Σ exp(score - top) - 1
+	dense   []int              // components whose scatter takes every row of the tile
 	columns []Column
 	visited Tile
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/internal/pass"
@@ -101,8 +102,8 @@ func levels(some *sample.Rows, j int) (values, weights []float64) {
 			all, unit = append(all, x), unit && w == 1
 		}
 	}
-	slices.Sort(all)
-	values = all[:0]
+	all = sorted(all)
+	values, weights = all[:0], make([]float64, 0, len(all))
 	for _, x := range all {
 		if len(values) == 0 || x != values[len(values)-1] {
 			values, weights = append(values, x), append(weights, 0)
@@ -121,6 +122,37 @@ func levels(some *sample.Rows, j int) (values, weights []float64) {
 		weights[level] = max(w, 1e-16) // a tiny weight is lost in the sum above
 	}
 	return values, weights
+}
+
+// sorted returns the values in ascending order, and may overwrite them. It first deals them
+// into even bins, which leaves few comparisons to make unless outliers stretch the bins.
+func sorted(values []float64) []float64 {
+	if len(values) < 64 {
+		slices.Sort(values)
+		return values
+	}
+	low := floats.Min(values)
+	scale := min(float64(len(values)-1)/(floats.Max(values)-low), math.MaxFloat64)
+	bin := func(x float64) int { return min(int((x-low)*scale), len(values)-1) }
+	starts := make([]int32, len(values)+1)
+	for _, x := range values {
+		starts[bin(x)]++
+	}
+	for b := range values {
+		starts[b+1] += starts[b]
+	}
+	dealt := make([]float64, len(values))
+	for _, x := range values {
+		b := bin(x)
+		starts[b]--
+		dealt[starts[b]] = x
+	}
+	for b := range values {
+		if starts[b+1]-starts[b] > 1 {
+			slices.Sort(dealt[starts[b]:starts[b+1]])
+		}
+	}
+	return dealt
 }
 
 // localWidths returns, in ascending order, the reciprocal of the density of the sorted

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/special"
 )
@@ -67,7 +69,7 @@ func (r *Rows) Thin(n int, seed uint64) *Rows {
 
 // Filled returns the rows with each missing value replaced by the fill for its column.
 func (r *Rows) Filled(fill []float64) *Rows {
-	if !slices.ContainsFunc(r.X, math.IsNaN) {
+	if !math.IsNaN(floats.Sum(r.X)) { // values are too small to overflow a sum
 		return r
 	}
 	filled := *r
@@ -85,6 +87,10 @@ func (r *Rows) Filled(fill []float64) *Rows {
 func Stratified(total, n int, seed uint64) []int {
 	indices := make([]int, min(n, total))
 	for i := range indices {
+		if total <= n {
+			indices[i] = i
+			continue
+		}
 		low, high := i*total/len(indices), (i+1)*total/len(indices)
 		indices[i] = low + int(special.Uniform(seed, i)*float64(high-low))
 	}
@@ -99,6 +105,9 @@ func Gather(ctx context.Context, data *pass.Data, indices []int) (*Rows, error) 
 	}
 	_, d := data.Dims()
 	rows := &Rows{D: d, X: x, Weights: weights, Labels: labels}
+	if !slices.Contains(weights, 0) {
+		return rows, nil
+	}
 	return rows.Where(func(i int) bool { return weights[i] > 0 }), nil
 }
 

@@ -101,9 +101,11 @@ func constant(value float64, dst vector) vector {
 	return dst
 }
 
+// notAtMost is the comparison that holds for what is above, or NaN.
+const notAtMost = 0x16
+
 // keepIfAbove sets dst = value where a is above b or NaN, and 0 elsewhere. It may overwrite a.
 func (m *machine) keepIfAbove(a, b, value, dst vector) {
-	const notAtMost = 0x16
 	if m.wide() {
 		VCMPPD(U8(notAtMost), b, a, reg.K1)
 		VMOVAPD_Z(value, reg.K1, dst)

@@ -4,8 +4,6 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-
-	"github.com/gmm/gmm/internal/kernel/gen/spec"
 )
 
 // The scatter routines work with y = center - x, which can take x from memory. The sign
@@ -54,39 +52,6 @@ func (m *machine) scatterDiagonal() {
 			})
 			lines.skip(band, 4)
 			advance(32, first, second, center)
-		})
-	})
-}
-
-func (m *machine) tally() {
-	m.routine("tally", func() {
-		records, row, stride, owners, weights := pointer("records"), pointer("x"), inBytes(integer("stride")), pointer("owners"), pointer("weights")
-		const header = spec.TallyHeader
-		parts, size := newPitch(inBytes(integer("d"))), GP64()
-		LEAQ(Mem{Base: parts.three, Disp: header}, size)
-		weight, y, u, sum := m.vector(), m.vector(), m.vector(), m.vector()
-		m.repeat("row", length("weights"), 1, func() {
-			record, x := GP64(), clone(row)
-			MOVLQSX(Mem{Base: owners}, record)
-			IMULQ(size, record)
-			ADDQ(records, record)
-			VBROADCASTSD(Mem{Base: weights}, weight)
-			VADDSD(Mem{Base: record}, weight.AsX(), sum.AsX())
-			VMOVSD(sum.AsX(), Mem{Base: record})
-			center, first, second := parts.line(record, 0).Offset(header), parts.line(record, 1).Offset(header), parts.line(record, 2).Offset(header)
-			m.repeat("columns", integer("d"), m.lanes, func() {
-				VMOVUPD(Mem{Base: x}, y)
-				VSUBPD(center, y, y)
-				VMULPD(weight, y, u)
-				VADDPD(first, u, sum)
-				VMOVUPD(sum, first)
-				VFMADD213PD(second, u, y)
-				VMOVUPD(y, second)
-				advance(m.bytes(1), x, record)
-			})
-			ADDQ(stride, row)
-			advance(4, owners)
-			advance(8, weights)
 		})
 	})
 }

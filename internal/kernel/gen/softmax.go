@@ -50,6 +50,12 @@ func (m *machine) pickBest() {
 			m.eachLine(strip, stride, func(x reg.Register) {
 				for v := range top {
 					VMOVUPD(m.at(x, v), value)
+					if m.wide() {
+						VCMPPD(U8(notAtMost), top[v], value, reg.K1)
+						VMOVAPD(k, reg.K1, best[v])
+						VMAXPD(value, top[v], top[v])
+						continue
+					}
 					VMAXPD(value, top[v], higher)
 					m.keepIfAbove(value, top[v], k, value)
 					VMAXPD(value, best[v], best[v])

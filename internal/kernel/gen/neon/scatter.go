@@ -58,40 +58,49 @@ func scatterDiagonal() {
 	})
 }
 
+// tally takes two rows of two columns, or of an odd last one, and adds each row to its record.
 func tally() {
 	routine("tally", func() {
-		records, row, stride, owners, weights := pointer("records"), pointer("x"), inBytes(integer("stride")), pointer("owners"), pointer("weights")
-		part := inBytes(integer("d"))
-		size := clone(part)
-		skip(size, part, 2)
-		advance(spec.TallyHeader, size)
-		y, c, sums, squares := newVectors(strip), newVectors(strip), newVectors(strip), newVectors(strip)
+		records, band, stride, left, counted := pointer("records"), pointer("x"), inBytes(integer("stride")), integer("d"), integer("counted")
+		columns, y, parts := newVectors(lanes), newVectors(lanes), newVectors(3)
 		weight, u := newVector(), newVector()
-		repeat("row", length("weights"), 1, func() {
-			record, x := newRegister(), clone(row)
-			emit("MOVW.P 4(%v), %v", owners, record)
-			emit("MADD %v, %v, %v, %[3]v", size, records, record)
-			nextBroadcast(weight, weights)
-			emit("FMOVD (%v), F%d", record, u)
-			emit("FADDD F%d, F%d", weight, u)
-			emit("FMOVD.P F%d, %d(%v)", u, spec.TallyHeader, record)
-			parts := linePointers(record, part, 3)
-			center, first, second := parts[0], parts[1], parts[2]
-			eachStrip(integer("d"), append(parts, x), func() {
-				load(y, x)
-				load(c, center)
-				load(sums, first)
-				load(squares, second)
-				for v := range y {
-					fsub(y[v], y[v], c[v])
-					fmul(u, y[v], weight)
-					fadd(sums[v], sums[v], u)
-					fmla(squares[v], u, y[v])
-				}
-				store(first, sums)
-				store(second, squares)
+		repeat("band", left, lanes, func() {
+			byWidth(left, lanes, func(width int) {
+				x, owners, weights := linePointers(band, stride, width), pointer("owners"), pointer("weights")
+				zero(columns...)
+				repeat("rows", length("weights"), lanes, func() {
+					for j, line := range x {
+						next(columns[j], line)
+					}
+					firstLanes(y[0], columns[0], columns[1])
+					secondLanes(y[1], columns[0], columns[1])
+					record := newRegister()
+					for _, row := range y {
+						emit("MOVW.P 4(%v), %v", owners, record)
+						emit("ADD %v<<%d, %v, %[1]v", record, spec.TallyShift, records)
+						nextBroadcast(weight, weights)
+						uncounted := newLabel("uncounted")
+						emit("CBZ %v, %s", counted, uncounted)
+						emit("FMOVD (%v), F%d", record, u)
+						emit("FADDD F%d, F%d", weight, u)
+						emit("FMOVD F%d, (%v)", u, record)
+						place(uncounted)
+						for i, part := range parts {
+							emit("FMOVQ %d(%v), F%d", (i+1)*spec.TallyPart, record, part)
+						}
+						center, first, second := parts[0], parts[1], parts[2]
+						fsub(row, row, center)
+						fmul(u, row, weight)
+						fadd(first, first, u)
+						fmla(second, u, row)
+						emit("FMOVQ F%d, %d(%v)", first, 2*spec.TallyPart, record)
+						emit("FMOVQ F%d, %d(%v)", second, 3*spec.TallyPart, record)
+					}
+				})
 			})
-			skip(row, stride, 1)
+			emit("MOVD ZR, %v", counted)
+			skip(band, stride, lanes)
+			advance(8*lanes, records)
 		})
 	})
 }

@@ -4,8 +4,8 @@ package spec
 // Cutoff is kernel.Cutoff.
 const Cutoff = -600
 
-// TallyHeader is the bytes before the centre in a record of tally. The count takes the first.
-const TallyHeader = 64
+// A record of tally has four parts of TallyPart bytes, and so 1<<TallyShift in all.
+const TallyPart, TallyShift = 64, 8
 
 const sums = "func(dst, x []float64, stride, n, d int, terms []float64, termStride, count int)"
 
@@ -27,7 +27,7 @@ var Signatures = map[string]string{
 	"log1p":           "func(x []float64, gain, scale, offset float64)",
 	"scatter":         "func(first, second, x []float64, stride int, center, weights, work []float64)",
 	"scatterDiagonal": "func(first, second, x []float64, stride int, center, weights []float64)",
-	"tally":           "func(records, x []float64, stride, d int, owners []int32, weights []float64)",
+	"tally":           "func(records, x []float64, stride, d int, owners []int32, weights []float64, counted int)",
 	"multiply":        "func(dst []float64, dstStride, count, n int, alpha float64, a []float64, down, across int, b []float64, bStride, depth int)",
 	"rotate":          "func(x, y []float64, c, s float64)",
 	"spin":            "func(steps int) float64",
