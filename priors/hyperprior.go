@@ -83,7 +83,9 @@ func (h Hyperprior) Improve(p NormalWishart, posteriors []Tied) NormalWishart {
 // It returns nil if rounding error leaves no positive definite scale.
 func (h Hyperprior) improveWishart(w *Wishart, posteriors []Tied) *Wishart {
 	d, count := w.d, float64(len(posteriors))
-	precision, logDet := make([]float64, len(w.scale)), 0.0 // the means of E[Λ] and E[log |Λ|]
+	improved := new(Wishart)
+	improved.reshape(w.form, d)
+	precision, logDet := improved.mean, 0.0 // the means of E[Λ] and E[log |Λ|]
 	for _, tied := range posteriors {
 		floats.AddScaled(precision, 1/count, tied[0].Precision.mean)
 		logDet += tied[0].Precision.expectedLogDet / count
@@ -91,17 +93,19 @@ func (h Hyperprior) improveWishart(w *Wishart, posteriors []Tied) *Wishart {
 
 	// With -log Ψⱼⱼ replaced by its tangent, the best Ψ is proportional to the inverse of
 	// mean E[Λ] + (2η/count) diag(1/Ψⱼⱼ).
-	inverse := w.form.Project(precision, d)
+	inverse, root := improved.scale, improved.root
+	w.form.projectTo(inverse, precision, d)
 	if w.form == Full {
 		for j := range d {
 			inverse[j*d+j] += 2 * h.Decorrelation / count / w.scale[j*d+j]
 		}
 	}
-	root, logDetInverse, ok := linalg.Whiten(inverse, d)
+	logDetInverse, ok := linalg.WhitenTo(root, inverse, d)
 	if !ok {
 		return nil
 	}
-	scale := linalg.Gram(root, d)
+	scale := improved.scale
+	linalg.GramTo(scale, root, d)
 
 	// The best multiple of that Ψ makes tr(Ψ mean E[Λ]) = νd.
 	perDof := float64(d) / floats.Dot(scale, precision)
@@ -115,8 +119,7 @@ func (h Hyperprior) improveWishart(w *Wishart, posteriors []Tied) *Wishart {
 		}, 0, 20))
 	}
 	floats.Scale(dof*perDof, scale)
-	improved, err := newWishart(w.form, d, dof, scale)
-	if err != nil {
+	if !improved.derive(dof) {
 		return nil
 	}
 	return improved
@@ -124,10 +127,10 @@ func (h Hyperprior) improveWishart(w *Wishart, posteriors []Tied) *Wishart {
 
 // allows reports whether w keeps to MinVariance and is far enough from singular to compute with.
 func (h Hyperprior) allows(w *Wishart) bool {
-	variances := linalg.Diagonal(w.scale, w.d)
-	for j, root := range linalg.Diagonal(w.root, w.d) {
-		residual := 1 / (root * root)
-		if residual < 1e-12*variances[j]/w.dof || h.MinVariance != nil && residual < h.MinVariance[j] {
+	stride := linalg.DiagonalStride(w.scale, w.d)
+	for j := range w.d {
+		residual := 1 / (w.root[j*stride] * w.root[j*stride])
+		if residual < 1e-12*w.scale[j*stride]/w.dof || h.MinVariance != nil && residual < h.MinVariance[j] {
 			return false
 		}
 	}

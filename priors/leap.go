@@ -1,6 +1,10 @@
 package priors
 
-import "math"
+import (
+	"math"
+
+	"github.com/gmm/gmm/internal/linalg"
+)
 
 // shortestLeap is the least length, in plain steps, for which a leap repays its trial.
 const shortestLeap = 3
@@ -14,49 +18,57 @@ func (h Hyperprior) Leap(path [3]NormalWishart, limit float64) (NormalWishart, b
 	if !h.Scale {
 		return last, false // β₀ alone converges fast
 	}
-	w := last.Precision
-	least := w.form.MinDof(w.d)
-	var points [3][]float64
-	units := w.scaleUnits()
-	for i, p := range path {
-		points[i] = append(make([]float64, 0, 2+len(units)), math.Log(p.MeanPrecision), math.Log(p.Precision.dof-least))
-		for j, unit := range units {
-			points[i] = append(points[i], p.Precision.scale[j]/unit)
-		}
+	w, d := last.Precision, last.Precision.d
+	least := w.form.MinDof(d)
+	follow := func(f func(NormalWishart) float64) coordinate { return coordinate{f(path[0]), f(path[1]), f(last)} }
+	logMeanPrecision := follow(func(p NormalWishart) float64 { return math.Log(p.MeanPrecision) })
+	logDof := follow(func(p NormalWishart) float64 { return math.Log(p.Precision.dof - least) })
+	entry := func(i int) coordinate {
+		return coordinate{path[0].Precision.scale[i], path[1].Precision.scale[i], w.scale[i]}
 	}
+
 	var first, second float64
-	for j := range points[0] {
-		r, v := points[1][j]-points[0][j], points[2][j]-2*points[1][j]+points[0][j]
+	measure := func(c coordinate, perUnit float64) {
+		r, v := perUnit*(c.second-c.first), perUnit*(c.last-2*c.second+c.first)
 		first, second = first+r*r, second+v*v
 	}
+	measure(logMeanPrecision, 1)
+	measure(logDof, 1)
+	roots := linalg.Diagonal(w.scale, d) // entry i, j of the scale has the unit √(ΨᵢᵢΨⱼⱼ)
+	for j, v := range roots {
+		roots[j] = 1 / math.Sqrt(v)
+	}
+	for i, root := range roots {
+		if w.form != Full {
+			measure(entry(i), root*root)
+			continue
+		}
+		for j, other := range roots {
+			measure(entry(i*d+j), root*other)
+		}
+	}
+
+	ahead := new(Wishart)
 	for a := min(math.Sqrt(first/second), limit); a >= shortestLeap; a /= 3 {
-		// How far coordinate j goes beyond the last prior: exactly 0 if it is not learned.
-		beyond := func(j int) float64 {
-			return (1-a)*(1-a)*(points[0][j]-points[2][j]) + 2*a*(1-a)*(points[1][j]-points[2][j])
+		if !(math.Abs(logMeanPrecision.beyond(a)) < 5 && math.Abs(logDof.beyond(a)) < 5) {
+			continue
 		}
-		scale := make([]float64, len(units))
-		for j, unit := range units {
-			scale[j] = w.scale[j] + unit*beyond(2+j)
+		ahead.reshape(w.form, d)
+		for i, v := range w.scale {
+			ahead.scale[i] = v + entry(i).beyond(a)
 		}
-		ahead, err := newWishart(w.form, w.d, w.dof+(w.dof-least)*math.Expm1(beyond(1)), scale)
-		if err == nil && h.allows(ahead) && math.Abs(beyond(0)) < 5 && math.Abs(beyond(1)) < 5 {
-			last.MeanPrecision, last.Precision = last.MeanPrecision*math.Exp(beyond(0)), ahead
+		if ahead.derive(w.dof+(w.dof-least)*math.Expm1(logDof.beyond(a))) && h.allows(ahead) {
+			last.MeanPrecision, last.Precision = last.MeanPrecision*math.Exp(logMeanPrecision.beyond(a)), ahead
 			return last, true
 		}
 	}
 	return last, false
 }
 
-// scaleUnits returns √(ΨᵢᵢΨⱼⱼ) for each stored entry of the scale.
-func (w *Wishart) scaleUnits() []float64 {
-	if len(w.scale) == w.d {
-		return w.scale
-	}
-	units := make([]float64, len(w.scale))
-	for i := range w.d {
-		for j := range w.d {
-			units[i*w.d+j] = math.Sqrt(w.scale[i*w.d+i]) * math.Sqrt(w.scale[j*w.d+j])
-		}
-	}
-	return units
+// A coordinate is one number of three priors in turn.
+type coordinate struct{ first, second, last float64 }
+
+// beyond returns how far a leap of length a goes past the last: exactly 0 if it is not learned.
+func (c coordinate) beyond(a float64) float64 {
+	return (1-a)*(1-a)*(c.first-c.last) + 2*a*(1-a)*(c.second-c.last)
 }

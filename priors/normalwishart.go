@@ -94,7 +94,7 @@ func (p NormalWishart) UpdateTo(dst Tied, groups []rows.Moments) error {
 		count += m.Count
 	}
 	if precision.form == Spherical {
-		copy(precision.scale, Spherical.Project(precision.scale, d))
+		Spherical.projectTo(precision.scale, precision.scale, d)
 	}
 	return precision.addPrior(p.Precision, count)
 }

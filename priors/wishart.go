@@ -37,14 +37,35 @@ func (f Form) MinDof(d int) float64 {
 // Project returns the matrix of this form that has the same tr(Λm) for every Λ of the
 // form: m itself, its diagonal, or the mean of its diagonal.
 func (f Form) Project(m []float64, d int) []float64 {
-	if f == Full {
-		return linalg.Dense(m, d)
+	projected := make([]float64, f.size(d))
+	f.projectTo(projected, m, d)
+	return projected
+}
+
+// projectTo is Project into dst, which may be m.
+func (f Form) projectTo(dst, m []float64, d int) {
+	switch {
+	case len(m) == len(dst):
+		copy(dst, m)
+	case f == Full:
+		copy(dst, linalg.Dense(m, d))
+	default:
+		copy(dst, linalg.Diagonal(m, d))
 	}
-	diagonal := linalg.Diagonal(m, d)
 	if f == Spherical {
-		return slices.Repeat([]float64{floats.Sum(diagonal) / float64(d)}, d)
+		mean := floats.Sum(dst) / float64(d)
+		for j := range dst {
+			dst[j] = mean
+		}
 	}
-	return diagonal
+}
+
+// size returns the number of entries that a matrix of this form is stored in.
+func (f Form) size(d int) int {
+	if f == Full {
+		return d * d
+	}
+	return d
 }
 
 // logPartition returns g(ν), the part of the log normaliser that is free of the scale,
@@ -121,9 +142,10 @@ func NewWishart(form Form, d int, dof float64, scale []float64) (*Wishart, error
 	} else {
 		scale = linalg.Diagonal(scale, d) // not Project, whose mean would round equal entries
 	}
-	w, err := newWishart(form, d, dof, scale)
-	if err != nil {
-		return nil, fmt.Errorf("improper prior: %w", err)
+	w := new(Wishart)
+	w.reshape(form, d)
+	if copy(w.scale, scale); !w.derive(dof) {
+		return nil, errors.New("improper prior: scale is not positive definite")
 	}
 	return w, nil
 }
@@ -151,23 +173,9 @@ func checkForm(form Form, m []float64, d int) error {
 	return nil
 }
 
-// newWishart copies a scale that already has the form.
-func newWishart(form Form, d int, dof float64, scale []float64) (*Wishart, error) {
-	w := new(Wishart)
-	w.reshape(form, d)
-	copy(w.scale, scale)
-	if !w.derive(dof) {
-		return nil, errors.New("scale is not positive definite")
-	}
-	return w, nil
-}
-
 // reshape gives w room for its matrices, in its own memory if that is enough.
 func (w *Wishart) reshape(form Form, d int) {
-	size := d
-	if form == Full {
-		size *= d
-	}
+	size := form.size(d)
 	w.form, w.d, w.values = form, d, linalg.Resize(w.values, 3*size)
 	w.scale, w.root, w.mean = w.values[:size:size], w.values[size:2*size:2*size], w.values[2*size:3*size:3*size]
 }
@@ -216,7 +224,7 @@ func (w *Wishart) LogNormalizer() float64 { return w.logNormalizer }
 func (w *Wishart) Update(count float64, scatter []float64) (*Wishart, error) {
 	posterior := new(Wishart)
 	posterior.reshape(w.form, w.d)
-	copy(posterior.scale, w.form.Project(scatter, w.d))
+	w.form.projectTo(posterior.scale, scatter, w.d)
 	if err := posterior.addPrior(w, count); err != nil {
 		return nil, err
 	}

@@ -49,9 +49,11 @@ type linkage func(x []float64, d int, weights []float64) *ward.Dendrogram
 
 // cluster applies a linkage to the rows in this space.
 func (s space) cluster(link linkage, some *sample.Rows) *ward.Dendrogram {
-	points, x := s.points(some), make([]float64, 0, len(some.X))
-	for i := range some.Len() {
-		x = append(x, points.Row(i)...)
+	points, x := s.points(some), make([]float64, len(some.X))
+	for j := range some.D {
+		for i, v := range points.Column(j) {
+			x[i*some.D+j] = v
+		}
 	}
 	return link(x, some.D, some.Weights)
 }

@@ -3,6 +3,8 @@ package linalg
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gmm/gmm/internal/kernel"
 )
 
@@ -14,11 +16,7 @@ const (
 
 // factorizeBlocked is factorize. It finds Lᵀ row by row in the upper triangle of l.
 func factorizeBlocked(l, cov []float64, d int) bool {
-	for i := range d {
-		for j, v := range cov[i*d : i*d+i+1] {
-			l[j*d+i] = v
-		}
-	}
+	Transpose(l, cov, d)
 	for j := range d {
 		// The first row of a band takes the rows above it out of the whole band.
 		above, rows := j-j%band, 1
@@ -32,15 +30,9 @@ func factorizeBlocked(l, cov []float64, d int) bool {
 		}
 		inverse := 1 / math.Sqrt(row[j])
 		row[j] = inverse
-		for i := j + 1; i < len(row); i++ {
-			row[i] *= inverse
-		}
+		floats.Scale(inverse, row[j+1:])
 	}
-	for j := range d {
-		for i := j + 1; i < d; i++ {
-			l[i*d+j], l[j*d+i] = l[j*d+i], 0
-		}
-	}
+	lower(l, d)
 	return true
 }
 
@@ -53,10 +45,8 @@ func invertLowerBlocked(l []float64, d int) {
 		rows := min(band, d-top)
 		for r := range rows {
 			i := top + r
-			row, scale := l[i*d:i*d+i], -l[i*d+i]
-			for k, v := range row {
-				factors[r*d+k], row[k] = scale*v, 0
-			}
+			floats.ScaleTo(factors[r*d:][:i], -l[i*d+i], l[i*d:][:i])
+			clear(l[i*d:][:i])
 		}
 		// The rows above a strip's first column have only zeros in it.
 		for j := 0; j < top; j += kernel.Strip {

@@ -66,15 +66,6 @@ func Flatten(s mat.Symmetric, diagonal bool) []float64 {
 	return m
 }
 
-// Mirror copies the lower triangle of the d × d matrix m over its upper one.
-func Mirror(m []float64, d int) {
-	for i := 1; i < d; i++ {
-		for j, v := range m[i*d : i*d+i] {
-			m[j*d+i] = v
-		}
-	}
-}
-
 // PickRows returns a copy of the given rows of x.
 func PickRows(x mat.Matrix, indices []int) *mat.Dense {
 	_, d := x.Dims()

@@ -15,15 +15,6 @@ func CrossProduct(dst, a []float64, d int) {
 	Mirror(dst, d)
 }
 
-// Transpose sets dst = mᵀ.
-func Transpose(dst, m []float64, d int) {
-	for i := range d {
-		for j, v := range m[i*d : (i+1)*d] {
-			dst[j*d+i] = v
-		}
-	}
-}
-
 // A block is part of a matrix, from its first entry on.
 type block struct {
 	data          []float64

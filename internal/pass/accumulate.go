@@ -10,18 +10,18 @@ import (
 
 // sumBlock adds the rows of a block to sums.
 func (w *worker) sumBlock(s *sweep, block int, sums []float64) error {
-	tally := tallier{sweep: s}
+	var tally tallies
 	if s.Hard && s.diagonal && s.scores() > 1 {
-		tally.records = w.openTallies(s)
-		defer tally.close(sums)
+		tally = w.openTallies(s)
+		defer tally.close(s, sums)
 	}
 	from, to := s.cut.tilesOf(block)
 	for i := from; i < to; i++ {
 		if err := w.scoreTile(s.plan, i, to); err != nil {
 			return err
 		}
-		if tally.records != nil && w.tile.gaps == nil {
-			tally.add(w)
+		if tally != nil && w.tile.gaps == nil {
+			tally.add(s, w)
 		} else {
 			w.scatterTile(s, sums, min((to-from)*s.data.height, s.data.n), s.data.lookAhead(i+1, to))
 		}

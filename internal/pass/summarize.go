@@ -146,15 +146,17 @@ func moveToMean(m *rows.Moments, center []float64) (cancelled bool) {
 			row := scatter[a*d:][:a]
 			for b, y := range shift[:a] {
 				row[b] -= sum * y
-				scatter[b*d+a] = row[b]
 			}
 		}
 	}
 	for a, c := range center {
 		shift[a] += c
 	}
-	if flat && stride > 1 {
-		clearFlatColumns(scatter, d)
+	if stride > 1 {
+		linalg.Mirror(scatter, d)
+		if flat {
+			clearFlatColumns(scatter, d)
+		}
 	}
 	return cancelled
 }

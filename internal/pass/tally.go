@@ -2,25 +2,22 @@ package pass
 
 import "github.com/gmm/gmm/internal/kernel"
 
-// A tallier adds up a block whose rows each go to one score. Going row by row then takes no
-// longer for many components than for few. It has a record for each score in each band of
+// Tallies add up a block whose rows each go to one score. Going row by row then takes no longer
+// for many components than for few. There is a record for each score in each band of
 // kernel.Vector columns.
-type tallier struct {
-	*sweep
-	records []float64
-}
+type tallies []float64
 
 // band returns the records of the band that begins at a column, and the column after it.
-func (t tallier) band(from int) (_ kernel.Tallies, to int) {
-	size := t.scores() * kernel.TallySize
-	return t.records[from/kernel.Vector*size:][:size], min(from+kernel.Vector, t.d)
+func (t tallies) band(s *sweep, from int) (_ kernel.Tallies, to int) {
+	size := s.scores() * kernel.TallySize
+	return kernel.Tallies(t[from/kernel.Vector*size:][:size]), min(from+kernel.Vector, s.d)
 }
 
-func (w *worker) openTallies(s *sweep) []float64 {
-	t := tallier{s, w.tallySpace.take(ceilDiv(s.d, kernel.Vector) * s.scores() * kernel.TallySize)}
-	clear(t.records)
+func (w *worker) openTallies(s *sweep) tallies {
+	t := tallies(w.tallySpace.take(ceilDiv(s.d, kernel.Vector) * s.scores() * kernel.TallySize))
+	clear(t)
 	for from := 0; from < s.d; from += kernel.Vector {
-		band, to := t.band(from)
+		band, to := t.band(s, from)
 		for k := range s.Components {
 			if center := s.center(k); center != nil {
 				_, dst, _, _ := band.Record(k)
@@ -28,30 +25,30 @@ func (w *worker) openTallies(s *sweep) []float64 {
 			}
 		}
 	}
-	return t.records
+	return t
 }
 
 // add adds the worker's tile.
-func (t tallier) add(w *worker) {
+func (t tallies) add(s *sweep, w *worker) {
 	f := &w.tile
-	w.pickBest(t.plan, f.weights)
-	for from := 0; from < t.d; from += kernel.Vector {
-		band, to := t.band(from)
+	w.pickBest(s.plan, f.weights)
+	for from := 0; from < s.d; from += kernel.Vector {
+		band, to := t.band(s, from)
 		x := f.x.Slice(from, to)
-		t.set.Tally(band, &x, w.best[:x.Len], f.weights, from == 0)
+		s.set.Tally(band, &x, w.best[:x.Len], f.weights, from == 0)
 	}
 }
 
 // close adds the records to the sums.
-func (t tallier) close(sums []float64) {
-	for from := 0; from < t.d; from += kernel.Vector {
-		band, to := t.band(from)
-		for k := range t.scores() {
+func (t tallies) close(s *sweep, sums []float64) {
+	for from := 0; from < s.d; from += kernel.Vector {
+		band, to := t.band(s, from)
+		for k := range s.scores() {
 			count, _, first, second := band.Record(k)
-			if sums[countsAt+k] += *count; k == len(t.Components) {
+			if sums[countsAt+k] += *count; k == len(s.Components) {
 				break // noise has no moments
 			}
-			toFirst, toSecond := t.moments(sums, k)
+			toFirst, toSecond := s.moments(sums, k)
 			for j := range to - from {
 				toFirst[from+j] += first[j]
 				toSecond[from+j] += second[j]
