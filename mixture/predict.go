@@ -32,7 +32,10 @@ func (d *density) Predict(ctx context.Context, x mat.Matrix) (*Prediction, error
 		copy(p.Probability[t.First:], probability)
 		clusters := p.Cluster[t.First:][:len(best)]
 		for i, k := range best {
-			clusters[i] = d.cluster(int(k))
+			clusters[i] = int(k)
+		}
+		for i := 0; d.noise != nil && i < len(clusters); i++ {
+			clusters[i] = d.cluster(clusters[i])
 		}
 	})
 	if err != nil {

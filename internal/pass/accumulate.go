@@ -30,23 +30,6 @@ func (w *worker) sumBlock(s *sweep, block int, sums []float64) error {
 	return s.ctx.Err()
 }
 
-// A lookAhead is the next tile, to be prefetched a little at a time while this one is summed.
-type lookAhead []float64
-
-func (t *Data) lookAhead(i, limit int) lookAhead {
-	if !t.InMemory() || i == limit {
-		return nil
-	}
-	return t.tiles[i*t.d*t.stride:][:t.d*t.stride]
-}
-
-// prefetch asks for part i of that many.
-func (l lookAhead) prefetch(set *kernel.Set, i, parts int) {
-	if l != nil {
-		set.Prefetch(l[i*len(l)/parts : (i+1)*len(l)/parts])
-	}
-}
-
 // scatterTile adds the tile to each component in turn.
 func (w *worker) scatterTile(s *sweep, sums []float64, blockRows int, ahead lookAhead) {
 	f := &w.tile

@@ -76,6 +76,28 @@ func (t *Data) held(i int) tile {
 	return f
 }
 
+// A lookAhead is the next tile, to be prefetched a little at a time while this one is worked on.
+type lookAhead []float64
+
+// lookAhead returns tile i, if it is in memory and comes before tile limit.
+func (t *Data) lookAhead(i, limit int) lookAhead {
+	switch {
+	case i == limit:
+	case t.InMemory():
+		return t.tiles[i*t.d*t.stride:][:t.d*t.stride]
+	case t.origin.stride == t.d:
+		return t.origin.values[i*t.height*t.d : min((i+1)*t.height, t.n)*t.d]
+	}
+	return nil
+}
+
+// prefetch asks for part i of that many.
+func (l lookAhead) prefetch(set *kernel.Set, i, parts int) {
+	if l != nil {
+		set.Prefetch(l[i*len(l)/parts : (i+1)*len(l)/parts])
+	}
+}
+
 // An origin is where rows come from: a source, or row-major values.
 type origin struct {
 	source   rows.Source

@@ -15,6 +15,7 @@ type worker struct {
 	thinner
 
 	tile    tile
+	ahead   lookAhead          // of rows that are not held as tiles
 	scores  kernel.Lines       // for each component and noise; they become responsibilities
 	top     []float64          // each row's best score
 	best    [MaxTileRows]int32 // which score that is, if assignment is hard
@@ -31,7 +32,7 @@ var workers = sync.Pool{New: func() any { return new(worker) }}
 func borrowWorker() *worker { return workers.Get().(*worker) }
 
 func (w *worker) release() {
-	w.chunk, w.tile, w.visited = chunk{}, tile{}, Tile{}
+	w.chunk, w.tile, w.ahead, w.visited = chunk{}, tile{}, nil, Tile{}
 	w.conditionals.forget()
 	workers.Put(w)
 }
@@ -62,6 +63,8 @@ func (w *worker) scoreTile(p *plan, i, limit int) (err error) {
 		w.tile = t.held(i)
 	} else if w.tile, err = w.fetchChecked(p.set, t, i, limit, nil); err != nil {
 		return err
+	} else {
+		w.ahead = t.lookAhead(i+1, limit)
 	}
 	w.score(p)
 	if p.data.topLabel >= 0 {
@@ -89,6 +92,7 @@ func (w *worker) scoreComplete(p *plan, x *kernel.Lines) {
 	if !p.batched {
 		for k := 0; k < len(p.Components) && !p.interrupted(); k++ {
 			c := &p.Components[k]
+			w.ahead.prefetch(p.set, k, len(p.Components))
 			w.scoreComponent(p, w.scores.Line(k), x, c, c.Mean)
 		}
 		return
@@ -97,7 +101,15 @@ func (w *worker) scoreComplete(p *plan, x *kernel.Lines) {
 		z := w.whiten(p, *x)
 		x = &z
 	}
-	p.set.Sums(p.form, w.scores.Slice(0, len(p.Components)), *x, p.terms)
+	count := len(p.Components)
+	group := count
+	if w.ahead != nil {
+		group = 4
+	}
+	for k := 0; k < count; k += group {
+		w.ahead.prefetch(p.set, k/group, ceilDiv(count, group))
+		p.set.Sums(p.form, w.scores.Slice(k, min(k+group, count)), *x, p.terms.From(k))
+	}
 	if p.Tails != Gaussian {
 		for k := range p.Components {
 			c := &p.Components[k]
