@@ -14,6 +14,7 @@ import (
 	"github.com/gmm/gmm/internal/fittest"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
+	"github.com/gmm/gmm/priors"
 )
 
 func TestHardCases(t *testing.T) {
@@ -31,7 +32,7 @@ func TestNoiseTakesTheOutliers(t *testing.T) {
 	}
 }
 
-func TestWithoutANumberBICChooses(t *testing.T) {
+func TestWithoutANumberTheDataChoose(t *testing.T) {
 	sample := fittest.Blobs(1, 2, 8, 80, 60, 100)
 	got, err := mle.Fit(t.Context(), sample.X, nil, nil)
 	require.NoError(t, err)
@@ -153,4 +154,14 @@ func TestALongUnconvergedRunSaysHowFastItGains(t *testing.T) {
 	warning := fittest.Warning(got, fit.NotConverged)
 	require.NotNil(t, warning)
 	assert.Contains(t, warning.Text, fmt.Sprintf("the last 100 gained %.2g nats", got.Trace[119]-got.Trace[19]))
+}
+
+func TestMAPWithMoreColumnsThanRowsPredictsNewRows(t *testing.T) {
+	x := fittest.Blobs(1, 20, 8, 40).X
+	for _, structure := range []mixture.Structure{mixture.Full, mixture.Tied} {
+		got := mustFit(t, x.Slice(0, 12, 0, 20), mle.Settings{Components: 1, Covariance: structure, Prior: &priors.Spec{}})
+		for i := 12; i < 40; i++ {
+			assert.Greater(t, got.Mixture.LogProb(x.RawRowView(i)), -2000.0, "%s, row %d", structure, i)
+		}
+	}
 }

@@ -39,7 +39,7 @@ type Settings struct {
 	// Prior, if not nil, finds the posterior mode (MAP EM), and the trace includes the log
 	// prior. The defaults are those of Fraley and Raftery (2007): concentration 1, the data's
 	// mean, mean precision 0.01, d + 2 degrees of freedom, and the data's covariance divided
-	// by K^(2/d) as the scale.
+	// by K^(2/d) as the scale, or its diagonal if there are no more rows than columns.
 	Prior *priors.Spec
 
 	// Ridge is added to every variance, as scikit-learn's reg_covar is. It is here for
