@@ -8,6 +8,7 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/priors"
 )
@@ -28,7 +29,7 @@ func (t *trainer) chooseColumns(ctx context.Context, result *Result) ([]int, err
 		return nil, err
 	}
 	for _, warning := range engine.MissingWarnings(t.profile) {
-		t.incomplete, warning.Columns = true, engine.Pick(columns, warning.Columns)
+		t.incomplete, warning.Columns = true, lists.Pick(columns, warning.Columns)
 		result.Warnings = append(result.Warnings, warning)
 	}
 	leaveOut(fit.ConstantColumn, "constant", constant)
@@ -38,8 +39,8 @@ func (t *trainer) chooseColumns(ctx context.Context, result *Result) ([]int, err
 	if redundant == nil || t.incomplete {
 		return columns, nil
 	}
-	leaveOut(fit.CollinearColumn, "a linear function of earlier columns", engine.Pick(columns, redundant))
-	return engine.Pick(columns, kept), t.keep(ctx, kept)
+	leaveOut(fit.CollinearColumn, "a linear function of earlier columns", lists.Pick(columns, redundant))
+	return lists.Pick(columns, kept), t.keep(ctx, kept)
 }
 
 // keep narrows the training rows to some of their columns, and profiles those.

@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 )
 
@@ -21,8 +21,8 @@ type labelled struct {
 
 // newLabelled returns the chosen rows.
 func newLabelled(x mat.Matrix, labels []string, weights []float64, chosen []int) *labelled {
-	set := &labelled{x: linalg.PickRows(x, chosen), weights: engine.Pick(weights, chosen), rows: chosen}
-	labels = engine.Pick(labels, chosen)
+	set := &labelled{x: linalg.PickRows(x, chosen), weights: lists.Pick(weights, chosen), rows: chosen}
+	labels = lists.Pick(labels, chosen)
 	set.names = slices.Compact(slices.Sorted(slices.Values(labels)))
 	for _, label := range labels {
 		class, _ := slices.BinarySearch(set.names, label)

@@ -13,6 +13,7 @@ import (
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
@@ -87,7 +88,7 @@ func (t *trainer) train(ctx context.Context, result *Result) ([]*mixture.Predict
 // findComponents returns the responsibilities of a variational fit to one class's rows, or
 // nil for a single component. It looks only at the columns that vary within the class.
 func (t *trainer) findComponents(ctx context.Context, members []int, threads int) (*mat.Dense, error) {
-	own := labelled{x: linalg.PickRows(t.x, members), weights: engine.Pick(t.weights, members)}
+	own := labelled{x: linalg.PickRows(t.x, members), weights: lists.Pick(t.weights, members)}
 	columns, _ := own.varying()
 	if t.MaxComponents == 1 || columns == nil || floats.Sum(own.weights) < 6 {
 		return nil, nil

@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 )
 
@@ -50,7 +50,7 @@ func CrossValidate(ctx context.Context, x mat.Matrix, labels []string, weights [
 	if folds = cmp.Or(folds, min(DefaultFolds, n)); folds < 2 || folds > n {
 		return nil, fmt.Errorf("%d folds: there must be from 2 to %d, the number of rows", folds, n)
 	}
-	fold, names := set.deal(folds, s.Seed), engine.Pick(set.names, set.class)
+	fold, names := set.deal(folds, s.Seed), lists.Pick(set.names, set.class)
 	probabilities := mat.NewDense(n, len(set.names), nil)
 	threads := s.Threads
 	s.Threads = 1

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
@@ -45,7 +46,7 @@ func (t *Table) warnOfSmallComponent() {
 	if !ok || t.Best.Components == 1 || r.Method == method.MAP {
 		return
 	}
-	if rows := slices.Min(r.Mixture.Weights()) * r.Weight; rows < float64(r.Mixture.Dim())+4.5 {
+	if rows := slices.Min(r.Mixture.Weights()) * r.Weight; rows < engine.Handful(r.Mixture.Dim()) {
 		t.warn("the winner has a component of only %.1f rows, and so few can look like a cluster by chance; "+
 			"check it against cross-validation, or the method map or vb", rows)
 	}

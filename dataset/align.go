@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/dataset/internal/format"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // planFor returns the plan that reads the same columns from a later file: by name if it has
@@ -27,7 +28,7 @@ func (s *selection) planFor(schema format.Schema, o *Options) (format.Plan, erro
 	if err != nil || !other.Named {
 		return plan, err
 	}
-	names := pick(other.names, plan.Columns)
+	names := lists.Pick(other.names, plan.Columns)
 	if s.later != nil && !slices.EqualFunc(names, s.later, func(a, b string) bool { return fold(a) == fold(b) }) {
 		return plan, fmt.Errorf("its columns are %s, and an earlier file's are %s; put a file with names first", list(names), list(s.later))
 	}

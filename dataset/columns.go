@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/gmm/gmm/dataset/internal/format"
+	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -66,7 +68,7 @@ func (h *header) byName(name string) (int, error) {
 	case 1:
 		return alike[0], nil
 	default:
-		return 0, fmt.Errorf("%s could be any of the columns %s", format.Quote(name), list(pick(h.names, alike)))
+		return 0, fmt.Errorf("%s could be any of the columns %s", format.Quote(name), list(lists.Pick(h.names, alike)))
 	}
 }
 
@@ -109,7 +111,7 @@ func selectColumns(schema format.Schema, o *Options) (*selection, error) {
 	switch d := len(s.plan.Columns); {
 	case len(o.Match) > 0 && d != len(o.Match):
 		return nil, fmt.Errorf("%d columns are needed (%s), and the data has %d (%s); choose them with --columns or --ignore",
-			len(o.Match), list(o.Match), d, list(pick(s.names, s.plan.Columns)))
+			len(o.Match), list(o.Match), d, list(lists.Pick(s.names, s.plan.Columns)))
 	case d == 0:
 		return nil, noNumbers(s.names)
 	case d > rows.MaxColumns:
@@ -236,19 +238,11 @@ func leftOutNote(kind format.Kind, names []string) []string {
 		return nil
 	}
 	what := map[format.Kind]string{format.Text: "text", format.Index: "index", format.Empty: "empty"}[kind]
-	note := fmt.Sprintf("left out the %s %s %s", what, plural(len(names), "column"), list(names))
+	note := fmt.Sprintf("left out the %s %s %s", what, english.Plural(len(names), "column"), list(names))
 	if kind == format.Index {
 		note += ", taken for row names or numbers; to use such a column, list it with the others in --columns"
 	}
 	return []string{note}
-}
-
-func pick[T any](values []T, indices []int) []T {
-	picked := make([]T, len(indices))
-	for i, j := range indices {
-		picked[i] = values[j]
-	}
-	return picked
 }
 
 // list quotes names for a message, and counts those that would make it too long.
@@ -262,11 +256,4 @@ func list(names []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-most)
 	}
 	return strings.Join(quoted, ", ")
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return noun
-	}
-	return noun + "s"
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/dataset/internal/format"
+	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // A Description says what was read.
@@ -55,8 +57,8 @@ func (s *scan) finish() (kept []int, _ Description, _ error) {
 }
 
 func (s *scan) describe(kept []int) Description {
-	t, names := &s.tally, pick(s.names, s.plan.Columns)
-	d := Description{Columns: pick(names, kept), Named: s.Named}
+	t, names := &s.tally, lists.Pick(s.names, s.plan.Columns)
+	d := Description{Columns: lists.Pick(names, kept), Named: s.Named}
 	if s.options.KeepOthers {
 		d.Others, d.Order = s.describeOthers()
 	}
@@ -73,14 +75,14 @@ func (s *scan) describe(kept []int) Description {
 	}
 	d.Notes = slices.Concat(t.Notes, s.notes, leftOutNote(format.Text, text), leftOutNote(format.Empty, empty))
 	if t.Comments > 0 {
-		d.Notes = append(d.Notes, fmt.Sprintf("passed over %d comment %s among the rows", t.Comments, plural(t.Comments, "line")))
+		d.Notes = append(d.Notes, fmt.Sprintf("passed over %d comment %s among the rows", t.Comments, english.Plural(t.Comments, "line")))
 	}
 	if t.Empty > 0 {
-		d.Notes = append(d.Notes, fmt.Sprintf("passed over %d empty %s", t.Empty, plural(t.Empty, "row")))
+		d.Notes = append(d.Notes, fmt.Sprintf("passed over %d empty %s", t.Empty, english.Plural(t.Empty, "row")))
 	}
 	if d.Missing > 0 {
 		d.Notes = append(d.Notes, fmt.Sprintf("%d missing %s in %s %s",
-			d.Missing, plural(d.Missing, "value"), plural(len(incomplete), "column"), list(incomplete)))
+			d.Missing, english.Plural(d.Missing, "value"), english.Plural(len(incomplete), "column"), list(incomplete)))
 	}
 	return d
 }

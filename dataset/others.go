@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/dataset/internal/format"
+	"github.com/gmm/gmm/internal/english"
 )
 
 // keepOthers plans to read as text the columns that have no use.
@@ -60,7 +61,7 @@ func (s *selection) alignOthers(plan *format.Plan, in *input) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("%s: left out the %s %s: only plain columns that the first file has are kept",
-		displayName(in.name), plural(len(lost), "column"), list(lost))}
+		displayName(in.name), english.Plural(len(lost), "column"), list(lost))}
 }
 
 func (s *selection) describeOthers() (names []string, order []int) {

@@ -52,6 +52,11 @@ func (s *Scaler) Apply(x mat.Matrix) (*mat.Dense, error) {
 	return mapColumns(x, len(s.Mean), func(j int, value float64) float64 { return (value - s.Mean[j]) / s.Scale[j] })
 }
 
+// Invert returns standardised rows to their own units.
+func (s *Scaler) Invert(z mat.Matrix) (*mat.Dense, error) {
+	return mapColumns(z, len(s.Mean), func(j int, value float64) float64 { return value*s.Scale[j] + s.Mean[j] })
+}
+
 func mapColumns(x mat.Matrix, d int, f func(column int, value float64) float64) (*mat.Dense, error) {
 	if err := checkRows(x, nil); err != nil {
 		return nil, err

@@ -1,15 +1,15 @@
 package dataset
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"os"
 
 	"github.com/gmm/gmm/dataset/internal/format"
+	"github.com/gmm/gmm/internal/exchange"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -67,9 +67,9 @@ func agree(group rows.Group, s *scan, failure error) error {
 		own.Failure, own.OpenQuote = failure.Error(), format.IsOpenQuote(failure) && s != nil && !s.plan.NoSeeking
 	} else {
 		own.Tally = s.tally
-		own.Columns = sha256.Sum256(fmt.Appendf(nil, "%q", pick(s.names, s.plan.Columns)))
+		own.Columns = sha256.Sum256(fmt.Appendf(nil, "%q", lists.Pick(s.names, s.plan.Columns)))
 	}
-	reports, err := exchange(group, own)
+	reports, err := exchange.All(group, own)
 	if err != nil {
 		return cmp.Or(failure, err)
 	}
@@ -93,30 +93,4 @@ func agree(group rows.Group, s *scan, failure error) error {
 	}
 	s.tally = whole
 	return nil
-}
-
-// exchange gathers the reports of all processes. A group carries numbers, so each byte
-// travels as one.
-func exchange(group rows.Group, own report) ([]report, error) {
-	var encoded bytes.Buffer
-	encodeErr := gob.NewEncoder(&encoded).Encode(own) // the others wait even so
-	gathered, err := group.AllGather(convert[float64](encoded.Bytes()))
-	if err := cmp.Or(encodeErr, err); err != nil {
-		return nil, err
-	}
-	reports := make([]report, len(gathered))
-	for rank, message := range gathered {
-		if err := gob.NewDecoder(bytes.NewReader(convert[byte](message))).Decode(&reports[rank]); err != nil {
-			return nil, fmt.Errorf("the report of rank %d: %w", rank, err)
-		}
-	}
-	return reports, nil
-}
-
-func convert[To, From byte | float64](values []From) []To {
-	converted := make([]To, len(values))
-	for i, v := range values {
-		converted[i] = To(v)
-	}
-	return converted
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/gmm/gmm/dataset/internal/format"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -183,7 +184,7 @@ func (src *source) newStore(inMemory bool) (store, error) {
 // keep narrows the segment to some of the planned columns.
 func (seg *segment) keep(kept []int) {
 	if seg.columns != nil {
-		kept = pick(seg.columns, kept)
+		kept = lists.Pick(seg.columns, kept)
 	}
 	if seg.columns = kept; len(kept) == seg.width && sort.IntsAreSorted(kept) {
 		seg.columns = nil

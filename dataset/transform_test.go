@@ -22,6 +22,9 @@ func TestScaler(t *testing.T) {
 	z, err := s.Apply(x)
 	require.NoError(t, err)
 	assert.InDeltaSlice(t, []float64{1, 0, math.NaN()}, z.RawRowView(1), 1e-6)
+	back, err := s.Invert(z)
+	require.NoError(t, err)
+	assert.InDeltaSlice(t, x.RawMatrix().Data, back.RawMatrix().Data, 1e-6)
 }
 
 func TestPCAAgreesWithGonum(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 )
 
 // A Writer writes CSV, a cell at a time. Numbers read back bit for bit, and text stays text
-// in a spreadsheet. Output is buffered, and an error is kept until Flush is called.
+// in a spreadsheet. Output is buffered, and an error is kept until Flush or Err is called.
 type Writer struct {
 	w      io.Writer
 	buffer []byte
@@ -79,6 +79,9 @@ func (w *Writer) EndRow() {
 		_ = w.Flush() // the error is kept
 	}
 }
+
+// Err returns the first error in writing, so that a long job can stop early.
+func (w *Writer) Err() error { return w.err }
 
 // Flush writes what is buffered, and returns the first error in writing.
 func (w *Writer) Flush() error {

@@ -55,5 +55,6 @@ func TestWriterKeepsTheFirstError(t *testing.T) {
 	require.NoError(t, out.Close())
 	w := NewWriter(in)
 	w.Rows(mat.NewDense(100_000, 1, nil))
+	assert.ErrorIs(t, w.Err(), io.ErrClosedPipe)
 	assert.ErrorIs(t, w.Flush(), io.ErrClosedPipe)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gmm/gmm/experiments/internal/document"
 	"github.com/gmm/gmm/figure"
+	"github.com/gmm/gmm/internal/english"
 )
 
 // The most that one figure can show. Past these a view has only its tables.
@@ -87,7 +88,7 @@ func (l *layout) style() style {
 func (l *layout) checkRoom(panels int) error {
 	if panels > mostPanels || len(l.series) > mostSeries {
 		return fmt.Errorf("%s of %d series are too many to read, the most being %d and %d; choose some in a view",
-			plural(panels, "panel"), len(l.series), mostPanels, mostSeries)
+			english.Count(panels, "panel"), len(l.series), mostPanels, mostSeries)
 	}
 	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // Bounds on what is put into words. The tables have the rest.
@@ -166,9 +168,9 @@ func (l *layout) optimum(m *Metric, panel *group) string {
 			continue
 		}
 		best := slices.MaxFunc(values, func(a, b float64) int { return cmp.Compare(m.merit(a), m.merit(b)) })
-		ties := slices.DeleteFunc(indices(len(values)), func(i int) bool { return m.format(values[i]) != m.format(best) })
+		ties := slices.DeleteFunc(lists.UpTo(len(values)), func(i int) bool { return m.format(values[i]) != m.format(best) })
 		i := ties[0]
-		claim := "at " + l.place(list(pick(ticks, ties)))
+		claim := "at " + l.place(list(lists.Pick(ticks, ties)))
 		if len(ties) > 1 && len(ties) == len(values)-i {
 			claim = "from " + l.place(ticks[i]) + " on"
 		} else if i == len(values)-1 && l.positions != nil {

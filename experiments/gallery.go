@@ -10,6 +10,8 @@ import (
 
 	"github.com/gmm/gmm/experiments/internal/document"
 	"github.com/gmm/gmm/figure"
+	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 var galleryCaptions = map[Kind]string{
@@ -57,7 +59,7 @@ func (l *layout) finalWeights(_ *Metric, panel *group) string {
 		if history := l.cellAt(panel.only, 0, series.only).Counts; len(history) > 0 {
 			least := survivalShare * floats.Sum(last(history))
 			kept := floats.Count(func(count float64) bool { return count >= least }, last(history))
-			said.add(fmt.Sprintf("%d of %d after %s", kept, len(history[0]), plural(len(history), "iteration")), series.label)
+			said.add(fmt.Sprintf("%d of %d after %s", kept, len(history[0]), english.Count(len(history), "iteration")), series.label)
 		}
 	}
 	return fmt.Sprintf("the components that end with at least %s of the rows are %s.", percent(survivalShare), &said)
@@ -80,7 +82,7 @@ func (l *layout) picture(ctx context.Context, c cell) (*figure.Figure, error) {
 		return nil, err
 	}
 	if paired := sample.pairedRows(); l.view.Kind == CoClustering {
-		return figure.CoClustering(mat.NewDense(len(paired), len(paired), r.CoClustering), pick(sample.Labels, paired))
+		return figure.CoClustering(mat.NewDense(len(paired), len(paired), r.CoClustering), lists.Pick(sample.Labels, paired))
 	}
 	m, err := r.Model.mixture()
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/dataset/synthetic"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 )
 
@@ -95,8 +96,8 @@ func (g *gaussians) draw(seed uint64) (*Sample, error) {
 		s.rescale(0, g.Unit)
 	}
 	if g.Duplicates > 0 {
-		order := append(indices(len(s.Labels)), make([]int, g.Duplicates)...)
-		s.X, s.Labels = linalg.PickRows(s.X, order), pick(s.Labels, order)
+		order := append(lists.UpTo(len(s.Labels)), make([]int, g.Duplicates)...)
+		s.X, s.Labels = linalg.PickRows(s.X, order), lists.Pick(s.Labels, order)
 	}
 	return s, nil
 }
@@ -105,7 +106,7 @@ func (g *gaussians) draw(seed uint64) (*Sample, error) {
 func withTest(truth *mixture.Mixture, x *mat.Dense, labels []int, testRows int, seed uint64) *Sample {
 	s := &Sample{X: x, Labels: labels, Components: truth.Len(), Columns: dataset.DefaultNames(truth.Dim())}
 	s.Test, _ = truth.Sample(testRows, rand.NewPCG(seed, testStream))
-	s.TestLogDensity = collect(indices(testRows), func(i int) float64 { return truth.LogProb(s.Test.RawRowView(i)) })
+	s.TestLogDensity = collect(lists.UpTo(testRows), func(i int) float64 { return truth.LogProb(s.Test.RawRowView(i)) })
 	return s
 }
 

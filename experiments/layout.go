@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/gmm/gmm/experiments/internal/interval"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // values returns a metric at each seed.
 func (d *design) values(data, method int, metric string) []float64 {
 	i := slices.Index(d.metricNames(), metric)
-	return collect(indices(d.Seeds), func(replicate int) float64 { return d.cellAt(data, replicate, method).Values[i] })
+	return collect(lists.UpTo(d.Seeds), func(replicate int) float64 { return d.cellAt(data, replicate, method).Values[i] })
 }
 
 // A layout arranges the results of a view: data sets are panels, methods are series, and one

@@ -14,23 +14,6 @@ func collect[T, U any](items []T, f func(T) U) []U {
 	return out
 }
 
-// pick returns the values at some indices, or nil if there are no values.
-func pick[T any](values []T, indices []int) []T {
-	if len(values) == 0 {
-		return nil
-	}
-	return collect(indices, func(i int) T { return values[i] })
-}
-
-// indices returns 0 to n-1.
-func indices(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}
-
 func last[T any](items []T) T { return items[len(items)-1] }
 
 // repeated returns the first name that two items share.

@@ -13,6 +13,7 @@ import (
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/vb"
@@ -74,7 +75,7 @@ func pairBrier(ctx context.Context, t *Trial) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	labels := pick(t.Labels, t.pairedRows())
+	labels := lists.Pick(t.Labels, t.pairedRows())
 	return t.overPairs(func(i, j int) float64 {
 		if min(labels[i], labels[j]) < 0 {
 			return math.NaN()

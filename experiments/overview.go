@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/experiments/internal/document"
+	"github.com/gmm/gmm/internal/english"
 )
 
 // A headline is a finding without its fine print, for the opening of the report.
@@ -94,7 +95,7 @@ func (o *overview) chapters() []document.Chapter {
 	e := document.Exhibit{Findings: []document.Finding{{Topic: "Overall", Text: fmt.Sprintf(
 		"In %s of a method in focus with its rivals, one for each metric and setting, it beats them all in %d, is beaten by one in %d, "+
 			"and trails within chance in %d. In the other %d it is level with the best, or ahead within chance.",
-		plural(o.settings, "comparison"), o.ahead, o.beaten, o.behind-o.beaten, o.settings-o.behind-o.ahead)}}}
+		english.Count(o.settings, "comparison"), o.ahead, o.beaten, o.behind-o.beaten, o.settings-o.behind-o.ahead)}}}
 	if len(o.losses) > 0 {
 		e.Tables = []document.Table{{
 			Caption: "Every metric on which a method in focus is beaten, with the setting where the gap is widest.", Labels: 5, Rows: o.losses, Open: true,

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // A preparation holds the parameters that all built-in data have.
@@ -71,7 +72,7 @@ func (s Sample) holdOut(share float64, seed uint64) (Sample, error) {
 	order := rand.New(rand.NewPCG(seed, holdoutStream)).Perm(n)
 	test, train := order[:held], order[held:]
 	slices.Sort(train)
-	s.Test, s.TestWeights, s.TestLogDensity = linalg.PickRows(s.X, test), pick(s.Weights, test), nil
-	s.X, s.Weights, s.Labels = linalg.PickRows(s.X, train), pick(s.Weights, train), pick(s.Labels, train)
+	s.Test, s.TestWeights, s.TestLogDensity = linalg.PickRows(s.X, test), lists.Pick(s.Weights, test), nil
+	s.X, s.Weights, s.Labels = linalg.PickRows(s.X, train), lists.Pick(s.Weights, train), lists.Pick(s.Labels, train)
 	return s, nil
 }

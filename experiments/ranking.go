@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/gmm/gmm/experiments/internal/interval"
+	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // ranking orders the methods: by their mean over the settings or, for a metric with heavy
@@ -47,7 +49,7 @@ func (l *layout) ranking(m *Metric) string {
 			said.add("no value", e.label)
 			continue
 		case e.lacking > 0:
-			e.label += fmt.Sprintf(" (no value in %s)", plural(e.lacking, "setting"))
+			e.label += fmt.Sprintf(" (no value in %s)", english.Count(e.lacking, "setting"))
 		case e.failed > 0:
 			e.label += " (without its failed fits)"
 		}
@@ -135,7 +137,7 @@ func (m *Metric) beats(a, b result) bool {
 	if !m.exceeds(a, b) {
 		return false
 	}
-	differences := collect(indices(len(a.values)), func(i int) float64 { return m.merit(a.values[i]) - m.merit(b.values[i]) })
+	differences := collect(lists.UpTo(len(a.values)), func(i int) float64 { return m.merit(a.values[i]) - m.merit(b.values[i]) })
 	if m.Statistic == Mean && a.N == len(a.values) && b.N == a.N {
 		return interval.Mean(differences).Low > 0
 	}

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 )
 
@@ -56,12 +57,12 @@ type model struct {
 
 // modelOf keeps the components that are the cluster of some row.
 func modelOf(m *mixture.Mixture, clusters []int) *model {
-	used := slices.DeleteFunc(indices(m.Len()), func(k int) bool { return !slices.Contains(clusters, k) })
+	used := slices.DeleteFunc(lists.UpTo(m.Len()), func(k int) bool { return !slices.Contains(clusters, k) })
 	if len(used) == 0 { // noise took every row
-		used = indices(m.Len())
+		used = lists.UpTo(m.Len())
 	}
 	weights, means, covariances := m.Parameters()
-	kept := &model{Structure: m.Structure(), Weights: pick(weights, used), Means: pick(means, used), Covariances: pick(covariances, used)}
+	kept := &model{Structure: m.Structure(), Weights: lists.Pick(weights, used), Means: lists.Pick(means, used), Covariances: lists.Pick(covariances, used)}
 	share := 1.0
 	if noise, ok := m.Noise(); ok {
 		kept.Noise, share = &noise, 1-noise.Weight

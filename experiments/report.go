@@ -11,6 +11,7 @@ import (
 
 	"github.com/gmm/gmm/experiments/internal/document"
 	"github.com/gmm/gmm/figure"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/parallel"
 )
@@ -119,7 +120,7 @@ func (p *plan) lead() []string {
 		failures = fmt.Sprintf("Of those, %d failed, for reasons that are listed with their experiments.", failed)
 	}
 	return []string{fmt.Sprintf("This report covers %s in %s. %s Every figure, table and finding is computed from the results.",
-		plural(cells, "fit"), plural(len(p.designs), "experiment"), failures)}
+		english.Count(cells, "fit"), english.Count(len(p.designs), "experiment"), failures)}
 }
 
 func (d *design) title() string { return cmp.Or(d.Title, "Experiment "+d.Name) }
@@ -190,7 +191,7 @@ func (d *design) smallPrint() (tables []document.Table) {
 			failures.Rows = append(failures.Rows, textRow(v.label(""), reasons[0], fmt.Sprintf("%d of %d", len(reasons), len(d.draws))))
 		}
 	}
-	if failures.Caption = fmt.Sprintf("Failures: %d of %s.", total, plural(len(d.cells), "fit")); total > 0 {
+	if failures.Caption = fmt.Sprintf("Failures: %d of %s.", total, english.Count(len(d.cells), "fit")); total > 0 {
 		tables = append(tables, failures)
 	}
 

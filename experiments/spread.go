@@ -7,6 +7,7 @@ import (
 
 	"github.com/gmm/gmm/experiments/internal/document"
 	"github.com/gmm/gmm/figure"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // nearBest returns how far below the best value a seed still counts as having reached it.
@@ -36,7 +37,7 @@ func (l *layout) spreadExhibit() exhibit {
 					worst = last(gaps)
 				}
 				said.add(percent(share(reached)), label)
-				p.Series = append(p.Series, figure.Series{Name: label, Style: l.look(l.series[i]), X: collect(indices(len(gaps) + 1)[1:], share), Y: gaps})
+				p.Series = append(p.Series, figure.Series{Name: label, Style: l.look(l.series[i]), X: collect(lists.UpTo(len(gaps) + 1)[1:], share), Y: gaps})
 				t.Rows = append(t.Rows, textRow(panel.label, label, percent(share(reached)),
 					rounded(statistics[Median](gaps).Value), rounded(worst), fmt.Sprint(l.Seeds-len(gaps))))
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/experiments/internal/document"
+	"github.com/gmm/gmm/internal/english"
 )
 
 // mostColumns is the most ticks that fit across a page.
@@ -85,7 +86,7 @@ func (l *layout) column(m *Metric, s setting, series []*group) []document.Cell {
 			cell.Remark = "[" + low + ", " + high + "]"
 		}
 		if r.N < l.Seeds {
-			cell.Remark = sentences(cell.Remark, "("+plural(r.N, "seed")+")")
+			cell.Remark = sentences(cell.Remark, "("+english.Count(r.N, "seed")+")")
 		}
 		return cell
 	})

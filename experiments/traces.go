@@ -6,6 +6,8 @@ import (
 
 	"github.com/gmm/gmm/experiments/internal/document"
 	"github.com/gmm/gmm/figure"
+	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // longTrace is the length past which iterations get a logarithmic axis.
@@ -28,7 +30,7 @@ func (l *layout) traceExhibit() exhibit {
 				for replicate := range seeds {
 					r := l.cellAt(panel.only, replicate, series.only)
 					trace := r.Traces[m.Name]
-					x := collect(indices(len(trace)), func(i int) float64 { return float64(i + 1) })
+					x := collect(lists.UpTo(len(trace)), func(i int) float64 { return float64(i + 1) })
 					p.Series = append(p.Series, figure.Series{Name: series.label, Style: l.look(series), X: x, Y: trace})
 					p.X.Log = p.X.Log || len(trace) > longTrace
 					if i := lastKnown(trace); r.Error != "" && i >= 0 {
@@ -68,7 +70,7 @@ func (l *layout) endings(m *Metric, panel *group) string {
 		case i < 0:
 			said.add("has no trace", series.label)
 		case r.Error != "":
-			said.add(fmt.Sprintf("is at %s when the fit fails, after %s,", m.format(trace[i]), plural(len(trace), "iteration")), series.label)
+			said.add(fmt.Sprintf("is at %s when the fit fails, after %s,", m.format(trace[i]), english.Count(len(trace), "iteration")), series.label)
 		default:
 			said.add("ends at "+m.format(trace[i]), series.label)
 		}

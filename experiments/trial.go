@@ -11,6 +11,7 @@ import (
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 )
 
@@ -98,7 +99,7 @@ const mostPairedRows = 200
 func (s *Sample) pairedRows() []int {
 	n, _ := s.X.Dims()
 	m := min(n, mostPairedRows)
-	return collect(indices(m), func(i int) int { return i * n / m })
+	return collect(lists.UpTo(m), func(i int) int { return i * n / m })
 }
 
 // coClustering returns the probability that each two of the paired rows share a cluster: the

@@ -54,13 +54,6 @@ func percent(share float64) string {
 	return fmt.Sprintf("%.0f%%", value)
 }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // list joins items as a sentence does. One that holds a comma is quoted, to show where it ends.
 func list(items []string) string {
 	items = collect(items, func(item string) string {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/mixture"
@@ -65,7 +66,7 @@ func (r rule) result(ctx context.Context, problem engine.Problem, solution *engi
 	sizes := engine.Counts(solution.Summary.Moments)
 	order := problem.Listing(sizes)
 	c := *solution.Model.Parameters.(*centres)
-	c.means = engine.Pick(c.means, order)
+	c.means = lists.Pick(c.means, order)
 	m, err := c.Mixture()
 	if err != nil {
 		return nil, err
@@ -75,5 +76,5 @@ func (r rule) result(ctx context.Context, problem engine.Problem, solution *engi
 		return nil, err
 	}
 	floats.Scale(r.unit(), outcome.Trace)
-	return &Result{Outcome: outcome, Inertia: -r.unit() * solution.Objective(), Sizes: engine.Pick(sizes, order)}, nil
+	return &Result{Outcome: outcome, Inertia: -r.unit() * solution.Objective(), Sizes: lists.Pick(sizes, order)}, nil
 }

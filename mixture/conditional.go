@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // Marginal returns the mixture of the given columns, in the given order.
@@ -51,11 +53,11 @@ func (m *Mixture) Conditional(columns []int, values []float64) (*Mixture, error)
 			targets = append(targets, j)
 		}
 	}
-	c, err := m.conditioner(pick(columns, observed), targets)
+	c, err := m.conditioner(lists.Pick(columns, observed), targets)
 	if err != nil {
 		return nil, err
 	}
-	c.condition(pick(values, observed))
+	c.condition(lists.Pick(values, observed))
 	covariances := make([][]float64, m.Len())
 	for k := range covariances {
 		covariances[k] = c.covariance(k)
@@ -80,19 +82,11 @@ func (m *Mixture) checkColumns(columns []int) error {
 	return nil
 }
 
-func pick[T any](values []T, indices []int) []T {
-	picked := make([]T, len(indices))
-	for i, j := range indices {
-		picked[i] = values[j]
-	}
-	return picked
-}
-
 // meansOn returns the means on the given columns.
 func (m *Mixture) meansOn(columns []int) [][]float64 {
 	means := make([][]float64, m.Len())
 	for k, mean := range m.means {
-		means[k] = pick(mean, columns)
+		means[k] = lists.Pick(mean, columns)
 	}
 	return means
 }
@@ -100,7 +94,7 @@ func (m *Mixture) meansOn(columns []int) [][]float64 {
 // block returns Σₖ on the given columns, as a diagonal if the structure is axis-aligned.
 func (m *Mixture) block(k int, columns []int) []float64 {
 	if m.structure.AxisAligned() {
-		return pick(m.covariances[k], columns)
+		return lists.Pick(m.covariances[k], columns)
 	}
 	block := make([]float64, 0, len(columns)*len(columns))
 	for _, i := range columns {

@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gmm/gmm/internal/lists"
 )
 
 func TestConditionalAgreesWithGonum(t *testing.T) {
@@ -101,9 +103,9 @@ func TestImputeGivesConditionalMeans(t *testing.T) {
 		for i := range 200 {
 			row := x.RawRowView(i)
 			observed, missing := splitMissing(row)
-			require.Equal(t, pick(row, observed), pick(filled.RawRowView(i), observed))
+			require.Equal(t, lists.Pick(row, observed), lists.Pick(filled.RawRowView(i), observed))
 			if len(missing) > 0 {
-				require.InDeltaSlice(t, must(m.Conditional(observed, pick(row, observed))).Mean(nil), pick(filled.RawRowView(i), missing), 1e-12)
+				require.InDeltaSlice(t, must(m.Conditional(observed, lists.Pick(row, observed))).Mean(nil), lists.Pick(filled.RawRowView(i), missing), 1e-12)
 			}
 		}
 		assert.True(t, slices.ContainsFunc(x.RawMatrix().Data, math.IsNaN), "the input was changed")

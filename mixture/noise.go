@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 )
 
@@ -74,7 +75,7 @@ func (n *Noise) on(columns []int) *Noise {
 	if n == nil {
 		return nil
 	}
-	return &Noise{Weight: n.Weight, Min: pick(n.Min, columns), Max: pick(n.Max, columns)}
+	return &Noise{Weight: n.Weight, Min: lists.Pick(n.Min, columns), Max: lists.Pick(n.Max, columns)}
 }
 
 func (n *Noise) draw(x []float64, rng *rand.Rand) {

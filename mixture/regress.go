@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 )
 
@@ -44,7 +45,7 @@ func (m *Mixture) Regress(ctx context.Context, x mat.Matrix, predictors, targets
 	t := len(targets)
 	r := &Regression{Mean: newDense(n, t), StdDev: newDense(n, t), Lower: newDense(n, t), Upper: newDense(n, t)}
 	err = parallel.For(ctx, m.threads, len(groups), func(_, g int) error {
-		c, err := m.conditioner(pick(predictors, groups[g].observed), targets)
+		c, err := m.conditioner(lists.Pick(predictors, groups[g].observed), targets)
 		if err == nil {
 			r.fill(c, groups[g], x, (1-level)/2)
 		}

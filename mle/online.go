@@ -74,12 +74,9 @@ func (r *Result) statistics() *fit.Online {
 	weights, means, covariances := r.Mixture.Parameters()
 	online := &fit.Online{Rows: r.Weight, LogMax: (r.BIC - r.ICL) / 2, Floor: slices.Repeat([]float64{math.Inf(1)}, d)}
 	for k, weight := range weights {
-		unit, variances := rows.Moments{Count: 1, Mean: means[k], Scatter: covariances[k]}, linalg.Diagonal(covariances[k], d)
-		if r.Mixture.Structure().AxisAligned() {
-			unit.Scatter = variances
-		}
+		unit := rows.Moments{Count: 1, Mean: means[k], Scatter: covariances[k]}
 		online.Moments = append(online.Moments, unit.Scale(weight*r.Weight))
-		for j, variance := range variances {
+		for j, variance := range linalg.Diagonal(covariances[k], d) {
 			online.Floor[j] = min(online.Floor[j], onlineFloor*variance)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/gmm/gmm/internal/covariance"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
@@ -162,7 +163,7 @@ func (p *parameters) listed(order []int) (*mixture.Mixture, error) {
 		covariances[k] = p.covariances.Factors[k].Covariance
 	}
 	if order != nil {
-		weights, means, covariances = engine.Pick(weights, order), engine.Pick(means, order), engine.Pick(covariances, order)
+		weights, means, covariances = lists.Pick(weights, order), lists.Pick(means, order), lists.Pick(covariances, order)
 	}
 	if p.noise != nil {
 		return mixture.NewWithNoise(p.structure, weights, means, covariances, *p.noise)

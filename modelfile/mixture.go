@@ -1,7 +1,6 @@
 package modelfile
 
 import (
-	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 )
@@ -9,11 +8,6 @@ import (
 func encodeMixture(m *mixture.Mixture) fields {
 	d, axisAligned := m.Dim(), m.Structure().AxisAligned()
 	weights, means, covariances := m.Parameters()
-	if axisAligned {
-		for k, covariance := range covariances {
-			covariances[k] = linalg.Diagonal(covariance, d)
-		}
-	}
 	encoded := fields{
 		{"weights", weights},
 		{"means", stack(means, d)},

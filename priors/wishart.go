@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/special"
 )
 
@@ -176,7 +177,7 @@ func checkForm(form Form, m []float64, d int) error {
 // reshape gives w room for its matrices, in its own memory if that is enough.
 func (w *Wishart) reshape(form Form, d int) {
 	size := form.size(d)
-	w.form, w.d, w.values = form, d, linalg.Resize(w.values, 3*size)
+	w.form, w.d, w.values = form, d, lists.Resize(w.values, 3*size)
 	w.scale, w.root, w.mean = w.values[:size:size], w.values[size:2*size:2*size], w.values[2*size:3*size:3*size]
 }
 

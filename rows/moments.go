@@ -3,7 +3,7 @@ package rows
 import "slices"
 
 // Moments are the sufficient statistics of a Gaussian for a weighted set of rows.
-// Methods return new values and leave their operands unchanged.
+// Merge and Scale return new values, and Add works in place.
 type Moments struct {
 	Count float64   // N = Σ w
 	Mean  []float64 // x̄ = Σ w x / N

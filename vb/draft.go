@@ -2,7 +2,7 @@ package vb
 
 import (
 	"github.com/gmm/gmm/internal/engine"
-	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
 )
@@ -21,7 +21,7 @@ func (q *draft) reset(r *rule, statistics []rows.Moments) {
 		q.Components = nil // they may share a precision
 	}
 	q.Covariance, q.Prior, q.course = r.structure, r.prior, course{}
-	q.Counts, q.Components = engine.CountsTo(q.Counts, statistics), linalg.Resize(q.Components, len(statistics))
+	q.Counts, q.Components = engine.CountsTo(q.Counts, statistics), lists.Resize(q.Components, len(statistics))
 	q.factors = appendFactors(q.factors[:0], q.Components, r.tied)
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 )
@@ -75,7 +75,7 @@ func (q *Posterior) listed() ([]float64, []priors.NormalWishart, error) {
 	if len(q.Listing) != k || len(sorted) != k || sorted[0] != 0 || sorted[k-1] != k-1 {
 		return nil, nil, errors.New("the posterior's listing must name each of its components once")
 	}
-	return engine.Pick(q.Weights.Mean, q.Listing), engine.Pick(q.Components, q.Listing), nil
+	return lists.Pick(q.Weights.Mean, q.Listing), lists.Pick(q.Components, q.Listing), nil
 }
 
 func (q *Posterior) tied() bool { return q.Covariance.Code() == mixture.Tied.Code() }

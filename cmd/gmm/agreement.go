@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/gob"
 	"fmt"
 	"io"
 	"maps"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/internal/exchange"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 )
@@ -53,31 +52,14 @@ func (in *input) score(ctx context.Context, c *console, report io.Writer, densit
 	return counts.report(c, report, column)
 }
 
-// overGroup returns the sum of the tallies of all processes. A group carries numbers, so
-// each byte travels as one.
+// overGroup returns the sum of the tallies of all processes.
 func (t tally) overGroup(group rows.Group) (tally, error) {
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(t); err != nil {
-		return nil, err
-	}
-	var message []float64
-	for _, b := range encoded.Bytes() {
-		message = append(message, float64(b))
-	}
-	messages, err := group.AllGather(message)
+	parts, err := exchange.All(group, t)
 	if err != nil {
 		return nil, err
 	}
 	sum := tally{}
-	for _, message := range messages {
-		encoded.Reset()
-		for _, x := range message {
-			encoded.WriteByte(byte(x))
-		}
-		var part tally
-		if err := gob.NewDecoder(&encoded).Decode(&part); err != nil {
-			return nil, err
-		}
+	for _, part := range parts {
 		for pair, weight := range part {
 			sum[pair] += weight
 		}

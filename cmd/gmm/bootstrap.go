@@ -11,6 +11,7 @@ import (
 
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/mixture"
 )
 
@@ -55,7 +56,7 @@ func writeRatioTest(w io.Writer, test *compare.RatioTest) {
 		lines = append(lines, []string{fmt.Sprintf("%d against %d", step.Components, step.Components+1), formatScore("", step.Statistic), fmt.Sprintf("%.3g", step.P)})
 	}
 	fmt.Fprint(w, formatTable(lines))
-	fmt.Fprintf(w, "Tests of size %.3g stop at %s.\n", 1-test.Level, plural(test.Components, "component"))
+	fmt.Fprintf(w, "Tests of size %.3g stop at %s.\n", 1-test.Level, english.Count(test.Components, "component"))
 }
 
 func writeWins(w io.Writer, wins *compare.Wins) {

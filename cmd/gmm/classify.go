@@ -14,6 +14,7 @@ import (
 
 	"github.com/gmm/gmm/classify"
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
 	"github.com/gmm/gmm/rows"
@@ -143,13 +144,13 @@ func newTrainCommand(c *console) *cobra.Command {
 }
 
 func writeClassifier(w io.Writer, r *classify.Result) {
-	fmt.Fprintf(w, "Classifier for %d classes, from %s rows of %s\n", len(r.Counts), amount(floats.Sum(r.Counts)), plural(len(r.Used()), "column"))
+	fmt.Fprintf(w, "Classifier for %d classes, from %s rows of %s\n", len(r.Counts), amount(floats.Sum(r.Counts)), english.Count(len(r.Used()), "column"))
 	diagonal := "its diagonal"
 	if r.Shrinkage.ByRange {
 		diagonal = "the columns' ranges"
 	}
 	fmt.Fprintf(w, "Shared prior: worth %s of the pooled covariance, shrunk %g%% towards %s\n\n",
-		plural(int(r.Shrinkage.Rows), "row"), 100*r.Shrinkage.Diagonal, diagonal)
+		english.Count(int(r.Shrinkage.Rows), "row"), 100*r.Shrinkage.Diagonal, diagonal)
 	cells := [][]string{{"class", "rows", "prior", "components"}}
 	for k, class := range r.Classes() {
 		cells = append(cells, []string{shorten(class.Name), amount(r.Counts[k]), formatWeight(class.Prior), strconv.Itoa(class.Density.Len())})

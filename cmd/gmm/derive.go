@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gmm/gmm/fit"
-	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
 )
@@ -92,8 +92,8 @@ func (c *console) derive(ctx context.Context, path, output, flag string, listed 
 	}
 	m, kept, err := derive(c.pointSummary(model, 0), columns)
 	if err != nil {
-		return inUserTerms(err, engine.Pick(columnsOf(model), columns), 0)
+		return inUserTerms(err, lists.Pick(columnsOf(model), columns), 0)
 	}
-	derived := modelfile.Model{Result: &fit.Outcome{Mixture: m}, Columns: engine.Pick(columnsOf(model), kept)}
+	derived := modelfile.Model{Result: &fit.Outcome{Mixture: m}, Columns: lists.Pick(columnsOf(model), kept)}
 	return c.output(output, derived.Write)
 }

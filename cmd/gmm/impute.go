@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gmm/gmm/dataset"
-	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 func newImputeCommand(c *console) *cobra.Command {
@@ -40,7 +40,7 @@ Other columns are copied, in their places, unless --ignore names them.`,
 				if !d.Named && !slices.ContainsFunc(d.Others, func(name string) bool { return slices.Contains(names, name) }) {
 					d.Columns = names
 				}
-				return engine.Pick(slices.Concat(d.Columns, d.Others), d.Order)
+				return lists.Pick(slices.Concat(d.Columns, d.Others), d.Order)
 			}
 			return f.applyToTables(ctx, c, args[1:], names, header, func(batch *dataset.Table) (_ rowWriter, err error) {
 				if draw {

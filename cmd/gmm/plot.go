@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gmm/gmm/figure"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
@@ -142,7 +143,7 @@ func drawMixture(ctx context.Context, kind string, m *mixture.Mixture, data figu
 	case axes == nil:
 		axes = []int{0, 1}
 	case len(axes) != needed:
-		return nil, usagef("--kind %s takes %s in --axes", kind, plural(needed, "column"))
+		return nil, usagef("--kind %s takes %s in --axes", kind, english.Count(needed, "column"))
 	}
 	switch kind {
 	case "histogram":

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/mle"
 )
 
@@ -59,7 +60,7 @@ func (f *proportionsFlags) run(ctx context.Context, c *console, paths []string) 
 	if err != nil {
 		return err
 	}
-	c.note(fmt.Sprintf("log-likelihood %.10g after %s", result.LogLikelihood, plural(len(result.Trace), "iteration")))
+	c.note(fmt.Sprintf("log-likelihood %.10g after %s", result.LogLikelihood, english.Count(len(result.Trace), "iteration")))
 	if result.Status != fit.Converged && f.settings.Tolerance != fit.NoTolerance {
 		c.warn("the weights had not converged; raise --max-iter")
 	}

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/dataset"
-	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/modelfile"
 )
 
@@ -55,10 +55,10 @@ func (f *regressFlags) run(ctx context.Context, c *console, args []string) error
 	}
 	m, names := c.pointSummary(model, f.Threads), columnsOf(model)
 	var header []string
-	for _, name := range engine.Pick(names, targets) {
+	for _, name := range lists.Pick(names, targets) {
 		header = append(header, name+"_mean", name+"_sd", name+"_lower", name+"_upper")
 	}
-	return f.apply(ctx, c, args[1:], engine.Pick(names, predictors), header, func(x *mat.Dense) (rowWriter, error) {
+	return f.apply(ctx, c, args[1:], lists.Pick(names, predictors), header, func(x *mat.Dense) (rowWriter, error) {
 		r, err := m.Regress(ctx, x, predictors, targets, float64(f.level))
 		return func(w *dataset.Writer, i int) {
 			for j := range targets {

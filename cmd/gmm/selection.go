@@ -11,6 +11,7 @@ import (
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/figure"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/method"
 )
 
@@ -22,7 +23,7 @@ func writeSelection(w io.Writer, t *compare.Table, all bool) {
 		better = "higher"
 	}
 	if t.Best != nil {
-		fmt.Fprintf(w, "Best by %s: %s covariance, %s (%s)\n\n", t.Criterion.Label(), t.Best.Structure, plural(t.Best.Used(), "component"), t.Method)
+		fmt.Fprintf(w, "Best by %s: %s covariance, %s (%s)\n\n", t.Criterion.Label(), t.Best.Structure, english.Count(t.Best.Used(), "component"), t.Method)
 	}
 	fmt.Fprintf(w, "%s of each model; %s is better\n", t.Criterion.Label(), better)
 	fmt.Fprint(w, criterionGrid(t))

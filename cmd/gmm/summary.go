@@ -10,6 +10,7 @@ import (
 
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/kmeans"
@@ -42,13 +43,13 @@ func writeSummary(w io.Writer, model *modelfile.Model, weighted bool) {
 	if known, ok := methodTitles[outcome.Method]; ok {
 		title = fmt.Sprintf("%s (%s)", known, outcome.Method)
 	}
-	fmt.Fprintf(w, "%s: %s, %v covariance\n", title, plural(m.Len(), "component"), m.Structure())
+	fmt.Fprintf(w, "%s: %s, %v covariance\n", title, english.Count(m.Len(), "component"), m.Structure())
 	if outcome.Weight > 0 {
-		size := plural(int(outcome.Weight), "row")
+		size := english.Count(int(outcome.Weight), "row")
 		if weighted || outcome.Weight != float64(int(outcome.Weight)) {
 			size = "Rows of total weight " + amount(outcome.Weight)
 		}
-		fmt.Fprintf(w, "%s, %s; %s\n\n", size, plural(m.Dim(), "column"), describeRun(model.Result))
+		fmt.Fprintf(w, "%s, %s; %s\n\n", size, english.Count(m.Dim(), "column"), describeRun(model.Result))
 		for _, line := range scoreLines(model.Result) {
 			fmt.Fprintf(w, "%-16s%s\n", line[0], line[1])
 		}
@@ -60,14 +61,14 @@ func writeSummary(w io.Writer, model *modelfile.Model, weighted bool) {
 func describeRun(result fit.Result) string {
 	outcome := result.Common()
 	if chain, ok := result.(*gibbs.Result); ok {
-		return fmt.Sprintf("%s after a burn-in of %d", plural(len(chain.Trace)-chain.BurnIn, "sweep"), chain.BurnIn)
+		return fmt.Sprintf("%s after a burn-in of %d", english.Count(len(chain.Trace)-chain.BurnIn, "sweep"), chain.BurnIn)
 	}
 	if outcome.Online != nil {
-		return "after " + plural(outcome.Online.Batches, "online update") + ", so the scores are running estimates"
+		return "after " + english.Count(outcome.Online.Batches, "online update") + ", so the scores are running estimates"
 	}
-	text := fmt.Sprintf("%v after %s", outcome.Status, plural(len(outcome.Trace), "iteration"))
+	text := fmt.Sprintf("%v after %s", outcome.Status, english.Count(len(outcome.Trace), "iteration"))
 	if len(outcome.Moves) > 0 {
-		text += " and " + plural(len(outcome.Moves), "move")
+		text += " and " + english.Count(len(outcome.Moves), "move")
 	}
 	return text
 }
@@ -134,7 +135,7 @@ func writeComponents(w io.Writer, model *modelfile.Model) {
 	}
 	if shown < m.Len() || m.Dim() > shownLines {
 		fmt.Fprintf(w, "Shown are %d of %s in %d of %s; the model file has them all.\n",
-			shown, plural(m.Len(), "component"), min(m.Dim(), shownLines), plural(m.Dim(), "column"))
+			shown, english.Count(m.Len(), "component"), min(m.Dim(), shownLines), english.Count(m.Dim(), "column"))
 	}
 }
 

@@ -50,13 +50,6 @@ func formatWeight(weight float64) string {
 // amount writes a number of rows, which need not be whole if they have weights.
 func amount(x float64) string { return strconv.FormatFloat(x, 'g', 12, 64) }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // shorten makes a user's name fit in a table.
 func shorten(name string) string {
 	if name = printable(name); utf8.RuneCountInString(name) > shownNameRunes {

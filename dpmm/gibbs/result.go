@@ -12,7 +12,7 @@ import (
 
 	"github.com/gmm/gmm/dpmm"
 	"github.com/gmm/gmm/fit"
-	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 )
@@ -97,7 +97,7 @@ func (r *Result) CoClustering(indices []int) (*mat.SymDense, error) {
 	counts := make([]float64, n*n)
 	for _, labels := range r.Samples {
 		members := map[int32][]int{}
-		for a, label := range engine.Pick(labels, indices) {
+		for a, label := range lists.Pick(labels, indices) {
 			if label < 0 {
 				continue
 			}

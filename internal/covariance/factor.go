@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -22,7 +23,7 @@ type Factor struct {
 
 // allocate gives each factor room in e for matrices of the given size.
 func (e *Estimate) allocate(factors []Factor, size int) {
-	e.values = linalg.Resize(e.values, 2*len(factors)*size)
+	e.values = lists.Resize(e.values, 2*len(factors)*size)
 	for k := range factors {
 		f, both := &factors[k], e.values[2*k*size:]
 		f.Covariance, f.Whiten, f.Floored = both[:size:size], both[size:2*size:2*size], nil

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // solveAxisAligned takes the columns as the axes.
@@ -67,7 +68,7 @@ func (s *solver) solveOwnAxes() error {
 // singular to be stored, the spectra are narrowed to a range of 1/guard and the variances
 // fitted again.
 func (s *solver) orient() error {
-	s.work, s.unsafe = s.floats(len(s.moments)*s.size), linalg.Resize(s.unsafe, len(s.moments))
+	s.work, s.unsafe = s.floats(len(s.moments)*s.size), lists.Resize(s.unsafe, len(s.moments))
 	clear(s.unsafe)
 	for k := range s.moments {
 		least, most := extremes(s.row(s.variances, k))

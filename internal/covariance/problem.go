@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 )
@@ -58,7 +59,7 @@ func (p *Problem) Maximize(dst *Estimate, moments []rows.Moments, previous *Esti
 	if err := s.load(p, moments, previous); err != nil {
 		return err
 	}
-	dst.Factors, dst.code, dst.floor, dst.axes = linalg.Resize(dst.Factors, len(moments)), s.code, p.Floor, dst.axes[:0]
+	dst.Factors, dst.code, dst.floor, dst.axes = lists.Resize(dst.Factors, len(moments)), s.code, p.Floor, dst.axes[:0]
 	s.estimate = dst
 	switch {
 	case slices.ContainsFunc(p.Fixed, isHeld):
@@ -124,7 +125,7 @@ func (s *solver) loadFloor(floor []float64) error {
 	if isUnitFree(s.code) {
 		copy(s.floor, floor)
 	} else {
-		fill(s.floor, slices.Min(floor))
+		lists.Fill(s.floor, slices.Min(floor))
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/rows"
 )
@@ -109,14 +110,14 @@ func (s *solver) solveTied(factors []Factor) error {
 	if err := s.solve(factors[:1]); err != nil {
 		return err
 	}
-	fill(factors, factors[0])
+	lists.Fill(factors, factors[0])
 	return nil
 }
 
 // solve sets one factor for each of the moments.
 func (s *solver) solve(factors []Factor) error {
 	s.factors = factors
-	s.guarded = linalg.Resize(s.guarded, len(factors))
+	s.guarded = lists.Resize(s.guarded, len(factors))
 	clear(s.guarded)
 	s.estimate.allocate(factors, s.size)
 
@@ -233,12 +234,6 @@ func (s *solver) stopRule(coldTolerance float64, warm stopRule) stopRule {
 }
 
 const epsilon = 0x1p-52
-
-func fill[T any](dst []T, value T) {
-	for i := range dst {
-		dst[i] = value
-	}
-}
 
 // scaleTo sets dst to alpha x.
 func scaleTo(dst []float64, alpha float64, x []float64) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // fitVariances is the M-step along given axes. With ω = spectra, the K × d table of each
@@ -54,7 +55,7 @@ func (s *solver) fitSpheres(variances, spectra []float64) {
 		for _, v := range s.row(spectra, k) {
 			trace += v
 		}
-		fill(s.row(variances, k), max(trace/(float64(s.d)*m.Count), s.floor[0]))
+		lists.Fill(s.row(variances, k), max(trace/(float64(s.d)*m.Count), s.floor[0]))
 	}
 }
 

@@ -3,7 +3,7 @@ package engine
 import (
 	"sync"
 
-	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/rows"
 )
@@ -19,7 +19,7 @@ var (
 // update returns the rule's M-step.
 func update(rule Rule, summary *pass.Summary, previous *Model) (*Model, error) {
 	m := models.Get().(*Model)
-	components := linalg.Resize(m.Scorer.Components, len(summary.Moments))
+	components := lists.Resize(m.Scorer.Components, len(summary.Moments))
 	clear(components)
 	*m = Model{Scorer: pass.Scorer{Components: components}, Parameters: m.Parameters}
 	if err := rule.Update(m, summary, previous); err != nil {
@@ -48,7 +48,7 @@ func CopyMeans(spent [][]float64, moments []rows.Moments) [][]float64 {
 		values = spent[0] // its capacity reaches over all
 	}
 	d := len(moments[0].Mean)
-	means, values := linalg.Resize(spent, len(moments)), linalg.Resize(values, len(moments)*d)
+	means, values := lists.Resize(spent, len(moments)), lists.Resize(values, len(moments)*d)
 	for k := range means {
 		means[k] = values[k*d : (k+1)*d]
 		copy(means[k], moments[k].Mean)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/internal/special"
@@ -42,7 +43,7 @@ func (r *run) neighbourhood() (*neighbourhood, error) {
 	k := r.components()
 	h := &neighbourhood{
 		stage: r.stage, State: r.State, pool: r.rows, thinning: slices.Repeat([]float64{1}, k),
-		members: linalg.Resize(r.members, k), overlaps: make([]map[int]float64, k),
+		members: lists.Resize(r.members, k), overlaps: make([]map[int]float64, k),
 	}
 	if h.pool == nil {
 		if err := h.drawPool(); err != nil {
@@ -220,7 +221,7 @@ func (h *neighbourhood) localStage(components []int, scale float64, limit int) *
 		return nil
 	}
 	if len(members) > limit {
-		members = Pick(members, sample.Stratified(len(members), limit, h.Seed))
+		members = lists.Pick(members, sample.Stratified(len(members), limit, h.Seed))
 	}
 	indices := make([]int, len(members))
 	for i, m := range members {

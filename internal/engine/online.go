@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
@@ -101,7 +102,7 @@ func TotalScore(scorer *pass.Scorer, summary *pass.Summary) (total float64) {
 func (s *Stepped) Outcome(earlier *fit.Outcome, m *mixture.Mixture, order []int) fit.Outcome {
 	listed := *s.Summary
 	if order != nil {
-		listed.Moments = Pick(listed.Moments, order)
+		listed.Moments = lists.Pick(listed.Moments, order)
 	}
 	var trace []float64
 	if earlier.Online != nil {

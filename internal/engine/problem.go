@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/rows"
@@ -153,29 +154,12 @@ func (p Problem) Listing(weights []float64) []int {
 	if p.Has(fit.Reordering) && p.Anchors == nil {
 		return descending(weights)
 	}
-	return upTo(len(weights))
+	return lists.UpTo(len(weights))
 }
 
 // descending returns the indices of values from the largest to the smallest.
 func descending(values []float64) []int {
-	order := upTo(len(values))
+	order := lists.UpTo(len(values))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
 	return order
-}
-
-func upTo(n int) []int {
-	indices := make([]int, n)
-	for i := range indices {
-		indices[i] = i
-	}
-	return indices
-}
-
-// Pick returns the values at the given indices.
-func Pick[T any](values []T, indices []int) []T {
-	picked := make([]T, len(indices))
-	for n, i := range indices {
-		picked[n] = values[i]
-	}
-	return picked
 }

@@ -50,16 +50,16 @@ func ranked(lists ...[]proposal) []proposal {
 
 // propose collects and ranks the proposals of n sites. A site where the rule fails has none.
 func (h *neighbourhood) propose(n int, site func(i int) ([]proposal, error)) ([]proposal, error) {
-	lists := make([][]proposal, n)
+	found := make([][]proposal, n)
 	err := parallel.For(h.ctx, h.threads, n, func(_, i int) error {
 		list, err := site(i)
 		if isUpdateError(err) {
 			return nil
 		}
-		lists[i] = list
+		found[i] = list
 		return err
 	})
-	return ranked(lists...), err
+	return ranked(found...), err
 }
 
 // swaps pairs proposals that take a component away with ones that add one elsewhere, so

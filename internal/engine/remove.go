@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/rows"
 )
@@ -27,7 +28,7 @@ func (h *neighbourhood) merges() ([]proposal, error) {
 	pairs := h.pairs(3)
 	return h.propose(len(pairs), func(i int) ([]proposal, error) {
 		pair, rule := pairs[i], h.localRule(pairs[i])
-		apart := Pick(h.Summary.Moments, pair)
+		apart := lists.Pick(h.Summary.Moments, pair)
 		merged := []rows.Moments{apart[0].Merge(apart[1])}
 		before, err := bound(rule, apart)
 		if err != nil {
@@ -76,12 +77,12 @@ func (h *neighbourhood) deletes() ([]proposal, error) {
 		if local == nil {
 			return nil, nil
 		}
-		before, err := local.trial(&pass.Summary{Moments: Pick(h.Summary.Moments, touched)}, nil, goal{})
+		before, err := local.trial(&pass.Summary{Moments: lists.Pick(h.Summary.Moments, touched)}, nil, goal{})
 		if err != nil {
 			return nil, err
 		}
 		defer before.discard()
-		after, err := local.trial(&pass.Summary{Moments: Pick(h.Summary.Moments, neighbours)}, nil,
+		after, err := local.trial(&pass.Summary{Moments: lists.Pick(h.Summary.Moments, neighbours)}, nil,
 			goal{tolerance: 10 * local.margin(), steps: 6, hasRival: true, rival: before.merit()})
 		if err != nil {
 			return nil, err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
@@ -77,7 +78,7 @@ func Counts(moments []rows.Moments) []float64 { return CountsTo(nil, moments) }
 
 // CountsTo is Counts into dst, if that has the capacity.
 func CountsTo(dst []float64, moments []rows.Moments) []float64 {
-	dst = linalg.Resize(dst, len(moments))
+	dst = lists.Resize(dst, len(moments))
 	for k := range moments {
 		dst[k] = moments[k].Count
 	}

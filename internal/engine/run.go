@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 )
 
@@ -209,7 +210,7 @@ func (s *stage) tidy(summary *pass.Summary) (*pass.Summary, []fit.MoveKind) {
 	}
 	var kinds []fit.MoveKind
 	counts := Counts(summary.Moments)
-	keep := upTo(len(counts))
+	keep := lists.UpTo(len(counts))
 	if s.Ordered && s.Has(fit.Reordering) {
 		if keep = descending(counts); !slices.IsSorted(keep) {
 			kinds = append(kinds, fit.Reorder)
@@ -224,5 +225,5 @@ func (s *stage) tidy(summary *pass.Summary) (*pass.Summary, []fit.MoveKind) {
 	if kinds == nil {
 		return summary, nil
 	}
-	return &pass.Summary{Moments: Pick(summary.Moments, keep), Noise: summary.Noise}, kinds
+	return &pass.Summary{Moments: lists.Pick(summary.Moments, keep), Noise: summary.Noise}, kinds
 }

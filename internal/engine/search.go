@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 const (
@@ -70,7 +71,7 @@ func (r *run) move() (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	singles := slices.Collect(slices.Chunk(upTo(r.components()), 1))
+	singles := slices.Collect(slices.Chunk(lists.UpTo(r.components()), 1))
 	if r.Frugal {
 		adders := []proposer{func() ([]proposal, error) { return h.splits(singles, acrossLongestAxis) }}
 		if r.surprised {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
@@ -178,7 +179,7 @@ func (s *stage) bestRun() (*run, error) {
 	// Only the finalists so far are kept, so that memory does not grow with the restarts.
 	var runs []*run
 	var failure error
-	for batch := range slices.Chunk(upTo(count), 32) {
+	for batch := range slices.Chunk(lists.UpTo(count), 32) {
 		started, failures := make([]*run, len(batch)), make([]error, len(batch))
 		err := s.each(len(batch), func(s *stage, i int) (err error) {
 			started[i], err = s.begin(starts, batch[i])
@@ -226,7 +227,7 @@ func (s *stage) startCount() int {
 	case !s.Has(fit.MultiStart) || s.Components == 1 || s.Start.Method == fit.Ward:
 		return 1
 	case s.Frugal:
-		return s.affordable(1e5, s.Components, 1, 4)
+		return s.affordable(2e5, s.Components, 1, 10)
 	case s.Exact:
 		return s.affordable(1e8, s.Components, 4, 16)
 	}
@@ -239,7 +240,7 @@ func bestDistinct(runs []*run, n int) []*run {
 	for i, r := range runs {
 		merits[i] = r.merit()
 	}
-	runs = slices.CompactFunc(Pick(runs, descending(merits)), func(a, b *run) bool {
+	runs = slices.CompactFunc(lists.Pick(runs, descending(merits)), func(a, b *run) bool {
 		return math.Abs(a.merit()-b.merit()) < a.margin()
 	})
 	return runs[:min(n, len(runs))]

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/rows"
 )
@@ -77,7 +78,7 @@ func (h *neighbourhood) births() ([]proposal, error) {
 // sampleScale returns the factor on the pool's weights under which a typical member of the
 // components counts once. At any larger scale, chance features of the sample would look real.
 func (h *neighbourhood) sampleScale(components []int) float64 {
-	return slices.Min(Pick(h.thinning, components))
+	return slices.Min(lists.Pick(h.thinning, components))
 }
 
 // A site is the rows of some components, about to be divided anew.
@@ -98,7 +99,7 @@ func (h *neighbourhood) newSite(components []int, scale float64, limit int) (*si
 	if local == nil || local.rows.Len() < 2 {
 		return nil, nil
 	}
-	parts := Pick(h.Summary.Moments, components)
+	parts := lists.Pick(h.Summary.Moments, components)
 	s := &site{stage: local, around: h, components: components, share: local.data.Weight() / floats.Sum(Counts(parts))}
 	current, err := local.trial(&pass.Summary{Moments: rescale(parts, local.data.Weight())}, nil, goal{})
 	if err == nil && (h.rows == nil || local.rows.Len() == limit) {
@@ -162,6 +163,6 @@ func (s *site) proposal(kind fit.MoveKind, r *run) proposal {
 // replace returns the proposal to put the given moments, scaled to the same total weight,
 // in the place of some components.
 func (h *neighbourhood) replace(kind fit.MoveKind, components []int, with []rows.Moments, gain float64) proposal {
-	total := floats.Sum(Counts(Pick(h.Summary.Moments, components)))
+	total := floats.Sum(Counts(lists.Pick(h.Summary.Moments, components)))
 	return proposal{kinds: []fit.MoveKind{kind}, remove: components, add: rescale(with, total), gain: gain}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 )
 
@@ -246,7 +247,7 @@ func rank(cells []*cell) []*cell {
 	for _, c := range cells {
 		c.bar = bar
 	}
-	return Pick(sound, descending(worths))
+	return lists.Pick(sound, descending(worths))
 }
 
 // contenders returns the cells at or near the top that have anything to search for.

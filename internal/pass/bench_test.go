@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/gmm/gmm/internal/lists"
 )
 
 type shape struct {
@@ -78,7 +80,7 @@ func BenchmarkHard(b *testing.B) {
 		p := s.problem(overlapping)
 		p.Hard = true
 		for _, c := range p.Components {
-			fill(c.Whiten, 1)
+			lists.Fill(c.Whiten, 1)
 		}
 		return p
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -46,7 +47,7 @@ func (s *table) ReadRows(dst []float64, first int) error {
 
 func (s *table) ReadWeights(dst []float64, first int) error {
 	if s.weights == nil {
-		fill(dst, 1)
+		lists.Fill(dst, 1)
 	} else {
 		copy(dst, s.weights[first:])
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 )
 
@@ -21,7 +22,7 @@ func (t *Data) Gather(ctx context.Context, indices []int) (x, weights []float64,
 
 	values := make([]float64, len(mine)*(t.d+1))
 	x, weights = t.splitGathered(values)
-	fill(weights, 1)
+	lists.Fill(weights, 1)
 	batch := max(1, chunkValues/t.d)
 	err = parallel.For(ctx, 0, ceilDiv(len(mine), batch), func(_, i int) error {
 		part := mine[i*batch : min((i+1)*batch, len(mine))]

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -76,7 +77,7 @@ func (w *worker) copyIncomplete() {
 		for i, place := range places {
 			to[i] = from[place]
 		}
-		fill(to[len(places):], to[0])
+		lists.Fill(to[len(places):], to[0])
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/kernel"
-	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/rows"
 )
@@ -35,7 +35,7 @@ func (t *Data) inspect(ctx context.Context) error {
 	err := parallel.For(ctx, 0, cut.blocks, func(_, block int) error {
 		w := borrowWorker()
 		defer w.release()
-		w.columns = emptyColumns(linalg.Resize(w.columns, t.d))
+		w.columns = emptyColumns(lists.Resize(w.columns, t.d))
 		from, to := cut.tilesOf(block)
 		for i := from; i < to; i++ {
 			if err := ctx.Err(); err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -45,7 +46,7 @@ func randomWhiten(rng *rand.Rand, d int, f form) []float64 {
 		w[j] = math.Exp(rng.NormFloat64() / math.Sqrt(float64(4*d)))
 	}
 	if f == spherical {
-		fill(w, w[0])
+		lists.Fill(w, w[0])
 	}
 	if f == diagonal || f == spherical || f == mixed && rng.IntN(2) == 0 {
 		return w

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/gmm/gmm/internal/kernel"
-	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // A target is the sums of one component.
@@ -103,7 +103,7 @@ func (t *thinner) thin(set *kernel.Set, rows *rowSet, marks []uint32, r []float6
 
 // rowsOf returns a line for each row of x, padded to whole vectors.
 func (t *thinner) rowsOf(set *kernel.Set, x kernel.Lines, in *space) kernel.Lines {
-	t.columnIndices = linalg.Resize(t.columnIndices, x.Count+kernel.Vector)
+	t.columnIndices = lists.Resize(t.columnIndices, x.Count+kernel.Vector)
 	columns := padded(t.columnIndices[:0], x.Count, kernel.Vector)
 	rows := in.lines(x.Len, kernel.Lines{Stride: len(columns) | kernel.Vector, Len: len(columns)})
 	set.Transpose(rows, x.Data, x.Stride, columns)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
@@ -76,7 +77,7 @@ func TestFaintRowFarOutStillAddsToTheScatter(t *testing.T) {
 	for k := range p.Components {
 		c := &p.Components[k]
 		c.Offset, c.Mean[0] = 0, 0
-		fill(c.Whiten, 1)
+		lists.Fill(c.Whiten, 1)
 		for j, m := range c.Mean {
 			c.Mean[j] = math.Round(m)
 		}
@@ -101,7 +102,7 @@ func TestMeanFarFromItsRows(t *testing.T) {
 		p := newProblem(6, 900, 5, 1, f, 0)
 		floats.AddConst(1e7, p.Components[0].Mean)
 		got := p.summarize(t, p.load(t), Request{}).Moments[0]
-		fill(p.Components[0].Mean, 0)
+		lists.Fill(p.Components[0].Mean, 0)
 		want := p.reference().Moments[0]
 		assert.InDeltaSlice(t, want.Mean, got.Mean, 1e-14)
 		assert.InDeltaSlice(t, want.Scatter, got.Scatter, tolerance*want.Count)

@@ -3,7 +3,7 @@ package pass
 import (
 	"sync"
 
-	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -35,7 +35,7 @@ func NewSummary(components, d, size int) *Summary {
 // blankSummary returns a summary with that many zero values, and moments that are yet to be set.
 func blankSummary(components, values int) *Summary {
 	s := summaries.Get().(*Summary)
-	s.Moments, s.values = linalg.Resize(s.Moments, components), linalg.Resize(s.values, values)
+	s.Moments, s.values = lists.Resize(s.Moments, components), lists.Resize(s.values, values)
 	s.Noise, s.LogNormalizer, s.LogMax = 0, 0, 0
 	clear(s.values)
 	return s

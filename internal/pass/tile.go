@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/kernel"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -41,18 +42,12 @@ func (f *tile) anyComplete() bool { return f.gaps == nil || len(f.gaps.rows) < f
 
 var onesThenZeros = func() []float64 {
 	values := kernel.Aligned(MaxTileRows + kernel.Strip)
-	fill(values[:MaxTileRows], 1)
+	lists.Fill(values[:MaxTileRows], 1)
 	return values
 }()
 
 // unitWeights returns that many ones, padded with zeros.
 func unitWeights(n int) []float64 { return onesThenZeros[MaxTileRows-n:][:roundUp(n, kernel.Strip)] }
-
-func fill(values []float64, v float64) {
-	for i := range values {
-		values[i] = v
-	}
-}
 
 // frame returns tile i with unit weights, and with its lines if they are held.
 func (t *Data) frame(i int) tile {

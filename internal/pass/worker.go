@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/gmm/gmm/internal/kernel"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 )
 
@@ -78,7 +79,7 @@ func (w *worker) score(p *plan) {
 	x := &w.tile.x
 	w.scores = w.scoreSpace.lines(p.scores(), *x)
 	if p.HasNoise {
-		fill(w.scores.Line(len(p.Components)), p.Noise)
+		lists.Fill(w.scores.Line(len(p.Components)), p.Noise)
 	}
 	if w.tile.anyComplete() {
 		w.scoreComplete(p, x)
