@@ -10,6 +10,12 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
+// Limits on a file. Of its columns, at most rows.MaxColumns can be read.
+const (
+	MaxLineBytes   = format.MaxLineBytes
+	MaxFileColumns = format.MaxColumns
+)
+
 // NoFooter, as Options.Footer, says that the last rows are data even if one of them looks like
 // a row of totals or means, which is otherwise an error.
 const NoFooter = -1
