@@ -17,6 +17,9 @@ import (
 // still and does not say so; that cannot cut a run this short.
 const emIterations = 3
 
+// extraIterations is how much longer the second of two runs is, where their difference is timed.
+const extraIterations = 100
+
 var iterationMethods = []string{method.MLE, method.VB, method.DPMM}
 
 // iterationShapes returns the standard shapes, and odd ones that the seed draws.
@@ -56,7 +59,7 @@ func (s shape) flops() float64 {
 func (b *bench) overlappingIterations() {
 	b.say("Every side makes %d textbook iterations from the same start. The ratios of `mle`, `vb` and `dpmm` are all to the "+
 		"fastest iteration of any peer, EM or variational; Armadillo has only EM, with full or diagonal covariances. "+
-		"The command's iteration is the difference between a long and a short run. "+
+		"The command's iteration, and below 10,000 rows the library's, is the difference between a longer run and a short one. "+
 		"*Top r* is the mean of a row's largest responsibility, and *gap* is the largest relative difference between "+
 		"the final log-likelihood of `mle` and a peer's.", emIterations)
 	b.say("*Peak* is the share of the measured FMA peak that `mle` reaches. It counts a multiply-add as two and the exponentials " +
@@ -147,15 +150,27 @@ func ratioSummary(all, large map[string][]float64) *table {
 func (b *bench) ourIterations(p *problem, kernelName string) (ours []reading) {
 	defer kernel.Use(kernelName)()
 	for _, name := range iterationMethods {
-		ours = append(ours, b.best(func() (reading, error) {
-			var watch stopwatch
-			spec := method.Spec{Method: name, Covariance: p.structure, Control: p.textbook(emIterations, &watch)}
+		run := func(iterations int, watch *stopwatch) ([]float64, error) {
+			spec := method.Spec{Method: name, Covariance: p.structure, Control: p.textbook(iterations, watch)}
 			result, err := spec.Fit(b.ctx, p.x, nil)
 			if err != nil {
-				return nothing, fmt.Errorf("%s on %s: %w", name, p.shape, err)
+				return nil, fmt.Errorf("%s on %s: %w", name, p.shape, err)
 			}
-			return reading{seconds: watch.mean(), values: []float64{result.Common().LogLikelihood}}, nil
-		}))
+			return []float64{result.Common().LogLikelihood}, nil
+		}
+		if p.large() {
+			ours = append(ours, b.best(func() (reading, error) {
+				var watch stopwatch
+				values, err := run(emIterations, &watch)
+				return reading{seconds: watch.mean(), values: values}, err
+			}))
+			continue
+		}
+		// The stopwatch's hook would be a good part of so short an iteration.
+		short := b.clock(func() ([]float64, error) { return run(emIterations, nil) })
+		long := b.clock(func() ([]float64, error) { return run(emIterations+extraIterations, nil) })
+		long.values = short.values
+		ours = append(ours, perIteration(short, long, extraIterations))
 	}
 	return ours
 }

@@ -106,9 +106,11 @@ func (b *bench) problemsOf(shapes ...shape) iter.Seq[*problem] {
 }
 
 // textbook asks for exactly so many iterations of the published algorithm from the start.
+// The watch may be nil.
 func (p *problem) textbook(iterations int, watch *stopwatch) fit.Control {
-	return fit.Control{
-		Without: fit.Textbook, Start: fit.Start{Model: p.start},
-		MaxIterations: iterations, Tolerance: fit.NoTolerance, Hook: watch.hook,
+	control := fit.Control{Without: fit.Textbook, Start: fit.Start{Model: p.start}, MaxIterations: iterations, Tolerance: fit.NoTolerance}
+	if watch != nil {
+		control.Hook = watch.hook
 	}
+	return control
 }

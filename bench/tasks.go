@@ -25,6 +25,8 @@ func (b *bench) defaultFits() {
 		shape{5000, 5, 5, mixture.Full, touching},
 		shape{5000, 5, 5, mixture.Full, separated},
 		shape{60_000, 6, 9, mixture.Full, distinct},
+		shape{5000, 50, 5, mixture.Full, separated},
+		shape{1000, 200, 3, mixture.Full, separated},
 	) {
 		if !b.ok(b.saveText(p.x)) {
 			continue
@@ -61,7 +63,7 @@ func (b *bench) scoring() {
 		shape{20_000, 64, 16, mixture.Full, overlapping},
 		shape{200_000, 13, 17, mixture.Diagonal, overlapping},
 	) {
-		bayesian, err := vb.Fit(b.ctx, p.x, nil, &vb.Settings{Covariance: p.structure, Control: p.textbook(1, &stopwatch{})})
+		bayesian, err := vb.Fit(b.ctx, p.x, nil, &vb.Settings{Covariance: p.structure, Control: p.textbook(1, nil)})
 		if !b.ok(err) {
 			continue
 		}
