@@ -161,6 +161,10 @@ func (s *selection) chooseValues(o *Options) error {
 	}
 	if len(o.Match) == 0 {
 		s.automatic = true
+		if s.isFrequencyTable() {
+			s.plan.Columns = []int{0}
+			return nil
+		}
 		s.chooseKinds(format.Numeric, format.Empty)
 		if i := slices.IndexFunc(s.plan.Columns, func(j int) bool { return s.Columns[j].Unique }); i >= 0 {
 			s.notes = append(s.notes, fmt.Sprintf("column %s is used, though it holds whole numbers that never repeat; "+
@@ -186,6 +190,12 @@ func (s *selection) chooseValues(o *Options) error {
 		s.notes = notes
 	}
 	return nil
+}
+
+// isFrequencyTable reports whether the file holds only whole numbers and their weights. The
+// numbers are then the data, even if they run from 0 or 1 as an index does.
+func (s *selection) isFrequencyTable() bool {
+	return len(s.Columns) == 2 && s.plan.Weight == 1 && len(s.uses) == 1 && s.Columns[0].Unique
 }
 
 func areDefaultNames(names []string) bool {

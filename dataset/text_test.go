@@ -283,7 +283,7 @@ func TestShuffledRowNumbers(t *testing.T) {
 	}
 }
 
-func TestSerialNumbersUnderAnyName(t *testing.T) {
+func TestSerialNumbersAreLeftOut(t *testing.T) {
 	type row struct {
 		A       float64
 		Subject int64
@@ -294,9 +294,9 @@ func TestSerialNumbersUnderAnyName(t *testing.T) {
 	}{
 		"serial":       {func(i int) int { return 1001 + i }, []string{"A"}},
 		"some dropped": {func(i int) int { return 1001 + i*3/2 }, []string{"A"}},
-		"doses":        {func(i int) int { return 5 * i }, []string{"A", "Subject"}},
-		"sorted ages":  {func(i int) int { return 20 + i/2 }, []string{"A", "Subject"}},
-		"sorted wages": {func(i int) int { return 20_000 + i*i }, []string{"A", "Subject"}},
+		"shuffled":     {func(i int) int { return 1001 + i*37%100 }, []string{"A"}},
+		"repeated":     {func(i int) int { return 20 + i/2 }, []string{"A", "Subject"}},
+		"far apart":    {func(i int) int { return 20_000 + i*i }, []string{"A", "Subject"}},
 	} {
 		rows := make([]row, 100)
 		for i := range rows {
@@ -312,9 +312,29 @@ func TestSerialNumbersUnderAnyName(t *testing.T) {
 			assert.ElementsMatch(t, c.want, table.Columns, name)
 		}
 	}
-	table, err := readText(t, lines(30, func(i int) string { return fmt.Sprint(i, " ", 1001+i) }), Options{})
+	table, err := readText(t, "case,subject\n"+lines(30, func(i int) string { return fmt.Sprint(i, ",", 1001+i) }), Options{})
 	require.NoError(t, err)
-	assert.Equal(t, []string{"x2"}, table.Columns, "the last numeric column stays")
+	assert.Equal(t, []string{"subject"}, table.Columns, "the last numeric column stays")
+}
+
+func TestAColumnThatCountsUpIsJudgedByItsName(t *testing.T) {
+	body := lines(40, func(i int) string { return fmt.Sprint(1980+i, ",2.5") })
+	for _, name := range []string{"year", "age", "wave number", "sample size", "lipid", "ACID", "cases"} {
+		table, err := readText(t, name+",a\n"+body, Options{})
+		require.NoError(t, err)
+		assert.Equal(t, []string{name, "a"}, table.Columns)
+	}
+	for _, name := range []string{"store_id", "PassengerId", "patientid", "Sample no.", "ID number"} {
+		table, err := readText(t, name+",a\n"+body, Options{})
+		require.NoError(t, err)
+		assert.Equal(t, []string{"a"}, table.Columns, name)
+	}
+}
+
+func TestTheValuesOfAFrequencyTableAreNoIndex(t *testing.T) {
+	table, err := readText(t, "value,count\n"+lines(40, func(i int) string { return fmt.Sprint(i, ",", i%7) }), Options{Weights: "count"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"value"}, table.Columns)
 }
 
 func TestRowNamesThatRWroteTwice(t *testing.T) {
@@ -343,6 +363,10 @@ func TestTotalsAreNotFitted(t *testing.T) {
 	}
 	_, err := readText(t, strings.Repeat("1\n-1\n", 20)+"1\n1\n", Options{})
 	assert.NoError(t, err, "a sum met by chance")
+	_, err = readText(t, "2\n"+strings.Repeat("0\n", 20)+"2\n0\n", Options{})
+	assert.NoError(t, err, "rare counts")
+	_, err = readText(t, strings.Repeat("2\n", 20)+"40\n3\n1\n2\n5\n1\n", Options{})
+	assert.NoError(t, err, "one large value, far from the end")
 }
 
 func TestMeansAreNotFitted(t *testing.T) {
@@ -359,6 +383,8 @@ func TestMeansAreNotFitted(t *testing.T) {
 		assert.Regexp(t, want, errs[0])
 	}
 	for name, text := range map[string]string{
+		"centre points":      strings.Repeat("100,10,300\n200,90,500\n200,10,500\n100,90,300\n", 4) + strings.Repeat("150,50,400\n", 3),
+		"a middle cluster":   strings.Repeat("0,1,0\n99,101,100\n101,99,100\n200,199,200\n", 10) + "100,100,100",
 		"near the mean":      body + "p,15,7.85,7",
 		"ratings":            strings.Repeat(strings.Repeat("1,", 40)+"5\n"+strings.Repeat("5,", 40)+"1\n", 10) + strings.Repeat("3,", 40) + "3",
 		"rare flags":         lines(50, func(i int) string { return strings.Repeat("0,", i) + "1" + strings.Repeat(",0", 50-i) }) + strings.Repeat("0,", 50) + "0",

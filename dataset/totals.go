@@ -15,8 +15,12 @@ const (
 	// describe has eight rows.
 	footerRows = 8
 
+	// shortFooter is the longest footer that is known by a single sum, in its first row. In a
+	// skewed column, one value may equal the sum by chance.
+	shortFooter = 4
+
 	// tailRows is how many of the last rows are kept. Those above a footer show the spread.
-	tailRows = 20
+	tailRows = 50
 
 	// leastSummed is how many rows it takes to believe that a sum or a mean is not chance.
 	leastSummed = 9
@@ -84,10 +88,10 @@ func (e *ending) check() error {
 		above, footer := tail[:len(tail)-n], tail[len(tail)-n:]
 		e.count(footer[0], -1)
 		for i, row := range footer {
-			what := "sum"
-			if e.chanceOfMean(row, above) < mostChance/float64(n*n*n) {
+			what, others := "sum", slices.Concat(above, footer[:i], footer[i+1:])
+			if e.chanceOfMean(row, above, others) < mostChance/float64(n*n*n) {
 				what = "mean"
-			} else if !e.isTotal(row) {
+			} else if votes := e.votesForTotal(row, above); votes < 1 || votes == 1 && (i > 0 || n > shortFooter) {
 				continue
 			}
 			return fmt.Errorf("row %d is the %s of the first %d rows; if it is a summary, remove it or give --footer %d, "+
@@ -97,27 +101,30 @@ func (e *ending) check() error {
 	return nil
 }
 
-// isTotal reports whether most values of a row equal the sums. A sum no larger than a usual
-// value, as in a column of +1 and -1, may well be met by chance, and does not count.
-func (e *ending) isTotal(row []float64) bool {
-	votes := 0
+// votesForTotal returns how many more values of a row equal the sums than do not. A sum little
+// larger than other values, as in a column of +1 and -1 or of rare counts, may well be met by
+// chance, and does not count.
+func (e *ending) votesForTotal(row []float64, above [][]float64) (votes int) {
 	for j, value := range row {
-		switch size := math.Abs(value); {
+		size := math.Abs(value)
+		rivals := func(other []float64) bool { return 1.5*math.Abs(other[j]) >= size }
+		switch {
 		case math.IsNaN(value):
 		case math.Abs(e.Sums[j]-value) > hiddenDigits*size:
 			votes--
-		case size > 4*e.Sizes[j]/float64(e.Rows):
+		case size > 4*e.Sizes[j]/float64(e.Rows) && !slices.ContainsFunc(above, rivals):
 			votes++
 		}
 	}
-	return votes > 0
+	return votes
 }
 
 // chanceOfMean estimates the probability that a row of data lies as near the mean as this one.
 // It is 1 unless every value is its column's mean, to the digits that it has. A value falls
 // within h with a probability of about h over the spread; coarse ones, such as ratings, do not count.
-func (e *ending) chanceOfMean(row []float64, above [][]float64) float64 {
-	chance := 1.0
+// The spread is less where other rows crowd the mean, as a cluster or a design's centre points do.
+func (e *ending) chanceOfMean(row []float64, above, others [][]float64) float64 {
+	spreads, widths := make([]float64, len(row)), make([]float64, len(row))
 	for j, value := range row {
 		if math.IsNaN(value) {
 			continue
@@ -127,11 +134,33 @@ func (e *ending) chanceOfMean(row []float64, above [][]float64) float64 {
 		if !(gap <= rounding+hiddenDigits*spread+1e-12*math.Abs(mean)) {
 			return 1
 		}
-		if p := max(gap, rounding) / spread; p < 0.25 {
+		spreads[j], widths[j] = spread, max(gap, rounding)
+	}
+	chance, room := 1.0, min(1, 2*nearest(others, row, spreads))
+	for j, spread := range spreads {
+		if p := widths[j] / (room * spread); p < 0.25 {
 			chance *= p
 		}
 	}
 	return chance
+}
+
+// nearest returns the least distance from a point to one of the rows: the mean of
+// |difference| / spread, over the columns that have both.
+func nearest(rows [][]float64, point, spreads []float64) float64 {
+	least := math.Inf(1)
+	for _, row := range rows {
+		var sum, n float64
+		for j, spread := range spreads {
+			if spread > 0 && !math.IsNaN(row[j]) {
+				sum, n = sum+math.Abs(row[j]-point[j])/spread, n+1
+			}
+		}
+		if n > 0 {
+			least = min(least, sum/n)
+		}
+	}
+	return least
 }
 
 // meanDistance returns how far a column's values lie from a centre, or 0 if it has none.

@@ -17,6 +17,12 @@ var (
 	savedIndex = lazyRegexp(`^(Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1|row\.?names)$`)
 
 	indexName = lazyRegexp(`(?i)^(#|(row[ _.]?)?(id|index|idx|no\.?|nr)|row|level_\d+)$`)
+
+	// serialName matches names such as patient_id, PassengerId, Subject and "Sample no.".
+	// Values alone cannot tell serial numbers from years, or from the ages in a life table.
+	serialName = lazyRegexp(`[a-z](Id|ID)$|(?i:[ _.-]id$|^id[ _.-]|^(` +
+		`case|customer|item|obs|observation|participant|patient|person|record|respondent|sample|serial|specimen|subject` +
+		`)[ _.-]?(id|no\.?|nr\.?|num|number|#)?$)`)
 )
 
 // lazyRegexp compiles an expression when it is first used, and not when a program starts.
@@ -40,8 +46,7 @@ func markIndexes(columns []Column, firstValues func(column int) []float64) {
 		if left == 1 {
 			return
 		}
-		column, values := &columns[j], firstValues(j)
-		sorted := slices.Sorted(slices.Values(values))
+		column, sorted := &columns[j], slices.Sorted(slices.Values(firstValues(j)))
 		if !areDistinctWholeNumbers(sorted) {
 			continue
 		}
@@ -52,7 +57,7 @@ func markIndexes(columns []Column, firstValues func(column int) []float64) {
 
 		rowNumbers := j == 0 && sorted[0] <= 1 && span == n-1 // in any order
 		rowNames := j == numeric[0] && column.Name == "X"     // as R's read.csv calls them
-		if indexName().MatchString(column.Name) || column.Unique && (rowNumbers || rowNames || countsUp(values)) {
+		if indexName().MatchString(column.Name) || column.Unique && (rowNumbers || rowNames || serialName().MatchString(column.Name)) {
 			column.Kind, left = Index, left-1
 		}
 	}
@@ -67,14 +72,4 @@ func areDistinctWholeNumbers(sorted []float64) bool {
 		previous = value
 	}
 	return len(sorted) > 0
-}
-
-// countsUp reports whether values rise as serial numbers do, of which some may have been
-// dropped. Those that never rise by 1 are more likely to be settings, such as doses.
-func countsUp(values []float64) bool {
-	least := math.Inf(1)
-	for i := 1; i < len(values); i++ {
-		least = min(least, values[i]-values[i-1])
-	}
-	return least == 1
 }
