@@ -62,6 +62,16 @@ func (r rowSet) allCopies() (total float64) {
 	return total
 }
 
+// numbers counts the values that are not missing, in all copies of the rows.
+func (r rowSet) numbers() (total float64) {
+	_, d := r.x.Dims()
+	values := make([]float64, d)
+	for row := range r.len() {
+		total += r.copies(row) * float64(d-floats.Count(math.IsNaN, mat.Row(values, row, r.x)))
+	}
+	return total
+}
+
 // with returns the set that has the given number of copies of each row.
 func (r rowSet) with(copies func(row int) float64) rowSet {
 	var kept []int

@@ -62,6 +62,7 @@ func (s *Settings) tabulate(ctx context.Context, data rowSet) (*Table, error) {
 		return nil, fmt.Errorf("no model could be fitted: %w", cells[0].Err)
 	}
 	t := &Table{Method: s.Method, Criterion: s.Criterion, Structures: s.Structures, Components: s.Components, Folds: s.Folds, Cells: cells}
+	t.markOverfitted(data)
 	if err := s.addScores(ctx, data, t, tick); err != nil {
 		return nil, err
 	}

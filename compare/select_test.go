@@ -349,3 +349,23 @@ func TestProgressKnowsItsTotalFromTheStart(t *testing.T) {
 		assert.Equal(t, slices.Repeat([]int{len(totals)}, len(totals)), totals, criterion)
 	}
 }
+
+func TestAModelWithTooManyParametersIsShownAndNotChosen(t *testing.T) {
+	x := unitBlobs(10, 2, 12, 1)
+	for _, weights := range [][]float64{nil, slices.Repeat([]float64{1.01}, 10)} {
+		table := mustSelect(t, x, weights, &Settings{NoCrossValidation: true})
+		assert.Equal(t, 2, table.Best.Components)
+		crowded := table.Cell(mixture.EEE, 8)
+		assert.True(t, crowded.Overfitted)
+		assert.False(t, math.IsNaN(crowded.BIC))
+		assert.NotContains(t, table.Ranking(AIC), crowded)
+	}
+
+	pairs := mat.NewDense(6, 1, []float64{0.1, -0.7, 0.5, 20.3, 19.2, 20.9})
+	assert.Equal(t, 2, mustSelect(t, pairs, nil, nil).Best.Components)
+
+	round := []mixture.Structure{mixture.EII}
+	table := mustSelect(t, x, nil, &Settings{Components: []int{5, 6}, Structures: round})
+	assert.Equal(t, 5, table.Best.Components, "15 parameters for 20 numbers, but no fewer were asked for")
+	assert.Nil(t, mustSelect(t, x, nil, &Settings{Components: []int{7}, Structures: round}).Best, "21 parameters")
+}

@@ -41,6 +41,10 @@ type Cell struct {
 	Err       error      // why it failed
 	Collapsed bool       // some variance sits on the floor, so the scores are not to be trusted
 
+	// Overfitted marks a maximum-likelihood fit with so many parameters for the numbers in the
+	// data that it can score well by chance.
+	Overfitted bool
+
 	Parameters    int
 	LogLikelihood float64
 	AIC, BIC, ICL float64
@@ -96,8 +100,8 @@ func (c *Cell) Value(criterion Criterion) float64 {
 	return math.NaN()
 }
 
-// Sound reports whether the cell may be chosen: its fit neither failed nor collapsed.
-func (c *Cell) Sound() bool { return c.Err == nil && !c.Collapsed }
+// Sound reports whether the cell may be chosen: its fit did not fail, collapse or overfit.
+func (c *Cell) Sound() bool { return c.Err == nil && !c.Collapsed && !c.Overfitted }
 
 // Used returns the number of components in the fitted mixture, which for vb and dpmm may be
 // less than Components. It is zero if the fit failed.

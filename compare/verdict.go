@@ -12,6 +12,25 @@ import (
 	"github.com/gmm/gmm/vb"
 )
 
+// markOverfitted marks the fits that the data are too few to judge. The likelihood grows without
+// bound as the parameters approach the numbers in the data, and no criterion's penalty does. So
+// a model must leave as many numbers spare as it has parameters beyond the d + 1 of one round
+// Gaussian. The fewest components that were asked for need only not exceed the numbers.
+func (t *Table) markOverfitted(data rowSet) {
+	if t.Method != method.MLE && t.Method != method.CEM { // a prior keeps the others in bounds
+		return
+	}
+	_, d := data.x.Dims()
+	numbers := data.numbers()
+	for _, c := range t.fitted() {
+		needed := 2*c.Parameters - (d + 1)
+		if c.Components == t.Components[0] {
+			needed = c.Parameters
+		}
+		c.Overfitted = float64(needed) > numbers
+	}
+}
+
 // decide sets Best, and warns of what casts doubt on it.
 func (t *Table) decide() {
 	if t.Best = t.Choose(t.Criterion); t.Best == nil {
@@ -20,7 +39,7 @@ func (t *Table) decide() {
 	}
 	t.warnOfEdge()
 	t.warnOfSmallComponent()
-	t.warnOfCollapsedRival()
+	t.warnOfUnsoundRival()
 }
 
 func (t *Table) warn(format string, args ...any) {
@@ -52,15 +71,18 @@ func (t *Table) warnOfSmallComponent() {
 	}
 }
 
-func (t *Table) warnOfCollapsedRival() {
+func (t *Table) warnOfUnsoundRival() {
 	rival := t.Best
 	for _, c := range t.fitted() {
-		if c.Collapsed && t.Criterion.loss(c) < t.Criterion.loss(rival) {
+		if !c.Sound() && t.Criterion.loss(c) < t.Criterion.loss(rival) {
 			rival = c
 		}
 	}
-	if rival != t.Best {
+	switch {
+	case rival.Collapsed:
 		t.warn("%v has a better %s but collapsed, so it was not chosen: it owes its score to rows that do not vary in some direction", rival, t.Criterion.Label())
+	case rival.Overfitted:
+		t.warn("%v has a better %s but was not chosen: there are too few rows to judge its %d parameters", rival, t.Criterion.Label(), rival.Parameters)
 	}
 }
 

@@ -66,7 +66,7 @@ func criterionGrid(t *compare.Table) string {
 	for _, k := range t.Components {
 		lines[0] = append(lines[0], fmt.Sprintf("K=%d ", k))
 	}
-	legend := "* the best"
+	var collapsed, overfitted string // their parts of the legend
 	for cells := range slices.Chunk(t.Cells, len(t.Components)) {
 		line := []string{cells[0].Structure.String()}
 		for i := range cells {
@@ -76,7 +76,9 @@ func criterionGrid(t *compare.Table) string {
 			case c.Err != nil:
 				text = "failed"
 			case c.Collapsed:
-				mark, legend = "!", "* the best   ! collapsed, and so never chosen"
+				mark, collapsed = "!", "   ! collapsed, and so never chosen"
+			case c.Overfitted:
+				mark, overfitted = "?", "   ? too many parameters for the rows, and so never chosen"
 			case c == t.Best:
 				mark = "*"
 			}
@@ -87,7 +89,7 @@ func criterionGrid(t *compare.Table) string {
 	if len(t.Components) > len(t.Structures) {
 		lines = transpose(lines)
 	}
-	return formatTable(lines) + legend + "\n"
+	return formatTable(lines) + "* the best" + collapsed + overfitted + "\n"
 }
 
 // scoresOf returns the criteria for which some cell has a score.
@@ -143,6 +145,8 @@ func statusOf(c *compare.Cell) string {
 		return "failed"
 	case c.Collapsed:
 		return "collapsed"
+	case c.Overfitted:
+		return "overfitted"
 	}
 	return "sound"
 }
