@@ -44,7 +44,10 @@ func (r rule) Update(dst *engine.Model, summary *pass.Summary, _ *engine.Model) 
 	c.means = engine.CopyMeans(c.means, summary.Moments)
 	var count, scatter float64
 	for k, m := range summary.Moments {
-		count, scatter = count+m.Count, scatter+floats.Sum(m.Scatter)
+		count += m.Count
+		for _, s := range m.Scatter { // floats.Sum rounds by address, and a checkpoint's summaries lie elsewhere
+			scatter += s
+		}
 		dst.Scorer.Components[k] = pass.Component{Mean: c.means[k], Whiten: r.whiten}
 	}
 	c.variance = max(scatter/count/float64(len(r.whiten)), r.least)

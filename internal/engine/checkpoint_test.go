@@ -15,6 +15,7 @@ import (
 
 	"github.com/gmm/gmm/dataset/synthetic"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/fittest"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
@@ -161,4 +162,15 @@ func TestCheckpointOfAnythingElseIsRefused(t *testing.T) {
 	base.Checkpoint = t.TempDir()
 	_, err = base.Fit(t.Context(), x, nil)
 	assert.ErrorContains(t, err, "not a regular file")
+}
+
+// A summary from a checkpoint lies elsewhere in memory than one from a pass, and the rounding
+// of a vector sum depends on that.
+func TestReplayedKMeansHasTheSameBitsInAnyNumberOfColumns(t *testing.T) {
+	for d := 4; d < 24; d++ {
+		x := fittest.Blobs(d, d, 3, 30, 40, 50).X
+		spec := method.Spec{Method: method.KMeans, Components: 2 + (d+1)%2}
+		spec.Checkpoint = filepath.Join(t.TempDir(), "checkpoint")
+		assertSameFit(t, fittest.Must(spec.Fit(t.Context(), x, nil)), fittest.Must(spec.Fit(t.Context(), x, nil)))
+	}
 }

@@ -1,6 +1,8 @@
 package engine_test
 
 import (
+	"context"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +12,7 @@ import (
 	"github.com/gmm/gmm/internal/fittest"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/mle"
 )
 
 func TestWhatAFitHasShownIsNeverReused(t *testing.T) {
@@ -34,6 +37,38 @@ func TestWhatAFitHasShownIsNeverReused(t *testing.T) {
 			m, err := again()
 			require.NoError(t, err)
 			assert.Equal(t, early[i], m, "%s, call %d", name, i)
+		}
+	}
+}
+
+// A fuse is a context that is cancelled once it has been asked so many times.
+type fuse struct {
+	context.Context
+	left atomic.Int64
+}
+
+func (f *fuse) Err() error {
+	if f.left.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestACancelledSweepLeavesLaterOnesAlone(t *testing.T) {
+	x := fittest.Blobs(1, 2, 2, 40, 30, 50).X
+	sweep := mle.Sweep{Models: []mle.Model{{Components: 2}, {Components: 3}, {Components: 4}}, Effort: mle.Brief, Threads: 1}
+	want, _, err := sweep.Fit(t.Context(), x, nil)
+	require.NoError(t, err)
+	for length := int64(0); ; length += 7 {
+		ctx := &fuse{Context: t.Context()}
+		ctx.left.Store(length)
+		if _, _, err := sweep.Fit(ctx, x, nil); err == nil {
+			break
+		}
+		got, _, err := sweep.Fit(t.Context(), x, nil)
+		require.NoError(t, err)
+		for i := range want {
+			require.Equal(t, want[i].Trace, got[i].Trace, "cancelled after %d checks", length)
 		}
 	}
 }

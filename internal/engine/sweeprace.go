@@ -54,46 +54,60 @@ func (c *cell) luck(r *run) (nats float64) {
 // as many as it can hope to beat the cell's best run with. It fails only if the cell is left
 // with no run at all.
 func (w *Sweep) race(c *cell, heats ...[]start) error {
-	var failure error
-	// better returns the better of two runs, of which the second has just climbed. It discards the other.
-	better := func(leader, r *run, err error) *run {
-		if err != nil {
-			if failure == nil || !isUpdateError(err) {
-				failure = err
-			}
-		} else if leader == nil || c.standing(r) > c.standing(leader) {
-			leader, r = r, leader
-		}
-		r.discard()
-		return leader
-	}
-	margin := c.stage.margin()
+	judge, margin := judge{}, c.stage.margin()
 	var finalist *run
 	for _, heat := range heats {
 		var leader *run
 		for _, s := range heat {
-			r, err := c.stage.trial(s.summary, s.previous, goal{})
-			leader = better(leader, r, err)
+			leader = c.better(leader, judge.admit(c.stage.trial(s.summary, s.previous, goal{})))
 		}
-		if leader != nil {
-			finalist = better(finalist, leader, leader.climb(goal{tolerance: margin, steps: w.Heat}))
-		}
+		finalist = c.better(finalist, judge.climb(leader, goal{tolerance: margin, steps: w.Heat}))
 	}
-	if finalist != nil {
-		g := goal{tolerance: max(3, w.Tolerance) * margin, steps: w.Steps}
-		if c.best != nil {
-			g.hasRival, g.rival = true, c.standing(c.best)+margin
-		}
-		if better(nil, finalist, finalist.climb(g)) != nil && (c.best == nil || c.standing(finalist) > g.rival) {
-			c.adopt(finalist)
-		} else {
-			finalist.discard()
-		}
+	g := goal{tolerance: max(3, w.Tolerance) * margin, steps: w.Steps}
+	if c.best != nil {
+		g.hasRival, g.rival = true, c.standing(c.best)+margin
 	}
-	if c.best != nil && isUpdateError(failure) {
+	if finalist = judge.climb(finalist, g); finalist != nil && (c.best == nil || c.standing(finalist) > g.rival) {
+		c.adopt(finalist)
+	} else {
+		finalist.discard()
+	}
+	if c.best != nil && isUpdateError(judge.failure) {
 		return nil
 	}
-	return failure
+	return judge.failure
+}
+
+// A judge takes the runs that fail out of a race, and keeps the error to report.
+type judge struct{ failure error }
+
+// admit returns r or, if it has failed, discards it and returns nil.
+func (j *judge) admit(r *run, err error) *run {
+	if err == nil {
+		return r
+	}
+	if j.failure == nil || !isUpdateError(err) {
+		j.failure = err
+	}
+	r.discard()
+	return nil
+}
+
+// climb takes r, if there is one, towards the goal, and admits it.
+func (j *judge) climb(r *run, g goal) *run {
+	if r == nil {
+		return nil
+	}
+	return j.admit(r, r.climb(g))
+}
+
+// better returns the better of two runs, of which either may be nil. It discards the other.
+func (c *cell) better(leader, r *run) *run {
+	if leader == nil || r != nil && c.standing(r) > c.standing(leader) {
+		leader, r = r, leader
+	}
+	r.discard()
+	return leader
 }
 
 // adopt makes r the cell's best run.

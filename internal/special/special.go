@@ -13,6 +13,9 @@ const (
 // needs them in pairs, and they share one logarithm. Both come from Stirling's series, after
 // the argument has been raised by Γ(x+1) = x Γ(x). gonum's ψ is off by up to 5e-11.
 func LogGammaAndDigamma(x float64) (logGamma, digamma float64) {
+	if x < 0 { // which the steps below might never raise
+		return math.NaN(), math.NaN()
+	}
 	if x < 10 {
 		product, slope := 1.0, 0.0
 		for ; x < 10; x++ {

@@ -48,3 +48,10 @@ func TestUniform(t *testing.T) {
 		assert.InDeltaSlice(t, []float64{1000, 1000, 1000, 1000}, row[:], 130)
 	}
 }
+
+func TestANegativeArgumentGivesNaN(t *testing.T) {
+	for _, x := range []float64{-0.5, -1e18, math.Inf(-1)} {
+		logGamma, digamma := LogGammaAndDigamma(x)
+		assert.True(t, math.IsNaN(logGamma) && math.IsNaN(digamma), x)
+	}
+}
