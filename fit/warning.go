@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/gmm/gmm/internal/english"
 )
 
 // A Warning is something about the data or the fit that its user should know.
@@ -46,9 +48,6 @@ func listOf(noun string, indices []int, names []string, first int) string {
 	if len(indices) == 0 {
 		return ""
 	}
-	if len(indices) > 1 {
-		noun += "s"
-	}
 	var items []string
 	for _, i := range indices[:min(len(indices), shown)] {
 		if i >= 0 && i < len(names) {
@@ -60,5 +59,5 @@ func listOf(noun string, indices []int, names []string, first int) string {
 	if len(indices) > shown {
 		items = append(items, fmt.Sprintf("and %d more", len(indices)-shown))
 	}
-	return noun + " " + strings.Join(items, ", ") + ": "
+	return english.Plural(len(indices), noun) + " " + strings.Join(items, ", ") + ": "
 }

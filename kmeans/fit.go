@@ -29,16 +29,6 @@ type Settings struct {
 	fit.Control
 }
 
-// Result is a k-means clustering. Its Mixture has the centres as means, equal weights and
-// one spherical covariance, so that it too gives each row to the nearest centre. Its Trace
-// is minus the inertia.
-type Result struct {
-	fit.Outcome
-
-	Inertia float64   // the sum of squared distances from each row to its centre
-	Sizes   []float64 // the weight of the rows at each centre
-}
-
 // Fit clusters the rows of x, which must be complete. A weight counts as that many copies of
 // its row, and nil weights are all 1.
 func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Settings) (*Result, error) {
@@ -88,29 +78,42 @@ func Elbow(ctx context.Context, x mat.Matrix, weights []float64, settings *Setti
 	return inertias, nil
 }
 
-func fitData(ctx context.Context, data *pass.Data, settings *Settings) (_ *Result, err error) {
+func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result, error) {
 	s := *cmp.Or(settings, &Settings{})
-	p := engine.Problem{Data: data, Control: s.Control, Exact: true, Diagonal: true, CommonScale: true, Hard: true, Frugal: true}
-	if p.Components, err = engine.ExactComponents(s.Components, s.Control, data); err != nil {
+	problem, err := s.problem(ctx, data)
+	if err != nil {
 		return nil, err
-	}
-	if p.Components == 0 {
-		return nil, errors.New("k-means needs the number of centres, or a start")
-	}
-	if err := engine.CheckSize(data, p.Components, true); err != nil {
-		return nil, err
-	}
-	if p.Profile, err = profile.New(ctx, data, true, s.Threads); err != nil {
-		return nil, err
-	}
-	if j := slices.IndexFunc(data.Columns(), func(c pass.Column) bool { return c.Missing > 0 }); j >= 0 {
-		return nil, fmt.Errorf("column %d has missing values, which k-means does not support; use hard EM with the structure EII", j+1)
 	}
 	ctx, done, err := engine.WithCheckpoint(ctx, data, s.Control, s)
 	if err != nil {
 		return nil, err
 	}
 	defer done()
+	solution, err := engine.Solve(ctx, problem)
+	if err != nil {
+		return nil, err
+	}
+	return s.result(ctx, problem, solution)
+}
+
+// problem checks the settings against the data and puts them in the engine's terms.
+func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Problem, err error) {
+	p = engine.Problem{Data: data, Control: s.Control, Exact: true, Diagonal: true, CommonScale: true, Hard: true, Frugal: true}
+	if p.Components, err = engine.ExactComponents(s.Components, s.Control, data); err != nil {
+		return p, err
+	}
+	if p.Components == 0 {
+		return p, errors.New("k-means needs the number of centres, or a start")
+	}
+	if err := engine.CheckSize(data, p.Components, true); err != nil {
+		return p, err
+	}
+	if p.Profile, err = profile.New(ctx, data, true, s.Threads); err != nil {
+		return p, err
+	}
+	if j := slices.IndexFunc(data.Columns(), func(c pass.Column) bool { return c.Missing > 0 }); j >= 0 {
+		return p, fmt.Errorf("column %d has missing values, which k-means does not support; use hard EM with the structure EII", j+1)
+	}
 	r := newRule(p.Profile)
 	p.Rule, p.Tolerance = r, cmp.Or(s.Tolerance, defaultTolerance)
 	if s.Hook != nil {
@@ -119,9 +122,5 @@ func fitData(ctx context.Context, data *pass.Data, settings *Settings) (_ *Resul
 			return s.Hook(progress)
 		}
 	}
-	solution, err := engine.Solve(ctx, p)
-	if err != nil {
-		return nil, err
-	}
-	return r.result(ctx, p, solution)
+	return p, nil
 }

@@ -1,14 +1,12 @@
 package kmeans
 
 import (
-	"context"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/engine"
-	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/mixture"
@@ -63,21 +61,4 @@ func (c centres) Mixture() (*mixture.Mixture, error) {
 	k := len(c.means)
 	variances := slices.Repeat([]float64{c.variance}, len(c.means[0]))
 	return mixture.New(mixture.EII, slices.Repeat([]float64{1 / float64(k)}, k), c.means, slices.Repeat([][]float64{variances}, k))
-}
-
-func (r rule) result(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
-	sizes := engine.Counts(solution.Summary.Moments)
-	order := problem.Listing(sizes)
-	c := *solution.Model.Parameters.(*centres)
-	c.means = lists.Pick(c.means, order)
-	m, err := c.Mixture()
-	if err != nil {
-		return nil, err
-	}
-	outcome, _, err := problem.Outcome(ctx, "kmeans", solution, m)
-	if err != nil {
-		return nil, err
-	}
-	floats.Scale(r.unit(), outcome.Trace)
-	return &Result{Outcome: outcome, Inertia: -r.unit() * solution.Objective(), Sizes: lists.Pick(sizes, order)}, nil
 }

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/rows"
 )
@@ -35,7 +33,9 @@ func (r *rule) collapse(p *parameters, groups []rows.Moments) (collapsed []int, 
 	for k := range p.weights {
 		// The floor gives each of these directions the variance 1.
 		floored, count := p.covariances.Factors[k].Floored, groups[k].Count/r.rowWeight
-		varies := func(u []float64) bool { return linalg.Dot(u, times(r.total.Scatter, u)) > leastVariation*r.total.Count }
+		varies := func(u []float64) bool {
+			return linalg.Dot(u, linalg.Times(r.total.Scatter, u)) > leastVariation*r.total.Count
+		}
 		if !slices.ContainsFunc(floored, varies) {
 			continue
 		}
@@ -61,13 +61,13 @@ func logVolume(m []float64, directions [][]float64) (sum float64) {
 	n := len(directions)
 	if len(m) == len(directions[0]) { // a diagonal m goes with directions along the axes
 		for _, u := range directions {
-			sum += math.Log1p(linalg.Dot(u, times(m, u)))
+			sum += math.Log1p(linalg.Dot(u, linalg.Times(m, u)))
 		}
 		return sum
 	}
 	projected := make([]float64, n*n)
 	for i, u := range directions {
-		mu := times(m, u)
+		mu := linalg.Times(m, u)
 		for j, v := range directions[:i+1] {
 			projected[i*n+j] = linalg.Dot(v, mu)
 		}
@@ -90,25 +90,4 @@ func (p *parameters) standsApart(k int) bool {
 		}
 	}
 	return true
-}
-
-// pooled returns Σ πₖ Σₖ.
-func (p *parameters) pooled() []float64 {
-	pooled := make([]float64, len(p.covariances.Factors[0].Covariance))
-	for k, weight := range p.weights {
-		linalg.AddScaled(pooled, weight, p.covariances.Factors[k].Covariance)
-	}
-	return pooled
-}
-
-// times returns m u, for a full or a diagonal m.
-func times(m, u []float64) []float64 {
-	d, product := len(u), make([]float64, len(u))
-	if len(m) == d {
-		return floats.MulTo(product, m, u)
-	}
-	for j := range product {
-		product[j] = linalg.Dot(u, m[j*d:])
-	}
-	return product
 }

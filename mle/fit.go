@@ -101,8 +101,6 @@ func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result,
 	return s.result(ctx, problem, solution)
 }
 
-func (s *Settings) anchored() bool { return s.Labels != nil || s.Fixed.any() }
-
 // problem checks the settings against the data and puts them in the engine's terms. The
 // data's profile is made unless it is known.
 func (s *Settings) problem(ctx context.Context, data *pass.Data, known *profile.Profile) (p engine.Problem, err error) {
@@ -128,22 +126,26 @@ func (s *Settings) problem(ctx context.Context, data *pass.Data, known *profile.
 			return p, err
 		}
 	}
+	p.Rule, err = s.rule(p.Profile, structure)
+	return p, err
+}
 
-	r := &rule{
+// rule returns the update that the settings ask for.
+func (s *Settings) rule(data *profile.Profile, structure mixture.Structure) (r *rule, err error) {
+	r = &rule{
 		covariance: covariance.Problem{Structure: structure, Fixed: s.Fixed.covariances(s.Components), Threads: s.Threads},
-		hard:       s.Hard, ridge: s.Ridge, fixed: s.Fixed, total: p.Profile.Total, rowWeight: p.Profile.RowWeight,
+		hard:       s.Hard, ridge: s.Ridge, fixed: s.Fixed, total: data.Total, rowWeight: data.RowWeight,
 	}
 	if s.Has(fit.Floor) {
-		r.covariance.Floor = p.Profile.Floor()
+		r.covariance.Floor = data.Floor()
 	}
 	if s.Noise {
-		r.noise = boundingBox(p.Profile)
+		r.noise = boundingBox(data)
 	}
 	if s.Prior != nil {
-		r.prior, err = newPrior(*s.Prior, structure, p.Profile, s.Components)
+		r.prior, err = newPrior(*s.Prior, structure, data, s.Components)
 	}
-	p.Rule = r
-	return p, err
+	return r, err
 }
 
 func (s *Settings) check() error {

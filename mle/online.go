@@ -31,7 +31,7 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	switch {
 	case r.Method != "mle":
 		return nil, fmt.Errorf("online updates are not supported for the method %s: use mle, vb or dpmm", r.Method)
-	case r.Parameters != (&Settings{Noise: hasNoise}).parameters(r.Mixture):
+	case r.Parameters != (&Settings{Noise: hasNoise}).freeParameters(r.Mixture):
 		return nil, errors.New("online updates are not supported for a fit with fixed parameters")
 	}
 	from := r.Online

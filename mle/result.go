@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/engine"
@@ -29,6 +30,7 @@ type Result struct {
 	Prior *priors.Spec
 }
 
+// result reports the solution of the settings' problem.
 func (s *Settings) result(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
 	p := solution.Model.Parameters.(*parameters)
 	order := problem.Listing(p.weights)
@@ -36,7 +38,7 @@ func (s *Settings) result(ctx context.Context, problem engine.Problem, solution 
 	if err != nil {
 		return nil, err
 	}
-	result, method := &Result{Parameters: s.parameters(m)}, "mle"
+	result, method := &Result{Parameters: s.freeParameters(m)}, "mle"
 	if prior := problem.Rule.(*rule).prior; prior != nil {
 		spec := prior.Spec(prior.concentration)
 		result.Prior, method = &spec, "map"
@@ -72,14 +74,14 @@ func (r *Result) setCriteria(logMax float64) {
 	r.ICL = r.BIC - 2*logMax
 }
 
-// parameters counts the free parameters of m.
-func (s *Settings) parameters(m *mixture.Mixture) int {
+// freeParameters counts the free parameters of m.
+func (s *Settings) freeParameters(m *mixture.Mixture) int {
 	k, d := m.Len(), m.Dim()
 	weights, count := k-len(s.Fixed.Weights), (k-len(s.Fixed.Means))*d
 	if s.Noise {
 		weights, count = weights+1, count+1 // its weight and its volume, as mclust counts them
 	}
-	if free := k - len(s.Fixed.Covariances); free > 0 && (free == k || slices.Contains([]byte(m.Structure().Code()), 'V')) {
+	if free := k - len(s.Fixed.Covariances); free > 0 && (free == k || strings.Contains(m.Structure().Code(), "V")) {
 		count += m.Structure().Parameters(free, d)
 	}
 	return count + max(0, weights-1)

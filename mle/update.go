@@ -3,6 +3,7 @@ package mle
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -10,7 +11,6 @@ import (
 	"github.com/gmm/gmm/internal/covariance"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
-	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
@@ -37,42 +37,19 @@ type rule struct {
 	around *covariance.Estimate
 }
 
-// parameters are those of a mixture, with its covariances factorised.
-type parameters struct {
-	structure   mixture.Structure
-	weights     []float64
-	means       [][]float64
-	covariances covariance.Estimate
-	noise       *mixture.Noise
-}
-
 // Update implements [engine.Rule].
 func (r *rule) Update(dst *engine.Model, summary *pass.Summary, previous *engine.Model) error {
-	p, k := engine.Reuse[parameters](dst), len(summary.Moments)
-	p.structure, p.noise = r.covariance.Structure, nil
+	p := engine.Reuse[parameters](dst)
+	p.structure = r.covariance.Structure
 
 	// πₖ = Nₖ/N (9.26).
-	counts := engine.CountsTo(p.weights, summary.Moments)
-	if r.noise != nil && r.prior == nil && floats.Sum(counts) == 0 {
-		return errors.New("the noise component took every row; fit without it, or with a freer covariance structure")
-	}
-	if r.prior != nil {
-		floats.AddConst(r.prior.concentration-1, counts)
-	}
-	if r.noise != nil {
-		counts = append(counts, summary.Noise)
-		if previous == nil && summary.Noise == 0 {
-			counts[k] = engine.FirstNoise * floats.Sum(counts)
-		}
-	}
-	weights := r.fixed.weights(counts)
-	if p.weights = weights[:k]; r.noise != nil {
-		p.noise = &mixture.Noise{Weight: weights[k], Min: r.noise.Min, Max: r.noise.Max}
+	if err := r.setWeights(p, summary, previous == nil); err != nil {
+		return err
 	}
 
 	// μₖ = x̄ₖ (9.24), and the scatter about it.
 	groups := r.aboutTheirMeans(summary.Moments)
-	p.means = engine.CopyMeans(p.means, groups[:k])
+	p.means = engine.CopyMeans(p.means, groups[:len(p.weights)])
 
 	// Σₖ = Sₖ/Nₖ (9.25), or the nearest that the structure and the floor allow.
 	earlier := r.around
@@ -83,6 +60,29 @@ func (r *rule) Update(dst *engine.Model, summary *pass.Summary, previous *engine
 		return asCollapse(err)
 	}
 	r.score(dst, p, groups)
+	return nil
+}
+
+// setWeights sets the weights in proportion to the counts, with those of the prior and of
+// noise where there are any.
+func (r *rule) setWeights(p *parameters, summary *pass.Summary, atStart bool) error {
+	counts, k := engine.CountsTo(p.weights, summary.Moments), len(summary.Moments)
+	if r.prior != nil {
+		floats.AddConst(r.prior.concentration-1, counts)
+	}
+	if r.noise == nil {
+		p.weights, p.noise = r.fixed.weights(counts), nil
+		return nil
+	}
+	noise, others := summary.Noise, floats.Sum(counts)
+	if r.prior == nil && others == 0 {
+		return errors.New("the noise component took every row; fit without it, or with a freer covariance structure")
+	}
+	if atStart && noise == 0 {
+		noise = engine.FirstNoise * others
+	}
+	weights := r.fixed.weights(append(counts, noise))
+	p.weights, p.noise = weights[:k], &mixture.Noise{Weight: weights[k], Min: r.noise.Min, Max: r.noise.Max}
 	return nil
 }
 
@@ -137,8 +137,8 @@ func (r *rule) Local(current *engine.Model, held []rows.Moments) engine.Rule {
 	whole := current.Parameters.(*parameters)
 	r.pooled, r.around = whole.pooled(), &whole.covariances
 	switch code := r.covariance.Structure.Code(); {
-	case len(held) == 0 || !slices.Contains([]byte(code), 'E'):
-	case !slices.Contains([]byte(code), 'V'):
+	case len(held) == 0 || !strings.Contains(code, "E"): // nothing is shared
+	case !strings.Contains(code, "V"): // everything is
 		r.held = []rows.Moments{engine.Pool(held)}
 	default:
 		r.held = held
@@ -151,22 +151,4 @@ func asCollapse(err error) error {
 		return &fit.CollapseError{Component: singular.Component}
 	}
 	return err
-}
-
-// Mixture returns the parameters as a mixture, in their own order.
-func (p *parameters) Mixture() (*mixture.Mixture, error) { return p.listed(nil) }
-
-// listed returns the parameters as a mixture, in the given order if there is one.
-func (p *parameters) listed(order []int) (*mixture.Mixture, error) {
-	weights, means, covariances := p.weights, p.means, make([][]float64, len(p.weights))
-	for k := range covariances {
-		covariances[k] = p.covariances.Factors[k].Covariance
-	}
-	if order != nil {
-		weights, means, covariances = lists.Pick(weights, order), lists.Pick(means, order), lists.Pick(covariances, order)
-	}
-	if p.noise != nil {
-		return mixture.NewWithNoise(p.structure, weights, means, covariances, *p.noise)
-	}
-	return mixture.New(p.structure, weights, means, covariances)
 }

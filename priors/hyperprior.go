@@ -129,10 +129,9 @@ func (h Hyperprior) improveWishart(w *Wishart, posteriors []Tied) *Wishart {
 func (h Hyperprior) allows(w *Wishart) bool {
 	stride := linalg.DiagonalStride(w.scale, w.d)
 	for j := range w.d {
-		residual := 1 / (w.root[j*stride] * w.root[j*stride])
-		if residual < 1e-12*w.scale[j*stride]/w.dof || h.MinVariance != nil && residual < h.MinVariance[j] {
+		if root := w.root[j*stride]; h.MinVariance != nil && 1/(root*root) < h.MinVariance[j] {
 			return false
 		}
 	}
-	return true
+	return !w.singular()
 }

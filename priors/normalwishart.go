@@ -64,7 +64,8 @@ func (p NormalWishart) UpdateTied(groups []rows.Moments) (Tied, error) {
 }
 
 // UpdateTo is UpdateTied into dst, which has an element for each group. It overwrites the
-// means of dst and the precision of its first element, if there are any.
+// means of dst and the precision of its first element, if there are any, so those must not
+// be p's own.
 func (p NormalWishart) UpdateTo(dst Tied, groups []rows.Moments) error {
 	if len(dst) != len(groups) {
 		panic(mat.ErrShape)

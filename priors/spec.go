@@ -3,8 +3,6 @@ package priors
 import (
 	"cmp"
 	"fmt"
-
-	"github.com/gmm/gmm/mixture"
 )
 
 // A Spec gives the parameters of a mixture's prior. A field left at zero is chosen by the
@@ -54,24 +52,4 @@ func (p NormalWishart) Spec(concentration float64) Spec {
 		Dof:           p.Precision.dof,
 		Scale:         p.Precision.scale,
 	}
-}
-
-// FormOf returns the form of the prior that is conjugate to a covariance structure, and
-// whether the components share one precision. Only four structures have such a prior.
-func FormOf(structure mixture.Structure) (form Form, tied bool, err error) {
-	parsed, err := mixture.ParseStructure(structure.String())
-	if err != nil {
-		return 0, false, err
-	}
-	switch parsed.Code() {
-	case "VVV":
-		return Full, false, nil
-	case "EEE":
-		return Full, true, nil
-	case "VVI":
-		return Diagonal, false, nil
-	case "VII":
-		return Spherical, false, nil
-	}
-	return 0, false, fmt.Errorf("covariance %s is not supported with a prior: use full, tied, diag or spherical, or fit by maximum likelihood", structure)
 }

@@ -37,51 +37,63 @@ func (s Sticks) Update(counts []float64) Sticks {
 // Mean returns E[π], which is also the predictive probability of each component, and the
 // expected remainder.
 func (s Sticks) Mean() (weights []float64, remainder float64) {
-	return s.breakBy(Dirichlet.Mean)
+	return s.breakBy(func(beta [2]float64) (share, rest float64) {
+		return beta[0] / (beta[0] + beta[1]), beta[1] / (beta[0] + beta[1])
+	})
 }
 
 // Rand returns random weights and their remainder.
 func (s Sticks) Rand(src rand.Source) (weights []float64, remainder float64) {
-	return s.breakBy(func(beta Dirichlet) []float64 { return beta.Rand(src) })
+	return s.breakBy(func(beta [2]float64) (share, rest float64) {
+		shares := Dirichlet(beta[:]).Rand(src)
+		return shares[0], shares[1]
+	})
 }
 
-func (s Sticks) breakBy(shares func(Dirichlet) []float64) (weights []float64, remainder float64) {
+// breakBy returns πₖ = vₖ Π_{j<k} (1 - vⱼ), where split gives a stick's v and 1 - v.
+func (s Sticks) breakBy(split func(beta [2]float64) (share, rest float64)) (weights []float64, remainder float64) {
 	weights, remainder = make([]float64, len(s)), 1
-	for k := range s {
-		share := shares(s[k][:])
-		weights[k] = remainder * share[0]
-		remainder *= share[1]
+	for k, beta := range s {
+		share, rest := split(beta)
+		weights[k], remainder = remainder*share, remainder*rest
 	}
 	return weights, remainder
 }
 
 // ExpectedLog returns E[log πₖ] and the expected log of the remainder.
 func (s Sticks) ExpectedLog() (weights []float64, remainder float64) {
-	weights = make([]float64, len(s))
-	for k := range s {
-		share := Dirichlet(s[k][:]).ExpectedLog()
-		weights[k] = remainder + share[0]
-		remainder += share[1]
-	}
+	weights, remainder, _ = s.expect(s)
 	return weights, remainder
 }
 
 // KL returns KL(s ‖ prior).
 func (s Sticks) KL(prior Sticks) float64 {
-	var kl float64
+	_, _, kl := s.expect(prior)
+	return prior.logNormalizer() + kl
+}
+
+// expect returns ExpectedLog, and KL(s ‖ prior) less the prior's logNormalizer.
+func (s Sticks) expect(prior Sticks) (weights []float64, remainder, kl float64) {
+	weights = make([]float64, len(s))
 	for k := range s {
-		kl += Dirichlet(s[k][:]).KL(prior[k][:])
+		var expected [2]float64 // of log v and log(1 - v)
+		kl += Dirichlet(s[k][:]).expect(expected[:], prior[k][:])
+		weights[k], remainder = remainder+expected[0], remainder+expected[1]
 	}
-	return kl
+	return weights, remainder, kl
 }
 
 // LogEvidence returns the log probability of one sequence of assignments with these counts.
 func (s Sticks) LogEvidence(counts []float64) float64 {
-	var evidence float64
-	for k, posterior := range s.Update(counts) {
-		evidence += Dirichlet(posterior[:]).logNormalizer() - Dirichlet(s[k][:]).logNormalizer()
+	return s.Update(counts).logNormalizer() - s.logNormalizer()
+}
+
+// logNormalizer returns the sum of the sticks' log Beta functions.
+func (s Sticks) logNormalizer() (sum float64) {
+	for k := range s {
+		sum += Dirichlet(s[k][:]).logNormalizer()
 	}
-	return evidence
+	return sum
 }
 
 // Gamma is the distribution with density proportional to x^(Shape-1) exp(-Rate x).
@@ -119,23 +131,12 @@ func (p StickBreaking) Posterior(counts []float64) (WeightPosterior, error) {
 	if err := checkPositive("concentration", alpha); err != nil {
 		return WeightPosterior{}, err
 	}
-	n := len(counts)
-	values := make([]float64, 2*n)
-	q := WeightPosterior{ExpectedLog: values[:n:n], Mean: values[n:], Unused: 1, KL: extraKL, Concentration: alpha}
-	q.KL -= float64(n) * math.Log(alpha) // the normaliser of Beta(1, α) is 1/α
-	var logRemainder float64
-	for k := n - 1; k > 0; k-- { // until its turn, Mean holds the counts after each stick
-		q.Mean[k-1] = q.Mean[k] + counts[k]
-	}
-	for k, count := range counts {
-		beta := Dirichlet{1 + count, alpha + q.Mean[k]}
-		var expected [2]float64
-		q.KL += beta.expect(expected[:], Dirichlet{1, alpha})
-		q.ExpectedLog[k], logRemainder = logRemainder+expected[0], logRemainder+expected[1]
-		unit := q.Unused / (beta[0] + beta[1])
-		q.Mean[k], q.Unused = unit*beta[0], unit*beta[1]
-	}
-	return q, nil
+	prior := NewSticks(len(counts), alpha)
+	posterior := prior.Update(counts)
+	expectedLog, _, kl := posterior.expect(prior)
+	kl += extraKL - float64(len(counts))*math.Log(alpha) // the normaliser of Beta(1, α) is 1/α
+	mean, unused := posterior.Mean()
+	return WeightPosterior{ExpectedLog: expectedLog, Mean: mean, Unused: unused, KL: kl, Concentration: alpha}, nil
 }
 
 // inferConcentration returns q(α) = Gamma(shape + T, rate - Σ E[log(1 - vₖ)]), solved

@@ -72,7 +72,7 @@ func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result,
 	if err != nil {
 		return nil, err
 	}
-	return newResult(ctx, problem, solution)
+	return settings.result(ctx, problem, solution)
 }
 
 // problem checks the settings against the data and puts them in the engine's terms.

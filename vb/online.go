@@ -36,19 +36,11 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	if err != nil {
 		return nil, err
 	}
-	q := &stepped.Model.Parameters.(*draft).Posterior
-	q.Listing = r.Posterior.Listing
-	point, err := q.Mixture()
+	next, err := update.report(stepped.State, r.Posterior.Listing)
 	if err != nil {
 		return nil, err
 	}
-	next := &Result{
-		Outcome: stepped.Outcome(&r.Outcome, point, q.Listing), ELBO: update.elbo(stepped.State),
-		Prior: q.Prior.Spec(q.Weights.Concentration), Weights: r.Weights, Posterior: q, Rounding: r.Rounding,
-	}
-	if next.Predictive, err = q.Predictive(); err != nil {
-		return nil, err
-	}
+	next.Outcome = stepped.Outcome(&r.Outcome, next.Mixture, r.Posterior.Listing)
 	return next, nil
 }
 

@@ -28,25 +28,32 @@ type Result struct {
 // Density returns the posterior predictive.
 func (r *Result) Density() mixture.Density { return r.Predictive }
 
-func newResult(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
-	rule, q := problem.Rule.(*rule), new(solution.Model.Parameters.(*draft).Posterior)
-	q.Listing = problem.Listing(q.Weights.Mean)
-	result := &Result{
-		ELBO: rule.elbo(solution.State), Prior: q.Prior.Spec(q.Weights.Concentration),
-		Weights: rule.weights, Posterior: q, Rounding: rule.rounding,
-	}
-	point, err := q.Mixture()
+// result reports the solution of the settings' problem.
+func (s *Settings) result(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
+	rule := problem.Rule.(*rule)
+	result, err := rule.report(solution.State, problem.Listing(solution.Model.Parameters.(*draft).Weights.Mean))
 	if err != nil {
+		return nil, err
+	}
+	if result.Outcome, _, err = problem.Outcome(ctx, "vb", solution, result.Mixture); err != nil {
+		return nil, err
+	}
+	if s.Has(fit.Diagnostics) {
+		result.Warnings = append(result.Warnings, rule.countWarnings(problem, result.Mixture.Len())...)
+	}
+	return result, nil
+}
+
+// report returns all of a result that follows from the state alone. Of its Outcome, that is the Mixture.
+func (r *rule) report(state engine.State, listing []int) (result *Result, err error) {
+	q := state.Model.Parameters.(*draft).Posterior
+	q.Listing = listing
+	result = &Result{ELBO: r.elbo(state), Prior: q.Prior.Spec(q.Weights.Concentration), Weights: r.weights, Posterior: &q, Rounding: r.rounding}
+	if result.Mixture, err = q.Mixture(); err != nil {
 		return nil, err
 	}
 	if result.Predictive, err = q.Predictive(); err != nil {
 		return nil, err
-	}
-	if result.Outcome, _, err = problem.Outcome(ctx, "vb", solution, point); err != nil {
-		return nil, err
-	}
-	if problem.Has(fit.Diagnostics) {
-		result.Warnings = append(result.Warnings, rule.countWarnings(problem, point.Len())...)
 	}
 	return result, nil
 }

@@ -10,6 +10,7 @@ import (
 
 // On a small table, collecting the garbage of an iteration would take as long as the
 // iteration. So a run gives back the states that it has left behind, unless it has shared them.
+// Giving back is optional, but must happen at most once: the pools serve the whole process.
 
 var (
 	models = sync.Pool{New: func() any { return new(Model) }}

@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/fit"
@@ -70,7 +69,7 @@ func blend(from fit.Online, batch *pass.Summary, entropy, weight float64, schedu
 	next.Batches, next.Rows = from.Batches+1, from.Rows+weight
 	step := cmp.Or(next.Schedule.Step, math.Pow(weight/next.Rows, next.Schedule.Decay))
 	total := cmp.Or(next.Schedule.Population, next.Rows)
-	keep, take := (1-step)*total/(floats.Sum(Counts(from.Moments))+from.Noise), step*total/weight
+	keep, take := (1-step)*total/(totalCount(from.Moments)+from.Noise), step*total/weight
 
 	next.Moments = make([]rows.Moments, len(from.Moments))
 	for k, m := range from.Moments {
@@ -81,20 +80,6 @@ func blend(from fit.Online, batch *pass.Summary, entropy, weight float64, schedu
 	next.Entropy = keep*from.Entropy + take*entropy
 	next.LogMax = keep*from.LogMax + take*batch.LogMax
 	return next
-}
-
-// TotalScore returns Σₙ Σₖ rₙₖ scoreₖ(xₙ) for the rows of a summary. With the entropy of r it
-// makes a lower bound on the log normaliser, which is tight for the scorer that gave r.
-func TotalScore(scorer *pass.Scorer, summary *pass.Summary) (total float64) {
-	for k, m := range summary.Moments {
-		if c := scorer.Components[k]; !math.IsInf(c.Offset, -1) { // else its count has underflowed
-			total += ExpectedScore(c, m)
-		}
-	}
-	if summary.Noise > 0 && !math.IsInf(scorer.Noise, -1) {
-		total += summary.Noise * scorer.Noise
-	}
-	return total
 }
 
 // Outcome reports the update of an earlier outcome to the mixture m, whose component i is

@@ -42,8 +42,8 @@ func (p proposal) apply(summary *pass.Summary) *pass.Summary {
 }
 
 // ranked returns the proposals in order of gain, the highest first.
-func ranked(lists ...[]proposal) []proposal {
-	all := slices.Concat(lists...)
+func ranked(groups ...[]proposal) []proposal {
+	all := slices.Concat(groups...)
 	slices.SortStableFunc(all, func(a, b proposal) int { return cmp.Compare(b.gain, a.gain) })
 	return all
 }
@@ -86,16 +86,4 @@ func swaps(removals, additions []proposal, kind fit.MoveKind) []proposal {
 		}
 	}
 	return slices.CompactFunc(ranked(pairs), func(a, b proposal) bool { return a.gain == b.gain && slices.Equal(a.remove, b.remove) })
-}
-
-// trial iterates from a summary in a run of its own, which nobody watches.
-func (s *stage) trial(summary *pass.Summary, previous *Model, g goal) (*run, error) {
-	r := s.newRun()
-	summary, _ = s.tidy(summary)
-	state, err := r.advance(summary, previous)
-	if err != nil {
-		return nil, err
-	}
-	r.moveTo(state)
-	return r, r.climb(g)
 }

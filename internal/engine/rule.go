@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"github.com/gmm/gmm/internal/linalg"
-	"github.com/gmm/gmm/internal/lists"
+	"errors"
+
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
@@ -61,36 +61,13 @@ func (s State) merit() float64 { return s.Objective() - s.Model.Discount }
 
 func (s State) components() int { return len(s.Summary.Moments) }
 
-// ExpectedScore returns Σₙ rₙ score(xₙ) for the rows that m summarises:
-//
-//	N Offset - (tr(WᵀW S) + N |W (x̄ - Mean)|²) / 2
-func ExpectedScore(c pass.Component, m rows.Moments) float64 {
-	if m.Count == 0 {
-		return 0
-	}
-	d := len(m.Mean)
-	trace := linalg.WhitenedTrace(c.Whiten, m.Scatter, d)
-	return m.Count*(c.Offset-linalg.Distance(c.Whiten, m.Mean, c.Mean)/2) - trace/2
-}
+// An updateError is a failure of the rule, such as a collapse. It ends one run or trial,
+// where any other error ends the fit.
+type updateError struct{ error }
 
-// Counts returns the count of each of the moments.
-func Counts(moments []rows.Moments) []float64 { return CountsTo(nil, moments) }
+func (e updateError) Unwrap() error { return e.error }
 
-// CountsTo is Counts into dst, if that has the capacity.
-func CountsTo(dst []float64, moments []rows.Moments) []float64 {
-	dst = lists.Resize(dst, len(moments))
-	for k := range moments {
-		dst[k] = moments[k].Count
-	}
-	return dst
-}
-
-// Pool returns moments with the total count and the total scatter of the groups, each about
-// its own mean: all that a shared covariance needs of them.
-func Pool(groups []rows.Moments) rows.Moments {
-	pooled := groups[0].Scale(1)
-	for _, m := range groups[1:] {
-		pooled.Add(rows.Moments{Count: m.Count, Mean: pooled.Mean, Scatter: m.Scatter}, 1)
-	}
-	return pooled
+func isUpdateError(err error) bool {
+	_, is := errors.AsType[updateError](err)
+	return is
 }

@@ -72,6 +72,15 @@ func (r *run) advance(summary *pass.Summary, previous *Model) (State, error) {
 	return state, nil
 }
 
+// startFrom records the run's first iteration.
+func (r *run) startFrom(summary *pass.Summary, previous *Model) error {
+	state, err := r.advance(summary, previous)
+	if err != nil {
+		return err
+	}
+	return r.record(state)
+}
+
 // record makes state the run's current one, reached by the given moves if any.
 func (r *run) record(state State, moves ...fit.MoveKind) error {
 	if len(moves) > 0 {
@@ -104,9 +113,6 @@ func (r *run) restartTrace() {
 }
 
 func (r *run) exhausted() bool { return r.watched && len(r.trace) >= r.MaxIterations }
-
-// margin is the least difference in merit that counts, in nats.
-func (s *stage) margin() float64 { return max(0.01*s.Profile.RowWeight, 1e-6*s.data.Weight()) }
 
 // settle iterates until the state can be compared with another.
 func (r *run) settle(steps int) error {
@@ -226,4 +232,16 @@ func (s *stage) tidy(summary *pass.Summary) (*pass.Summary, []fit.MoveKind) {
 		return summary, nil
 	}
 	return &pass.Summary{Moments: lists.Pick(summary.Moments, keep), Noise: summary.Noise}, kinds
+}
+
+// trial iterates from a summary in a run of its own, which nobody watches.
+func (s *stage) trial(summary *pass.Summary, previous *Model, g goal) (*run, error) {
+	r := s.newRun()
+	summary, _ = s.tidy(summary)
+	state, err := r.advance(summary, previous)
+	if err != nil {
+		return nil, err
+	}
+	r.moveTo(state)
+	return r, r.climb(g)
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gmm/gmm/fit"
@@ -133,7 +134,7 @@ func (h *neighbourhood) redeals() ([]proposal, error) {
 		proposals[i].kinds = []fit.MoveKind{fit.SplitMerge}
 	}
 	// One that scores as the pair does now has only found it again.
-	return slices.DeleteFunc(proposals, func(p proposal) bool { return max(p.gain, -p.gain) < 20*h.margin() }), err
+	return slices.DeleteFunc(proposals, func(p proposal) bool { return math.Abs(p.gain) < 20*h.margin() }), err
 }
 
 func collect(proposers []proposer) ([]proposal, error) {

@@ -2,24 +2,12 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"sync"
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/lists"
-	"github.com/gmm/gmm/internal/parallel"
-	"github.com/gmm/gmm/internal/pass"
-	"github.com/gmm/gmm/internal/sample"
-)
-
-const (
-	firstSampleRows = 4096
-	sampleGrowth    = 8
-
-	// poolValues bounds the numbers in any sample after the first, and so the memory in use.
-	poolValues = 1 << 20
 )
 
 // A Solution is the winning run.
@@ -28,18 +16,6 @@ type Solution struct {
 	Trace  []float64
 	Moves  []fit.Move
 	Status fit.Status
-}
-
-// A stage is a problem on one set of rows: a sample, the whole data, or the rows that a
-// move touches.
-type stage struct {
-	*Problem
-	ctx     context.Context
-	data    *pass.Data
-	rows    *sample.Rows // the same rows, if they are few enough to hold
-	whole   *pass.Data   // all of the problem's rows, if the stage began with them
-	rule    Rule
-	threads int
 }
 
 // Solve fits the problem. It tries its starts on the data or, if that is large, on a
@@ -76,90 +52,19 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 	if err := best.finish(); err != nil {
 		return nil, err
 	}
-	status := fit.IterationLimit
-	if best.converged {
-		status = fit.Converged
-	}
-	return &Solution{State: best.State, Trace: best.trace, Moves: best.moves, Status: status}, nil
+	return best.solution(), nil
 }
 
-// firstSample returns the number of rows that starts are made from.
-func (p *Problem) firstSample() int {
-	_, d := p.Data.Dims()
-	perComponent := 40
-	if !p.Diagonal {
-		perComponent += 4 * d
+// solution reports the run as it stands.
+func (r *run) solution() *Solution {
+	s := &Solution{State: r.State, Trace: r.trace, Moves: r.moves, Status: fit.IterationLimit}
+	if len(r.trace) == 0 { // a trial does not record its start
+		s.Trace = []float64{r.Objective()}
 	}
-	return max(firstSampleRows, perComponent*max(p.startComponents(), 10))
-}
-
-// poolRows returns the most rows that are ever held apart from the data.
-func (p *Problem) poolRows() int {
-	_, d := p.Data.Dims()
-	return max(min(poolValues/d, 1<<17), 3*p.firstSample())
-}
-
-// stageSizes returns the number of rows at each stage. The last is all of them.
-func (p *Problem) stageSizes() []int {
-	n, _ := p.Data.Dims()
-	var sizes []int
-	for size := p.firstSample(); p.Has(fit.Sampling) && 3*size < n && size <= p.poolRows(); size *= sampleGrowth {
-		sizes = append(sizes, size)
+	if r.converged {
+		s.Status = fit.Converged
 	}
-	return append(sizes, n)
-}
-
-func (p *Problem) newStage(ctx context.Context, size int) (*stage, error) {
-	s := &stage{Problem: p, ctx: ctx, data: p.Data, rule: p.Rule, threads: p.Threads}
-	n, _ := p.Data.Dims()
-	if size == n && (n > p.poolRows() || !p.Has(fit.Moves) && n > p.firstSample()) {
-		return s, nil
-	}
-	var err error
-	if s.rows, err = sample.Draw(ctx, p.Data, size, p.Seed); err != nil {
-		return nil, err
-	}
-	switch {
-	case size == n && n > 3*p.firstSample():
-	case s.rows.Len() == n && p.Data.InMemory():
-		s.data = p.Data.Labelled(s.rows.Labels) // the same rows, but private
-	default:
-		s.data = s.rows.Data()
-	}
-	if size == n {
-		s.whole = s.data
-	}
-	return s, nil
-}
-
-// private reports whether passes over the stage's data may run side by side. Those over
-// the original data may be shared with other processes, which must all take them in step.
-func (s *stage) private() bool { return s.data != s.Data }
-
-// each calls f for 0 to n-1, with a stage for it to work on. The calls run side by side if
-// they can.
-func (s *stage) each(n int, f func(s *stage, i int) error) error {
-	threads, inner := 1, *s
-	if s.private() && n > 1 {
-		threads, inner.threads = s.threads, 1
-	}
-	return parallel.For(s.ctx, threads, n, func(_, i int) error { return f(&inner, i) })
-}
-
-// passCost estimates the multiplications in a pass with k components.
-func (s *stage) passCost(k int) float64 {
-	n, d := s.data.Dims()
-	perRow := 3 * d
-	if !s.Diagonal {
-		perRow += d * d
-	}
-	return float64(n+20*d) * float64(k) * float64(perRow+20)
-}
-
-// affordable returns how many of something that takes a run of iterations with k components
-// fit into a budget of multiplications per pass.
-func (s *stage) affordable(budget float64, k, least, most int) int {
-	return int(max(float64(least), min(float64(most), budget/s.passCost(k))))
+	return s
 }
 
 // bestRun makes the starts, searches from the most promising, and returns the best.
@@ -213,7 +118,7 @@ func (s *stage) bestRun() (*run, error) {
 	}
 	best := bestDistinct(runs, 1)[0]
 	best.stage = s
-	if s.Start.Model == nil && s.Start.Labels == nil {
+	if !isGiven(s.Start) {
 		best.largestStart = s.startComponents()
 	}
 	return best, nil
@@ -253,11 +158,7 @@ func (s *stage) begin(starts *starter, id int) (*run, error) {
 		return nil, err
 	}
 	r := &run{stage: s, id: id, watched: true}
-	state, err := r.advance(summary, nil)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.record(state); err != nil {
+	if err := r.startFrom(summary, nil); err != nil {
 		return nil, err
 	}
 	switch {
@@ -279,19 +180,10 @@ func (s *stage) resume(earlier *run) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	state, err := r.advance(summary, earlier.Model)
-	if err != nil {
+	if err := r.startFrom(summary, earlier.Model); err != nil {
 		return nil, err
 	}
-	if err := r.record(state); err != nil {
-		return nil, err
-	}
-	expected := earlier.Objective() * s.data.Weight() / earlier.data.Weight()
-	// Centres flatter the rows that they were fitted to, by about 2K/n of the sum of squares,
-	// and by as much again when the rows also choose their centres.
-	n, _ := earlier.data.Dims()
-	flattery := 4 * float64(earlier.components()) / float64(n)
-	r.surprised = r.Objective() < expected-(0.02+flattery)*math.Abs(expected)
+	r.surprised = r.fitsWorseThan(earlier)
 	if earlier.crowded() && !s.Frugal {
 		if err := r.settle(trialSteps); err != nil {
 			return nil, err
@@ -303,21 +195,12 @@ func (s *stage) resume(earlier *run) (*run, error) {
 	return r, r.search()
 }
 
-func (s *stage) summarize(scorer *pass.Scorer) (*pass.Summary, error) {
-	request := pass.Request{Diagonal: s.Diagonal, Threads: s.threads}
-	if s.data == s.whole || !s.private() {
-		return summarizeOnce(s.ctx, s.data, scorer, request)
-	}
-	return s.data.Summarize(s.ctx, scorer, request)
-}
-
-// An updateError is a failure of the rule, such as a collapse. It ends one run or trial,
-// where any other error ends the fit.
-type updateError struct{ error }
-
-func (e updateError) Unwrap() error { return e.error }
-
-func isUpdateError(err error) bool {
-	_, is := errors.AsType[updateError](err)
-	return is
+// fitsWorseThan reports whether the run's rows fit clearly worse than those of a run on a sample.
+func (r *run) fitsWorseThan(earlier *run) bool {
+	expected := earlier.Objective() * r.data.Weight() / earlier.data.Weight()
+	// Centres flatter the rows that they were fitted to, by about 2K/n of the sum of squares,
+	// and by as much again when the rows also choose their centres.
+	n, _ := earlier.data.Dims()
+	flattery := 4 * float64(earlier.components()) / float64(n)
+	return r.Objective() < expected-(0.02+flattery)*math.Abs(expected)
 }

@@ -5,8 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
@@ -100,7 +98,7 @@ func (h *neighbourhood) newSite(components []int, scale float64, limit int) (*si
 		return nil, nil
 	}
 	parts := lists.Pick(h.Summary.Moments, components)
-	s := &site{stage: local, around: h, components: components, share: local.data.Weight() / floats.Sum(Counts(parts))}
+	s := &site{stage: local, around: h, components: components, share: local.data.Weight() / totalCount(parts)}
 	current, err := local.trial(&pass.Summary{Moments: rescale(parts, local.data.Weight())}, nil, goal{})
 	if err == nil && (h.rows == nil || local.rows.Len() == limit) {
 		err = current.climb(goal{steps: 1}) // the sample's own moments differ a little
@@ -147,7 +145,7 @@ func (s *site) splits(kind fit.MoveKind, cuts ...cut) ([]proposal, error) {
 			return nil, err
 		}
 		p := s.proposal(kind, r)
-		repeats := func(q proposal) bool { return max(p.gain-q.gain, q.gain-p.gain) < 10*s.margin() }
+		repeats := func(q proposal) bool { return math.Abs(p.gain-q.gain) < 10*s.margin() }
 		if r.components() == 2 && !slices.ContainsFunc(proposals, repeats) {
 			proposals = append(proposals, p)
 		}
@@ -163,6 +161,6 @@ func (s *site) proposal(kind fit.MoveKind, r *run) proposal {
 // replace returns the proposal to put the given moments, scaled to the same total weight,
 // in the place of some components.
 func (h *neighbourhood) replace(kind fit.MoveKind, components []int, with []rows.Moments, gain float64) proposal {
-	total := floats.Sum(Counts(lists.Pick(h.Summary.Moments, components)))
+	total := totalCount(lists.Pick(h.Summary.Moments, components))
 	return proposal{kinds: []fit.MoveKind{kind}, remove: components, add: rescale(with, total), gain: gain}
 }

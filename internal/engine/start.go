@@ -3,7 +3,6 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -14,9 +13,7 @@ import (
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
-	"github.com/gmm/gmm/internal/special"
 	"github.com/gmm/gmm/internal/ward"
-	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -236,45 +233,5 @@ func (st *starter) fromTree(s *stage, k, size int, link linkage, random *rand.Ra
 	return &pass.Summary{Moments: rescale(summary.Moments, s.data.Weight())}, nil
 }
 
-// rescale returns the moments with their weights scaled to the given total.
-func rescale(moments []rows.Moments, total float64) []rows.Moments {
-	factor := total / floats.Sum(Counts(moments))
-	scaled := make([]rows.Moments, len(moments))
-	for k, m := range moments {
-		scaled[k] = m.Scale(factor)
-	}
-	return scaled
-}
-
-// Gaussian returns the component that scores log(weight N(x | mean, Σ)), for Σ given by
-// its whitening matrix and log determinant.
-func Gaussian(weight float64, mean, whiten []float64, logDet float64) pass.Component {
-	offset := math.Log(weight) - (logDet+float64(len(mean))*special.Log2Pi)/2
-	return pass.Component{Offset: offset, Mean: mean, Whiten: whiten}
-}
-
 // FirstNoise is the share of the rows that noise gets at a start that has none.
 const FirstNoise = 0.05
-
-// SetNoise gives the scorer a uniform component.
-func SetNoise(scorer *pass.Scorer, noise mixture.Noise) {
-	scorer.HasNoise, scorer.NoiseLogWidths = true, make([]float64, len(noise.Min))
-	for j := range noise.Min {
-		scorer.NoiseLogWidths[j] = math.Log(noise.Max[j] - noise.Min[j])
-	}
-	scorer.Noise = math.Log(noise.Weight) - floats.Sum(scorer.NoiseLogWidths)
-}
-
-// ScorerOf returns the scorer whose log normaliser is the mixture's log density.
-func ScorerOf(m *mixture.Mixture) *pass.Scorer {
-	scorer := &pass.Scorer{}
-	weights, means, covariances := m.Parameters()
-	for k, covariance := range covariances {
-		whiten, logDet, _ := linalg.Whiten(covariance, m.Dim()) // a mixture's covariances are valid
-		scorer.Components = append(scorer.Components, Gaussian(weights[k], means[k], whiten, logDet))
-	}
-	if noise, ok := m.Noise(); ok {
-		SetNoise(scorer, noise)
-	}
-	return scorer
-}

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 )
@@ -339,12 +338,6 @@ func (w *Sweep) converge(c *cell) error {
 	if err := r.climb(g); err != nil {
 		return err
 	}
-	c.Solution = &Solution{State: r.State, Trace: r.trace, Moves: r.moves, Status: fit.IterationLimit}
-	if len(r.trace) == 0 {
-		c.Solution.Trace = []float64{r.Objective()}
-	}
-	if r.converged {
-		c.Solution.Status = fit.Converged
-	}
+	c.Solution = r.solution()
 	return nil
 }

@@ -117,12 +117,6 @@ func (s *stage) groupings(st *starter, trees []tree, k int) ([][]rows.Moments, e
 	return groupings, nil
 }
 
-func sortedCounts(moments []rows.Moments) []float64 {
-	counts := Counts(moments)
-	slices.Sort(counts)
-	return counts
-}
-
 // open runs a cell from its own model if it has one, and otherwise from the opening.
 func (w *Sweep) open(c *cell, o *opening) (err error) {
 	if c.blank, err = update(c.Rule, &pass.Summary{Moments: []rows.Moments{c.Profile.Total}}, nil); err != nil {
@@ -270,11 +264,7 @@ func (c *cell) split(summary *pass.Summary, reach float64) proposal {
 		for j, unit := range units {
 			g[j] = shift[j] / unit / unit
 		}
-		for j := range shift {
-			if shift[j] = whole.Scatter[j] * g[j]; len(whole.Scatter) > d {
-				shift[j] = linalg.Dot(g, whole.Scatter[j*d:])
-			}
-		}
+		shift = linalg.Times(whole.Scatter, g)
 		if length := math.Sqrt(whole.Count * linalg.Dot(g, shift)); length > 0 {
 			floats.Scale(reach/length, shift)
 		}

@@ -206,7 +206,7 @@ func eigenJacobi(values, vectors, m []float64) {
 				}
 				rotated = true
 				c, s, t := jacobiRotation(app, aqq, apq)
-				RotateSymmetric(a, d, p, q, c, s)
+				rotateSymmetric(a, d, p, q, c, s)
 				a[p*d+p], a[q*d+q], a[p*d+q], a[q*d+p] = app+t*apq, aqq-t*apq, 0, 0
 				Rotate(vectors[p*d:(p+1)*d], vectors[q*d:], c, s)
 			}
@@ -227,9 +227,9 @@ func jacobiRotation(app, aqq, apq float64) (c, s, t float64) {
 	return c, t * c, t
 }
 
-// RotateSymmetric applies Rotate to rows p and q of a symmetric matrix, and then to its
+// rotateSymmetric applies Rotate to rows p and q of a symmetric matrix, and then to its
 // columns p and q.
-func RotateSymmetric(a []float64, d, p, q int, c, s float64) {
+func rotateSymmetric(a []float64, d, p, q int, c, s float64) {
 	x, y := a[p*d:(p+1)*d], a[q*d:(q+1)*d]
 	Rotate(x, y, c, s)
 	xp, xq, yq := c*x[p]+s*x[q], c*x[q]-s*x[p], c*y[q]-s*y[p]

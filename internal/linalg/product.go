@@ -1,6 +1,10 @@
 package linalg
 
-import "github.com/gmm/gmm/internal/kernel"
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/kernel"
+)
 
 // Product sets dst = a b, for d × d matrices.
 func Product(dst, a, b []float64, d int) {
@@ -13,6 +17,18 @@ func CrossProduct(dst, a []float64, d int) {
 	clear(dst)
 	addProduct(d, block{dst, d, d}, 1, byColumns(a, d), a, d)
 	Mirror(dst, d)
+}
+
+// Times returns m u, for an m of either form.
+func Times(m, u []float64) []float64 {
+	d, product := len(u), make([]float64, len(u))
+	if len(m) == d {
+		return floats.MulTo(product, m, u)
+	}
+	for j := range product {
+		product[j] = Dot(u, m[j*d:])
+	}
+	return product
 }
 
 // A block is part of a matrix, from its first entry on.

@@ -9,7 +9,7 @@ import (
 )
 
 // sumBlock adds the rows of a block to sums.
-func (w *worker) sumBlock(s *sweep, block int, sums []float64) error {
+func (w *worker) sumBlock(s *summation, block int, sums []float64) error {
 	var tally tallies
 	if s.Hard && s.diagonal && s.scores() > 1 {
 		tally = w.openTallies(s)
@@ -31,7 +31,7 @@ func (w *worker) sumBlock(s *sweep, block int, sums []float64) error {
 }
 
 // scatterTile adds the tile to each component in turn.
-func (w *worker) scatterTile(s *sweep, sums []float64, blockRows int, ahead lookAhead) {
+func (w *worker) scatterTile(s *summation, sums []float64, blockRows int, ahead lookAhead) {
 	f := &w.tile
 	counts, worst := w.normalize(s.plan, f.weights)
 	held := sums[countsAt:][:len(counts)]
@@ -68,7 +68,7 @@ const bandColumns = 12
 
 // scatterBands adds the tile to the diagonal scatters of the dense components. These take so
 // few operations that a band of columns must be used by all of them while it is in cache.
-func (w *worker) scatterBands(s *sweep, sums []float64) {
+func (w *worker) scatterBands(s *summation, sums []float64) {
 	for from := 0; from < s.d && len(w.dense) > 0; from += bandColumns {
 		to := min(from+bandColumns, s.d)
 		band := w.tile.x.Slice(from, to)
@@ -92,7 +92,7 @@ func negligibleWeight(share, depth float64) float64 {
 }
 
 // sumLogs adds the tile to the log normaliser and the log max.
-func (w *worker) sumLogs(s *sweep, sums []float64) {
+func (w *worker) sumLogs(s *summation, sums []float64) {
 	logSums := 0.0 // Σ w log Σₖ exp(score - top), and max r is 1 over that inner sum
 	switch {
 	case !s.soft():
@@ -108,7 +108,7 @@ func (w *worker) sumLogs(s *sweep, sums []float64) {
 }
 
 // weightedSum overwrites line.
-func (w *worker) weightedSum(s *sweep, line []float64) float64 {
+func (w *worker) weightedSum(s *summation, line []float64) float64 {
 	sum := w.sumSpace.take(1)
 	s.set.Scale(sum, kernel.Lines{Data: line, Stride: len(line), Count: 1, Len: len(line)}, w.tile.weights)
 	return sum[0]

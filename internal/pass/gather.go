@@ -43,13 +43,7 @@ func (t *Data) Gather(ctx context.Context, indices []int) (x, weights []float64,
 			x, weights = append(x, partX...), append(weights, partWeights...)
 		}
 	}
-	if t.labels != nil {
-		labels = make([]int, len(indices))
-		for i, index := range indices {
-			labels[i] = t.labels[index]
-		}
-	}
-	return x, weights, labels, nil
+	return x, weights, lists.Pick(t.labels, indices), nil
 }
 
 // splitGathered returns the rows and the weights that follow them.

@@ -159,7 +159,7 @@ func (p *plan) storeMarginals(line, filled []float64, k int, g *gaps, logVolumes
 
 // scatterIncomplete adds the expected moments of the incomplete rows under component k, and
 // takes those rows out of its responsibilities.
-func (w *worker) scatterIncomplete(s *sweep, to *target, k int) {
+func (w *worker) scatterIncomplete(s *summation, to *target, k int) {
 	g, c, center := w.tile.gaps, &s.Components[k], s.center(k)
 	line, r := w.scores.Line(k), w.resultSpace.take(w.incomplete.Len)
 	for i, place := range g.rows {
@@ -204,18 +204,15 @@ func (w *worker) scatterIncomplete(s *sweep, to *target, k int) {
 }
 
 // addVariances adds weight times the variances of some columns to a scatter.
-func (s *sweep) addVariances(second []float64, weight float64, columns []int32, variances []float64) {
-	step := s.d + 1
-	if s.diagonal {
-		step = 1
-	}
+func (s *summation) addVariances(second []float64, weight float64, columns []int32, variances []float64) {
+	stride := linalg.DiagonalStride(second, s.d)
 	for _, j := range columns {
-		second[int(j)*step] += weight * variances[j]
+		second[int(j)*stride] += weight * variances[j]
 	}
 }
 
 // addCovariance adds weight times the covariance of some columns to a scatter.
-func (s *sweep) addCovariance(second []float64, weight float64, columns []int32, covariance []float64) {
+func (s *summation) addCovariance(second []float64, weight float64, columns []int32, covariance []float64) {
 	m := len(columns)
 	for a, j := range columns {
 		if s.diagonal {

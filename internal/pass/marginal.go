@@ -68,17 +68,15 @@ func (m *marginal) diagonalVolumes(logVolumes []float64, patterns []pattern) {
 func logIntegral(tails Tails, dof float64, d int) float64 {
 	switch tails {
 	case Gaussian:
-		return (math.Ln2 + logPi) / 2
+		return special.Log2Pi / 2
 	case IndependentStudent:
 		d = 1
 	}
 	b := (dof + float64(d-1)) / 2
 	if b < 30 {
-		return (math.Log(dof)+logPi)/2 + special.LogGamma(b) - special.LogGamma(b+0.5)
+		return (math.Log(dof)+special.LogPi)/2 + special.LogGamma(b) - special.LogGamma(b+0.5)
 	}
 	// Stirling's series, as the difference of two large Lgamma would lose digits.
 	u := 1 / (b * b)
-	return (math.Log(dof/b)+logPi)/2 + (1.0/8-u*(1.0/192-u*(1.0/640-u*17/14336)))/b
+	return (math.Log(dof/b)+special.LogPi)/2 + (1.0/8-u*(1.0/192-u*(1.0/640-u*17/14336)))/b
 }
-
-var logPi = math.Log(math.Pi)

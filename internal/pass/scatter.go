@@ -25,7 +25,7 @@ type rowSet struct {
 
 // newRowSet returns a rowSet for that many components to share. Its limit does not depend on
 // whether a row-major copy is at hand, or streaming would give other bits.
-func (s *sweep) newRowSet(x kernel.Lines, copySpace *space, users int) rowSet {
+func (s *summation) newRowSet(x kernel.Lines, copySpace *space, users int) rowSet {
 	const overhead = 150 // cycles, as are the others
 	n, d := float64(x.Len), float64(s.d)
 	scatterRow := vectorCycles(s.d, s.diagonal) / float64(s.set.Lanes())
@@ -47,7 +47,7 @@ type thinner struct {
 }
 
 // scatter adds the moments about center of the rows of x, weighted by r.
-func (t *thinner) scatter(s *sweep, to *target, x *kernel.Lines, center, r []float64) {
+func (t *thinner) scatter(s *summation, to *target, x *kernel.Lines, center, r []float64) {
 	if s.diagonal {
 		s.set.ScatterDiagonal(to.first, to.second, x, center, r)
 	} else {
@@ -57,7 +57,7 @@ func (t *thinner) scatter(s *sweep, to *target, x *kernel.Lines, center, r []flo
 
 // scatterFew is scatter for the rows that are not negligible, if they are few enough for that
 // to pay. It reports whether they were.
-func (t *thinner) scatterFew(s *sweep, to *target, rows *rowSet, center, r []float64) bool {
+func (t *thinner) scatterFew(s *summation, to *target, rows *rowSet, center, r []float64) bool {
 	if rows.limit == 0 {
 		return false
 	}

@@ -8,11 +8,11 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
-// A sweep adds up moments about fixed centres, so that the sums of tiles, blocks and
+// A summation adds up moments about fixed centres, so that the sums of tiles, blocks and
 // processes are simply added. They lie in one slice, in this order:
 //
 //	log normaliser, log max, a count for each score, and for each component Σ r y, Σ r y yᵀ
-type sweep struct {
+type summation struct {
 	*plan
 	cut      partition
 	diagonal bool
@@ -25,14 +25,14 @@ type sweep struct {
 
 const logNormalizerAt, logMaxAt, countsAt = 0, 1, 2
 
-func (s *sweep) momentsAt(k int) int { return countsAt + s.scores() + k*(s.d+s.size) }
+func (s *summation) momentsAt(k int) int { return countsAt + s.scores() + k*(s.d+s.size) }
 
-func (s *sweep) moments(sums []float64, k int) (first, second []float64) {
+func (s *summation) moments(sums []float64, k int) (first, second []float64) {
 	both := sums[s.momentsAt(k):s.momentsAt(k+1):s.momentsAt(k+1)]
 	return both[:s.d:s.d], both[s.d:]
 }
 
-func (s *sweep) center(k int) []float64 {
+func (s *summation) center(k int) []float64 {
 	if s.centers == nil {
 		return s.Components[k].Mean
 	}
@@ -49,7 +49,7 @@ func (t *Data) Summarize(ctx context.Context, scorer *Scorer, req Request) (*Sum
 	if err != nil {
 		return nil, t.sumOverGroup(nil, err)
 	}
-	s := sweep{plan: newPlan(ctx, t, scorer, req.Threads), diagonal: req.Diagonal || t.d == 1, size: t.d * t.d}
+	s := summation{plan: newPlan(ctx, t, scorer, req.Threads), diagonal: req.Diagonal || t.d == 1, size: t.d * t.d}
 	defer s.release()
 	if s.diagonal {
 		s.size = t.d
@@ -80,7 +80,7 @@ func (t *Data) Summarize(ctx context.Context, scorer *Scorer, req Request) (*Sum
 }
 
 // run sets total, which is zero, to the sums over the whole table.
-func (s *sweep) run(total []float64) (err error) {
+func (s *summation) run(total []float64) (err error) {
 	switch {
 	case s.cut.blocks == 1:
 		w := borrowWorker()
@@ -100,9 +100,9 @@ func (s *sweep) run(total []float64) (err error) {
 }
 
 // recenter turns the sums, in place, into moments about their own means. If that lost too
-// many digits of some, it returns the centres for another sweep.
-func (s *sweep) recenter(moments []rows.Moments, sums []float64) (again [][]float64) {
-	// The scatter of a component with less than this is not worth another sweep.
+// many digits of some, it returns the centres for another summation.
+func (s *summation) recenter(moments []rows.Moments, sums []float64) (again [][]float64) {
+	// The scatter of a component with less than this is not worth another summation.
 	negligible := 1e-12 * s.data.weight / float64(s.data.total)
 	for k := range moments {
 		center := s.center(k)

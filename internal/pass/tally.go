@@ -8,12 +8,12 @@ import "github.com/gmm/gmm/internal/kernel"
 type tallies []float64
 
 // band returns the records of the band that begins at a column, and the column after it.
-func (t tallies) band(s *sweep, from int) (_ kernel.Tallies, to int) {
+func (t tallies) band(s *summation, from int) (_ kernel.Tallies, to int) {
 	size := s.scores() * kernel.TallySize
 	return kernel.Tallies(t[from/kernel.Vector*size:][:size]), min(from+kernel.Vector, s.d)
 }
 
-func (w *worker) openTallies(s *sweep) tallies {
+func (w *worker) openTallies(s *summation) tallies {
 	t := tallies(w.tallySpace.take(ceilDiv(s.d, kernel.Vector) * s.scores() * kernel.TallySize))
 	clear(t)
 	for from := 0; from < s.d; from += kernel.Vector {
@@ -29,7 +29,7 @@ func (w *worker) openTallies(s *sweep) tallies {
 }
 
 // add adds the worker's tile.
-func (t tallies) add(s *sweep, w *worker) {
+func (t tallies) add(s *summation, w *worker) {
 	f := &w.tile
 	w.pickBest(s.plan, f.weights)
 	for from := 0; from < s.d; from += kernel.Vector {
@@ -40,7 +40,7 @@ func (t tallies) add(s *sweep, w *worker) {
 }
 
 // close adds the records to the sums.
-func (t tallies) close(s *sweep, sums []float64) {
+func (t tallies) close(s *summation, sums []float64) {
 	for from := 0; from < s.d; from += kernel.Vector {
 		band, to := t.band(s, from)
 		for k := range s.scores() {

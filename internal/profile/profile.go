@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/internal/linalg"
@@ -126,7 +127,7 @@ func (p *Profile) markCollinear(ctx context.Context, some *sample.Rows, threads 
 func (p *Profile) each(f func(c Column, variance float64) float64) []float64 {
 	values := make([]float64, len(p.Columns))
 	if p.Total.Count > 0 {
-		values = linalg.Diagonal(p.Total.Scale(1/p.Total.Count).Scatter, len(values))
+		floats.ScaleTo(values, 1/p.Total.Count, linalg.Diagonal(p.Total.Scatter, len(values)))
 	}
 	for j, c := range p.Columns {
 		values[j] = f(c, values[j])

@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/special"
 )
@@ -34,15 +35,11 @@ func (r *Rows) Data() *pass.Data { return pass.FromRows(r.X, r.D, r.Weights, r.L
 
 // Subset returns a copy of the given rows.
 func (r *Rows) Subset(indices []int) *Rows {
-	subset := &Rows{D: r.D, X: make([]float64, 0, len(indices)*r.D), Weights: make([]float64, len(indices))}
-	for n, i := range indices {
-		subset.X = append(subset.X, r.Row(i)...)
-		subset.Weights[n] = r.Weights[i]
-		if r.Labels != nil {
-			subset.Labels = append(subset.Labels, r.Labels[i])
-		}
+	x := make([]float64, 0, len(indices)*r.D)
+	for _, i := range indices {
+		x = append(x, r.Row(i)...)
 	}
-	return subset
+	return &Rows{D: r.D, X: x, Weights: lists.Pick(r.Weights, indices), Labels: lists.Pick(r.Labels, indices)}
 }
 
 // Where returns the rows that keep accepts, without a copy if that is all of them.
@@ -85,13 +82,12 @@ func (r *Rows) Filled(fill []float64) *Rows {
 // Stratified returns one random index from each of n equal stretches of [0, total), so
 // that a sorted table is covered evenly.
 func Stratified(total, n int, seed uint64) []int {
-	indices := make([]int, min(n, total))
+	if total <= n {
+		return lists.UpTo(total)
+	}
+	indices := make([]int, n)
 	for i := range indices {
-		if total <= n {
-			indices[i] = i
-			continue
-		}
-		low, high := i*total/len(indices), (i+1)*total/len(indices)
+		low, high := i*total/n, (i+1)*total/n
 		indices[i] = low + int(special.Uniform(seed, i)*float64(high-low))
 	}
 	return indices

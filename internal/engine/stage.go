@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/parallel"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/sample"
+)
+
+const (
+	firstSampleRows = 4096
+	sampleGrowth    = 8
+
+	// poolValues bounds the numbers in any sample after the first, and so the memory in use.
+	poolValues = 1 << 20
+)
+
+// A stage is a problem on one set of rows: a sample, the whole data, or the rows that a
+// move touches.
+type stage struct {
+	*Problem
+	ctx     context.Context
+	data    *pass.Data
+	rows    *sample.Rows // the same rows, if they are few enough to hold
+	whole   *pass.Data   // all of the problem's rows, if the stage began with them
+	rule    Rule
+	threads int
+}
+
+// firstSample returns the number of rows that starts are made from.
+func (p *Problem) firstSample() int {
+	_, d := p.Data.Dims()
+	perComponent := 40
+	if !p.Diagonal {
+		perComponent += 4 * d
+	}
+	return max(firstSampleRows, perComponent*max(p.startComponents(), 10))
+}
+
+// poolRows returns the most rows that are ever held apart from the data.
+func (p *Problem) poolRows() int {
+	_, d := p.Data.Dims()
+	return max(min(poolValues/d, 1<<17), 3*p.firstSample())
+}
+
+// stageSizes returns the number of rows at each stage. The last is all of them.
+func (p *Problem) stageSizes() []int {
+	n, _ := p.Data.Dims()
+	var sizes []int
+	for size := p.firstSample(); p.Has(fit.Sampling) && 3*size < n && size <= p.poolRows(); size *= sampleGrowth {
+		sizes = append(sizes, size)
+	}
+	return append(sizes, n)
+}
+
+func (p *Problem) newStage(ctx context.Context, size int) (*stage, error) {
+	s := &stage{Problem: p, ctx: ctx, data: p.Data, rule: p.Rule, threads: p.Threads}
+	n, _ := p.Data.Dims()
+	if size == n && (n > p.poolRows() || !p.Has(fit.Moves) && n > p.firstSample()) {
+		return s, nil
+	}
+	var err error
+	if s.rows, err = sample.Draw(ctx, p.Data, size, p.Seed); err != nil {
+		return nil, err
+	}
+	switch {
+	case size == n && n > 3*p.firstSample():
+	case s.rows.Len() == n && p.Data.InMemory():
+		s.data = p.Data.Labelled(s.rows.Labels) // the same rows, but private
+	default:
+		s.data = s.rows.Data()
+	}
+	if size == n {
+		s.whole = s.data
+	}
+	return s, nil
+}
+
+// private reports whether passes over the stage's data may run side by side. Those over
+// the original data may be shared with other processes, which must all take them in step.
+func (s *stage) private() bool { return s.data != s.Data }
+
+func (s *stage) summarize(scorer *pass.Scorer) (*pass.Summary, error) {
+	request := pass.Request{Diagonal: s.Diagonal, Threads: s.threads}
+	if s.data == s.whole || !s.private() {
+		return summarizeOnce(s.ctx, s.data, scorer, request)
+	}
+	return s.data.Summarize(s.ctx, scorer, request)
+}
+
+// each calls f for 0 to n-1, with a stage for it to work on. The calls run side by side if
+// they can.
+func (s *stage) each(n int, f func(s *stage, i int) error) error {
+	threads, inner := 1, *s
+	if s.private() && n > 1 {
+		threads, inner.threads = s.threads, 1
+	}
+	return parallel.For(s.ctx, threads, n, func(_, i int) error { return f(&inner, i) })
+}
+
+// passCost estimates the multiplications in a pass with k components.
+func (s *stage) passCost(k int) float64 {
+	n, d := s.data.Dims()
+	perRow := 3 * d
+	if !s.Diagonal {
+		perRow += d * d
+	}
+	return float64(n+20*d) * float64(k) * float64(perRow+20)
+}
+
+// affordable returns how many of something that takes a run of iterations with k components
+// fit into a budget of multiplications per pass.
+func (s *stage) affordable(budget float64, k, least, most int) int {
+	return int(max(float64(least), min(float64(most), budget/s.passCost(k))))
+}
+
+// margin is the least difference in merit that counts, in nats.
+func (s *stage) margin() float64 { return max(0.01*s.Profile.RowWeight, 1e-6*s.data.Weight()) }
