@@ -86,6 +86,7 @@ func (h Hyperprior) improveWishart(w *Wishart, posteriors []Tied) *Wishart {
 	improved := new(Wishart)
 	improved.reshape(w.form, d)
 	precision, logDet := improved.mean, 0.0 // the means of E[Λ] and E[log |Λ|]
+	clear(precision)
 	for _, tied := range posteriors {
 		floats.AddScaled(precision, 1/count, tied[0].Precision.mean)
 		logDet += tied[0].Precision.expectedLogDet / count

@@ -11,6 +11,7 @@ import (
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/fittest"
 	"github.com/gmm/gmm/internal/method"
+	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
 )
@@ -70,5 +71,33 @@ func TestACancelledSweepLeavesLaterOnesAlone(t *testing.T) {
 		for i := range want {
 			require.Equal(t, want[i].Trace, got[i].Trace, "cancelled after %d checks", length)
 		}
+	}
+}
+
+// The fits differ in shape, so each finds the pools full of what it cannot use as it is.
+func TestAFitDoesNotDependOnWhatRanBeforeOrBesideIt(t *testing.T) {
+	specs := []method.Spec{{Method: method.KMeans, Components: 3}, {Method: method.CEM, Components: 2, Covariance: mixture.Diagonal, Noise: true}}
+	for _, structure := range fittest.Conjugate {
+		specs = append(specs, method.Spec{Covariance: structure}, method.Spec{Method: method.MAP, Components: 2, Covariance: structure})
+	}
+	for i, structure := range mixture.Structures() {
+		specs = append(specs, method.Spec{Method: method.MLE, Components: 2 + i%2, Covariance: structure})
+	}
+	solve := func(i, threads int) (fit.Result, error) {
+		spec := specs[i]
+		spec.Threads, spec.Restarts = threads, 2
+		return spec.Fit(t.Context(), fittest.Blobs(i, []int{3, 1, 17, 2, 5}[i%5], 4, 40, 30).X, nil)
+	}
+	want, got := make([]fit.Result, len(specs)), make([]fit.Result, len(specs))
+	for i := range specs {
+		want[i] = fittest.Must(solve(i, 1))
+	}
+	order := fittest.NewRand(1).Perm(len(specs))
+	require.NoError(t, parallel.For(t.Context(), 3, len(specs), func(_, i int) (err error) {
+		got[order[i]], err = solve(order[i], 2)
+		return err
+	}))
+	for i := range specs {
+		assertSameFit(t, want[i], got[i])
 	}
 }
