@@ -60,7 +60,9 @@ func describe(some *sample.Rows, j int, extent pass.Column, rowWeight float64) (
 	if len(values) < 2 { // the sample missed the rare values
 		values, weights = []float64{c.Min, c.Max}, []float64{1, 1}
 	}
-	c.mean, c.deviation = stat.PopMeanStdDev(values, weights)
+	if c.mean, c.deviation = stat.PopMeanStdDev(values, weights); !(c.deviation <= math.MaxFloat64) {
+		return c, errors.New("has weighted squares that overflow; divide it or the weights by a constant")
+	}
 
 	widths := localWidths(values)
 	c.Spread, c.Fine = widths[(len(widths)-1)/2], widths[len(widths)/10]

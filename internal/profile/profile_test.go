@@ -76,3 +76,9 @@ func TestRowsWithoutWeightChangeNothing(t *testing.T) {
 	assert.Equal(t, want.RowWeight, got.RowWeight)
 	assert.Equal(t, want.Rounding(), got.Rounding())
 }
+
+func TestAVarianceThatOverflowsIsRefusedByColumn(t *testing.T) {
+	x := mat.NewDense(3, 2, []float64{1, 1e140, 2, 3e140, 4, 4e140})
+	_, err := profile.New(t.Context(), fittest.Must(pass.Load(x, []float64{1e100, 1e100, 1e100})), false, 0)
+	assert.ErrorContains(t, err, "column 2 has weighted squares that overflow")
+}
