@@ -71,7 +71,7 @@ func sumAt(values []float64, indices []int32) (sum float64) {
 
 func (w *worker) copyIncomplete() {
 	x, places := w.tile.x, w.tile.gaps.rows
-	w.incomplete = w.incompleteSpace.lines(x.Count, kernel.Lines{Stride: x.Stride, Len: roundUp(len(places), kernel.Strip)})
+	w.incomplete = w.incompleteSpace.lines(x.Count, kernel.Lines{Stride: x.Stride, Len: inStrips(len(places))})
 	for j := range x.Count {
 		from, to := x.Line(j), w.incomplete.Line(j)
 		for i, place := range places {
@@ -101,7 +101,7 @@ func (w *worker) impute(p *plan, k int, y kernel.Lines, logVolumes []float64) {
 		c := w.conditionals.get(p, k, index, pat.columns, n >= crowd)
 		logVolumes[index] = c.logVolume
 		if n >= crowd || c.illConditioned {
-			part := kernel.Lines{Data: y.Data[pat.first:], Stride: y.Stride, Count: p.d, Len: roundUp(n, kernel.Strip)}
+			part := kernel.Lines{Data: y.Data[pat.first:], Stride: y.Stride, Count: p.d, Len: inStrips(n)}
 			means := w.resultSpace.lines(m, part)
 			p.set.Sums(kernel.Linear, means, part, kernel.Terms{Data: c.slopes, Stride: kernel.TermsSize(p.d)})
 			for a := range m {

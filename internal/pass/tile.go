@@ -17,7 +17,9 @@ func tileHeight(d int) int {
 	return MaxTileRows
 }
 
-func roundUp(n, step int) int { return ceilDiv(n, step) * step }
+// inStrips rounds n up to a whole number of strips.
+func inStrips(n int) int { return ceilDiv(n, kernel.Strip) * kernel.Strip }
+
 func ceilDiv(n, step int) int { return (n + step - 1) / step }
 
 func (t *Data) tileCount() int { return ceilDiv(t.n, t.height) }
@@ -43,7 +45,7 @@ var onesThenZeros = func() []float64 {
 }()
 
 // unitWeights returns that many ones, padded with zeros.
-func unitWeights(n int) []float64 { return onesThenZeros[MaxTileRows-n:][:roundUp(n, kernel.Strip)] }
+func unitWeights(n int) []float64 { return onesThenZeros[MaxTileRows-n:][:inStrips(n)] }
 
 // frame returns tile i with unit weights, and with its lines if they are held.
 func (t *Data) frame(i int) tile {
