@@ -27,7 +27,7 @@ func (r *rule) elbo(state engine.State) ELBO {
 	bound := ELBO{
 		Total:         state.Summary.LogNormalizer - q.Weights.KL - componentsKL,
 		Weights:       -q.Weights.KL,
-		LogHyperprior: r.logHyperprior(q),
+		LogHyperprior: r.hyperprior.LogProb(q.Prior),
 	}
 	var expectedScore float64
 	for k, m := range state.Summary.Moments {

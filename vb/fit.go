@@ -91,16 +91,14 @@ func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Probl
 	if p.Profile, err = profile.New(ctx, data, p.Diagonal, s.Threads); err != nil {
 		return p, err
 	}
-	rule, err := s.rule(p.Profile, p.Components)
-	if err != nil {
-		return p, err
-	}
-	if rule.hyperprior.Scale && !p.Exact {
-		copies, err := p.Profile.Copies(ctx, data)
-		if err != nil {
+	if s.Has(fit.LearnedPrior) && s.Prior.Scale == nil && !p.Exact {
+		if p.Copies, err = p.Profile.Copies(ctx, data); err != nil {
 			return p, err
 		}
-		rule.extraCopies, rule.componentCost = copies-1, rule.chanceGain(copies, data.Weight())
+	}
+	rule, err := s.rule(p.Profile, p.Components, max(p.Copies, 1))
+	if err != nil {
+		return p, err
 	}
 	p.Rule, p.Ordered = rule, rule.weights.Ordered()
 	return p, nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -27,7 +26,7 @@ const (
 )
 
 // rule returns the update with the prior that the settings ask for.
-func (s *Settings) rule(data *profile.Profile, limit int) (r *rule, err error) {
+func (s *Settings) rule(data *profile.Profile, limit int, copies float64) (r *rule, err error) {
 	r = &rule{weights: s.Weights, accelerated: s.Has(fit.Acceleration), threads: s.Threads}
 	if r.structure, err = mixture.ParseStructure(s.Covariance.String()); err != nil {
 		return r, err
@@ -55,7 +54,7 @@ func (s *Settings) rule(data *profile.Profile, limit int) (r *rule, err error) {
 	if s.Has(fit.LearnedPrior) {
 		r.hyperprior = priors.Hyperprior{
 			Scale:         s.Prior.Scale == nil,
-			Decorrelation: decorrelation(data.Total.Count, d),
+			Decorrelation: decorrelation(data.Total.Count/copies, d),
 			MinVariance:   data.LeastVariances(),
 		}
 		if s.Prior.MeanPrecision == 0 {
@@ -84,26 +83,6 @@ func (s *Settings) rule(data *profile.Profile, limit int) (r *rule, err error) {
 func decorrelation(count float64, d int) float64 {
 	scarcity := min(1, 3*float64(d)/count)
 	return float64(d) * scarcity * scarcity
-}
-
-// chanceGain returns what a needless component gains from the rows' further copies. It fits
-// their chance features once for each copy, at about a nat for each parameter, while its
-// cost under the prior hardly grows. With many copies it can also shrink further on to a few rows.
-func (r *rule) chanceGain(copies, count float64) float64 {
-	d := float64(len(r.prior.Mean))
-	parameters := 1 + d
-	switch form := r.prior.Precision.Form(); {
-	case r.tied:
-	case form == priors.Full:
-		parameters += d * (d + 1) / 2
-	case form == priors.Diagonal:
-		parameters += d
-	default:
-		parameters++
-	}
-	decades := math.Log10(copies)
-	values := d * count / copies // few values have few features, whatever the parameters
-	return (copies - 1) * min((5+min(parameters, 9*d))*(1+decades*decades/5), values/6)
 }
 
 // sampleCovariance returns the textbook's default scale: the covariance of the data, with

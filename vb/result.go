@@ -39,7 +39,7 @@ func (s *Settings) result(ctx context.Context, problem engine.Problem, solution 
 		return nil, err
 	}
 	if s.Has(fit.Diagnostics) {
-		result.Warnings = append(result.Warnings, rule.countWarnings(problem, result.Mixture.Len())...)
+		result.Warnings = append(result.Warnings, countWarnings(problem, result.Mixture.Len())...)
 	}
 	return result, nil
 }
@@ -59,18 +59,18 @@ func (r *rule) report(state engine.State, listing []int) (result *Result, err er
 }
 
 // countWarnings names what may have kept the number of components at k.
-func (r *rule) countWarnings(problem engine.Problem, k int) (warnings []fit.Warning) {
+func countWarnings(problem engine.Problem, k int) (warnings []fit.Warning) {
 	if k > 1 && k == problem.Components && !problem.Exact {
 		warnings = append(warnings, fit.Warning{
 			Kind: fit.ComponentLimit,
 			Text: fmt.Sprintf("all %d of the components allowed are in use; without the limit the data may ask for more", k),
 		})
 	}
-	if r.extraCopies >= 0.5 {
+	if problem.Copies >= 1.5 {
 		warnings = append(warnings, fit.Warning{
 			Kind: fit.RepeatedRows,
 			Text: fmt.Sprintf("a typical row counts %.3g times, by weight or by repetition, which independent draws would not; "+
-				"the number of components allows for that, but the posterior is narrower than the distinct rows justify", 1+r.extraCopies),
+				"the number of components allows for that, but the posterior is narrower than the distinct rows justify", problem.Copies),
 		})
 	}
 	if n, _ := problem.Data.Dims(); problem.Profile.RowWeight < 0.1 {

@@ -25,10 +25,6 @@ type rule struct {
 	guessScale  bool              // the prior's scale is still to be taken from the first summary
 	accelerated bool              // learning may leap ahead
 	threads     int
-
-	// A row occurs this many times beyond chance, so the hyperprior charges each component
-	// componentCost nats. Both are zero unless the scale and the number of components are learned.
-	extraCopies, componentCost float64
 }
 
 // Update implements [engine.Rule].
@@ -68,7 +64,7 @@ func (r *rule) Update(dst *engine.Model, summary *pass.Summary, previous *engine
 
 // score gives the model the scores for the next E-step (10.46), and what the bound loses to the prior.
 func (r *rule) score(model *engine.Model, q *draft) {
-	model.Penalty = q.Weights.KL + q.componentsKL() - r.logHyperprior(q)
+	model.Penalty = q.Weights.KL + q.componentsKL() - r.hyperprior.LogProb(q.Prior)
 	for k, c := range q.Components {
 		// log ρₙₖ = E[log πₖ] + E[log N(xₙ | μₖ, Λₖ⁻¹)]
 		offset, precision := q.Weights.ExpectedLog[k]+c.ExpectedLogPeak(), c.Precision.Mean()
@@ -77,11 +73,6 @@ func (r *rule) score(model *engine.Model, q *draft) {
 		}
 		model.Scorer.Components[k] = pass.Component{Offset: offset, Mean: c.Mean, Whiten: c.Precision.MeanRoot()}
 	}
-}
-
-// logHyperprior returns what the objective has beyond the ELBO.
-func (r *rule) logHyperprior(q *draft) float64 {
-	return r.hyperprior.LogProb(q.Prior) - r.componentCost*float64(len(q.Components)-1)
 }
 
 // conjugate sets q(μ, Λ) to the posterior of q's prior.

@@ -1,10 +1,12 @@
 package vb_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/fittest"
@@ -31,6 +33,23 @@ func TestCopiesOfRowsDoNotShatterClusters(t *testing.T) {
 
 		heavy := fittest.Must(vb.Fit(t.Context(), sample.X, slices.Repeat([]float64{1000}, len(weights)), nil))
 		fittest.Recovers(t, heavy, sample)
+	}
+}
+
+func TestSurveyWeightsAddNoComponents(t *testing.T) {
+	for _, c := range []struct {
+		d, size     int
+		scale, skew float64
+	}{{2, 100, 1, 1}, {4, 200, 1e5, 1.2}, {30, 130, 10, 0}, {3, 6000, 50, 1}} {
+		sample, random := fittest.Blobs(c.d, c.d, 8, c.size, c.size, c.size), fittest.NewRand(c.d)
+		weights := make([]float64, 3*c.size)
+		for i := range weights {
+			weights[i] = c.scale * math.Exp(c.skew*random.NormFloat64())
+		}
+		got := fittest.Must(vb.Fit(t.Context(), sample.X, weights, nil))
+		assert.Equal(t, 3, got.Mixture.Len(), "%+v", c)
+		assert.InEpsilon(t, floats.Sum(weights), floats.Sum(got.Posterior.Counts), 1e-12, "the posterior is that of the full weights")
+		fittest.NeverFalls(t, got.Trace)
 	}
 }
 

@@ -107,7 +107,7 @@ func summarizeOnce(ctx context.Context, data *pass.Data, scorer *pass.Scorer, re
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	key := sha256.Sum256(appendScorer(fmt.Append(nil, request.Diagonal, request.LogMax), scorer))
+	key := sha256.Sum256(appendScorer(fmt.Append(nil, request.Diagonal, request.LogMax, data.Weight()), scorer))
 	value, err := c.get(key)
 	if err != nil {
 		return nil, c.wrap(err)

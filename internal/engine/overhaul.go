@@ -24,7 +24,7 @@ func (r *run) crowded() bool {
 	if !r.Exact && 10*r.components() > 7*r.spareStart() {
 		needed *= 8
 	}
-	return r.Has(fit.Moves) && n < r.components()*needed
+	return n < r.components()*needed
 }
 
 // overhaulSize returns the number of components of a fresh start.

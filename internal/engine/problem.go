@@ -39,6 +39,10 @@ type Problem struct {
 	// starts, and only the moves that plainly gain.
 	Frugal bool
 
+	// Copies, if above 1, is how often a typical row occurs beyond chance. Copies make every
+	// chance feature look real, so the search divides the weights by it.
+	Copies float64
+
 	// Anchors, if not nil, says that each component has an identity, so that none may be
 	// moved or reordered. Those entries that are not nil are where their components start.
 	Anchors [][]float64
@@ -116,6 +120,14 @@ func ExactComponents(components int, c fit.Control, data *pass.Data) (int, error
 		err = fmt.Errorf("the start has %d components, but %d are asked for", started, components)
 	}
 	return cmp.Or(components, started), err
+}
+
+// tempered returns the problem that the search works on.
+func (p Problem) tempered() Problem {
+	if p.Copies > 1 {
+		p.Data = p.Data.Scaled(1 / p.Copies)
+	}
+	return p
 }
 
 // withDefaults returns p with its zero fields filled in, and the features that cannot apply

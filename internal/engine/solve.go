@@ -21,7 +21,7 @@ type Solution struct {
 // Solve fits the problem. It tries its starts on the data or, if that is large, on a
 // sample, and carries the best through ever larger samples to the whole.
 func Solve(ctx context.Context, problem Problem) (*Solution, error) {
-	p := problem.withDefaults()
+	p := problem.tempered().withDefaults()
 	if hook := p.Hook; hook != nil {
 		var lock sync.Mutex
 		p.Hook = func(progress fit.Progress) error {
@@ -46,6 +46,14 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 			err = best.grow()
 		}
 		if err != nil {
+			return nil, err
+		}
+	}
+	if p.Copies > 1 { // the components that the search has found are refitted at full weight
+		full := p
+		full.Data, full.Without = problem.Data, p.Without|fit.Moves|fit.Reseeding
+		var err error
+		if best, err = full.wholeStage(ctx).resume(best); err != nil {
 			return nil, err
 		}
 	}
@@ -184,7 +192,7 @@ func (s *stage) resume(earlier *run) (*run, error) {
 		return nil, err
 	}
 	r.surprised = r.fitsWorseThan(earlier)
-	if earlier.crowded() && !s.Frugal {
+	if s.Has(fit.Moves) && !s.Frugal && earlier.crowded() {
 		if err := r.settle(trialSteps); err != nil {
 			return nil, err
 		}

@@ -3,9 +3,12 @@ package engine
 import (
 	"context"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/internal/sample"
 )
 
@@ -56,7 +59,7 @@ func (p *Problem) stageSizes() []int {
 }
 
 func (p *Problem) newStage(ctx context.Context, size int) (*stage, error) {
-	s := &stage{Problem: p, ctx: ctx, data: p.Data, rule: p.Rule, threads: p.Threads}
+	s := p.wholeStage(ctx)
 	n, _ := p.Data.Dims()
 	if size == n && (n > p.poolRows() || !p.Has(fit.Moves) && n > p.firstSample()) {
 		return s, nil
@@ -64,6 +67,9 @@ func (p *Problem) newStage(ctx context.Context, size int) (*stage, error) {
 	var err error
 	if s.rows, err = sample.Draw(ctx, p.Data, size, p.Seed); err != nil {
 		return nil, err
+	}
+	if size < n && p.Copies > 1 { // a sample holds fewer of the copies
+		floats.Scale(1/profile.TypicalWeight(s.rows), s.rows.Weights)
 	}
 	switch {
 	case size == n && n > 3*p.firstSample():
@@ -76,6 +82,11 @@ func (p *Problem) newStage(ctx context.Context, size int) (*stage, error) {
 		s.whole = s.data
 	}
 	return s, nil
+}
+
+// wholeStage returns the problem on its own data, of which it holds no rows.
+func (p *Problem) wholeStage(ctx context.Context) *stage {
+	return &stage{Problem: p, ctx: ctx, data: p.Data, rule: p.Rule, threads: p.Threads}
 }
 
 // private reports whether passes over the stage's data may run side by side. Those over

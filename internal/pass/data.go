@@ -30,14 +30,15 @@ type Data struct {
 	group        rows.Group
 	first, total int // this process's first row in the whole table, and that table's rows
 
-	weight   float64
+	scale    float64 // multiplies the weights in all that is reported
+	weight   float64 // before scaling
 	columns  []Column
 	labels   []int // for the whole table
 	topLabel int
 }
 
 func newData(from *origin, n, d int) *Data {
-	t := &Data{origin: from, n: n, total: n, d: d, height: tileHeight(d), topLabel: -1}
+	t := &Data{origin: from, n: n, total: n, d: d, height: tileHeight(d), topLabel: -1, scale: 1}
 	// The extra cache line keeps the lines of a tile from competing for the same cache sets.
 	t.stride = inStrips(min(n, t.height)) + kernel.Vector
 	return t
@@ -169,7 +170,14 @@ func (t *Data) setLabels(labels []int) {
 func (t *Data) Dims() (rows, columns int) { return t.total, t.d }
 
 // Weight returns the total weight of the rows.
-func (t *Data) Weight() float64 { return t.weight }
+func (t *Data) Weight() float64 { return t.scale * t.weight }
+
+// Scaled returns the same rows with every weight multiplied by a positive factor.
+func (t *Data) Scaled(factor float64) *Data {
+	scaled := *t
+	scaled.scale *= factor
+	return &scaled
+}
 
 // InMemory reports whether the rows are held in memory.
 func (t *Data) InMemory() bool { return t.origin == nil }

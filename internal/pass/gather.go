@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 )
@@ -32,6 +34,7 @@ func (t *Data) Gather(ctx context.Context, indices []int) (x, weights []float64,
 		}
 		return t.gatherRead(ctx, x[i*batch*t.d:], weights[i*batch:], part)
 	})
+	floats.Scale(t.scale, weights)
 	parts, err := t.exchange(values, err)
 	if err != nil {
 		return nil, nil, nil, err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/rows"
 )
@@ -93,6 +95,9 @@ func (s *summation) run(total []float64) (err error) {
 		})
 		crew.release()
 	}
+	if s.data.scale != 1 {
+		floats.Scale(s.data.scale, total)
+	}
 	if err = s.data.sumOverGroup(total, err); err == nil && !allFinite(total[countsAt:]) {
 		err = errors.New("the weighted squares of the data overflow: divide the data or the weights by a constant")
 	}
@@ -103,7 +108,7 @@ func (s *summation) run(total []float64) (err error) {
 // many digits of some, it returns the centres for another summation.
 func (s *summation) recenter(moments []rows.Moments, sums []float64) (again [][]float64) {
 	// The scatter of a component with less than this is not worth another summation.
-	negligible := 1e-12 * s.data.weight / float64(s.data.total)
+	negligible := 1e-12 * s.data.Weight() / float64(s.data.total)
 	for k := range moments {
 		center := s.center(k)
 		if center == nil {

@@ -67,7 +67,7 @@ type Tile struct {
 	Resp []float64
 
 	LogNormalizer []float64 // log Σₖ exp(score) for each row
-	Weight        []float64 // nil means ones
+	Weight        []float64 // as given, before any scaling; nil means ones
 
 	plan   *plan
 	worker *worker

@@ -31,15 +31,7 @@ func (p *Profile) Copies(ctx context.Context, data *pass.Data) (float64, error) 
 	if len(first) < fewestCopied {
 		return 1, nil
 	}
-	// A few rows that occur very often are point masses, and say nothing of the others.
-	slices.Sort(weights)
-	most := weights[len(weights)*99/100-3]
-	var sum, squares float64
-	for _, w := range weights {
-		w = min(w/most, 1)
-		sum, squares = sum+w, squares+w*w
-	}
-	copies := most * squares / sum
+	copies := typicalWeight(weights)
 	if n, _ := data.Dims(); n > size && 2*len(first) <= some.Len() {
 		// The sample has met most of the distinct rows, but only its share of their copies.
 		copies *= data.Weight() / floats.Sum(some.Weights)
@@ -48,6 +40,28 @@ func (p *Profile) Copies(ctx context.Context, data *pass.Data) (float64, error) 
 		return 1, nil
 	}
 	return copies, nil
+}
+
+// TypicalWeight returns Σw²/Σw over the distinct rows, or 1 if they are too few to tell.
+func TypicalWeight(some *sample.Rows) float64 {
+	if _, weights := distinct(some); len(weights) >= fewestCopied {
+		return typicalWeight(weights)
+	}
+	return 1
+}
+
+// typicalWeight sorts the weights. A few that lie far beyond the spread of the others belong
+// to point masses and say nothing of those, so they are capped.
+func typicalWeight(weights []float64) float64 {
+	slices.Sort(weights)
+	median, high := weights[len(weights)/2], weights[len(weights)*99/100-3]
+	most := min(high*(high/median), weights[len(weights)-1])
+	var sum, squares float64
+	for _, w := range weights {
+		w = min(w/most, 1)
+		sum, squares = sum+w, squares+w*w
+	}
+	return most * squares / sum
 }
 
 // distinct returns where each distinct row first occurs, and its total weight. Rows are told
