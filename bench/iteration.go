@@ -41,6 +41,10 @@ func iterationShapes(l layout, seed uint64) []shape {
 		{odd(40_001, 80_001), odd(5, 27), odd(5, 19), mixture.Diagonal, l},
 		{odd(40_001, 80_001), odd(5, 19), odd(5, 13), mixture.Tied, l},
 		{odd(40_001, 80_001), odd(5, 19), odd(5, 19), mixture.Spherical, l},
+		{odd(131, 199), odd(3, 13), odd(3, 7), mixture.Full, l},
+		{odd(131, 199), odd(3, 13), odd(3, 7), mixture.Diagonal, l},
+		{odd(601, 2001), odd(5, 21), odd(3, 9), mixture.Full, l},
+		{odd(601, 2001), odd(5, 21), odd(3, 9), mixture.Diagonal, l},
 	}
 }
 
