@@ -211,7 +211,7 @@ func (r *run) attempt(summary *pass.Summary, moves ...fit.MoveKind) (kept bool, 
 // tidy returns the summary without its emptied components and in the order that the rule
 // prefers, with the moves that this amounts to.
 func (s *stage) tidy(summary *pass.Summary) (*pass.Summary, []fit.MoveKind) {
-	if s.Exact && !s.Ordered {
+	if s.Exact && !(s.Ordered && s.Has(fit.Reordering)) {
 		return summary, nil
 	}
 	var kinds []fit.MoveKind

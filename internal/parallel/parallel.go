@@ -40,40 +40,76 @@ func For(ctx context.Context, threads, n int, f func(worker, i int) error) error
 	return nil
 }
 
-// spread is For on two or more workers, of which the caller is the first.
+// A loop is For on two or more workers, of which the caller is the first.
+type loop struct {
+	ctx context.Context
+	n   int
+	f   func(worker, i int) error
+
+	next    atomic.Int64 // the next i to hand out
+	helping atomic.Int32 // helpers that may be in f
+
+	mu     sync.Mutex
+	asleep bool      // the caller has stopped spinning
+	idle   sync.Cond // and waits for this
+	lowest int       // the i of err
+	err    error
+}
+
 func spread(ctx context.Context, workers, n int, f func(worker, i int) error) error {
-	var (
-		next   atomic.Int64
-		group  sync.WaitGroup
-		mu     sync.Mutex
-		lowest = n
-		first  error
-	)
-	work := func(worker int) {
-		for {
-			i := int(next.Add(1) - 1)
-			if i >= n {
-				return
-			}
-			err := ctx.Err()
-			if err == nil {
-				err = f(worker, i)
-			}
-			if err != nil {
-				next.Store(int64(n))
-				mu.Lock()
-				if i < lowest {
-					lowest, first = i, err
-				}
-				mu.Unlock()
-				return
-			}
+	l := &loop{ctx: ctx, n: n, f: f, lowest: n}
+	l.idle.L = &l.mu
+	for worker := 1; worker < workers; worker++ {
+		start(func() bool { return l.help(worker) })
+	}
+	l.work(0)
+
+	// A helper that has yet to begin will find nothing left, so it is not waited for.
+	spinUntil(func() bool { return l.helping.Load() == 0 })
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for l.helping.Load() > 0 {
+		l.asleep = true
+		l.idle.Wait()
+	}
+	return l.err
+}
+
+// help is a task. If it wakes the caller, that needs its core.
+func (l *loop) help(worker int) (mayLinger bool) {
+	l.helping.Add(1)
+	l.work(worker)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.helping.Add(-1) == 0 && l.asleep {
+		l.idle.Signal()
+		return false
+	}
+	return true
+}
+
+func (l *loop) work(worker int) {
+	for {
+		i := int(l.next.Add(1) - 1)
+		if i >= l.n {
+			return
+		}
+		err := l.ctx.Err()
+		if err == nil {
+			err = l.f(worker, i)
+		}
+		if err != nil {
+			l.fail(i, err)
+			return
 		}
 	}
-	for worker := 1; worker < workers; worker++ {
-		group.Go(func() { work(worker) })
+}
+
+func (l *loop) fail(i int, err error) {
+	l.next.Store(int64(l.n))
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if i < l.lowest {
+		l.lowest, l.err = i, err
 	}
-	work(0)
-	group.Wait()
-	return first
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 )
@@ -50,4 +51,25 @@ func TestCancellingStopsTheLoop(t *testing.T) {
 		assert.ErrorIs(t, err, context.Canceled)
 		assert.LessOrEqual(t, calls.Load(), int64(threads))
 	}
+}
+
+// Calls last from nothing to beyond patience, so that helpers linger, leave and wake the caller.
+func TestLoopsInQuickSuccessionAndWithinEachOtherEndComplete(t *testing.T) {
+	assert.NoError(t, For(t.Context(), 3, 300, func(_, round int) error {
+		for range 5 {
+			done := make([]bool, 4)
+			err := For(t.Context(), 2+round%3, len(done), func(_, i int) error {
+				if i == round%8 {
+					time.Sleep(time.Duration(round%3) * patience)
+				}
+				done[i] = true
+				return nil
+			})
+			if err != nil || slices.Contains(done, false) {
+				return fmt.Errorf("round %d ended with %v and %w", round, done, err)
+			}
+		}
+		return nil
+	}))
+	assert.Eventually(t, func() bool { return lingering.Load() == 0 && len(handover) == 0 }, 10*time.Second, time.Millisecond)
 }

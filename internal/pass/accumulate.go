@@ -40,6 +40,8 @@ func (w *worker) scatterTile(s *summation, sums []float64, blockRows int, ahead 
 	}
 	rows := s.newRowSet(f.x, &w.tileRowSpace, len(s.Components))
 	rows.rowMajor, rows.rowStride = f.rowMajor, f.rowStride
+	filled := f.x // less the padding, which weighs nothing
+	filled.Len = ceilDiv(f.rows, kernel.Vector) * kernel.Vector
 	for k := 0; k < len(s.Components) && !s.interrupted(); k++ {
 		ahead.prefetch(s.set, k, len(s.Components))
 		center := s.center(k)
@@ -57,7 +59,7 @@ func (w *worker) scatterTile(s *summation, sums []float64, blockRows int, ahead 
 		case s.diagonal && s.d > 2*bandColumns:
 			w.dense = append(w.dense, k)
 		default:
-			w.scatter(s, &to, &f.x, center, r)
+			w.scatter(s, &to, &filled, center, r[:filled.Len])
 		}
 	}
 	w.scatterBands(s, sums)

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 )
 
@@ -16,8 +17,8 @@ type partition struct{ tiles, perBlock, blocks int }
 // partition returns the blocks for work of about that many cycles for each row.
 func (t *Data) partition(rowCycles float64) partition {
 	const (
-		blockCycles = 100_000 // makes the cost of handing out a block small
-		fewest      = 4       // blocks that repay starting a goroutine
+		blockCycles = 20_000 // makes the cost of handing out a block small
+		fewest      = 2      // blocks that repay a second core
 		most        = 256
 	)
 	tiles := t.tileCount()
@@ -45,11 +46,12 @@ type orderedSum struct {
 }
 
 type slot struct {
-	sums []float64
-	done bool
+	space space
+	sums  []float64
+	done  bool
 }
 
-var spaces = sync.Pool{New: func() any { return new(space) }}
+var orderedSums = sync.Pool{New: func() any { return new(orderedSum) }}
 
 // sumBlocks has each block add to sums that start at zero, and adds those to total, which
 // must start at zero too.
@@ -61,20 +63,19 @@ func sumBlocks(threads, blocks int, total []float64, add func(worker, block int,
 	}
 	window = min(window, blocks, max(2, budget/len(total)))
 
-	s := &orderedSum{total: total, slots: make([]slot, window)}
-	s.moved.L = &s.mu
-	borrowed := make([]*space, window)
-	for i := range borrowed {
-		borrowed[i] = spaces.Get().(*space)
-		defer spaces.Put(borrowed[i])
-	}
+	s := orderedSums.Get().(*orderedSum)
+	s.total, s.slots, s.next, s.moved.L = total, lists.Resize(s.slots, window), 0, &s.mu
+	defer func() {
+		s.total = nil
+		orderedSums.Put(s)
+	}()
 	// Later blocks wait for earlier ones, so one that has been handed out must be finished
 	// even after a cancellation. It is add that watches the context.
 	return parallel.For(context.Background(), min(parallel.Workers(threads, blocks), window), blocks, func(worker, block int) error {
 		s.awaitSlot(block)
 		sums := total
 		if block > 0 {
-			sums = borrowed[block%window].take(len(total))
+			sums = s.slots[block%window].space.take(len(total))
 			clear(sums)
 		}
 		defer s.finish(block, sums)
@@ -93,13 +94,14 @@ func (s *orderedSum) awaitSlot(block int) {
 func (s *orderedSum) finish(block int, sums []float64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.slots[block%len(s.slots)] = slot{sums: sums, done: true}
+	own := &s.slots[block%len(s.slots)]
+	own.sums, own.done = sums, true
 	for ; s.slots[s.next%len(s.slots)].done; s.next++ {
 		ready := &s.slots[s.next%len(s.slots)]
 		if s.next > 0 {
 			floats.Add(s.total, ready.sums)
 		}
-		ready.done = false
+		ready.sums, ready.done = nil, false
 	}
 	s.moved.Broadcast()
 }

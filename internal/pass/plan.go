@@ -151,7 +151,8 @@ func vectorCycles(d int, diagonal bool) float64 {
 // scoringCycles estimates the time to score and normalise one row.
 func (p *plan) scoringCycles() float64 {
 	const normalizing = 8
-	return float64(p.scores()+1) * (normalizing + vectorCycles(p.d, p.batched)) / float64(p.set.Lanes())
+	loading := float64(p.d) / 2
+	return loading + float64(p.scores()+1)*(normalizing+vectorCycles(p.d, p.batched))/float64(p.set.Lanes())
 }
 
 // interrupted reports whether to abandon a tile, where one takes long enough to matter.

@@ -13,13 +13,14 @@ type target struct {
 	negligible    float64 // rows of at most this weight may be left out
 }
 
-// A rowSet is a tile from which rows can be picked. That needs a row-major copy, which is
-// made when first wanted.
+// A rowSet is a tile from which rows can be picked. That is faster from a row-major copy,
+// which is made once enough rows have been picked to repay it.
 type rowSet struct {
 	x         kernel.Lines
 	rowMajor  []float64
 	rowStride int
 	space     *space // for the copy
+	picked    int    // rows so far
 	limit     int    // the most rows that it pays to pick out; 0 if none
 }
 
@@ -29,7 +30,7 @@ func (s *summation) newRowSet(x kernel.Lines, copySpace *space, users int) rowSe
 	const overhead = 150 // cycles, as are the others
 	n, d := float64(x.Len), float64(s.d)
 	scatterRow := vectorCycles(s.d, s.diagonal) / float64(s.set.Lanes())
-	moveRow := d/3 + 1
+	moveRow := 2*d/3 + 1
 	saved := n*scatterRow - overhead - n*moveRow/float64(users)
 	limit := int(saved/(scatterRow+moveRow+3)) - kernel.Vector/2
 	if limit < x.Len/16 { // too rare to be worth counting rows for
@@ -91,13 +92,22 @@ func (t *thinner) thin(set *kernel.Set, rows *rowSet, marks []uint32, r []float6
 	weights = weights[:len(picked)]
 	clear(weights[count:])
 
-	if rows.rowMajor == nil {
+	// An odd number of cache lines apart, the lines spread over all cache sets.
+	x := t.thinSpace.lines(rows.x.Count, kernel.Lines{Stride: len(picked) | kernel.Vector, Len: len(picked)})
+	if rows.picked += len(picked); rows.rowMajor == nil && rows.picked > rows.x.Len/4 {
 		all := t.rowsOf(set, rows.x, rows.space)
 		rows.rowMajor, rows.rowStride = all.Data, all.Stride
 	}
-	// An odd number of cache lines apart, the lines spread over all cache sets.
-	x := t.thinSpace.lines(rows.x.Count, kernel.Lines{Stride: len(picked) | kernel.Vector, Len: len(picked)})
-	set.Transpose(x, rows.rowMajor, rows.rowStride, picked)
+	if rows.rowMajor != nil {
+		set.Transpose(x, rows.rowMajor, rows.rowStride, picked)
+		return x, weights
+	}
+	for j := range x.Count {
+		from, to := rows.x.Line(j), x.Line(j)[:len(picked)]
+		for i, row := range picked {
+			to[i] = from[row]
+		}
+	}
 	return x, weights
 }
 
