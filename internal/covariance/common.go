@@ -49,33 +49,37 @@ func (s *solver) startAxes() (axes []float64, ok bool) {
 	return axes, ok
 }
 
-// rotatedScatters holds the lower triangles of Tₖ = D Sₖ Dᵀ, with k varying fastest, so that
-// a rotation of D updates all the components in one loop.
+// rotatedScatters stands for the matrices Tₖ = D Sₖ Dᵀ. It holds only D Sₖ, in which a
+// rotation of D changes two rows and no columns, and the diagonals.
 type rotatedScatters struct {
 	d, components int
-	entries       []float64
-	precisions    []float64 // 1/vₖⱼ, with k varying fastest
+	halves        []float64 // for each axis, its row of every D Sₖ
+
+	// These have k varying fastest.
+	diagonal   []float64 // Tₖ[j,j]
+	precisions []float64 // 1/vₖⱼ
+	cross      []float64 // Tₖ[p,q], for the pair at hand
 }
 
-// at returns Tₖ[i,j] for every k, where i ≥ j.
-func (t *rotatedScatters) at(i, j int) []float64 {
-	return t.entries[(i*(i+1)/2+j)*t.components:][:t.components]
+// half returns row j of every D Sₖ.
+func (t *rotatedScatters) half(j int) []float64 {
+	return t.halves[j*t.components*t.d:][:t.components*t.d]
+}
+
+// of returns the entries for axis j.
+func (t *rotatedScatters) of(table []float64, j int) []float64 {
+	return table[j*t.components:][:t.components]
 }
 
 func (s *solver) rotateScatters(axes []float64) rotatedScatters {
 	d, components := s.d, len(s.moments)
-	t := rotatedScatters{d, components, s.floats(d * (d + 1) / 2 * components), s.floats(d * components)}
-	columns, half, full := s.floats(s.size), s.floats(s.size), s.floats(s.size)
-	linalg.Transpose(columns, axes, d)
+	t := rotatedScatters{d, components, s.floats(components * s.size), s.floats(components * d), s.floats(components * d), s.floats(components)}
+	half := s.floats(s.size)
 	for k, m := range s.moments {
 		linalg.Product(half, axes, m.Scatter, d)
-		linalg.Product(full, half, columns, d)
-		next := k
-		for i := range d {
-			for _, v := range full[i*d : i*d+i+1] {
-				t.entries[next] = v
-				next += components
-			}
+		for j := range d {
+			copy(t.half(j)[k*d:], s.row(half, j))
+			t.diagonal[j*components+k] = linalg.Dot(s.row(half, j), s.row(axes, j))
 		}
 	}
 	return t
@@ -83,7 +87,7 @@ func (s *solver) rotateScatters(axes []float64) rotatedScatters {
 
 func (t *rotatedScatters) diagonals(spectra []float64) {
 	for j := range t.d {
-		for k, v := range t.at(j, j) {
+		for k, v := range t.of(t.diagonal, j) {
 			spectra[k*t.d+j] = max(v, 0)
 		}
 	}
@@ -99,6 +103,7 @@ func (t *rotatedScatters) sweep(axes, variances []float64) (gain float64) {
 	}
 	for q := 1; q < d; q++ {
 		for p := range q {
+			linalg.Dots(t.cross, axes[q*d:(q+1)*d], t.half(p))
 			if c, s, fall := t.bestRotation(p, q); fall > 0 {
 				t.rotate(p, q, c, s)
 				linalg.Rotate(axes[p*d:(p+1)*d], axes[q*d:], c, s)
@@ -112,8 +117,8 @@ func (t *rotatedScatters) sweep(axes, variances []float64) (gain float64) {
 // bestRotation returns the cosine and sine of the best angle θ for axes p < q. The cost is
 // a constant plus a cos 2θ + b sin 2θ, which is least at -√(a² + b²).
 func (t *rotatedScatters) bestRotation(p, q int) (c, s, fall float64) {
-	pp, qq, pq := t.at(p, p), t.at(q, q), t.at(q, p)
-	wp, wq := t.precisions[p*t.components:], t.precisions[q*t.components:]
+	pp, qq, pq := t.of(t.diagonal, p), t.of(t.diagonal, q), t.cross
+	wp, wq := t.of(t.precisions, p), t.of(t.precisions, q)
 	var a, b float64
 	for k := range pp {
 		w := wp[k] - wq[k]
@@ -134,19 +139,13 @@ func (t *rotatedScatters) bestRotation(p, q int) (c, s, fall float64) {
 	return -b * scale, sum * scale, sum
 }
 
-// rotate applies linalg.Rotate to rows p < q, and then columns p and q, of every Tₖ.
+// rotate follows linalg.Rotate on the axes p and q.
 func (t *rotatedScatters) rotate(p, q int, c, s float64) {
-	linalg.Rotate(t.at(p, 0)[:p*t.components], t.at(q, 0)[:p*t.components], c, s)
-	for j := p + 1; j < q; j++ {
-		linalg.Rotate(t.at(j, p), t.at(q, j), c, s)
-	}
-	for j := q + 1; j < t.d; j++ {
-		linalg.Rotate(t.at(j, p), t.at(j, q), c, s)
-	}
-	pp, qq, pq := t.at(p, p), t.at(q, q), t.at(q, p)
+	linalg.Rotate(t.half(p), t.half(q), c, s)
+	pp, qq := t.of(t.diagonal, p), t.of(t.diagonal, q)
 	cc, ss, cs := c*c, s*s, c*s
-	for k, x := range pp {
-		y, z := qq[k], pq[k]
-		pp[k], qq[k], pq[k] = cc*x+ss*y+2*cs*z, ss*x+cc*y-2*cs*z, cs*(y-x)+(cc-ss)*z
+	for k, z := range t.cross {
+		x, y := pp[k], qq[k]
+		pp[k], qq[k] = cc*x+ss*y+2*cs*z, ss*x+cc*y-2*cs*z
 	}
 }

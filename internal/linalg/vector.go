@@ -17,6 +17,17 @@ func Dot(x, y []float64) float64 {
 	return shortDot(x, y)
 }
 
+// Dots sets dst to the dot product of x with each row of m, which has len(x) columns.
+func Dots(dst, x, m []float64) {
+	for i := range dst {
+		if row := m[i*len(x):][:len(x)]; len(x) < longVector {
+			dst[i] = shortDot(x, row)
+		} else {
+			dst[i] = floats.Dot(x, row)
+		}
+	}
+}
+
 func shortDot(x, y []float64) (sum float64) {
 	y = y[:len(x)]
 	for i, v := range x {
