@@ -211,13 +211,14 @@ func (r *run) attempt(summary *pass.Summary, moves ...fit.MoveKind) (kept bool, 
 // tidy returns the summary without its emptied components and in the order that the rule
 // prefers, with the moves that this amounts to.
 func (s *stage) tidy(summary *pass.Summary) (*pass.Summary, []fit.MoveKind) {
-	if s.Exact && !(s.Ordered && s.Has(fit.Reordering)) {
+	reorders := s.Ordered && s.Has(fit.Reordering)
+	if s.Exact && !reorders {
 		return summary, nil
 	}
 	var kinds []fit.MoveKind
 	counts := Counts(summary.Moments)
 	keep := lists.UpTo(len(counts))
-	if s.Ordered && s.Has(fit.Reordering) {
+	if reorders {
 		if keep = descending(counts); !slices.IsSorted(keep) {
 			kinds = append(kinds, fit.Reorder)
 		}
