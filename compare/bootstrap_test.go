@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gmm/gmm/dataset/synthetic"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
@@ -38,6 +39,21 @@ func TestLikelihoodRatioOnFaithful(t *testing.T) {
 }
 
 // Under the null the p-value is uniform. Here its mean has a standard error of 0.026.
+func TestALargeStatisticIsThatOfTheBestFits(t *testing.T) {
+	for seed := range uint64(20) {
+		sample, err := synthetic.Gaussians(synthetic.Design{Rows: 200, Columns: 3, Components: 4, Separation: 5, Elongation: 3}, seed)
+		require.NoError(t, err)
+		best := func(k int) float64 {
+			result, err := mle.Fit(t.Context(), sample.X, nil, &mle.Settings{Components: k})
+			require.NoError(t, err)
+			return result.LogLikelihood
+		}
+		test, err := LikelihoodRatio(t.Context(), sample.X, nil, &BootstrapSettings{Replicates: 19, Settings: Settings{Components: Range(1, 2)}})
+		require.NoError(t, err)
+		assert.GreaterOrEqual(t, test.Steps[0].Statistic, 2*(best(2)-best(1))-1e-6, "seed %d", seed)
+	}
+}
+
 func TestLikelihoodRatioKeepsItsSize(t *testing.T) {
 	for k := 1; k <= 2; k++ {
 		var ps []float64

@@ -44,7 +44,8 @@ type RatioStep struct {
 // Replicates have the data's missing values. Weights must be whole numbers.
 //
 // The size of the test rests on the data and the replicates getting the same search. Both get
-// the same brief one, so a statistic can be less than the gap between two cells of [Select].
+// a brief one, and then that of a default fit if K + 1 has the better BIC. So a small statistic
+// can be less than the gap between two cells of [Select].
 func LikelihoodRatio(ctx context.Context, x mat.Matrix, weights []float64, settings *BootstrapSettings) (*RatioTest, error) {
 	b, err := settings.withDefaults(999)
 	if err != nil {
@@ -160,7 +161,16 @@ func (s *Settings) ratio(ctx context.Context, data rowSet, null *mixture.Mixture
 	if err := cmp.Or(cells[0].Err, cells[1].Err); err != nil {
 		return 0, false, err
 	}
-	return max(0, 2*(cells[1].LogLikelihood-cells[0].LogLikelihood)), cells[1].Collapsed, nil
+	smaller, larger := cells[0], cells[1]
+	if s.sharesWork() && larger.BIC < smaller.BIC { // rare in a replicate, so a whole search costs little
+		spec := s.spec()
+		spec.Components, spec.Covariance = k+1, structure
+		result, err := spec.Fit(ctx, data.x, data.weights)
+		if searched := newCell(models[1], result, err); err == nil && !searched.Collapsed && searched.LogLikelihood > larger.LogLikelihood {
+			larger = searched
+		}
+	}
+	return max(0, 2*(larger.LogLikelihood-smaller.LogLikelihood)), larger.Collapsed, ctx.Err()
 }
 
 // simulate draws a row from the model for each copy in r, with the same values missing.
