@@ -109,13 +109,14 @@ func (t table) wholeNumbers(column int) (values []float64) {
 // three digits after it may set off thousands instead. That is taken seriously for a comma
 // unless semicolons show a European file, and for a point among whole numbers if they do.
 func (l *layout) detectDecimal(body table) (byte, error) {
-	sure, doubtful, wholeNumbers := map[byte]int{}, map[byte]*Error{}, false
+	var sure [256]int // by mark
+	doubtful, wholeNumbers := map[byte]*Error{}, false
 	for _, r := range body {
 		for j, f := range r.fields[:l.width] {
 			if r.classes[j] != number || l.schema.Columns[j].Kind == Text {
 				continue
 			}
-			i := bytes.LastIndexAny(f.text, ".,")
+			i := max(bytes.LastIndexByte(f.text, '.'), bytes.LastIndexByte(f.text, ','))
 			if i < 0 {
 				wholeNumbers = wholeNumbers || len(f.text) == 3
 				continue

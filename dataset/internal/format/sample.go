@@ -74,7 +74,7 @@ type sample struct {
 
 // newSample splits head, whose first line follows the given number of skipped ones.
 func newSample(head []byte, skipped int, separator byte) *sample {
-	s := &sample{dialect: dialect{separator: separator}}
+	s := &sample{dialect: dialect{separator: separator}, rows: make([]row, 0, min(countLines(head), 2*headLines))}
 	for i, line := 0, skipped+1; i < len(head); {
 		end := pastLineEnd(head, lineEnd(head, i))
 		comment, text := s.isComment(head, i), head
@@ -207,8 +207,8 @@ func (s *sample) table(rows []row) table {
 }
 
 func (t table) count(column int, c class) (n int) {
-	for _, r := range t {
-		if r.classes[column] == c {
+	for i := range t {
+		if t[i].classes[column] == c {
 			n++
 		}
 	}
