@@ -174,7 +174,7 @@ func (w *worker) stop() {
 }
 
 // spinning is how long a peer's idle threads may keep their cores after an answer.
-const spinning = 50 * time.Millisecond
+const spinning = 200 * time.Millisecond
 
 // settle lets the last measurement die down before the next.
 func (b *bench) settle() {

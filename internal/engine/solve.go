@@ -140,7 +140,10 @@ func (s *stage) startCount() int {
 	case !s.Has(fit.MultiStart) || s.Components == 1 || s.Start.Method == fit.Ward:
 		return 1
 	case s.Frugal:
-		return s.affordable(2e5, s.Components, 1, 10)
+		// Starts on a sample may also cost as much as a few iterations on all the rows.
+		all, _ := s.Data.Dims()
+		some, _ := s.data.Dims()
+		return max(s.affordable(2e5, s.Components, 1, 10), min(all/some/3, 10))
 	case s.Exact:
 		return s.affordable(1e8, s.Components, 4, 16)
 	}
