@@ -53,6 +53,18 @@ func TestSurveyWeightsAddNoComponents(t *testing.T) {
 	}
 }
 
+func TestAStreamOfWeightedRowsGivesTheSameBits(t *testing.T) {
+	x, random := fittest.Blobs(1, 2, 4, 100, 100, 100).X, fittest.NewRand(1)
+	weights := make([]float64, 300)
+	for i := range weights {
+		weights[i] = float64(1 + random.IntN(5))
+	}
+	held := fittest.Must(vb.Fit(t.Context(), x, weights, nil))
+	streamed := fittest.Must(vb.FitSource(t.Context(), fittest.Source{Dense: x, Weights: weights}, nil))
+	assert.Equal(t, held.Trace, streamed.Trace)
+	assert.Equal(t, held.Posterior.Counts, streamed.Posterior.Counts)
+}
+
 func TestWeightsThatAreSharesAreNamed(t *testing.T) {
 	x := fittest.Blobs(1, 2, 8, 50, 50).X
 	for weight, warned := range map[float64]bool{0.01: true, 1: false} {

@@ -46,6 +46,8 @@ type Problem struct {
 	// Anchors, if not nil, says that each component has an identity, so that none may be
 	// moved or reordered. Those entries that are not nil are where their components start.
 	Anchors [][]float64
+
+	given *pass.Data // Data at full weight, if it has been divided by Copies
 }
 
 // CheckSize refuses a problem that is too large to hold, before anything is allocated.
@@ -125,7 +127,7 @@ func ExactComponents(components int, c fit.Control, data *pass.Data) (int, error
 // tempered returns the problem that the search works on.
 func (p Problem) tempered() Problem {
 	if p.Copies > 1 {
-		p.Data = p.Data.Scaled(1 / p.Copies)
+		p.given, p.Data = p.Data, p.Data.Scaled(1/p.Copies)
 	}
 	return p
 }

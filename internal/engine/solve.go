@@ -51,7 +51,7 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 	}
 	if p.Copies > 1 { // the components that the search has found are refitted at full weight
 		full := p
-		full.Data, full.Without = problem.Data, p.Without|fit.Moves|fit.Reseeding
+		full.Data, full.Without = p.given, p.Without|fit.Moves|fit.Reseeding
 		var err error
 		if best, err = full.wholeStage(ctx).resume(best); err != nil {
 			return nil, err

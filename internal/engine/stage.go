@@ -75,6 +75,12 @@ func (p *Problem) newStage(ctx context.Context, size int) (*stage, error) {
 	case size == n && n > 3*p.firstSample():
 	case s.rows.Len() == n && p.Data.InMemory():
 		s.data = p.Data.Labelled(s.rows.Labels) // the same rows, but private
+	case s.rows.Len() == n && p.Copies > 1: // scale the sums, as in memory, for the same bits
+		given, err := sample.Draw(ctx, p.given, n, p.Seed)
+		if err != nil {
+			return nil, err
+		}
+		s.data = given.Data().Scaled(1 / p.Copies)
 	default:
 		s.data = s.rows.Data()
 	}
