@@ -38,7 +38,6 @@ func TestLikelihoodRatioOnFaithful(t *testing.T) {
 	assert.True(t, warned(fewer.Warnings, "edge of the range"))
 }
 
-// Under the null the p-value is uniform. Here its mean has a standard error of 0.026.
 func TestALargeStatisticIsThatOfTheBestFits(t *testing.T) {
 	for seed := range uint64(20) {
 		sample, err := synthetic.Gaussians(synthetic.Design{Rows: 200, Columns: 3, Components: 4, Separation: 5, Elongation: 3}, seed)
@@ -54,6 +53,7 @@ func TestALargeStatisticIsThatOfTheBestFits(t *testing.T) {
 	}
 }
 
+// Under the null the p-value is uniform. Here its mean has a standard error of 0.026.
 func TestLikelihoodRatioKeepsItsSize(t *testing.T) {
 	for k := 1; k <= 2; k++ {
 		var ps []float64

@@ -12,8 +12,9 @@ const patience = 50 * time.Microsecond
 
 // spinUntil reports whether done came true within patience.
 func spinUntil(done func() bool) bool {
-	for start := time.Now(); !done(); {
-		if time.Since(start) > patience {
+	const mostSpins = 1 << 16 // for a clock that stands still, as under testing/synctest
+	for start, spins := time.Now(), 0; !done(); spins++ {
+		if time.Since(start) > patience || spins == mostSpins {
 			return false
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -72,4 +73,10 @@ func TestLoopsInQuickSuccessionAndWithinEachOtherEndComplete(t *testing.T) {
 		return nil
 	}))
 	assert.Eventually(t, func() bool { return lingering.Load() == 0 && len(handover) == 0 }, 10*time.Second, time.Millisecond)
+}
+
+func TestSpinningEndsWhenTheClockStandsStill(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		assert.False(t, spinUntil(func() bool { return false }))
+	})
 }

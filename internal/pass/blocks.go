@@ -65,13 +65,9 @@ func sumBlocks(threads, blocks int, total []float64, add func(worker, block int,
 
 	s := orderedSums.Get().(*orderedSum)
 	s.total, s.slots, s.next, s.moved.L = total, lists.Resize(s.slots, window), 0, &s.mu
-	defer func() {
-		s.total = nil
-		orderedSums.Put(s)
-	}()
 	// Later blocks wait for earlier ones, so one that has been handed out must be finished
 	// even after a cancellation. It is add that watches the context.
-	return parallel.For(context.Background(), min(parallel.Workers(threads, blocks), window), blocks, func(worker, block int) error {
+	err := parallel.For(context.Background(), min(parallel.Workers(threads, blocks), window), blocks, func(worker, block int) error {
 		s.awaitSlot(block)
 		sums := total
 		if block > 0 {
@@ -81,6 +77,9 @@ func sumBlocks(threads, blocks int, total []float64, add func(worker, block int,
 		defer s.finish(block, sums)
 		return add(worker, block, sums)
 	})
+	s.total = nil
+	orderedSums.Put(s) // not deferred, since helpers are still at work after a panic
+	return err
 }
 
 func (s *orderedSum) awaitSlot(block int) {
