@@ -132,7 +132,7 @@ type Progress struct {
 	Iteration int       // the length of the run's trace
 	Rows      int       // how many rows the run is working on: all of them, or a sample
 	Objective float64   // on those rows
-	Counts    []float64 // the weight of the rows that each component holds
+	Counts    []float64 // the weight of the rows that each component holds; less in a search among copies
 
 	// Mixture returns the current parameters.
 	Mixture func() (*mixture.Mixture, error)

@@ -62,7 +62,7 @@ func (s Status) String() string {
 // A Move is a change to the set of components that raised the objective.
 type Move struct {
 	// Iteration is the index in Trace of the objective after the move. It is -1 for a move
-	// made before the trace begins, as on a sample.
+	// made before the trace begins, as on a sample or in a search among repeated rows.
 	Iteration  int
 	Kind       MoveKind
 	Components int // how many there were afterwards

@@ -92,7 +92,7 @@ func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Probl
 		return p, err
 	}
 	if s.Has(fit.LearnedPrior) && s.Prior.Scale == nil && !p.Exact {
-		if p.Copies, err = p.Profile.Copies(ctx, data); err != nil {
+		if p.Copies, p.Pooled, err = p.Profile.Copies(ctx, data); err != nil {
 			return p, err
 		}
 	}

@@ -53,6 +53,17 @@ func TestSurveyWeightsAddNoComponents(t *testing.T) {
 	}
 }
 
+func TestSurveyWeightsOnRoundedValuesAddNoComponents(t *testing.T) {
+	for _, c := range []struct{ d, size int }{{1, 300}, {2, 300}, {2, 6000}} {
+		x := fittest.Map(fittest.Blobs(c.d, c.d, 8, c.size, c.size, c.size).X, func(_ int, v float64) float64 { return math.Round(4 * v) })
+		weights, random := make([]float64, 3*c.size), fittest.NewRand(c.d)
+		for i := range weights {
+			weights[i] = 1000 * math.Exp(random.NormFloat64()/2)
+		}
+		assert.Equal(t, 3, fittest.Must(vb.Fit(t.Context(), x, weights, nil)).Mixture.Len(), "%+v", c)
+	}
+}
+
 func TestAStreamOfWeightedRowsGivesTheSameBits(t *testing.T) {
 	x, random := fittest.Blobs(1, 2, 4, 100, 100, 100).X, fittest.NewRand(1)
 	weights := make([]float64, 300)

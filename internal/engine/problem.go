@@ -42,6 +42,7 @@ type Problem struct {
 	// Copies, if above 1, is how often a typical row occurs beyond chance. Copies make every
 	// chance feature look real, so the search divides the weights by it.
 	Copies float64
+	Pooled bool // Copies counts equal rows as one
 
 	// Anchors, if not nil, says that each component has an identity, so that none may be
 	// moved or reordered. Those entries that are not nil are where their components start.

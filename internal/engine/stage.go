@@ -68,7 +68,7 @@ func (p *Problem) newStage(ctx context.Context, size int) (*stage, error) {
 	if s.rows, err = sample.Draw(ctx, p.Data, size, p.Seed); err != nil {
 		return nil, err
 	}
-	if size < n && p.Copies > 1 { // a sample holds fewer of the copies
+	if size < n && p.Pooled { // a sample holds fewer of the copies
 		floats.Scale(1/profile.TypicalWeight(s.rows), s.rows.Weights)
 	}
 	switch {

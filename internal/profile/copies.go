@@ -16,30 +16,43 @@ const (
 	copyValues   = 1 << 19 // and the most numbers in them
 	copyProbes   = 100     // rows whose neighbours are looked for
 	fewestCopied = 30      // fewer distinct rows than this are the groups themselves
+	fewestShared = 10      // rows in another's cell, which show that a table has not been binned
 )
 
 // Copies returns how many times a typical row occurs, through its weight or by being
 // repeated, where chance cannot explain that: Σw²/Σw over the distinct rows. It is 1 for rows
 // that occur once, and for counts on a grid, whose neighbouring cells are occupied too.
-func (p *Profile) Copies(ctx context.Context, data *pass.Data) (float64, error) {
+//
+// Rows of a survey meet in a cell by chance, so the sums are then over all the rows, and not
+// pooled over those that are equal.
+func (p *Profile) Copies(ctx context.Context, data *pass.Data) (copies float64, pooled bool, _ error) {
 	size := min(copyRows, copyValues/len(p.Columns))
 	some, err := sample.Draw(ctx, data, size, 0)
 	if err != nil {
-		return 0, err
+		return 0, false, err
 	}
 	first, weights := distinct(some)
 	if len(first) < fewestCopied {
-		return 1, nil
+		return 1, false, nil
 	}
-	copies := typicalWeight(weights)
+	copies = typicalWeight(weights)
 	if n, _ := data.Dims(); n > size && 2*len(first) <= some.Len() {
 		// The sample has met most of the distinct rows, but only its share of their copies.
 		copies *= data.Weight() / floats.Sum(some.Weights)
 	}
-	if copies <= 1 || p.fillGrid(some, first) {
-		return 1, nil
+	switch {
+	case copies > 1 && !p.fillGrid(some, first):
+		return copies, true, nil
+	case copies > 1 && isSurvey(some, len(first)):
+		return max(1, typicalWeight(some.Weights)), false, nil
 	}
-	return copies, nil
+	return 1, false, nil
+}
+
+// isSurvey reports whether rows that fill that many cells of a grid are single observations
+// with weights. Counts would be whole numbers, and a histogram would give each cell once.
+func isSurvey(some *sample.Rows, cells int) bool {
+	return some.Len()-cells >= fewestShared && slices.ContainsFunc(some.Weights, func(w float64) bool { return w != math.Trunc(w) })
 }
 
 // TypicalWeight returns Σw²/Σw over the distinct rows, or 1 if they are too few to tell.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/fittest"
@@ -36,7 +37,9 @@ func TestCopiesAreThoseThatChanceCannotExplain(t *testing.T) {
 		}
 		data := fittest.Must(pass.Load(x, weights))
 		p := fittest.Must(profile.New(t.Context(), data, false, 0))
-		assert.InDelta(t, c.want, fittest.Must(p.Copies(t.Context(), data)), 1e-12, name)
+		copies, _, err := p.Copies(t.Context(), data)
+		require.NoError(t, err)
+		assert.InDelta(t, c.want, copies, 1e-12, name)
 	}
 }
 
@@ -44,5 +47,8 @@ func TestCopiesBeyondTheSampleAreCounted(t *testing.T) {
 	distinct := fittest.Rows(fittest.Blobs(1, 2, 1, 500).X)
 	data := fittest.Must(pass.Load(fittest.Stack(slices.Repeat(distinct, 200)), nil))
 	p := fittest.Must(profile.New(t.Context(), data, false, 0))
-	assert.InEpsilon(t, 200, fittest.Must(p.Copies(t.Context(), data)), 0.1)
+	copies, pooled, err := p.Copies(t.Context(), data)
+	require.NoError(t, err)
+	assert.InEpsilon(t, 200, copies, 0.1)
+	assert.True(t, pooled)
 }
