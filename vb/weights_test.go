@@ -95,3 +95,8 @@ func TestSmallWeightsKeepOverlappingClustersApart(t *testing.T) {
 		assert.Equal(t, 3, fittest.Must(vb.Fit(t.Context(), iris.X, weights, nil)).Mixture.Len())
 	}
 }
+
+func TestChanceRepeatsLeaveTheMovesInTheTrace(t *testing.T) {
+	got := fittest.Must(vb.Fit(t.Context(), fittest.Bundled("faithful").X, nil, nil))
+	assert.True(t, slices.ContainsFunc(got.Moves, func(m fit.Move) bool { return m.Iteration >= 0 }), "%v", got.Moves)
+}

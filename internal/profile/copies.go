@@ -12,11 +12,12 @@ import (
 )
 
 const (
-	copyRows     = 1 << 14 // the most rows among which copies are looked for
-	copyValues   = 1 << 19 // and the most numbers in them
-	copyProbes   = 100     // rows whose neighbours are looked for
-	fewestCopied = 30      // fewer distinct rows than this are the groups themselves
-	fewestShared = 10      // rows in another's cell, which show that a table has not been binned
+	copyRows       = 1 << 14 // the most rows among which copies are looked for
+	copyValues     = 1 << 19 // and the most numbers in them
+	copyProbes     = 100     // rows whose neighbours are looked for
+	fewestCopied   = 30      // fewer distinct rows than this are the groups themselves
+	harmlessCopies = 1.2     // as from chance repeats of rounded rows; too few to add a component
+	fewestShared   = 10      // rows in another's cell, which show that a table has not been binned
 )
 
 // Copies returns how many times a typical row occurs, through its weight or by being
@@ -41,9 +42,9 @@ func (p *Profile) Copies(ctx context.Context, data *pass.Data) (copies float64, 
 		copies *= data.Weight() / floats.Sum(some.Weights)
 	}
 	switch {
-	case copies > 1 && !p.fillGrid(some, first):
+	case copies > harmlessCopies && !p.fillGrid(some, first):
 		return copies, true, nil
-	case copies > 1 && isSurvey(some, len(first)):
+	case copies > harmlessCopies && isSurvey(some, len(first)):
 		return max(1, typicalWeight(some.Weights)), false, nil
 	}
 	return 1, false, nil
