@@ -21,13 +21,11 @@ func CrossProduct(dst, a []float64, d int) {
 
 // Times returns m u, for an m of either form.
 func Times(m, u []float64) []float64 {
-	d, product := len(u), make([]float64, len(u))
-	if len(m) == d {
+	product := make([]float64, len(u))
+	if len(m) == len(u) {
 		return floats.MulTo(product, m, u)
 	}
-	for j := range product {
-		product[j] = Dot(u, m[j*d:])
-	}
+	Dots(product, u, m)
 	return product
 }
 

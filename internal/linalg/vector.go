@@ -18,6 +18,7 @@ func Dot(x, y []float64) float64 {
 }
 
 // Dots sets dst to the dot product of x with each row of m, which has len(x) columns.
+// It makes no call for a short row, as a loop over Dot would.
 func Dots(dst, x, m []float64) {
 	for i := range dst {
 		if row := m[i*len(x):][:len(x)]; len(x) < longVector {
