@@ -69,7 +69,8 @@ func (w *worker) placeLost(p *plan, weights []float64, give func(i, k int)) (wor
 			k = w.labels(p)[i]
 		}
 		give(i, k)
-		if w.top[i] = math.Inf(-1); weights[i] == 0 {
+		w.top[i] = math.Inf(-1)
+		if weights[i] == 0 {
 			w.top[i] = 0
 		}
 	}

@@ -94,7 +94,8 @@ func (t *thinner) thin(set *kernel.Set, rows *rowSet, marks []uint32, r []float6
 
 	// An odd number of cache lines apart, the lines spread over all cache sets.
 	x := t.thinSpace.lines(rows.x.Count, kernel.Lines{Stride: len(picked) | kernel.Vector, Len: len(picked)})
-	if rows.picked += len(picked); rows.rowMajor == nil && rows.picked > rows.x.Len/4 {
+	rows.picked += len(picked)
+	if rows.rowMajor == nil && rows.picked > rows.x.Len/4 {
 		all := t.rowsOf(set, rows.x, rows.space)
 		rows.rowMajor, rows.rowStride = all.Data, all.Stride
 	}

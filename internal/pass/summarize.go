@@ -142,12 +142,12 @@ func moveToMean(m *rows.Moments, center []float64) (cancelled bool) {
 		shift[a] = sum / m.Count
 		before := scatter[a*stride]
 		after := before - sum*shift[a]
-		if !(after > tolerable*before) {
-			if cancelled = cancelled || after < tolerable*before; after <= roundingError*before {
-				after, flat = 0, true
-			}
+		cancelled = cancelled || after < tolerable*before
+		if after <= roundingError*before {
+			after, flat = 0, true
 		}
-		if scatter[a*stride] = after; stride > 1 {
+		scatter[a*stride] = after
+		if stride > 1 {
 			row := scatter[a*d:][:a]
 			for b, y := range shift[:a] {
 				row[b] -= sum * y

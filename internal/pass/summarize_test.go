@@ -284,7 +284,7 @@ func TestHardAssignmentOfWideRows(t *testing.T) {
 	for _, d := range []int{32, 33, 64, 65, 80, 137} {
 		p := newProblem(13, 270, d, 3, diagonal, 3).weighted(rand.New(rand.NewPCG(1, 3)))
 		p.Hard, p.HasNoise, p.Noise = true, true, -0.55*float64(d)
-		floats.AddConst(100, p.Components[0].Mean[d-1:]) // so that its labelled rows need a second sweep
+		floats.AddConst(100, p.Components[0].Mean[d-1:]) // so that its labelled rows need a second summation
 		p.labels = slices.Repeat([]int{0, -1, -1}, 90)
 		want := p.reference()
 		require.Positive(t, want.Noise)

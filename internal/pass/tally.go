@@ -45,7 +45,8 @@ func (t tallies) close(s *summation, sums []float64) {
 		band, to := t.band(s, from)
 		for k := range s.scores() {
 			count, _, first, second := band.Record(k)
-			if sums[countsAt+k] += *count; k == len(s.Components) {
+			sums[countsAt+k] += *count
+			if k == len(s.Components) {
 				break // noise has no moments
 			}
 			toFirst, toSecond := s.moments(sums, k)
