@@ -22,8 +22,11 @@ func (t *Data) partition(rowCycles float64) partition {
 		most        = 256
 	)
 	tiles := t.tileCount()
-	// Where there are enough tiles, take several, since a block's sums must be merged.
-	perBlock := max(1+int(blockCycles/(rowCycles*float64(t.height))), ceilDiv(tiles, most), min(4, tiles/16), min(8, tiles/24))
+	worthHandingOut := 1 + int(blockCycles/(rowCycles*float64(t.height)))
+	// A block's sums must be merged, so take up to 4 tiles while that leaves 16 blocks to
+	// share among the threads, and up to 8 while it leaves 24.
+	worthMerging := max(min(4, tiles/16), min(8, tiles/24))
+	perBlock := max(worthHandingOut, worthMerging, ceilDiv(tiles, most))
 	if rowCycles*float64(t.n) < fewest*blockCycles {
 		perBlock = max(tiles, 1)
 	}
