@@ -70,6 +70,7 @@ func (t *Data) held(i int) tile {
 }
 
 // A lookAhead is the next tile, to be prefetched a little at a time while this one is worked on.
+// Held tiles are asked for while summing. New rows are only scored, and are asked for then.
 type lookAhead []float64
 
 // lookAhead returns tile i, if it is in memory and comes before tile limit.

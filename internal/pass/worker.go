@@ -62,9 +62,10 @@ func (w *worker) scoreTile(p *plan, i, limit int) (err error) {
 	}
 	if t := p.data; t.InMemory() {
 		w.tile = t.held(i)
-	} else if w.tile, err = w.fetchChecked(p.set, t, i, limit, nil); err != nil {
-		return err
 	} else {
+		if w.tile, err = w.fetchChecked(p.set, t, i, limit, nil); err != nil {
+			return err
+		}
 		w.ahead = t.lookAhead(i+1, limit)
 	}
 	w.score(p)
