@@ -87,8 +87,7 @@ func Intervals(ctx context.Context, x mat.Matrix, weights []float64, model *mixt
 
 // refit returns the parameters that the rows give, in the order of the model's.
 func (s *Settings) refit(ctx context.Context, data rowSet, model *mixture.Mixture) (values []float64, collapsed bool, _ error) {
-	spec := s.spec()
-	spec.Components, spec.Covariance = model.Len(), model.Structure()
+	spec := s.specFor(model.Len(), model.Structure())
 	spec.Start, spec.Restarts, spec.Tolerance = fit.Start{Model: model}, 0, cmp.Or(s.Tolerance, 1e-6)
 	spec.Without |= fit.Moves | fit.Reseeding | fit.Diagnostics
 	result, err := spec.Fit(ctx, data.x, data.weights)

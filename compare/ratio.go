@@ -105,9 +105,7 @@ func (s *Settings) checkRatio(data rowSet, b BootstrapSettings) error {
 
 // ratioStep tests k components against k + 1.
 func (s *Settings) ratioStep(ctx context.Context, data rowSet, k, replicates int) (step RatioStep, warnings []string, _ error) {
-	spec := s.spec()
-	spec.Components, spec.Covariance = k, s.Structures[0]
-	result, err := spec.Fit(ctx, data.x, data.weights)
+	result, err := s.specFor(k, s.Structures[0]).Fit(ctx, data.x, data.weights)
 	if err != nil {
 		return step, nil, err
 	}
@@ -163,9 +161,7 @@ func (s *Settings) ratio(ctx context.Context, data rowSet, null *mixture.Mixture
 	}
 	smaller, larger := cells[0], cells[1]
 	if s.sharesWork() && larger.BIC < smaller.BIC { // rare in a replicate, so a whole search costs little
-		spec := s.spec()
-		spec.Components, spec.Covariance = k+1, structure
-		result, err := spec.Fit(ctx, data.x, data.weights)
+		result, err := s.specFor(k+1, structure).Fit(ctx, data.x, data.weights)
 		if searched := newCell(models[1], result, err); err == nil && !searched.Collapsed && searched.LogLikelihood > larger.LogLikelihood {
 			larger = searched
 		}

@@ -115,8 +115,7 @@ func (s *Settings) fitAll(ctx context.Context, data rowSet, models []mle.Model, 
 	outer, inner := s.spread(data, len(models))
 	return cells, parallel.For(ctx, outer, len(models), func(_, i int) error {
 		i = len(models) - 1 - i // the dearest first
-		spec := inner.spec()
-		spec.Components, spec.Covariance = models[i].Components, models[i].Covariance
+		spec := inner.specFor(models[i].Components, models[i].Covariance)
 		if effort != mle.Searching {
 			spec.Restarts = cmp.Or(spec.Restarts, 1)
 		}

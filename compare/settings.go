@@ -90,6 +90,13 @@ func (s *Settings) spec() method.Spec {
 	return method.Spec{Method: s.Method, Noise: s.Noise, Prior: s.Prior, ConcentrationPrior: s.ConcentrationPrior, Control: s.Control}
 }
 
+// specFor returns the spec of one model.
+func (s *Settings) specFor(components int, structure mixture.Structure) method.Spec {
+	spec := s.spec()
+	spec.Components, spec.Covariance = components, structure
+	return spec
+}
+
 // Check reports the mistakes in the settings that do not depend on the data.
 func (s *Settings) Check() error {
 	_, err := s.resolved(2)
