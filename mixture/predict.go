@@ -34,8 +34,10 @@ func (d *density) Predict(ctx context.Context, x mat.Matrix) (*Prediction, error
 		for i, k := range best {
 			clusters[i] = int(k)
 		}
-		for i := 0; d.noise != nil && i < len(clusters); i++ {
-			clusters[i] = d.cluster(clusters[i])
+		if d.noise != nil { // apart, so that the usual loop has no branch
+			for i, k := range clusters {
+				clusters[i] = d.cluster(k)
+			}
 		}
 	})
 	if err != nil {
