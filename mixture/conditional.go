@@ -47,12 +47,7 @@ func (m *Mixture) Conditional(columns []int, values []float64) (*Mixture, error)
 		return nil, err
 	}
 	observed, _ := splitMissing(values)
-	var targets []int
-	for j := range m.dim {
-		if !slices.Contains(columns, j) {
-			targets = append(targets, j)
-		}
-	}
+	targets := slices.DeleteFunc(lists.UpTo(m.dim), func(j int) bool { return slices.Contains(columns, j) })
 	c, err := m.conditioner(lists.Pick(columns, observed), targets)
 	if err != nil {
 		return nil, err

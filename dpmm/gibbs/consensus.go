@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -91,10 +92,7 @@ func sizes[T int | int32](labels []T) []float64 {
 
 // places returns the place of each count when they are sorted from the largest down.
 func places(counts []float64) []int {
-	order, place := make([]int, len(counts)), make([]int, len(counts))
-	for g := range order {
-		order[g] = g
-	}
+	order, place := lists.UpTo(len(counts)), make([]int, len(counts))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(counts[b], counts[a]) })
 	for p, g := range order {
 		place[g] = p

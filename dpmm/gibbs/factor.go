@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/priors"
 )
 
@@ -33,10 +34,7 @@ func newFactor(form priors.Form, d int) *factor {
 func (f *factor) set(scale []float64) (ok bool) {
 	d := len(f.work) / 2
 	if f.form == priors.Spherical {
-		mean := floats.Sum(scale) / float64(d)
-		for j := range scale {
-			scale[j] = mean
-		}
+		lists.Fill(scale, floats.Sum(scale)/float64(d))
 	}
 	f.logDet, ok = linalg.WhitenTo(f.whiten, scale, d)
 	return ok

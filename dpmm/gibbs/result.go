@@ -81,9 +81,7 @@ func (r *Result) Together(i, j int) float64 {
 // that is nil. Its time and memory grow with the square of their number.
 func (r *Result) CoClustering(indices []int) (*mat.SymDense, error) {
 	if indices == nil {
-		for i := range r.Labels {
-			indices = append(indices, i)
-		}
+		indices = lists.UpTo(len(r.Labels))
 	}
 	n := len(indices)
 	switch {

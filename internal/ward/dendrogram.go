@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // A Dendrogram is the sequence of merges that takes single rows to one cluster.
@@ -23,10 +25,7 @@ type merge struct {
 // Cut returns the label of each row when k clusters are left, numbered in order of their
 // first rows. k is brought into the range from 1 to the number of rows.
 func (t *Dendrogram) Cut(k int) []int {
-	parent := make([]int, t.rows)
-	for i := range parent {
-		parent[i] = i
-	}
+	parent := lists.UpTo(t.rows)
 	root := func(i int) int {
 		for parent[i] != i {
 			parent[i] = parent[parent[i]]
