@@ -163,11 +163,7 @@ func (b *bench) ourIterations(p *problem, kernelName string) (ours []reading) {
 			return []float64{result.Common().LogLikelihood}, nil
 		}
 		if p.large() {
-			ours = append(ours, b.best(func() (reading, error) {
-				var watch stopwatch
-				values, err := run(emIterations, &watch)
-				return reading{seconds: watch.mean(), values: values}, err
-			}))
+			ours = append(ours, b.clockIterations(func(watch *stopwatch) ([]float64, error) { return run(emIterations, watch) }))
 			continue
 		}
 		// The stopwatch's hook would be a good part of so short an iteration.

@@ -43,13 +43,12 @@ func (b *bench) saveDraws(p *problem, draws int) error {
 
 // fileIteration times an iteration on the saved data. The value is the log-likelihood.
 func (b *bench) fileIteration(p *problem, fitFile func(*mle.Settings) (*mle.Result, error)) reading {
-	return b.best(func() (reading, error) {
-		var watch stopwatch
-		result, err := fitFile(&mle.Settings{Control: p.textbook(streamIterations, &watch)})
+	return b.clockIterations(func(watch *stopwatch) ([]float64, error) {
+		result, err := fitFile(&mle.Settings{Control: p.textbook(streamIterations, watch)})
 		if err != nil {
-			return nothing, err
+			return nil, err
 		}
-		return reading{seconds: watch.mean(), values: []float64{result.LogLikelihood}}, nil
+		return []float64{result.LogLikelihood}, nil
 	})
 }
 

@@ -129,10 +129,8 @@ func (b *bench) lloydRow(p *problem) []string {
 		short := b.best(b.request(newContender(python, long.threads), "lloyd", dataFile, meansFile, 1))
 		rival = perIteration(short, long, float64(iterations-1))
 	}
-	ours := b.best(func() (reading, error) {
-		var watch stopwatch
-		values, err := b.inertia(p, &kmeans.Settings{Control: p.textbook(iterations, &watch)})
-		return reading{seconds: watch.mean(), values: values}, err
+	ours := b.clockIterations(func(watch *stopwatch) ([]float64, error) {
+		return b.inertia(p, &kmeans.Settings{Control: p.textbook(iterations, watch)})
 	})
 	gap := b.agree("the inertia of "+p.String(), ours.value(0), long.value(0))
 	return []string{p.String(), fmt.Sprint(iterations), rival.String(), ours.beside(rival), number("%.0e", gap)}

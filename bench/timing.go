@@ -128,6 +128,15 @@ func (s *stopwatch) mean() float64 {
 	return s.ends[last].Sub(s.ends[0]).Seconds() / float64(last)
 }
 
+// clockIterations returns the best time of an iteration of work, which hooks the watch to its fit.
+func (b *bench) clockIterations(work func(*stopwatch) ([]float64, error)) reading {
+	return b.best(func() (reading, error) {
+		var watch stopwatch
+		values, err := work(&watch)
+		return reading{seconds: watch.mean(), values: values}, err
+	})
+}
+
 // agree returns the largest relative difference between our number and those of the peers
 // that gave one, and reports a problem if they cannot have done the same work.
 func (b *bench) agree(what string, ours float64, theirs ...float64) float64 {
