@@ -129,7 +129,7 @@ func covarianceFor(structure mixture.Structure, values []float64, d int) ([]floa
 	case len(values) != d && len(values) != d*d:
 		return nil, fmt.Errorf("has %d values, but needs 1, %d or %d × %d", len(values), d, d, d)
 	case len(values) == d && !structure.AxisAligned():
-		return linalg.Flatten(linalg.Sym(values, d), false), nil
+		return linalg.Dense(values, d), nil
 	case len(values) == d || !structure.AxisAligned():
 		return values, nil
 	}
