@@ -50,7 +50,5 @@ func TestCheckpointMisuse(t *testing.T) {
 	assert.Contains(t, got.stderr, "not a checkpoint")
 	assert.Equal(t, exitUsage, invoke(t, "", "fit", faithfulCSV, "--checkpoint", notes, "-o", notes).status)
 	assert.Equal(t, exitUsage, invoke(t, "", "fit", faithfulCSV, "--checkpoint", notes, "--method", "gibbs").status)
-	content, err := os.ReadFile(notes)
-	require.NoError(t, err)
-	assert.Equal(t, "keep me", string(content))
+	assert.Equal(t, "keep me", contentOf(t, notes))
 }

@@ -14,13 +14,6 @@ import (
 	"github.com/gmm/gmm/experiments/studies"
 )
 
-func reportFile(t *testing.T, dir, name string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(dir, name))
-	require.NoError(t, err)
-	return string(text)
-}
-
 func TestExperimentTemplateAndShardsGiveTheSameReport(t *testing.T) {
 	t.Chdir(t.TempDir())
 	assert.Equal(t, filepath.Join("whole", "report.html")+"\n", succeed(t, "experiment", "kmeans", "-o", "whole").stdout)
@@ -30,7 +23,7 @@ func TestExperimentTemplateAndShardsGiveTheSameReport(t *testing.T) {
 	succeed(t, "experiment", spec, "-o", "b", "--shard", "2/2", "--threads", "1")
 	assert.Contains(t, succeed(t, "experiment", spec, "-o", "merged", "--merge", "a,b").stderr, " 0 fitted now")
 	for _, name := range []string{"results.csv", "report.html", "manifest.json"} {
-		assert.True(t, reportFile(t, "whole", name) == reportFile(t, "merged", name), name)
+		assert.True(t, contentOf(t, "whole/"+name) == contentOf(t, "merged/"+name), name)
 	}
 }
 
@@ -72,8 +65,10 @@ func TestExperimentHelpListsEveryStudy(t *testing.T) {
 
 // specsIn returns the TOML blocks of a page of the docs.
 func specsIn(t *testing.T, page string) (specs []string) {
-	for _, match := range regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(reportFile(t, "../../docs", page), -1) {
-		specs = append(specs, match[1])
+	for _, b := range blocksOf(t, "../../docs/"+page) {
+		if b.language == "toml" {
+			specs = append(specs, b.text)
+		}
 	}
 	require.NotEmpty(t, specs)
 	return specs
@@ -87,9 +82,9 @@ func TestExperimentSpecsInTheDocs(t *testing.T) {
 
 	// The tutorial's blocks make one file. Two seeds are enough to see it run.
 	spec := regexp.MustCompile(`seeds = \d\d+`).ReplaceAllString(strings.Join(specsIn(t, "tutorial.md"), "\n"), "seeds = 2")
-	data := tempFile(t, "flowers.csv", reportFile(t, "", irisCSV))
+	data := tempFile(t, "flowers.csv", contentOf(t, irisCSV))
 	t.Chdir(filepath.Dir(data))
 	require.NoError(t, os.WriteFile("flowers.toml", []byte(spec), 0o600))
 	assert.Contains(t, succeed(t, "experiment", "flowers.toml", "-o", "report").stderr, "in 0 the fit failed")
-	assert.NotRegexp(t, "No figure|Not drawn|No cell has", reportFile(t, "report", "report.md"))
+	assert.NotRegexp(t, "No figure|Not drawn|No cell has", contentOf(t, "report/report.md"))
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/csv"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -25,9 +24,7 @@ func TestSelectPrintsSavesAndDraws(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, mixture.VEV, model.Common().Mixture.Structure())
 	assert.InDelta(t, -215.7260, model.Common().LogLikelihood, 1e-4)
-	svg, err := os.ReadFile(picture)
-	require.NoError(t, err)
-	assert.Contains(t, string(svg), "best: VEV, K = 2")
+	assert.Contains(t, contentOf(t, picture), "best: VEV, K = 2")
 }
 
 func TestSelectWritesTheWholeTable(t *testing.T) {

@@ -1,19 +1,15 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 func TestUpdateInPartsEqualsUpdateAtOnce(t *testing.T) {
-	content, err := os.ReadFile(faithfulCSV)
-	require.NoError(t, err)
-	lines := strings.SplitAfter(string(content), "\n")
+	lines := strings.SplitAfter(contentOf(t, faithfulCSV), "\n")
 	part := func(from, to int) string { return lines[0] + strings.Join(lines[1+from:1+to], "") }
 	for _, method := range []string{"mle", "vb", "dpmm"} {
 		model := filepath.Join(t.TempDir(), "model.json")
