@@ -75,14 +75,14 @@ func (s *scan) describe(kept []int) Description {
 	}
 	d.Notes = slices.Concat(t.Notes, s.notes, leftOutNote(format.Text, text), leftOutNote(format.Empty, empty))
 	if t.Comments > 0 {
-		d.Notes = append(d.Notes, fmt.Sprintf("passed over %d comment %s among the rows", t.Comments, english.Plural(t.Comments, "line")))
+		d.Notes = append(d.Notes, "passed over "+english.Count(t.Comments, "comment line")+" among the rows")
 	}
 	if t.Empty > 0 {
-		d.Notes = append(d.Notes, fmt.Sprintf("passed over %d empty %s", t.Empty, english.Plural(t.Empty, "row")))
+		d.Notes = append(d.Notes, "passed over "+english.Count(t.Empty, "empty row"))
 	}
 	if d.Missing > 0 {
-		d.Notes = append(d.Notes, fmt.Sprintf("%d missing %s in %s %s",
-			d.Missing, english.Plural(d.Missing, "value"), english.Plural(len(incomplete), "column"), list(incomplete)))
+		d.Notes = append(d.Notes, fmt.Sprintf("%s in %s %s",
+			english.Count(d.Missing, "missing value"), english.Plural(len(incomplete), "column"), list(incomplete)))
 	}
 	return d
 }
