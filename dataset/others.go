@@ -7,6 +7,7 @@ import (
 
 	"github.com/gmm/gmm/dataset/internal/format"
 	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // keepOthers plans to read as text the columns that have no use.
@@ -73,9 +74,7 @@ func (s *selection) describeOthers() (names []string, order []int) {
 		}
 	}
 	places := slices.Concat(s.plan.Columns, s.plan.Others)
-	for i := range places {
-		order = append(order, i)
-	}
+	order = lists.UpTo(len(places))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(places[a], places[b]) })
 	return names, order
 }
