@@ -34,11 +34,10 @@ func newPrior(spec priors.Spec, structure mixture.Structure, data *profile.Profi
 	d := len(data.Columns)
 	dim := float64(d)
 	scale := data.Total.Scale(math.Pow(float64(k), -2/dim) / max(data.Total.Count-1, data.Total.Count/2)).Scatter
-	if data.Total.Count/data.RowWeight < dim+0.5 {
+	if data.Wide() {
 		scale = linalg.Diagonal(scale, d) // so few rows are flat in some direction by accident
 	}
-	redundant := func(c profile.Column) bool { return c.Constant() || c.Collinear }
-	if _, _, ok := linalg.Whiten(scale, d); !ok || slices.ContainsFunc(data.Columns, redundant) {
+	if _, _, ok := linalg.Whiten(scale, d); !ok || slices.ContainsFunc(data.Columns, profile.Column.Redundant) {
 		// It is singular. Under heavy tails the floor alone is lost in rounding error.
 		linalg.AddDiagonal(scale, 1e-12, linalg.Diagonal(scale, d))
 		linalg.AddDiagonal(scale, 1, data.Floor())

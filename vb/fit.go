@@ -91,7 +91,7 @@ func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Probl
 	if p.Profile, err = profile.New(ctx, data, p.Diagonal, s.Threads); err != nil {
 		return p, err
 	}
-	if s.Has(fit.LearnedPrior) && s.Prior.Scale == nil && !p.Exact {
+	if s.learnsScale() && !p.Exact {
 		if p.Copies, p.Pooled, err = p.Profile.Copies(ctx, data); err != nil {
 			return p, err
 		}

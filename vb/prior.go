@@ -25,6 +25,9 @@ const (
 	dofScale = 5 // the mean of ν₀'s hyperprior, above its least value
 )
 
+// learnsScale reports whether the prior's scale is fitted to the data.
+func (s *Settings) learnsScale() bool { return s.Has(fit.LearnedPrior) && s.Prior.Scale == nil }
+
 // rule returns the update with the prior that the settings ask for.
 func (s *Settings) rule(data *profile.Profile, limit int, copies float64) (r *rule, err error) {
 	r = &rule{weights: s.Weights, accelerated: s.Has(fit.Acceleration), threads: s.Threads}
@@ -53,7 +56,7 @@ func (s *Settings) rule(data *profile.Profile, limit int, copies float64) (r *ru
 	}
 	if s.Has(fit.LearnedPrior) {
 		r.hyperprior = priors.Hyperprior{
-			Scale:         s.Prior.Scale == nil,
+			Scale:         s.learnsScale(),
 			Decorrelation: decorrelation(data.Total.Count/copies, d),
 			MinVariance:   data.LeastVariances(),
 		}
@@ -96,11 +99,11 @@ func sampleCovariance(data *profile.Profile, form priors.Form, rounding []float6
 	covariance = form.Project(covariance, d)
 	cause := "there are too few rows"
 	_, _, ok := linalg.Whiten(covariance, d)
-	if form == priors.Full && rounding == nil && data.Total.Count/data.RowWeight < float64(d)+0.5 {
+	if form == priors.Full && rounding == nil && data.Wide() {
 		ok = false // whatever rounding error has made of it
 	}
 	for j, column := range data.Columns {
-		if rounding == nil && form != priors.Spherical && (column.Constant() || column.Collinear) {
+		if rounding == nil && form != priors.Spherical && column.Redundant() {
 			ok, cause = false, fmt.Sprintf("column %d is constant or a linear function of earlier ones", j+1)
 			break
 		}

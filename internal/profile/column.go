@@ -35,8 +35,11 @@ type Column struct {
 // Constant reports whether the column has only one value.
 func (c Column) Constant() bool { return c.Min == c.Max }
 
+// Redundant reports whether the column adds no dimension to the ones before it.
+func (c Column) Redundant() bool { return c.Constant() || c.Collinear }
+
 func (c Column) redundancy() float64 {
-	if c.Constant() || c.Collinear {
+	if c.Redundant() {
 		return redundantVariance * c.Fine * c.Fine
 	}
 	return 0

@@ -78,6 +78,10 @@ func New(ctx context.Context, data *pass.Data, diagonal bool, threads int) (*Pro
 	return p, err
 }
 
+// Wide reports whether the table has no more rows than columns, so that its covariance is
+// singular whatever the rows are.
+func (p *Profile) Wide() bool { return p.Total.Count/p.RowWeight < float64(len(p.Columns))+0.5 }
+
 // Independent returns the Gaussian with each column's own mean and variance.
 func (p *Profile) Independent() pass.Component {
 	return pass.Component{
