@@ -117,10 +117,7 @@ func (s *site) across(filled *sample.Columns, space space, axis []float64) []int
 func labelAbove(values []float64, threshold float64) []int {
 	labels, above := make([]int, len(values)), 0
 	for i, value := range values {
-		label := 0
-		if value > threshold {
-			label = 1
-		}
+		label := oneIf(value > threshold)
 		labels[i], above = label, above+label
 	}
 	if above == 0 || above == len(values) {

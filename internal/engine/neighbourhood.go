@@ -90,7 +90,7 @@ func (h *neighbourhood) enrol(tile *pass.Tile) {
 	}
 }
 
-// oneIf compiles to no branch. Whether a row is a member cannot be predicted.
+// oneIf compiles to no branch, for conditions on rows, which cannot be predicted.
 func oneIf(condition bool) int {
 	if condition {
 		return 1
