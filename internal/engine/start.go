@@ -24,6 +24,9 @@ const (
 	gaussianTreeRows = 300
 )
 
+// gaussianTreeColumns is the most columns for ward.GaussianTree, whose merges cost d³.
+const gaussianTreeColumns = 20
+
 // spareStart returns how many components a start has when their number is free and the rows
 // allow: 20, or fewer where each costs a large factorisation. A fit that needs more grows.
 func (p *Problem) spareStart() int {
@@ -107,7 +110,7 @@ func (st *starter) summary(s *stage, id int) (*pass.Summary, error) {
 		return st.fromTree(s, k, quickWardRows, ward.Tree, random)
 	case id == 2:
 		return st.trimmed(k).fromCentres(s, k, fit.KMeans, random)
-	case id == 4 && 4*k < gaussianTreeRows && st.rows.D <= 20:
+	case id == 4 && 4*k < gaussianTreeRows && st.rows.D <= gaussianTreeColumns:
 		return st.fromTree(s, k, gaussianTreeRows, ward.GaussianTree, random)
 	case id%4 == 3 && !s.Diagonal:
 		if id%8 == 3 {

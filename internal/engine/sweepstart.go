@@ -79,7 +79,7 @@ func (w *Sweep) trees(ctx context.Context, st *starter, seed uint64) ([]tree, er
 		return nil, nil
 	}
 	linkages := []linkage{ward.Tree}
-	if st.rows.D <= 20 {
+	if st.rows.D <= gaussianTreeColumns {
 		linkages = append(linkages, ward.GaussianTree)
 	}
 	some := st.rows.Thin(w.TreeRows, seed)
