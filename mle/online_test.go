@@ -13,6 +13,7 @@ import (
 
 	"github.com/gmm/gmm/dataset/synthetic"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/fittest"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/priors"
@@ -37,7 +38,7 @@ func TestOnlineUpdates(t *testing.T) {
 	}
 
 	t.Run("a whole step on the same rows is an iteration of EM", func(t *testing.T) {
-		for _, structure := range []mixture.Structure{mixture.Full, mixture.Tied, mixture.Diagonal, mixture.Spherical} {
+		for _, structure := range fittest.Conjugate {
 			after := func(iterations int) *mle.Result {
 				return must(mle.Fit(t.Context(), head, nil, &mle.Settings{Components: 3, Covariance: structure,
 					Control: fit.Control{Without: fit.Textbook, MaxIterations: iterations, Tolerance: fit.NoTolerance}}))

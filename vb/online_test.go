@@ -12,7 +12,7 @@ import (
 
 	"github.com/gmm/gmm/dataset/synthetic"
 	"github.com/gmm/gmm/fit"
-	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/internal/fittest"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/vb"
 )
@@ -34,7 +34,7 @@ func TestOnlineUpdates(t *testing.T) {
 	}
 	prior := priors.Spec{Mean: []float64{5, -5, 0}, MeanPrecision: 0.3, Dof: 5, Scale: []float64{20}}
 
-	for _, structure := range []mixture.Structure{mixture.Full, mixture.Tied, mixture.Diagonal, mixture.Spherical} {
+	for _, structure := range fittest.Conjugate {
 		// A whole step on the same rows is an iteration of coordinate ascent.
 		for _, weights := range []priors.Weights{nil, priors.StickBreaking{Concentration: 2}} {
 			after := func(iterations int) *vb.Result {
