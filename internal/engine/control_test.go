@@ -151,7 +151,7 @@ func TestDiagnostics(t *testing.T) {
 	assert.NotNil(t, fittest.Warning(short, fit.NotConverged))
 }
 
-// Errors count rows, and the column of a single value, from 1; a whole column counts from 0.
+// Errors count rows and columns from 1.
 func TestErrorsOfAllMethods(t *testing.T) {
 	x := mat.NewDense(4, 2, []float64{0, 1, 2, 0, 5, 7, 3, 3})
 	with := func(value float64) *mat.Dense {
