@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot/plotter"
 
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/special"
 	"github.com/gmm/gmm/mixture"
 )
@@ -42,7 +43,7 @@ func newScene(ctx context.Context, m *mixture.Mixture, data Data, panels int) (*
 		return nil, err
 	}
 	s.chooseSample(prediction.Cluster)
-	s.filled, err = m.Impute(ctx, s.gather(s.sample))
+	s.filled, err = m.Impute(ctx, linalg.PickRows(data.X, s.sample))
 	return s, err
 }
 
@@ -90,14 +91,6 @@ func (s *scene) chooseSample(clusters []int) {
 	}
 }
 
-func (s *scene) gather(rows []int) *mat.Dense {
-	x := mat.NewDense(len(rows), s.model.Dim(), nil)
-	for i, row := range rows {
-		mat.Row(x.RawRowView(i), row, s.X)
-	}
-	return x
-}
-
 // A view places a row in the plane, or at NaN if that needs a missing value.
 type view func(x mat.Matrix, row int) plotter.XY
 
@@ -141,7 +134,7 @@ func (s *scene) points(ctx context.Context, place view) (*Points, box, error) {
 		return new(Points), extent, nil
 	}
 	var resp mat.Dense
-	if err := s.model.Responsibilities(ctx, &resp, s.gather(rows)); err != nil {
+	if err := s.model.Responsibilities(ctx, &resp, linalg.PickRows(s.X, rows)); err != nil {
 		return nil, extent, err
 	}
 	_, noise := s.model.Noise()
