@@ -13,6 +13,8 @@ import (
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/gmm/gmm/internal/english"
 )
 
 // Sizes of type, in points.
@@ -134,10 +136,7 @@ func count(n int, noun string) string {
 	for i := len(digits) - 3; i > 0; i -= 3 {
 		digits = slices.Insert(digits, i, ',')
 	}
-	if n != 1 {
-		noun += "s"
-	}
-	return string(digits) + " " + noun
+	return string(digits) + " " + english.Plural(n, noun)
 }
 
 // percent writes a share to two digits, or more if it would otherwise seem to be everything.
