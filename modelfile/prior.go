@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 )
@@ -52,11 +53,7 @@ func ReadPrior(r io.Reader, d int) (spec priors.Spec, err error) {
 func decodeAnyScale(o object, d int) []float64 {
 	rank := min(len(o.shape("scale")), 2)
 	scale := o.numbers("scale", []int{d, d}[:rank]...)
-	stride := 1 // from one diagonal entry to the next
-	if rank == 2 {
-		stride = d + 1
-	}
-	for i := 0; i < len(scale); i += stride {
+	for i := 0; i < len(scale); i += linalg.DiagonalStride(scale, d) {
 		if scale[i] <= 0 {
 			o.failf("scale", "has %g on its diagonal, but must be positive definite", scale[i])
 		}
