@@ -49,7 +49,10 @@ func (d *Data) resolve() ([]dataVariant, error) {
 		return nil, err
 	}
 	out := collect(variants, func(v variant) dataVariant { return dataVariant{variant: v, Data: d} })
-	for i := 0; i < len(out) && d.Generate == nil; i++ {
+	if d.Generate != nil {
+		return out, nil
+	}
+	for i := range out {
 		if err := out[i].decode(); err != nil {
 			return nil, err
 		}

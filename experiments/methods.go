@@ -73,7 +73,10 @@ func (m *Method) resolve() ([]methodVariant, error) {
 		return nil, err
 	}
 	out := collect(variants, func(v variant) methodVariant { return methodVariant{variant: v, Method: m} })
-	for i := 0; i < len(out) && m.Fit == nil; i++ {
+	if m.Fit != nil {
+		return out, nil
+	}
+	for i := range out {
 		out[i].options = new(options)
 		if err := out[i].params.decode(out[i].options); err != nil {
 			return nil, err

@@ -47,8 +47,10 @@ func (l *layout) tableByTick(m *Metric) document.Table {
 				rows[i] = append(rows[i], cell)
 			}
 		}
-		for i := 0; i < len(rows) && len(l.panels) > 1; i++ {
-			rows[i] = slices.Insert(rows[i], 0, document.Cell{})
+		if len(l.panels) > 1 {
+			for i := range rows {
+				rows[i] = slices.Insert(rows[i], 0, document.Cell{})
+			}
 			rows[0][0].Text = panel.label
 		}
 		t.Rows = append(t.Rows, rows...)
