@@ -82,7 +82,7 @@ func (c cell) attempt(ctx context.Context, w *workbench, threads int) (a attempt
 	if method.options == nil {
 		task.Sample = sample.clone()
 	}
-	var watched history
+	watched := history{}
 	if wanted := c.details(); wanted.has(Trace, Weights) {
 		traced := c.design.metricsOf(View{Metrics: wanted.Traced})
 		task.Control.Hook = func(p fit.Progress) error { return watched.add(ctx, p, sample, traced) }

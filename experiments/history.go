@@ -20,7 +20,7 @@ type step struct {
 type history map[int][]step
 
 // add measures an iteration. A metric is NaN where the parameters are too near to singular for it.
-func (h *history) add(ctx context.Context, p fit.Progress, sample *Sample, traced []*Metric) error {
+func (h history) add(ctx context.Context, p fit.Progress, sample *Sample, traced []*Metric) error {
 	s := step{objective: p.Objective, counts: slices.Clone(p.Counts), values: slices.Repeat([]float64{math.NaN()}, len(traced))}
 	if len(traced) > 0 && p.Mixture != nil {
 		if m, err := p.Mixture(); err == nil {
@@ -31,14 +31,11 @@ func (h *history) add(ctx context.Context, p fit.Progress, sample *Sample, trace
 			}
 		}
 	}
-	if *h == nil {
-		*h = history{}
-	}
-	steps := (*h)[p.Run]
+	steps := h[p.Run]
 	if p.Iteration > 0 && p.Iteration <= len(steps) { // the run began its trace again
 		steps = steps[:p.Iteration-1]
 	}
-	(*h)[p.Run] = append(steps, s)
+	h[p.Run] = append(steps, s)
 	return ctx.Err()
 }
 
