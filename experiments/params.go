@@ -55,10 +55,7 @@ func describeType(t reflect.Type) string {
 }
 
 func unknown[S ~string](what string, name S, known []S) error {
-	choices := make([]string, len(known))
-	for i, choice := range known {
-		choices[i] = string(choice)
-	}
+	choices := collect(known, func(choice S) string { return string(choice) })
 	if len(choices) == 0 {
 		return fmt.Errorf("unknown %s %q: there is none", what, name)
 	}

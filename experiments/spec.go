@@ -140,11 +140,7 @@ type Metric struct {
 
 // Metrics returns the built-in metrics with these names.
 func Metrics(names ...string) []Metric {
-	metrics := make([]Metric, len(names))
-	for i, name := range names {
-		metrics[i].Name = name
-	}
-	return metrics
+	return collect(names, func(name string) Metric { return Metric{Name: name} })
 }
 
 // A Direction says which end of a metric is better. The zero value means neither.
