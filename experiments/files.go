@@ -72,10 +72,10 @@ func newTable(t *dataset.Table, err error) (table, error) {
 
 func (t *table) draw(uint64) (*Sample, error) { return t.sample, nil } //nolint:unparam // it implements source
 
-// A shelf reads each file of a study once.
+// A shelf reads each file of a run once.
 type shelf struct {
-	dir    string // where relative paths begin
-	tables map[string]table
+	dir    string           // where relative paths begin
+	tables map[string]table // by path and options; the shelves of all the studies share it
 }
 
 func (s *shelf) read(ctx context.Context, path string, options dataset.Options) (table, error) {

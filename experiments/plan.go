@@ -187,17 +187,14 @@ func (d *design) resolveMetrics() error {
 
 // open reads the files, and makes room for the results.
 func (p *plan) open(ctx context.Context) error {
-	shelves := map[string]*shelf{}
+	tables := map[string]table{}
 	for _, d := range p.designs {
-		dir := d.study.Dir
-		if shelves[dir] == nil {
-			shelves[dir] = &shelf{dir: dir, tables: map[string]table{}}
-		}
+		files := &shelf{dir: d.study.Dir, tables: tables}
 		for _, v := range d.data {
 			if v.source == nil {
 				continue
 			}
-			if err := v.source.open(ctx, shelves[dir]); err != nil {
+			if err := v.source.open(ctx, files); err != nil {
 				return fmt.Errorf("experiment %s: data %q: %w", d.Name, v.label(""), err)
 			}
 		}
