@@ -75,7 +75,7 @@ func checkGrid(params Params, grid Grid) error {
 		if _, err := json.Marshal(grid[key]); err != nil {
 			return fmt.Errorf("%s cannot be recorded: %w", key, err)
 		}
-		if value, twice := repeated(grid[key], show); twice {
+		if value, twice := repeated(collect(grid[key], show)); twice {
 			return fmt.Errorf("the grid has %s = %s twice", key, value)
 		}
 	}

@@ -16,14 +16,14 @@ func collect[T, U any](items []T, f func(T) U) []U {
 
 func last[T any](items []T) T { return items[len(items)-1] }
 
-// repeated returns the first name that two items share.
-func repeated[T any](items []T, name func(T) string) (string, bool) {
+// repeated returns the first name that comes a second time.
+func repeated(names []string) (string, bool) {
 	seen := map[string]bool{}
-	for _, item := range items {
-		if seen[name(item)] {
-			return name(item), true
+	for _, name := range names {
+		if seen[name] {
+			return name, true
 		}
-		seen[name(item)] = true
+		seen[name] = true
 	}
 	return "", false
 }

@@ -103,7 +103,7 @@ func checkNames(what string, names []string) error {
 }
 
 func checkDistinct(what string, names []string) error {
-	if name, twice := repeated(names, strings.Clone); twice {
+	if name, twice := repeated(names); twice {
 		return fmt.Errorf("more than one %s is named %q; give each a name of its own", what, name)
 	}
 	return nil
