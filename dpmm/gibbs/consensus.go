@@ -1,7 +1,6 @@
 package gibbs
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -92,9 +91,8 @@ func sizes[T int | int32](labels []T) []float64 {
 
 // places returns the place of each count when they are sorted from the largest down.
 func places(counts []float64) []int {
-	order, place := lists.UpTo(len(counts)), make([]int, len(counts))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(counts[b], counts[a]) })
-	for p, g := range order {
+	place := make([]int, len(counts))
+	for p, g := range lists.Descending(counts) {
 		place[g] = p
 	}
 	return place

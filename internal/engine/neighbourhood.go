@@ -159,7 +159,7 @@ func (h *neighbourhood) partners(k, n int) []int {
 		}
 	}
 	closeness[k] = math.Inf(-1)
-	return descending(closeness)[:min(n, len(components)-1)]
+	return lists.Descending(closeness)[:min(n, len(components)-1)]
 }
 
 // union returns the rows that are in either list, with the sum of their responsibilities.

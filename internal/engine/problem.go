@@ -170,14 +170,7 @@ func DefaultMass(c fit.Control) float64 {
 // Listing returns the order in which components of these weights are reported.
 func (p Problem) Listing(weights []float64) []int {
 	if p.Has(fit.Reordering) && p.Anchors == nil {
-		return descending(weights)
+		return lists.Descending(weights)
 	}
 	return lists.UpTo(len(weights))
-}
-
-// descending returns the indices of values from the largest to the smallest.
-func descending(values []float64) []int {
-	order := lists.UpTo(len(values))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
-	return order
 }

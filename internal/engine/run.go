@@ -219,7 +219,7 @@ func (s *stage) tidy(summary *pass.Summary) (*pass.Summary, []fit.MoveKind) {
 	counts := Counts(summary.Moments)
 	keep := lists.UpTo(len(counts))
 	if reorders {
-		if keep = descending(counts); !slices.IsSorted(keep) {
+		if keep = lists.Descending(counts); !slices.IsSorted(keep) {
 			kinds = append(kinds, fit.Reorder)
 		}
 	}

@@ -156,7 +156,7 @@ func bestDistinct(runs []*run, n int) []*run {
 	for i, r := range runs {
 		merits[i] = r.merit()
 	}
-	runs = slices.CompactFunc(lists.Pick(runs, descending(merits)), func(a, b *run) bool {
+	runs = slices.CompactFunc(lists.Pick(runs, lists.Descending(merits)), func(a, b *run) bool {
 		return math.Abs(a.merit()-b.merit()) < a.margin()
 	})
 	return runs[:min(n, len(runs))]

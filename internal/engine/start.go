@@ -11,6 +11,7 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/internal/ward"
@@ -216,7 +217,7 @@ func (st *starter) trimmed(k int) *starter {
 		slices.Sort(values)
 		median[j] = values[len(values)/2]
 	}
-	keep := descending(st.points.Distances(median, slices.Repeat([]float64{1}, d)))[n/20:]
+	keep := lists.Descending(st.points.Distances(median, slices.Repeat([]float64{1}, d)))[n/20:]
 	if len(keep) < 2*k {
 		return st
 	}

@@ -246,7 +246,7 @@ func rank(cells []*cell) []*cell {
 	for _, c := range cells {
 		c.bar = bar
 	}
-	return lists.Pick(sound, descending(worths))
+	return lists.Pick(sound, lists.Descending(worths))
 }
 
 // contenders returns the cells at or near the top that have anything to search for.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
@@ -251,7 +252,7 @@ func (c *cell) split(summary *pass.Summary, reach float64) proposal {
 	_, _ = hash.Write([]byte(c.Family)) // it cannot fail
 	family, components := int(hash.Sum32()>>1), len(summary.Moments)
 	random := rand.New(rand.NewPCG(c.Seed+uint64(family), uint64(components)<<32|uint64(c.splits)))
-	k := descending(Counts(summary.Moments))[(c.splits+family%((components+1)/2))%components]
+	k := lists.Descending(Counts(summary.Moments))[(c.splits+family%((components+1)/2))%components]
 	whole, units := summary.Moments[k], c.Profile.Spreads(c.CommonScale)
 	d := len(units)
 

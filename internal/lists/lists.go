@@ -1,6 +1,11 @@
 // Package lists holds what package slices lacks.
 package lists
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Pick returns the values at the given indices, or nil if there are no values.
 func Pick[T any](values []T, indices []int) []T {
 	if len(values) == 0 {
@@ -20,6 +25,13 @@ func UpTo(n int) []int {
 		indices[i] = i
 	}
 	return indices
+}
+
+// Descending returns the indices of values from the largest to the smallest. Ties keep their order.
+func Descending(values []float64) []int {
+	order := UpTo(len(values))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
+	return order
 }
 
 // Fill sets every element of s to value.
