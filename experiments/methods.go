@@ -148,10 +148,9 @@ func (o *options) resolveStart() error {
 	switch {
 	case o.Start != "" && !slices.Contains(starts, o.Start):
 		return unknown("start", o.Start, starts)
-	case o.makesStart():
-		return method.Require(o.spec.Name(), method.Start)
+	case !o.makesStart():
+		o.spec.Start.Method = fit.StartMethod(o.Start)
 	}
-	o.spec.Start.Method = fit.StartMethod(o.Start)
 	return nil
 }
 

@@ -34,6 +34,7 @@ var mistakes = []struct{ old, new, want string }{
 	{"k = 2", "grid.kk = [2]", `unknown key "kk"`},
 	{`"ari"`, `"arri"`, `unknown metric "arri"`},
 	{`"mle"`, `"ml"`, `unknown method "ml"`},
+	{`"mle"`, `"ml", start = "rows"`, `unknown method "ml"`},
 	{`"gaussians"`, `"gauss"`, `unknown generator "gauss"`},
 	{`"summary"`, `"pie"`, `unknown kind "pie"`},
 	{"seeds = 2", `seeds = "2"`, "line 3"},

@@ -28,7 +28,6 @@ const (
 	MaxIterations      Option = "max-iter"
 	Tolerance          Option = "tol"
 	Restarts           Option = "restarts"
-	Start              Option = "start"
 	StartComponents    Option = "start-components"
 	Stream             Option = "stream"
 	Checkpoint         Option = "checkpoint"
@@ -61,7 +60,6 @@ var options = []struct {
 	{MaxIterations, optimisers, func(s *Spec) bool { return s.MaxIterations != 0 }},
 	{Tolerance, optimisers, func(s *Spec) bool { return s.Tolerance != 0 }},
 	{Restarts, optimisers, func(s *Spec) bool { return s.Restarts != 0 }},
-	{Start, Names(), func(s *Spec) bool { return s.Start.Model != nil || s.Start.Labels != nil }},
 	{StartComponents, []string{VB, DPMM, Gibbs}, func(s *Spec) bool { return s.Start.Components != 0 }},
 	{Checkpoint, optimisers, func(s *Spec) bool { return s.Checkpoint != "" }},
 	{Stream, optimisers, func(*Spec) bool { return false }},
