@@ -167,8 +167,13 @@ func (b *bench) ourIterations(p *problem, kernelName string) (ours []reading) {
 			continue
 		}
 		// The stopwatch's hook would be a good part of so short an iteration.
-		short := b.clock(func() ([]float64, error) { return run(emIterations, nil) })
-		long := b.clock(func() ([]float64, error) { return run(emIterations+extraIterations, nil) })
+		clock := func(iterations int) reading {
+			return b.clock(func() ([]float64, error) { return run(iterations, nil) })
+		}
+		short, long := clock(emIterations), clock(emIterations+extraIterations)
+		for again := 0; again < 10 && short.seconds >= long.seconds; again++ { // it was held up
+			short = clock(emIterations)
+		}
 		long.values = short.values
 		ours = append(ours, perIteration(short, long, extraIterations))
 	}
