@@ -11,6 +11,9 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
+// rankVariables are where launchers put the rank of each process that they start.
+var rankVariables = []string{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"}
+
 // A World is all the processes of a job. It is a rows.Group, and safe for concurrent use,
 // though every process must make its collective calls in the same order.
 type World struct {

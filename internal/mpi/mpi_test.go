@@ -22,7 +22,11 @@ func TestALauncherNeedsTheBuildTag(t *testing.T) {
 	if Enabled {
 		t.Skip("built with MPI")
 	}
-	t.Setenv("OMPI_COMM_WORLD_SIZE", "4")
-	_, err := Init()
-	assert.ErrorContains(t, err, "-tags mpi")
+	for _, name := range []string{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK", "PMI_RANK"} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv(name, "2")
+			_, err := Init()
+			assert.ErrorContains(t, err, "-tags mpi")
+		})
+	}
 }

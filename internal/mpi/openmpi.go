@@ -47,8 +47,7 @@ const Enabled = true
 func Init() (*World, error) { return initOnce() }
 
 var initOnce = sync.OnceValues(func() (*World, error) {
-	launched := slices.ContainsFunc([]string{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"},
-		func(name string) bool { return os.Getenv(name) != "" })
+	launched := slices.ContainsFunc(rankVariables, func(name string) bool { return os.Getenv(name) != "" })
 	if !launched {
 		return &World{size: 1}, nil
 	}

@@ -19,5 +19,11 @@ func Init() (*World, error) {
 			return nil, fmt.Errorf("started as one of %d MPI processes, but built without MPI; build with -tags mpi", size)
 		}
 	}
+	// PMIx does not say how many there are, so the first process cannot tell that it has company.
+	for _, name := range rankVariables {
+		if rank, _ := strconv.Atoi(os.Getenv(name)); rank > 0 {
+			return nil, fmt.Errorf("started as MPI process %d (%s is set), but built without MPI; build with -tags mpi", rank, name)
+		}
+	}
 	return &World{size: 1}, nil
 }
