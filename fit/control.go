@@ -54,6 +54,10 @@ type Control struct {
 	// other data or settings, or is no checkpoint, is an error and is left as it is. Fields
 	// that are kept from JSON are those that may differ.
 	Checkpoint string `json:"-"`
+
+	// CheckpointStopped is told why, if the checkpoint stops recording, as on a full disk. The
+	// fit goes on. Nil prints the reason with the package log.
+	CheckpointStopped func(reason error) `json:"-"`
 }
 
 // MaxCheckpointBytes is the size at which a checkpoint stops growing. The fit goes on, and one

@@ -1,11 +1,6 @@
 package main
 
-import (
-	"fmt"
-	"os"
-
-	"github.com/gmm/gmm/fit"
-)
+import "os"
 
 // checkCheckpoint refuses a checkpoint that could not be resumed from. The fit checks what the
 // file holds.
@@ -25,12 +20,6 @@ func (f *fitFlags) checkCheckpoint(c *console) error {
 	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
 		c.note("the checkpoint " + path + " exists, so the fit resumes from it if it matches")
 	}
+	f.spec.CheckpointStopped = func(reason error) { c.warn(reason.Error()) }
 	return nil
-}
-
-// warnOfFullCheckpoint says if the checkpoint has stopped recording.
-func (c *console) warnOfFullCheckpoint(path string) {
-	if info, err := os.Stat(path); err == nil && info.Size() >= fit.MaxCheckpointBytes {
-		c.warn(fmt.Sprintf("the checkpoint %s has reached its limit of %d GiB, and records no later passes", path, fit.MaxCheckpointBytes>>30))
-	}
 }

@@ -2,22 +2,19 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gmm/gmm/internal/kernel"
 )
 
 func TestCheckpointSurvivesAKill(t *testing.T) {
-	const childArguments = "GMM_TEST_FIT_TO_KILL"
-	if args := os.Getenv(childArguments); args != "" {
-		succeed(t, strings.Split(args, "\n")...)
-		return
-	}
 	path := filepath.Join(t.TempDir(), "checkpoint")
 	plain := []string{"fit", faithfulCSV, "--method", "mle", "-k", "5", "--textbook", "--tol", "0", "--max-iter", "15000", "-o", "-"}
 	args := append([]string{plain[0], "--checkpoint", path}, plain[1:]...)
@@ -29,8 +26,7 @@ func TestCheckpointSurvivesAKill(t *testing.T) {
 		return info.Size()
 	}
 
-	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), childArguments+"="+strings.Join(args, "\n"))
+	child := childCommand(t, args...)
 	require.NoError(t, child.Start())
 	require.Eventually(t, func() bool { return size() > 20_000 }, time.Minute, time.Millisecond)
 	require.NoError(t, child.Process.Kill())
@@ -51,4 +47,36 @@ func TestCheckpointMisuse(t *testing.T) {
 	assert.Equal(t, exitUsage, invoke(t, "", "fit", faithfulCSV, "--checkpoint", notes, "-o", notes).status)
 	assert.Equal(t, exitUsage, invoke(t, "", "fit", faithfulCSV, "--checkpoint", notes, "--method", "gibbs").status)
 	assert.Equal(t, "keep me", contentOf(t, notes))
+}
+
+// The files were written by the first release, with GMM_KERNEL=go and these flags.
+func TestReleasedCheckpointsResume(t *testing.T) {
+	defer kernel.Use("go")()
+	for name, flags := range map[string]string{
+		"default":  "",
+		"textbook": "--method mle -k 3 --textbook --tol 0 --max-iter 20",
+		"mle":      "--method mle -k 2 --covariance diag --noise",
+		"map":      "--method map -k 2 --restarts 1",
+		"dpmm":     "--method dpmm --restarts 1",
+		"kmeans":   "--method kmeans -k 3 --restarts 2",
+	} {
+		t.Run(name, func(t *testing.T) {
+			released := contentOf(t, "testdata/checkpoints/"+name+".checkpoint")
+			fitFrom := func(content string) (model, checkpoint string) {
+				path := tempFile(t, "checkpoint", content)
+				got := succeed(t, append([]string{"fit", faithfulCSV, "-o", "-", "--checkpoint", path}, strings.Fields(flags)...)...)
+				return got.stdout, contentOf(t, path)
+			}
+			want, _ := fitFrom("")
+			got, after := fitFrom(released)
+			assert.True(t, strings.HasPrefix(after, released), "every record is kept")
+			if runtime.GOARCH != "amd64" {
+				return // fused multiply-adds round differently
+			}
+			assert.Equal(t, want, got)
+			if name == "textbook" { // a search may change, and ask for other passes
+				assert.Len(t, after, len(released), "no pass is made again")
+			}
+		})
+	}
 }

@@ -117,7 +117,6 @@ func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
 		return err
 	}
 	result, err := in.fit(ctx, c, spec)
-	c.warnOfFullCheckpoint(spec.Checkpoint)
 	if err != nil {
 		return err
 	}

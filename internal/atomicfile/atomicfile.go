@@ -3,7 +3,6 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -29,7 +28,7 @@ func Write(path string, write func(io.Writer) error) error {
 	case err != nil:
 		return pathError(path, err)
 	case standardStream(existing) != nil:
-		return buffered(standardStream(existing), write)
+		return buffered(path, standardStream(existing), write)
 	case !existing.Mode().IsRegular():
 		return writeDirectly(path, write)
 	case existing.Mode().Perm()&0o222 == 0: // a rename would replace it all the same
@@ -54,7 +53,7 @@ func writeDirectly(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return pathError(path, err)
 	}
-	return errors.Join(buffered(file, write), file.Close())
+	return errors.Join(buffered(path, file, write), file.Close())
 }
 
 func replace(path string, existing fs.FileInfo, write func(io.Writer) error) error {
@@ -63,39 +62,57 @@ func replace(path string, existing fs.FileInfo, write func(io.Writer) error) err
 		return pathError(path, err)
 	}
 	dir, _ := filepath.Split(target)
-	name := dir + ".gmm-" + rand.Text() + ".tmp"
 	mode := fs.FileMode(0o666) // less the umask
 	if existing != nil {
 		mode = existing.Mode().Perm()
 	}
-	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	temp, err := newDraft(dir, mode)
 	if err != nil {
 		return pathError(path, err)
 	}
-	// Both fail harmlessly after a success. Being deferred, they also clean up after a panic.
-	defer func() { _, _ = temp.Close(), os.Remove(name) }()
+	defer temp.discard() // also after a panic
 
 	if existing != nil {
 		_ = temp.Chmod(mode) // undoes the umask, on file systems that have permissions
 	}
-	if err := buffered(temp, write); err != nil {
+	if err := buffered(path, temp.File, write); err != nil {
 		return err
 	}
-	if err := errors.Join(temp.Sync(), temp.Close()); err != nil {
+	if err := temp.commit(target); err != nil {
 		return pathError(path, err)
 	}
-	if err := os.Rename(name, target); err != nil {
-		return pathError(path, err)
-	}
+	syncFolder(dir)
 	return nil
 }
 
-func buffered(file *os.File, write func(io.Writer) error) error {
-	buffer := bufio.NewWriterSize(file, 1<<16)
+// syncFolder makes a new name in a folder outlast a power cut. Not every system can, and the
+// file is in place either way, so a failure is no error.
+var syncFolder = func(dir string) {
+	if folder, err := os.Open(dir + "."); err == nil {
+		_, _ = folder.Sync(), folder.Close()
+	}
+}
+
+func buffered(path string, file *os.File, write func(io.Writer) error) error {
+	buffer := bufio.NewWriterSize(namedWriter{path, file}, 1<<16)
 	if err := write(buffer); err != nil {
 		return err
 	}
 	return buffer.Flush()
+}
+
+// A namedWriter reports its errors under the path that the caller knows.
+type namedWriter struct {
+	path string
+	file *os.File
+}
+
+func (w namedWriter) Write(p []byte) (int, error) {
+	n, err := w.file.Write(p)
+	if err != nil {
+		err = pathError(w.path, err)
+	}
+	return n, err
 }
 
 // followLinks returns the name at the end of a chain of symbolic links, which need not

@@ -107,3 +107,56 @@ func TestRedirectedOutputIsAppendedTo(t *testing.T) {
 	require.NoError(t, file.Close())
 	assert.Equal(t, "summary model", content(t, path))
 }
+
+func names(t *testing.T, dir string) []string {
+	t.Helper()
+	found, err := fs.Glob(os.DirFS(dir), "*")
+	require.NoError(t, err)
+	return found
+}
+
+func TestAKillWouldLeaveNothing(t *testing.T) {
+	dir := t.TempDir()
+	probe, err := openUnnamed(dir+"/", 0o600)
+	if err != nil {
+		t.Skip("this system has no files without a name")
+	}
+	require.NoError(t, probe.Close())
+	for _, before := range [][]string{nil, {"a"}} {
+		require.NoError(t, Write(filepath.Join(dir, "a"), func(w io.Writer) error {
+			_, err := w.Write(make([]byte, 1<<20))
+			assert.Equal(t, before, names(t, dir))
+			return err
+		}))
+	}
+}
+
+func TestAbandonRemovesANamedDraft(t *testing.T) {
+	dir := t.TempDir()
+	temp, err := newNamedDraft(dir+"/", 0o600)
+	require.NoError(t, err)
+	defer temp.discard()
+	require.Len(t, names(t, dir), 1)
+	Abandon()
+	named.Unlock()
+	assert.Empty(t, names(t, dir))
+}
+
+func TestANamedDraftIsCommitted(t *testing.T) {
+	dir := t.TempDir()
+	temp, err := newNamedDraft(dir+"/", 0o600)
+	require.NoError(t, err)
+	require.NoError(t, text("whole")(temp))
+	require.NoError(t, temp.commit(filepath.Join(dir, "a")))
+	temp.discard()
+	assert.Equal(t, []string{"a"}, names(t, dir))
+	assert.Equal(t, "whole", content(t, filepath.Join(dir, "a")))
+}
+
+func TestTheFolderIsSyncedOnceTheFileIsInPlace(t *testing.T) {
+	defer func(saved func(string)) { syncFolder = saved }(syncFolder)
+	var synced []string
+	syncFolder = func(dir string) { synced = names(t, dir) }
+	require.NoError(t, Write(filepath.Join(t.TempDir(), "a"), text("")))
+	assert.Equal(t, []string{"a"}, synced)
+}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log"
 	"math"
 	"slices"
 
@@ -39,7 +40,14 @@ func WithCheckpoint(ctx context.Context, data *pass.Data, control fit.Control, s
 		return nil, nil, err
 	}
 	c := &checkpoint{path: control.Checkpoint}
-	if c.journal, err = openJournal(c.path, identities, fit.MaxCheckpointBytes); err != nil {
+	tell := control.CheckpointStopped
+	if tell == nil {
+		tell = func(reason error) { log.Print(reason) }
+	}
+	stopped := func(cause error) {
+		tell(fmt.Errorf("the checkpoint %s records no more passes, and the fit goes on: %w", c.path, cause))
+	}
+	if c.journal, err = openJournal(c.path, identities, fit.MaxCheckpointBytes, stopped); err != nil {
 		return nil, nil, c.wrap(err)
 	}
 	return context.WithValue(ctx, checkpointKey{}, c), func() { _ = c.file.Close() }, nil // every write was checked
@@ -53,6 +61,9 @@ func (c *checkpoint) wrap(err error) error {
 }
 
 // identify returns the hashes of all that the summaries, and the order of the passes, depend on.
+//
+// The checkpoints of earlier releases must still match. So the settings keep their type's name
+// and the order of their fields, and a new field is tagged omitzero.
 func identify(ctx context.Context, data *pass.Data, control fit.Control, settings any) ([]identity, error) {
 	processes, err := data.Exchange(nil)
 	if err != nil {
@@ -120,7 +131,8 @@ func summarizeOnce(ctx context.Context, data *pass.Data, scorer *pass.Scorer, re
 	if err != nil {
 		return nil, err
 	}
-	return summary, c.wrap(c.put(key, encodeSummary(summary)))
+	c.put(key, encodeSummary(summary))
+	return summary, nil
 }
 
 func appendFloats(buffer []byte, values ...float64) []byte {

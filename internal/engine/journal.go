@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -23,6 +24,11 @@ const (
 
 	// syncInterval bounds what a power cut can lose. A killed process loses nothing.
 	syncInterval = 10 * time.Second
+
+	// A journal that has filled the disk gives back this many records, or else this many bytes,
+	// so that the model can be saved beside it. As text, a model takes about ten records.
+	spareRecords = 32
+	spareBytes   = 1 << 20
 )
 
 type digest = [sha256.Size]byte
@@ -38,33 +44,46 @@ type journal struct {
 	file    *os.File
 	records map[digest][2]int64 // the place and size of those that were there at the start
 
-	lock   sync.Mutex
-	synced time.Time
-	room   int64 // once it is used up, nothing more is written
+	lock         sync.Mutex
+	synced       time.Time
+	opened, size int64 // its size at the start, and now
+	limit        int64
+
+	stopped func(cause error) // is called when writing ends early, and is nil from then on
 }
 
 // openJournal opens or creates the journal with these identities. It changes no file that is
 // anything else, and cuts off whatever follows the last sound record. It grows up to limit
-// bytes, and one record.
-func openJournal(path string, identities []identity, limit int64) (_ *journal, err error) {
+// bytes, and one record. Lack of room is no error: stopped is told, and nothing more is written.
+func openJournal(path string, identities []identity, limit int64, stopped func(cause error)) (_ *journal, err error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	}
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
+	j := &journal{records: map[digest][2]int64{}, synced: time.Now(), limit: limit, stopped: stopped}
+	j.file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
+	if err == nil {
+		j.opened, err = j.readHeader(identities)
+	}
+	if err == nil {
+		err = j.index(j.opened)
+	}
+	switch {
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
+		j.stop(err)
+	case err != nil:
+		_ = j.file.Close() // the first error is the one to tell
 		return nil, err
 	}
-	defer func() {
-		if err != nil {
-			_ = file.Close() // the first error is the one to tell
-		}
-	}()
-	j := &journal{file: file, records: map[digest][2]int64{}, synced: time.Now(), room: limit}
-	end, err := j.readHeader(identities)
-	if err == nil {
-		err = j.index(end)
+	return j, nil
+}
+
+// stop ends the writing.
+func (j *journal) stop(cause error) {
+	if ofFile, ok := errors.AsType[*os.PathError](cause); ok {
+		cause = ofFile.Err
 	}
-	return j, err
+	j.stopped(cause)
+	j.stopped = nil
 }
 
 // readHeader checks the header, writes what is missing of it, and returns its length.
@@ -120,7 +139,7 @@ func (j *journal) index(end int64) error {
 		j.records[digest(head[:sha256.Size])] = [2]int64{end, size}
 		end += size
 	}
-	j.room -= end
+	j.opened, j.size = end, end
 	return j.file.Truncate(end)
 }
 
@@ -142,20 +161,29 @@ func (j *journal) get(key digest) ([]byte, error) {
 }
 
 // put appends a record in one write.
-func (j *journal) put(key digest, value []byte) error {
+func (j *journal) put(key digest, value []byte) {
 	record := append(make([]byte, 0, recordHead+len(value)+recordTail), key[:]...)
 	record = append(binary.LittleEndian.AppendUint32(record, uint32(len(value))), value...)
 	record = binary.LittleEndian.AppendUint32(record, crc32.ChecksumIEEE(record))
 
 	j.lock.Lock()
 	defer j.lock.Unlock()
-	if j.room <= 0 {
-		return nil
+	if j.stopped == nil {
+		return
 	}
-	j.room -= int64(len(record))
-	if _, err := j.file.Write(record); err != nil || time.Since(j.synced) < syncInterval {
-		return err
+	if j.size >= j.limit {
+		j.stop(fmt.Errorf("it has reached its limit of %g GiB", float64(j.limit)/(1<<30)))
+		return
 	}
-	j.synced = time.Now()
-	return j.file.Sync()
+	_, err := j.file.Write(record)
+	if err == nil && time.Since(j.synced) >= syncInterval {
+		j.synced, err = time.Now(), j.file.Sync()
+	}
+	if err != nil {
+		spare := min(max(spareBytes, spareRecords*int64(len(record))), (j.size-j.opened)/2)
+		_ = j.file.Truncate(j.size - spare) // a torn record is cut off at the next opening
+		j.stop(err)
+		return
+	}
+	j.size += int64(len(record))
 }
