@@ -9,7 +9,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
@@ -161,29 +160,38 @@ func (w *Wishart) Rand(src rand.Source) *mat.SymDense {
 	return &precision
 }
 
-// randRoot returns a lower triangular T for which TᵀT is a random precision. It is
-// Bartlett's decomposition with the rows in reverse, so that T stays triangular.
+// randRoot returns a lower triangular T for which TᵀT is a random precision.
 func (w *Wishart) randRoot(src rand.Source) *mat.TriDense {
-	d, random := w.d, rand.New(src)
-	chi := func(dof float64) float64 { return math.Sqrt(distuv.ChiSquared{K: dof, Src: src}.Rand()) }
-	bartlett := mat.NewTriDense(d, mat.Lower, nil)
+	root := make([]float64, len(w.root))
+	w.randRootTo(root, rand.New(src))
+	return mat.NewTriDense(w.d, mat.Lower, linalg.Dense(root, w.d))
+}
+
+// randRootTo stores such a T in the layout of the scale, and returns log |TᵀT|. It is Bartlett's
+// decomposition with the rows in reverse, so that T stays triangular.
+func (w *Wishart) randRootTo(root []float64, random *rand.Rand) (logDet float64) {
+	d, unit := w.d, 1/math.Sqrt(w.dof)
+	chi := func(dof float64) float64 { return math.Sqrt(Gamma{Shape: dof / 2, Rate: 0.5}.Rand(random)) }
+	clear(root)
+	var diagonal float64
 	for i := range d {
 		switch {
 		case w.form == Full:
-			bartlett.SetTri(i, i, chi(w.dof-float64(d-1-i)))
-			for j := range i {
-				bartlett.SetTri(i, j, random.NormFloat64())
-			}
+			diagonal = chi(w.dof - float64(d-1-i))
 		case w.form == Diagonal:
-			bartlett.SetTri(i, i, chi(w.dof))
+			diagonal = chi(w.dof)
 		case i == 0:
-			bartlett.SetTri(0, 0, chi(w.dof*float64(d))/math.Sqrt(float64(d)))
-		default:
-			bartlett.SetTri(i, i, bartlett.At(0, 0))
+			diagonal = chi(w.dof*float64(d)) / math.Sqrt(float64(d))
+		}
+		logDet += 2 * math.Log(diagonal)
+		if w.form != Full {
+			root[i] = unit * diagonal * w.root[i]
+			continue
+		}
+		linalg.AddScaled(root[i*d:], unit*diagonal, w.root[i*d:i*d+i+1])
+		for j := range i {
+			linalg.AddScaled(root[i*d:], unit*random.NormFloat64(), w.root[j*d:j*d+j+1])
 		}
 	}
-	var root mat.TriDense
-	root.MulTri(bartlett, mat.NewTriDense(d, mat.Lower, Full.Project(w.root, d)))
-	root.ScaleTri(1/math.Sqrt(w.dof), &root)
-	return &root
+	return logDet - w.logDetScale
 }
