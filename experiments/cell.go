@@ -52,8 +52,10 @@ type details struct {
 
 func (c cell) details() (wanted details) {
 	for _, v := range c.design.Views {
-		shown := slices.Contains(v.Data, c.design.data[c.data].name) && slices.Contains(v.Methods, c.design.methods[c.method].name)
-		if shown && !v.Kind.overSeeds() && c.replicate < max(1, v.Seeds) {
+		if v.Kind.overSeeds() || c.replicate >= max(1, v.Seeds) {
+			continue
+		}
+		if slices.Contains(v.Data, c.design.data[c.data].name) && slices.Contains(v.Methods, c.design.methods[c.method].name) {
 			wanted.Kinds, wanted.Traced = append(wanted.Kinds, v.Kind), append(wanted.Traced, v.Metrics...)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -111,11 +110,12 @@ func (v *dataVariant) notes() []string {
 }
 
 func notesOf(designs ...*design) (notes []string) {
+	seen := map[string]bool{}
 	for _, d := range designs {
 		for _, v := range d.data {
 			for _, note := range v.notes() {
-				if !slices.Contains(notes, note) {
-					notes = append(notes, note)
+				if !seen[note] {
+					notes, seen[note] = append(notes, note), true
 				}
 			}
 		}

@@ -93,5 +93,5 @@ func ExampleParse() {
 [[experiment]]
 sedes = 20`))
 	fmt.Println(err)
-	// Output: line 3: unknown key "experiment.sedes"
+	// Output: line 3: unknown key "experiment.sedes": choose from name, title, about, seeds, seed, data, methods, metrics, baseline, views
 }

@@ -62,6 +62,14 @@ func (g *gaussians) population(seed uint64) (*synthetic.Population, error) {
 	return synthetic.NewPopulation(design, seed)
 }
 
+func (g *gaussians) footprint() footprint {
+	rows := float64(g.Rows) + float64(g.TestRows) + float64(g.Duplicates)
+	for _, size := range g.Sizes {
+		rows += float64(size)
+	}
+	return footprint{rows, g.Columns, max(1, g.Components, len(g.Sizes))}
+}
+
 func (g *gaussians) open(context.Context, *shelf) error {
 	if err := checkSize(g.Columns, g.TestRows, g.Duplicates); err != nil {
 		return err
@@ -145,6 +153,14 @@ type givenMixture struct {
 	Covariances [][]float64 `param:"covariances"` // each d × d, row after row
 
 	truth *mixture.Mixture
+}
+
+func (g *givenMixture) footprint() footprint {
+	f := footprint{rows: float64(g.Rows) + float64(g.TestRows), components: len(g.Means)}
+	if len(g.Means) > 0 {
+		f.columns = len(g.Means[0])
+	}
+	return f
 }
 
 func (g *givenMixture) open(context.Context, *shelf) (err error) {

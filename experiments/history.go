@@ -46,10 +46,10 @@ func (h history) winner(t *Trial) []step {
 		return nil
 	}
 	runs := slices.Sorted(maps.Keys(h))
-	if t == nil || len(t.Result.Common().Trace) == 0 {
+	if t == nil || len(t.outcome().Trace) == 0 {
 		return h[runs[0]]
 	}
-	gap := func(run int) float64 { return math.Abs(last(h[run]).objective - last(t.Result.Common().Trace)) }
+	gap := func(run int) float64 { return math.Abs(last(h[run]).objective - last(t.outcome().Trace)) }
 	best := runs[0]
 	for _, run := range runs {
 		if gap(run) < gap(best) {

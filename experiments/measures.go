@@ -95,9 +95,23 @@ func ofMixture(f measure) measure {
 	}
 }
 
+// ofDensity makes a measure NaN for a result that only clusters.
+func ofDensity(f measure) measure {
+	return func(ctx context.Context, t *Trial) (float64, error) {
+		if t.density() == nil {
+			return notApplicable()
+		}
+		return f(ctx, t)
+	}
+}
+
 // logLikelihood scores the rows afresh, so that it holds for any method and any iteration.
 func logLikelihood(ctx context.Context, t *Trial) (sum float64, err error) {
-	prediction, err := t.mixture().Predict(ctx, t.X)
+	fitted := t.density()
+	if _, averaged := fitted.(*mixture.Predictive); averaged && t.mixture() != nil {
+		fitted = t.mixture()
+	}
+	prediction, err := fitted.Predict(ctx, t.X)
 	if err != nil {
 		return 0, err
 	}
@@ -144,7 +158,7 @@ func elbo(_ context.Context, t *Trial) (float64, error) {
 
 func ofTrace(value func([]float64) float64) measure {
 	return func(_ context.Context, t *Trial) (float64, error) {
-		if trace := t.Result.Common().Trace; len(trace) > 0 {
+		if trace := t.outcome().Trace; len(trace) > 0 {
 			return value(trace), nil
 		}
 		return notApplicable()
@@ -154,14 +168,14 @@ func ofTrace(value func([]float64) float64) measure {
 // collapsed also counts a component that owes most of its variance in some direction to the ridge.
 func collapsed(_ context.Context, t *Trial) (float64, error) {
 	r, ok := t.Result.(*mle.Result)
-	if ok && t.ridge > 0 && leastVariance(r.Mixture, slices.Repeat([]float64{1}, r.Mixture.Dim())) < 2*t.ridge {
+	if ok && t.ridge > 0 && r.Mixture != nil && leastVariance(r.Mixture, slices.Repeat([]float64{1}, r.Mixture.Dim())) < 2*t.ridge {
 		return 1, nil
 	}
 	return indicator(ok && len(r.Collapsed) > 0), nil
 }
 
 func converged(_ context.Context, t *Trial) (float64, error) {
-	if status := t.Result.Common().Status; status != 0 {
+	if status := t.outcome().Status; status != 0 {
 		return indicator(status == fit.Converged), nil
 	}
 	return notApplicable()
@@ -243,7 +257,7 @@ func baselineKProbability(_ context.Context, t *Trial) (float64, error) {
 }
 
 func baselineHeldOutLoss(ctx context.Context, t *Trial) (float64, error) {
-	ours, errOurs := ofMixture(heldOut)(ctx, t)
-	theirs, errTheirs := ofMixture(heldOut)(ctx, t.Baseline)
+	ours, errOurs := ofDensity(heldOut)(ctx, t)
+	theirs, errTheirs := ofDensity(heldOut)(ctx, t.Baseline)
 	return theirs - ours, cmp.Or(errOurs, errTheirs)
 }

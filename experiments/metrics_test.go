@@ -3,6 +3,7 @@ package experiments_test
 import (
 	"context"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,6 +13,7 @@ import (
 	"github.com/gmm/gmm/experiments"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/mle"
 )
 
 // measure returns the cells of a study, without writing a report.
@@ -110,5 +112,39 @@ methods = [{ method = "mle", textbook = true, k = 1, ridge = 1e-6 }]`)).Cells
 	for i, cell := range cells {
 		assert.Empty(t, cell.Error)
 		assert.Equal(t, float64(i), cell.Values["collapsed"], cell.DataPoint)
+	}
+}
+
+// An outsider is a result that has a density of its own, and no Gaussians.
+type outsider struct {
+	fit.Outcome
+	density mixture.Density
+}
+
+func (o *outsider) Density() mixture.Density { return struct{ mixture.Density }{o.density} }
+
+func TestAnyDensityIsMeasured(t *testing.T) {
+	study := parse(t, everyView)
+	e := &study.Experiments[0]
+	e.Seeds, e.Baseline, e.Data[0].Grid = 1, "plain", nil
+	plain := func(ctx context.Context, task *experiments.Task) (fit.Result, error) {
+		return mle.Fit(ctx, task.X, nil, &mle.Settings{Components: 2})
+	}
+	e.Methods = []experiments.Method{{Name: "plain", Fit: plain}, {Name: "outsider", Fit: func(ctx context.Context, task *experiments.Task) (fit.Result, error) {
+		result, err := plain(ctx, task)
+		return &outsider{density: result.Density()}, err
+	}}}
+	same, blank := strings.Fields("clusters true_k ari pair_brier log_likelihood held_out held_out_loss collapsed"), strings.Fields("smallest_eigenvalue baseline_distance bic objective")
+	e.Metrics, e.Views = experiments.Metrics(append(same, blank...)...), nil
+	for _, kind := range strings.Fields("trace weights clusters boundaries posterior coclustering") {
+		e.Views = append(e.Views, experiments.View{Kind: experiments.Kind(kind), Methods: []string{"outsider"}})
+	}
+	cells := run(t, t.TempDir(), nil, study).Cells
+	require.Empty(t, cells[1].Error)
+	for _, name := range same {
+		assert.Equal(t, cells[0].Values[name], cells[1].Values[name], name)
+	}
+	for _, name := range blank {
+		assert.True(t, math.IsNaN(cells[1].Values[name]), name)
 	}
 }

@@ -5,16 +5,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gmm/gmm/internal/memory"
 )
 
 // A plan is a list of studies, checked, with their defaults filled in and their grids expanded.
 type plan struct {
 	studies []Study
 	designs []*design
+
+	cellsAtOnce int // that the memory holds
 }
 
 // A design is an experiment with its grids expanded.
@@ -187,14 +192,20 @@ func (d *design) resolveMetrics() error {
 
 // open reads the files, and makes room for the results.
 func (p *plan) open(ctx context.Context) error {
-	tables := map[string]table{}
+	tables, available := map[string]table{}, memory.Available()
+	p.cellsAtOnce = math.MaxInt
 	for _, d := range p.designs {
 		files := &shelf{dir: d.study.Dir, tables: tables}
 		for _, v := range d.data {
-			if v.source == nil {
-				continue
+			var err error
+			if source, ok := v.source.(sizedSource); ok {
+				err = source.footprint().check(available)
+				p.cellsAtOnce = min(p.cellsAtOnce, source.footprint().cellsAtOnce(available))
 			}
-			if err := v.source.open(ctx, files); err != nil {
+			if err = cmp.Or(err, ctx.Err()); err == nil && v.source != nil {
+				err = v.source.open(ctx, files)
+			}
+			if err != nil {
 				return fmt.Errorf("experiment %s: data %q: %w", d.Name, v.label(""), err)
 			}
 		}

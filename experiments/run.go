@@ -53,8 +53,8 @@ type Cell struct {
 }
 
 // Run runs the studies, and writes one report of them all to the folder dir, which must be new,
-// empty, or hold only an earlier report. A failed cell is a result, not an error. After a
-// cancelled or killed run, the same call carries on where it stopped.
+// empty, or hold only an earlier report, and is in no other run's use. A failed cell is a result,
+// not an error. After a cancelled or killed run, the same call carries on where it stopped.
 func Run(ctx context.Context, dir string, settings *Settings, studies ...Study) (*Results, error) {
 	r := runner{Settings: *cmp.Or(settings, &Settings{}), earlier: map[string]record{}}
 	if err := r.check(); err != nil {
@@ -73,14 +73,15 @@ func Run(ctx context.Context, dir string, settings *Settings, studies ...Study) 
 	if err := r.recall(r.Merge...); err != nil {
 		return nil, err
 	}
-	if r.folder, err = folder.Claim(dir); err != nil {
+	if r.folder, err = folder.Claim(dir, r.Shards > 0); err != nil {
 		return nil, err
 	}
+	defer r.folder.Release()
 	if err := r.recall(dir); err != nil {
 		return nil, err
 	}
 	cells := r.share(p.cells())
-	if err := r.run(ctx, cells); err != nil {
+	if err := r.run(ctx, cells, p.cellsAtOnce); err != nil {
 		return nil, err
 	}
 	if r.Shards == 0 {
@@ -144,7 +145,7 @@ func (r *runner) share(cells []cell) (mine []cell) {
 	return mine
 }
 
-func (r *runner) run(ctx context.Context, cells []cell) (err error) {
+func (r *runner) run(ctx context.Context, cells []cell, atOnce int) (err error) {
 	journal, err := r.folder.NewJournal()
 	if err != nil {
 		return err
@@ -155,8 +156,9 @@ func (r *runner) run(ctx context.Context, cells []cell) (err error) {
 	for _, c := range cells {
 		r.waiting[c.draw()]++
 	}
-	threads := parallel.Workers(r.Threads, math.MaxInt) / parallel.Workers(r.Threads, len(cells)) // for each cell
-	err = parallel.For(ctx, r.Threads, len(cells), func(_, i int) error {
+	workers := parallel.Workers(r.Threads, min(len(cells), atOnce))
+	threads := parallel.Workers(r.Threads, math.MaxInt) / workers // for each cell
+	err = parallel.For(ctx, workers, len(cells), func(_, i int) error {
 		if err := r.settle(ctx, cells[i], journal, threads); err != nil {
 			return err
 		}

@@ -243,7 +243,7 @@ func TestWhatGoesWrongInUsersCodeFailsOnlyItsCell(t *testing.T) {
 	cells := run(t, dir, nil, studyOf(e)).Cells
 
 	assert.Equal(t, map[string]float64{"ari": 1, "failed": 0, "mine": 0}, cells[0].Values)
-	for i, reason := range []string{"panic: boom", "gave up", "neither a mixture", "1 labels for 30 rows", "panic", "metric mine: panic", "data: panic: dry"} {
+	for i, reason := range []string{"panic: boom", "gave up", "neither a density", "1 labels for 30 rows", "panic", "metric mine: panic", "data: panic: dry"} {
 		assert.Contains(t, cells[i+1].Error, reason)
 		assert.Equal(t, 1.0, cells[i+1].Values["failed"])
 		assert.True(t, math.IsNaN(cells[i+1].Values["ari"]))
@@ -296,5 +296,25 @@ func TestAMistakeStopsTheRunBeforeItTouchesTheFolder(t *testing.T) {
 		_, err := experiments.Run(t.Context(), dir, nil, studyOf(e))
 		assert.ErrorContains(t, err, want)
 		assert.NoDirExists(t, dir)
+	}
+}
+
+func TestAFolderServesOneRunOrManyShards(t *testing.T) {
+	shard := &experiments.Settings{Shard: 1, Shards: 2}
+	other := studyOf(small(1, experiments.Method{Fit: lump}))
+	for _, c := range []struct {
+		first, second *experiments.Settings
+		refused       bool
+	}{{nil, nil, true}, {nil, shard, true}, {shard, nil, true}, {shard, shard, false}} {
+		dir, err := t.TempDir(), errors.New("not run")
+		run(t, dir, c.first, studyOf(small(1, experiments.Method{Fit: func(ctx context.Context, task *experiments.Task) (fit.Result, error) {
+			_, err = experiments.Run(ctx, dir, c.second, other)
+			return oracle(ctx, task)
+		}})))
+		if c.refused {
+			assert.ErrorContains(t, err, "in use by another run")
+		} else {
+			assert.NoError(t, err)
+		}
 	}
 }

@@ -101,8 +101,9 @@ type Method struct {
 	// Focus marks a method as on trial: the report says wherever one that is not does better.
 	Focus bool `json:"focus,omitempty"`
 
-	// Fit is a method of your own, and may be called concurrently. It returns the result of an
-	// estimator, a *fit.Outcome with a Mixture, or a Partition. An error or a panic fails the cell.
+	// Fit is a method of your own, and may be called concurrently. It returns any result whose
+	// Density labels and scores rows, or a Partition. Metrics that need Gaussians are NaN unless
+	// its Outcome has a Mixture. An error or a panic fails the cell.
 	Fit func(ctx context.Context, task *Task) (fit.Result, error) `json:"-"`
 }
 

@@ -1,7 +1,6 @@
 package experiments
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -58,9 +57,12 @@ func Parse(text []byte) (Study, error) {
 	if len(text) > MaxSpecBytes {
 		return Study{}, fmt.Errorf("the spec is past the limit of %d bytes", MaxSpecBytes)
 	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err := cmp.Or(err, checkKeys(text)); err != nil {
+		return Study{}, err
+	}
 	var file tomlStudy
-	decoded := transform.NewReader(bytes.NewReader(text), unicode.BOMOverride(transform.Nop))
-	if err := toml.NewDecoder(decoded).DisallowUnknownFields().Decode(&file); err != nil {
+	if err := toml.Unmarshal(text, &file); err != nil {
 		return Study{}, locate(err)
 	}
 	study := Study{Name: file.Name, Title: file.Title, About: file.About}
@@ -90,17 +92,12 @@ func Parse(text []byte) (Study, error) {
 		}
 		study.Experiments = append(study.Experiments, e)
 	}
-	_, err := newPlan([]Study{study})
+	_, err = newPlan([]Study{study})
 	return study, err
 }
 
 // locate adds the line, and any key, to an error from the decoder.
 func locate(err error) error {
-	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		first := strict.Errors[0]
-		line, _ := first.Position()
-		return fmt.Errorf("line %d: unknown key %q", line, strings.Join(first.Key(), "."))
-	}
 	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := decode.Position()
 		// The decoder would go on to describe the Go type.

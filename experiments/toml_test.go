@@ -1,6 +1,7 @@
 package experiments_test
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -27,6 +28,12 @@ var mistakes = []struct{ old, new, want string }{
 	{"name", "naem", `line 1: unknown key "naem"`},
 	{"seeds", "seds", `line 3: unknown key "experiment.seds"`},
 	{"kind", "knid", "knid"},
+	{"name", "Name", `line 1: unknown key "Name"`},
+	{"[[experiment]]", "[[Experiment]]", `line 2: unknown key "Experiment"`},
+	{"seeds = 2", "seeds = 2\nSEEDS = 3", `line 4: unknown key "experiment.SEEDS"`},
+	{"kind", "Kind", `line 7: unknown key "experiment.views.Kind"`},
+	{`name = "s"`, manyKeys(100_000, "\n"), `line 1: unknown key "k0"`},
+	{"k = 2", manyKeys(100_000, ",") + "k = 2", "line 6: the spec is past the limit of 1000 different keys"},
 	{"rows", "row", `unknown key "row"`},
 	{"rows", "Rows", `unknown key "Rows"`},
 	{"generator", "generater", `unknown key "generater"`},
@@ -79,6 +86,14 @@ var mistakes = []struct{ old, new, want string }{
 	{valid, "", "no experiment"},
 	{valid, strings.Repeat("#", experiments.MaxSpecBytes+1), "past the limit"},
 	{"k = 2", "k = " + strings.Repeat("[", 400_000), "line 6"},
+}
+
+func manyKeys(n int, separator string) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, "k%d=1%s", i, separator)
+	}
+	return text.String()
 }
 
 func manyAxes(n int) (text string) {

@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,10 +49,10 @@ func newTrial(ctx context.Context, sample *Sample, result fit.Result) (*Trial, e
 		t.Clusters = partition
 		return t, nil
 	}
-	if result == nil || result.Common().Mixture == nil {
-		return nil, errors.New("the method returned neither a mixture nor an error")
+	if result == nil || t.density() == nil {
+		return nil, errors.New("the method returned neither a density nor an error")
 	}
-	prediction, err := result.Density().Predict(ctx, sample.X)
+	prediction, err := t.density().Predict(ctx, sample.X)
 	if err != nil {
 		return nil, err
 	}
@@ -59,8 +60,19 @@ func newTrial(ctx context.Context, sample *Sample, result fit.Result) (*Trial, e
 	return t, nil
 }
 
-// mixture returns the fitted mixture, which is nil for a Partition.
-func (t *Trial) mixture() *mixture.Mixture { return t.Result.Common().Mixture }
+func (t *Trial) outcome() *fit.Outcome { return cmp.Or(t.Result.Common(), new(fit.Outcome)) }
+
+// mixture returns the clusters as Gaussians, or nil if the result has none such.
+func (t *Trial) mixture() *mixture.Mixture { return t.outcome().Mixture }
+
+// density returns what labels and scores rows, or nil for a Partition.
+func (t *Trial) density() mixture.Density {
+	density := t.Result.Density()
+	if m, ok := density.(*mixture.Mixture); ok && m == nil { // that of an empty Outcome
+		return nil
+	}
+	return density
+}
 
 // survivalShare is the least share of the rows that a component must win to count as a cluster.
 const survivalShare = 0.01
@@ -68,7 +80,7 @@ const survivalShare = 0.01
 // clusterCount returns the K that a criterion chose, or else the number of surviving components.
 func (t *Trial) clusterCount() (count int) {
 	if t.chosen {
-		return t.mixture().Len()
+		return t.density().Len()
 	}
 	won, total := map[int]float64{}, 0.0
 	for row, cluster := range t.Clusters {

@@ -69,8 +69,9 @@ func chooseNames(what string, chosen *[]string, known []string) error {
 		*chosen = known
 		return nil
 	}
+	isKnown := setOf(known)
 	for _, name := range *chosen {
-		if !slices.Contains(known, name) {
+		if !isKnown[name] {
 			return unknown(what, name, known)
 		}
 	}
@@ -86,11 +87,12 @@ func (d *design) resolveX(v *View) error {
 			}
 		}
 	}
+	shownData, shownMethods := setOf(v.Data), setOf(v.Methods)
 	for _, data := range d.Data {
-		count(slices.Contains(v.Data, data.Name), data.Grid)
+		count(shownData[data.Name], data.Grid)
 	}
 	for _, m := range d.Methods {
-		count(slices.Contains(v.Methods, m.Name), m.Grid)
+		count(shownMethods[m.Name], m.Grid)
 	}
 	if v.X == "" && v.Kind == Summary {
 		delete(sizes, "method") // methods are to be ranked, not set along the axis

@@ -66,8 +66,7 @@ docs/experiments.md describes SPEC.toml.`,
 			if bar.finish(); err != nil {
 				return err
 			}
-			c.printRun(results, &settings, dir)
-			return nil
+			return c.printRun(results, &settings, dir)
 		},
 	}
 	flags := cmd.Flags()
@@ -114,7 +113,7 @@ func loadStudies(args []string) (chosen []experiments.Study, _ error) {
 	return chosen, nil
 }
 
-func (c *console) printRun(results *experiments.Results, settings *experiments.Settings, dir string) {
+func (c *console) printRun(results *experiments.Results, settings *experiments.Settings, dir string) error {
 	var reused, failed int
 	for _, cell := range results.Cells {
 		if cell.Reused {
@@ -126,14 +125,32 @@ func (c *console) printRun(results *experiments.Results, settings *experiments.S
 	}
 	c.note(results.Notes...)
 	c.note(fmt.Sprintf("%d cells: %d fitted now and %d reused; in %d the fit failed, which is a result", len(results.Cells), len(results.Cells)-reused, reused, failed))
-	if failed > 0 && failed == len(results.Cells) {
-		c.warn("every cell failed, the first with: " + results.Cells[0].Error)
+	err := checkSomeCellSucceeded(results.Cells)
+	if settings.Shards == 0 {
+		fmt.Fprintln(c.stdout, filepath.Join(dir, "report.html"))
+		return err
 	}
-	if settings.Shards > 0 {
-		c.note(fmt.Sprintf("shard %v is done; when all are, run again without --shard, or with --merge, to write the report", (*shard)(settings)))
-		return
+	if err != nil { // the other shards' cells may succeed, and the merge will tell
+		c.warn("in this shard, " + err.Error())
 	}
-	fmt.Fprintln(c.stdout, filepath.Join(dir, "report.html"))
+	c.note(fmt.Sprintf("shard %v is done; when all are, run again without --shard, or with --merge, to write the report", (*shard)(settings)))
+	return nil
+}
+
+// checkSomeCellSucceeded reports the first experiment that has no result at all.
+func checkSomeCellSucceeded(cells []experiments.Cell) error {
+	succeeded := map[[2]string]bool{}
+	for _, cell := range cells {
+		if cell.Error == "" {
+			succeeded[[2]string{cell.Study, cell.Experiment}] = true
+		}
+	}
+	for _, cell := range cells {
+		if !succeeded[[2]string{cell.Study, cell.Experiment}] {
+			return fmt.Errorf("every cell of experiment %s failed, the first with: %s", cell.Experiment, printable(cell.Error))
+		}
+	}
+	return nil
 }
 
 // A shard is a flag that takes I/N.

@@ -88,3 +88,13 @@ func TestExperimentSpecsInTheDocs(t *testing.T) {
 	assert.Contains(t, succeed(t, "experiment", "flowers.toml", "-o", "report").stderr, "in 0 the fit failed")
 	assert.NotRegexp(t, "No figure|Not drawn|No cell has", contentOf(t, "report/report.md"))
 }
+
+func TestAnExperimentWithoutAResultFails(t *testing.T) {
+	const experiment = "[[experiment]]\nseeds = 1\nmetrics = ['ari']\ndata = [{ generator = 'iris' }]\n"
+	spec := tempFile(t, "spec.toml", experiment+"methods = [{ method = 'kmeans', k = 2 }]\n"+experiment+"methods = [{ method = 'vb', dof = 0.5 }]\n")
+	dir := t.TempDir()
+	got := invoke(t, "", "experiment", spec, "-o", dir)
+	assert.Equal(t, exitFailure, got.status)
+	assert.Contains(t, got.stderr, "every cell of experiment 2 failed")
+	assert.FileExists(t, filepath.Join(dir, "report.html"))
+}

@@ -98,3 +98,10 @@ func TestAFullDisk(t *testing.T) {
 	assert.Equal(t, "gmm: cannot write "+output+": file too large\n", stderr)
 	assertOnlyFile(t, output, "as it was")
 }
+
+func TestRowsThatMemoryCannotHoldAreRefused(t *testing.T) {
+	spec := tempFile(t, "spec.toml", "[[experiment]]\nmetrics = ['ari']\ndata = [{ generator = 'gaussians', rows = 100000000 }]\nmethods = [{}]\n")
+	out, err := after("ulimit -v 4000000", childCommand(t, "experiment", spec, "-o", t.TempDir())).CombinedOutput()
+	assert.EqualError(t, err, "exit status 1")
+	assert.Contains(t, string(out), "GB of memory, which is past this process's limit")
+}

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gofrs/flock"
+
 	"github.com/gmm/gmm/internal/atomicfile"
 )
 
@@ -22,18 +24,26 @@ const (
 
 	// inventory, in state, lists the files that were written to the folder.
 	inventory = "files.txt"
+
+	// lockFile, in state, is locked by the runs that are using the folder.
+	lockFile = "lock"
 )
 
 // A Folder holds a report and nothing else.
-type Folder struct{ path string }
+type Folder struct {
+	path string
+	lock *flock.Flock
+}
 
 // Claim returns the folder at path, which must be new, empty, or hold only what was published
 // in it before. Hidden files in the last kind, such as a file manager leaves, are let be.
-func Claim(path string) (*Folder, error) {
+//
+// Until Release, the folder is refused to others, unless they and this claim are all shared.
+func Claim(path string, shared bool) (*Folder, error) {
 	if path == "" {
 		return nil, errors.New("give a folder for the report")
 	}
-	f := &Folder{path}
+	f := &Folder{path, flock.New(filepath.Join(path, state, lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))}
 	if err := os.MkdirAll(path, 0o777); err != nil {
 		return nil, err
 	}
@@ -44,11 +54,26 @@ func Claim(path string) (*Folder, error) {
 	if len(entries) > 0 && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == state }) {
 		return nil, f.occupied(entries[0].Name())
 	}
-	if _, err := f.published(); err != nil {
+	if err := os.MkdirAll(f.join(state), 0o777); err != nil {
 		return nil, err
 	}
-	return f, os.MkdirAll(f.join(state), 0o777)
+	try := f.lock.TryLock
+	if shared {
+		try = f.lock.TryRLock
+	}
+	// Some cluster file systems have no locks. That is no reason to refuse a run on them.
+	if locked, err := try(); err == nil && !locked {
+		return nil, fmt.Errorf("the folder %s is in use by another run; wait for that to end, or choose another folder", path)
+	}
+	if _, err := f.published(); err != nil {
+		f.Release()
+		return nil, err
+	}
+	return f, nil
 }
+
+// Release ends the claim, as the end of the process also does.
+func (f *Folder) Release() { _ = f.lock.Unlock() }
 
 func (f *Folder) join(names ...string) string {
 	return filepath.Join(f.path, filepath.Join(names...))
