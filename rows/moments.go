@@ -2,7 +2,7 @@ package rows
 
 import "slices"
 
-// Moments are the sufficient statistics of a Gaussian for a weighted set of rows.
+// Moments are the sufficient statistics of a component for a weighted set of rows.
 // Merge and Scale return new values, and Add works in place.
 type Moments struct {
 	Count float64   // N = Σ w
@@ -11,6 +11,10 @@ type Moments struct {
 	// Scatter is Σ w (x - x̄)(x - x̄)ᵀ: d × d in row-major order, or just its d diagonal
 	// entries.
 	Scatter []float64
+
+	// Sums are whatever further sums over the rows the component's family needs. A Gaussian
+	// has none.
+	Sums []float64
 }
 
 // MomentsOf returns the moments of a single row, with a full scatter or a diagonal one.
@@ -42,6 +46,9 @@ func (m *Moments) Add(other Moments, factor float64) {
 	count := factor * other.Count
 	for i, s := range other.Scatter {
 		m.Scatter[i] += factor * s
+	}
+	for i, s := range other.Sums[:min(len(m.Sums), len(other.Sums))] {
+		m.Sums[i] += factor * s
 	}
 	total := m.Count + count
 	switch {
@@ -82,5 +89,9 @@ func (m Moments) Scale(factor float64) Moments {
 	for i, s := range m.Scatter {
 		values[d+i] = factor * s
 	}
-	return Moments{Count: factor * m.Count, Mean: values[:d:d], Scatter: values[d:]}
+	scaled := Moments{Count: factor * m.Count, Mean: values[:d:d], Scatter: values[d:], Sums: slices.Clone(m.Sums)}
+	for i := range scaled.Sums {
+		scaled.Sums[i] *= factor
+	}
+	return scaled
 }

@@ -92,7 +92,7 @@ func (r *rule) conjugate(q *draft, statistics []rows.Moments) error {
 
 // withRounding adds the scatter of the rounding errors: Nₖ times their variance.
 func (r *rule) withRounding(moments []rows.Moments) *pass.Summary {
-	rounded := pass.NewSummary(len(moments), len(moments[0].Mean), len(moments[0].Scatter))
+	rounded := pass.NewSummary(len(moments), moments[0])
 	for k, m := range moments {
 		to := &rounded.Moments[k]
 		to.Count = m.Count

@@ -109,16 +109,36 @@ func hashRows(ctx context.Context, data *pass.Data) (digest, error) {
 	return digest(hash.Sum(nil)), nil
 }
 
+// lineageOf returns what tells a model with a family from any other, since a checkpoint cannot
+// read its parameters: the hash of all that they were computed from.
+func lineageOf(ctx context.Context, model *Model, summary *pass.Summary, previous *Model) []byte {
+	if model.Scorer.Family == nil || ctx.Value(checkpointKey{}) == nil {
+		return nil
+	}
+	source := encodeSummary(summary)
+	if previous != nil {
+		source = append(source, previous.lineage...)
+	}
+	hash := sha256.Sum256(source)
+	return hash[:]
+}
+
 // summarizeOnce makes a pass over all the rows, unless the context's checkpoint has its summary.
-func summarizeOnce(ctx context.Context, data *pass.Data, scorer *pass.Scorer, request pass.Request) (*pass.Summary, error) {
+func summarizeOnce(ctx context.Context, data *pass.Data, scorer *pass.Scorer, lineage []byte, request pass.Request) (*pass.Summary, error) {
 	c, _ := ctx.Value(checkpointKey{}).(*checkpoint)
-	if c == nil {
+	if c == nil || scorer.Family != nil && lineage == nil {
 		return data.Summarize(ctx, scorer, request)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	key := sha256.Sum256(appendScorer(fmt.Append(nil, request.Diagonal, request.LogMax, data.Weight()), scorer))
+	if request.Student {
+		lineage = append(slices.Clip(lineage), 't')
+	}
+	if request.Statistics != nil {
+		lineage = fmt.Append(slices.Clip(lineage), request.Statistics.Size())
+	}
+	key := sha256.Sum256(append(appendScorer(fmt.Append(nil, request.Diagonal, request.LogMax, data.Weight()), scorer), lineage...))
 	value, err := c.get(key)
 	if err != nil {
 		return nil, c.wrap(err)
@@ -165,6 +185,9 @@ func encodeSummary(s *pass.Summary) []byte {
 			buffer = appendFloats(buffer, m.Scatter[i*d:i*d+i+1]...)
 		}
 	}
+	for _, m := range s.Moments {
+		buffer = appendFloats(buffer, m.Sums...)
+	}
 	return buffer
 }
 
@@ -174,7 +197,8 @@ func decodeSummary(value []byte, k, d int, diagonal bool) *pass.Summary {
 	if diagonal {
 		stored = d
 	}
-	if len(value) != 8*(3+k*(1+d+stored)) {
+	further := len(value) - 8*(3+k*(1+d+stored))
+	if further < 0 || further%(8*k) != 0 {
 		return nil
 	}
 	take := func(dst []float64) []float64 {
@@ -197,6 +221,9 @@ func decodeSummary(value []byte, k, d int, diagonal bool) *pass.Summary {
 			linalg.Mirror(m.Scatter, d)
 		}
 		summary.Moments = append(summary.Moments, m)
+	}
+	for c := 0; further > 0 && c < k; c++ {
+		summary.Moments[c].Sums = take(make([]float64, further/8/k))
 	}
 	return summary
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/sample"
@@ -68,6 +69,22 @@ func acrossFlattestAxis(s *site, filled *sample.Columns) []int {
 	white := space{s.whole.Mean, s.single.Whiten}
 	points := white.points(s.rows.Thin(cutRows+30*d, s.Seed))
 	return s.across(filled, white, flattestAxis(points, rand.New(rand.NewPCG(s.Seed, 0))))
+}
+
+// acrossSideColumns cuts across the principal axis of the side columns, if there are any.
+func acrossSideColumns(s *site, _ *sample.Columns) []int {
+	side := s.rows.Side
+	if side == nil {
+		return nil
+	}
+	side = side.Filled(make([]float64, side.D))
+	means, units, columns := make([]float64, side.D), make([]float64, side.D), side.Columns()
+	for j := range means {
+		means[j], units[j] = stat.PopMeanStdDev(columns.Column(j), side.Weights)
+		units[j] = max(units[j], 1e-6)
+	}
+	space := scaledSpace(means, units)
+	return s.across(columns, space, principalAxis(space.points(side.Thin(cutRows, s.Seed)), s.Seed))
 }
 
 // betweenCoreAndHalo parts the rows near the centre from the rest, as for a tight cluster

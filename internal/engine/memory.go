@@ -26,6 +26,9 @@ func update(rule Rule, summary *pass.Summary, previous *Model) (*Model, error) {
 	if err := rule.Update(m, summary, previous); err != nil {
 		return nil, err
 	}
+	if m.Scorer.Outlines {
+		outline(m.Scorer.Components, summary.Moments)
+	}
 	return m, nil
 }
 

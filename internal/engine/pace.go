@@ -118,7 +118,7 @@ func (p *pace) stepLength(model *Model) float64 {
 func combine(summaries [3]*pass.Summary, factors [3]float64) *pass.Summary {
 	last := summaries[2]
 	d := len(last.Moments[0].Mean)
-	sum := pass.NewSummary(len(last.Moments), d, len(last.Moments[0].Scatter))
+	sum := pass.NewSummary(len(last.Moments), last.Moments[0])
 	for i, s := range summaries {
 		sum.Noise += factors[i] * s.Noise
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gmm/gmm/family"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
@@ -34,6 +35,10 @@ type Problem struct {
 	Ordered     bool // the objective is higher with the heaviest components first
 	Erratic     bool // an iteration may lower the objective
 	Hard        bool // each row goes wholly to one component
+
+	// Student and Statistics say which sums the rule needs beyond the moments, as in a pass.Request.
+	Student    bool
+	Statistics family.Statistics
 
 	// Frugal is for a rule whose iterations cost less than a wide search would: it gets few
 	// starts, and only the moves that plainly gain.

@@ -22,14 +22,18 @@ func (h *neighbourhood) pairs(n int) [][]int {
 	return slices.CompactFunc(pairs, slices.Equal)
 }
 
-// merges proposes to merge pairs of components. The gain follows from their moments and
-// from the entropy of the rows that they share.
+// merges proposes to merge pairs of components. For Gaussians the gain follows from their
+// moments and from the entropy of the rows that they share. Other families try it on those rows.
 func (h *neighbourhood) merges() ([]proposal, error) {
 	pairs := h.pairs(3)
 	return h.propose(len(pairs), func(i int) ([]proposal, error) {
-		pair, rule := pairs[i], h.localRule(pairs[i])
+		pair := pairs[i]
 		apart := lists.Pick(h.Summary.Moments, pair)
 		merged := []rows.Moments{apart[0].Merge(apart[1])}
+		if !h.Model.gaussian() {
+			return h.refit(fit.Merge, pair, merged)
+		}
+		rule := h.localRule(pair)
 		before, err := bound(rule, apart)
 		if err != nil {
 			return nil, err
@@ -72,24 +76,27 @@ func (h *neighbourhood) deletes() ([]proposal, error) {
 		if len(neighbours) < 2 || !few && overlap < 0.1*moments.Count {
 			return nil, nil
 		}
-		touched := append([]int{k}, neighbours...)
-		local := h.localStage(touched, 1, math.MaxInt)
-		if local == nil {
-			return nil, nil
-		}
-		before, err := local.trial(&pass.Summary{Moments: lists.Pick(h.Summary.Moments, touched)}, nil, goal{})
-		if err != nil {
-			return nil, err
-		}
-		defer before.discard()
-		after, err := local.trial(&pass.Summary{Moments: lists.Pick(h.Summary.Moments, neighbours)}, nil,
-			goal{tolerance: 10 * local.margin(), steps: 6, hasRival: true, rival: before.merit()})
-		if err != nil {
-			return nil, err
-		}
-		defer after.discard()
-		return []proposal{h.replace(fit.Delete, touched, after.Summary.Moments, after.merit()-before.merit())}, nil
+		return h.refit(fit.Delete, append([]int{k}, neighbours...), lists.Pick(h.Summary.Moments, neighbours))
 	})
+}
+
+// refit proposes to give the rows of some components to fewer, which begin with the given moments.
+func (h *neighbourhood) refit(kind fit.MoveKind, touched []int, fewer []rows.Moments) ([]proposal, error) {
+	local := h.localStage(touched, 1, math.MaxInt)
+	if local == nil {
+		return nil, nil
+	}
+	before, err := local.trial(&pass.Summary{Moments: lists.Pick(h.Summary.Moments, touched)}, nil, goal{})
+	if err != nil {
+		return nil, err
+	}
+	defer before.discard()
+	after, err := local.trial(&pass.Summary{Moments: fewer}, nil, goal{tolerance: 10 * local.margin(), steps: 6, hasRival: true, rival: before.merit()})
+	if err != nil {
+		return nil, err
+	}
+	defer after.discard()
+	return []proposal{h.replace(kind, touched, after.Summary.Moments, after.merit()-before.merit())}, nil
 }
 
 // drops proposes to drop each of the given components outright, and leave its rows to

@@ -11,7 +11,8 @@ import (
 // A Rule is the mathematics of an estimator. It is used from several goroutines at once.
 type Rule interface {
 	// Update is the M-step. It fills in dst, which has a blank component for each of the
-	// summary's. The Parameters of dst are nil, or spent ones whose memory may be reused. So
+	// summary's; with Outlines it need only give each its Offset.
+	// The Parameters of dst are nil, or spent ones whose memory may be reused. So
 	// the new ones must not point into the summary, nor into reusable memory of previous.
 	// That is nil at a start, and after a move it may have other components than the summary.
 	Update(dst *Model, summary *pass.Summary, previous *Model) error
@@ -40,7 +41,12 @@ type Model struct {
 	Discount  float64
 
 	Parameters Parameters
+
+	lineage []byte // tells a checkpoint which model this is, where the scorer cannot
 }
+
+// gaussian reports whether the moments of some rows are enough to tell their score.
+func (m *Model) gaussian() bool { return m.Scorer.Tails == pass.Gaussian && m.Scorer.Family == nil }
 
 // Parameters are an estimator's own account of a model.
 type Parameters interface {

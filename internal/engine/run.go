@@ -61,7 +61,11 @@ func (r *run) advance(summary *pass.Summary, previous *Model) (State, error) {
 		}
 		return State{}, updateError{err}
 	}
-	next, err := r.summarize(&model.Scorer)
+	model.lineage = lineageOf(r.ctx, model, summary, previous)
+	next, err := r.summarizeModel(&model.Scorer, model.lineage)
+	if errors.Is(err, pass.ErrNaNScore) {
+		err = updateError{err}
+	}
 	if err != nil {
 		return State{}, err
 	}

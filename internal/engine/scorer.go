@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -17,6 +18,27 @@ import (
 func Gaussian(weight float64, mean, whiten []float64, logDet float64) pass.Component {
 	offset := math.Log(weight) - (logDet+float64(len(mean))*special.Log2Pi)/2
 	return pass.Component{Offset: offset, Mean: mean, Whiten: whiten}
+}
+
+// outline gives each component that has no Mean that of its rows, and their spread in each
+// column, by which the search finds its neighbours and cuts it. One row's worth of the pooled
+// spread keeps that above zero.
+func outline(components []pass.Component, moments []rows.Moments) {
+	d, pooled := len(moments[0].Mean), Pool(moments)
+	stride := linalg.DiagonalStride(pooled.Scatter, d)
+	for k, m := range moments {
+		if components[k].Mean != nil {
+			continue
+		}
+		whiten := make([]float64, d)
+		for j := range whiten {
+			variance := (m.Scatter[j*stride] + pooled.Scatter[j*stride]/pooled.Count) / (m.Count + 1)
+			if whiten[j] = 1; variance > 1e-290 {
+				whiten[j] = 1 / math.Sqrt(variance)
+			}
+		}
+		components[k].Mean, components[k].Whiten = slices.Clone(m.Mean), whiten
+	}
 }
 
 // SetNoise gives the scorer a uniform component.

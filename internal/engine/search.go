@@ -83,7 +83,9 @@ func (r *run) move() (bool, error) {
 	}
 	removers := []proposer{h.merges, h.deletes}
 	adders := []proposer{
-		func() ([]proposal, error) { return h.splits(singles, acrossBestColumn, acrossLongestAxis) },
+		func() ([]proposal, error) {
+			return h.splits(singles, acrossBestColumn, acrossLongestAxis, acrossSideColumns)
+		},
 		h.peels,
 		func() ([]proposal, error) { return h.splits(singles, acrossFlattestAxis, betweenCoreAndHalo) },
 	}

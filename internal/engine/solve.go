@@ -187,7 +187,7 @@ func (s *stage) begin(starts *starter, id int) (*run, error) {
 func (s *stage) resume(earlier *run) (*run, error) {
 	r := &run{stage: s, id: earlier.id, watched: true, moves: earlier.moves, refining: true, largestStart: earlier.largestStart}
 	r.restartTrace()
-	summary, err := s.summarize(&earlier.Model.Scorer)
+	summary, err := s.summarizeModel(&earlier.Model.Scorer, earlier.Model.lineage)
 	if err != nil {
 		return nil, err
 	}

@@ -99,12 +99,21 @@ func (p *Problem) wholeStage(ctx context.Context) *stage {
 // the original data may be shared with other processes, which must all take them in step.
 func (s *stage) private() bool { return s.data != s.Data }
 
+// request asks for what the rule needs of a pass.
+func (s *stage) request() pass.Request {
+	return pass.Request{Diagonal: s.Diagonal, Threads: s.threads, Student: s.Student, Statistics: s.Statistics}
+}
+
 func (s *stage) summarize(scorer *pass.Scorer) (*pass.Summary, error) {
-	request := pass.Request{Diagonal: s.Diagonal, Threads: s.threads}
+	return s.summarizeModel(scorer, nil)
+}
+
+// summarizeModel is summarize for a scorer that may have a family, and so needs a lineage.
+func (s *stage) summarizeModel(scorer *pass.Scorer, lineage []byte) (*pass.Summary, error) {
 	if s.data == s.whole || !s.private() {
-		return summarizeOnce(s.ctx, s.data, scorer, request)
+		return summarizeOnce(s.ctx, s.data, scorer, lineage, s.request())
 	}
-	return s.data.Summarize(s.ctx, scorer, request)
+	return s.data.Summarize(s.ctx, scorer, s.request())
 }
 
 // each calls f for 0 to n-1, with a stage for it to work on. The calls run side by side if

@@ -140,7 +140,7 @@ func (s *stage) underStartModel() (*pass.Summary, error) {
 func (s *stage) summarizeGroups(labelled *pass.Data, k int, like pass.Component) (*pass.Summary, error) {
 	like.Offset = 0
 	scorer := &pass.Scorer{Components: slices.Repeat([]pass.Component{like}, k)}
-	return labelled.Summarize(s.ctx, scorer, pass.Request{Diagonal: s.Diagonal, Threads: s.threads})
+	return labelled.Summarize(s.ctx, scorer, s.request())
 }
 
 // fromCentres gives each row to the nearest of k centres.

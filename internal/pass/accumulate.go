@@ -11,7 +11,7 @@ import (
 // sumBlock adds the rows of a block to sums.
 func (w *worker) sumBlock(s *summation, block int, sums []float64) error {
 	var tally tallies
-	if s.Hard && s.diagonal && s.scores() > 1 {
+	if s.Hard && s.diagonal && s.scores() > 1 && s.statistics == nil && s.Tails == Gaussian {
 		tally = w.openTallies(s)
 		defer tally.close(s, sums)
 	}
@@ -34,6 +34,15 @@ func (w *worker) sumBlock(s *summation, block int, sums []float64) error {
 func (w *worker) scatterTile(s *summation, sums []float64, blockRows int, ahead lookAhead) {
 	f := &w.tile
 	counts, worst := w.normalize(s.plan, f.weights)
+	if s.entropy {
+		sums[entropyAt] += w.entropy()
+	}
+	if s.statistics != nil {
+		w.sumFamily(s, sums, counts)
+	}
+	if s.Tails == Student {
+		w.weighTails(s, sums, counts)
+	}
 	held := sums[countsAt:][:len(counts)]
 	for k, count := range counts {
 		held[k] += count
@@ -51,6 +60,9 @@ func (w *worker) scatterTile(s *summation, sums []float64, blockRows int, ahead 
 		var to target
 		to.first, to.second = s.moments(sums, k)
 		to.negligible = negligibleWeight(held[k]/float64(blockRows), s.Components[k].Offset-worst)
+		if s.Tails == Student { // a row of little weight may yet have a large responsibility
+			to.negligible *= w.leastWeight[k]
+		}
 		if f.gaps != nil {
 			w.scatterIncomplete(s, &to, k)
 		}
@@ -63,6 +75,18 @@ func (w *worker) scatterTile(s *summation, sums []float64, blockRows int, ahead 
 		}
 	}
 	w.scatterBands(s, sums)
+}
+
+// entropy returns -Σ w r log r, from the weights w r that the scores have become.
+func (w *worker) entropy() (sum float64) {
+	for k := range w.scores.Count {
+		for i, weight := range w.scores.Line(k) {
+			if weight > 0 {
+				sum -= weight * math.Log(weight/w.tile.weights[i])
+			}
+		}
+	}
+	return sum
 }
 
 // bandColumns is how many columns of a tile fit the first cache with room to spare.

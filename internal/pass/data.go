@@ -20,6 +20,7 @@ import (
 // the same order, and an error in one is returned in all.
 type Data struct {
 	n, d           int // this process's rows, and the columns
+	side           int // further columns, after those, which only a family looks at
 	height, stride int // rows in a full tile, and the distance between its lines
 
 	origin  *origin   // where to read rows, or nil if they are held in the fields below
@@ -44,10 +45,25 @@ func newData(from *origin, n, d int) *Data {
 	return t
 }
 
+func (t *Data) beside(side int) *Data {
+	t.d, t.side = t.d-side, side
+	return t
+}
+
+// width returns the number of values in a row.
+func (t *Data) width() int { return t.d + t.side }
+
+// Side returns the number of side columns.
+func (t *Data) Side() int { return t.side }
+
 // Load checks x and copies it. NaN marks a missing value, and nil weights mean ones.
-func Load(x mat.Matrix, weights []float64) (*Data, error) {
+func Load(x mat.Matrix, weights []float64) (*Data, error) { return LoadBeside(x, weights, 0) }
+
+// LoadBeside is Load for rows whose last columns are side columns, such as the codes of
+// categories. They have no moments, and Dims does not count them.
+func LoadBeside(x mat.Matrix, weights []float64, side int) (*Data, error) {
 	from, n, d := matrixOrigin(x)
-	if err := checkShape(n, d); err != nil {
+	if err := checkShape(n, d-side); err != nil {
 		return nil, err
 	}
 	if weights != nil && len(weights) != n {
@@ -57,7 +73,7 @@ func Load(x mat.Matrix, weights []float64) (*Data, error) {
 		return nil, err
 	}
 	from.weights = weights
-	t := newData(from, n, d)
+	t := newData(from, n, d).beside(side)
 	if err := t.keep(); err != nil {
 		return nil, err
 	}
@@ -67,15 +83,23 @@ func Load(x mat.Matrix, weights []float64) (*Data, error) {
 // FromRows copies row-major rows that are known to be valid, such as those from Gather.
 // Weights and labels may be nil. It keeps the labels without copying them.
 func FromRows(x []float64, d int, weights []float64, labels []int) *Data {
-	t := newData(&origin{values: x, stride: d, weights: weights, trusted: true}, len(x)/d, d)
+	return FromRowsBeside(x, d, 0, weights, labels)
+}
+
+// FromRowsBeside is FromRows for rows of d columns of which the last are side columns.
+func FromRowsBeside(x []float64, d, side int, weights []float64, labels []int) *Data {
+	t := newData(&origin{values: x, stride: d, weights: weights, trusted: true}, len(x)/d, d).beside(side)
 	_ = t.keep() // trusted rows in memory cannot fail
 	t.setLabels(labels)
 	return t
 }
 
 // Open checks a source in one pass. Its rows are read again at each pass, and never held.
-func Open(ctx context.Context, src rows.Source) (*Data, error) {
-	if o, ok := src.(opened); ok {
+func Open(ctx context.Context, src rows.Source) (*Data, error) { return OpenBeside(ctx, src, 0) }
+
+// OpenBeside is Open for rows whose last columns are side columns.
+func OpenBeside(ctx context.Context, src rows.Source, side int) (*Data, error) {
+	if o, ok := src.(opened); ok && o.side == side {
 		return o.Data, nil
 	}
 	if src == nil {
@@ -84,14 +108,14 @@ func Open(ctx context.Context, src rows.Source) (*Data, error) {
 	n, d := src.Dims()
 	from := &origin{source: src}
 	from.weighted, _ = src.(rows.Weighted)
-	t := newData(from, n, d)
+	t := newData(from, n, d).beside(side)
 	if shard, ok := src.(rows.Shard); ok {
 		t.group = shard.Group()
 	}
 	if err := t.locate(); err != nil {
 		return nil, err
 	}
-	if err := checkShape(t.total, d); err != nil {
+	if err := checkShape(t.total, t.d); err != nil {
 		return nil, err
 	}
 	_, err := kernel.Active()
@@ -127,7 +151,7 @@ func (t *Data) unlessWeightless() (*Data, error) {
 
 // keep inspects the rows and holds them in memory.
 func (t *Data) keep() error {
-	t.tiles = kernel.Aligned(t.tileCount() * t.d * t.stride)
+	t.tiles = kernel.Aligned(t.tileCount() * t.width() * t.stride)
 	t.gaps = make([]*gaps, t.tileCount())
 	if !slices.ContainsFunc(t.origin.weights, func(w float64) bool { return w != 1 }) {
 		t.origin.weights = nil

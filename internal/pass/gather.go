@@ -13,7 +13,7 @@ import (
 )
 
 // Gather returns the rows with the given indices, which must not descend, in row-major
-// order. The weights are never nil, and the labels are nil if there are none.
+// order and with any side columns. The weights are never nil, and the labels are nil if there are none.
 func (t *Data) Gather(ctx context.Context, indices []int) (x, weights []float64, labels []int, err error) {
 	if !slices.IsSorted(indices) || len(indices) > 0 && (indices[0] < 0 || indices[len(indices)-1] >= t.total) {
 		return nil, nil, nil, fmt.Errorf("the indices of the rows to gather must ascend, from 0 to at most %d", t.total-1)
@@ -22,17 +22,17 @@ func (t *Data) Gather(ctx context.Context, indices []int) (x, weights []float64,
 	to, _ := slices.BinarySearch(indices, t.first+t.n)
 	mine := indices[from:to]
 
-	values := make([]float64, len(mine)*(t.d+1))
+	values := make([]float64, len(mine)*(t.width()+1))
 	x, weights = t.splitGathered(values)
 	lists.Fill(weights, 1)
-	batch := max(1, chunkValues/t.d)
+	batch := max(1, chunkValues/t.width())
 	err = parallel.For(ctx, 0, ceilDiv(len(mine), batch), func(_, i int) error {
 		part := mine[i*batch : min((i+1)*batch, len(mine))]
 		if t.InMemory() {
-			t.gatherHeld(x[i*batch*t.d:], weights[i*batch:], part)
+			t.gatherHeld(x[i*batch*t.width():], weights[i*batch:], part)
 			return nil
 		}
-		return t.gatherRead(ctx, x[i*batch*t.d:], weights[i*batch:], part)
+		return t.gatherRead(ctx, x[i*batch*t.width():], weights[i*batch:], part)
 	})
 	floats.Scale(t.scale, weights)
 	parts, err := t.exchange(values, err)
@@ -40,7 +40,7 @@ func (t *Data) Gather(ctx context.Context, indices []int) (x, weights []float64,
 		return nil, nil, nil, err
 	}
 	if t.group != nil {
-		x, weights = make([]float64, 0, len(indices)*t.d), make([]float64, 0, len(indices))
+		x, weights = make([]float64, 0, len(indices)*t.width()), make([]float64, 0, len(indices))
 		for _, part := range parts {
 			partX, partWeights := t.splitGathered(part)
 			x, weights = append(x, partX...), append(weights, partWeights...)
@@ -51,7 +51,7 @@ func (t *Data) Gather(ctx context.Context, indices []int) (x, weights []float64,
 
 // splitGathered returns the rows and the weights that follow them.
 func (t *Data) splitGathered(values []float64) (x, weights []float64) {
-	end := len(values) / (t.d + 1) * t.d
+	end := len(values) / (t.width() + 1) * t.width()
 	return values[:end:end], values[end:]
 }
 
@@ -61,7 +61,7 @@ func (t *Data) gatherHeld(x, weights []float64, indices []int) {
 		if index >= f.first+f.rows {
 			f = t.held(index / t.height)
 		}
-		place, row := index-f.first, x[i*t.d:][:t.d]
+		place, row := index-f.first, x[i*t.width():][:t.width()]
 		for j := range row {
 			row[j] = f.x.Data[j*t.stride+place]
 		}
@@ -86,7 +86,7 @@ func (t *Data) gatherRead(ctx context.Context, x, weights []float64, indices []i
 			}
 			last := index
 			for _, next := range indices[i+1:] {
-				if (next-last)*t.d > near || (next-index)*t.d > chunkValues {
+				if (next-last)*t.width() > near || (next-index)*t.width() > chunkValues {
 					break
 				}
 				last = next
@@ -96,7 +96,7 @@ func (t *Data) gatherRead(ctx context.Context, x, weights []float64, indices []i
 			}
 		}
 		place := index - t.first - w.first
-		copy(x[i*t.d:][:t.d], w.values[place*t.d:])
+		copy(x[i*t.width():][:t.width()], w.values[place*t.width():])
 		if w.weights != nil {
 			weights[i] = w.weights[place]
 		}

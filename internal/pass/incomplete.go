@@ -49,6 +49,9 @@ func (w *worker) scoreIncomplete(p *plan) {
 		}
 		result := w.resultSpace.take(y.Len)
 		w.scoreComponent(p, result, &y, c, zeros[:p.d])
+		if p.keepsFalls {
+			w.keepIncompleteFalls(p, k, result)
+		}
 		p.storeMarginals(w.scores.Line(k), result, k, g, logVolumes)
 	}
 	if p.HasNoise && p.NoiseLogWidths != nil {
@@ -192,6 +195,9 @@ func (w *worker) scatterIncomplete(s *summation, to *target, k int) {
 		pat, weight := &g.patterns[index], 0.0
 		for _, v := range r[pat.first:][:pat.rows] {
 			weight += v
+		}
+		if s.Tails == Student {
+			weight = w.holeWeights[k*len(g.patterns)+index]
 		}
 		switch {
 		case weight <= to.negligible:

@@ -30,7 +30,7 @@ func (p *plan) prepareMarginals() {
 		m.owner, m.variances, m.logDeviations, m.logIntegrals = k, mine[:d], mine[d:2*d], mine[2*d:]
 		m.logIntegrals[0] = 0
 		for done := range d {
-			m.logIntegrals[done+1] = m.logIntegrals[done] + logIntegral(p.Tails, c.Dof, d-done)
+			m.logIntegrals[done+1] = m.logIntegrals[done] + logIntegral(p.Tails, c, d-done)
 		}
 		switch {
 		case c.diagonal():
@@ -65,18 +65,18 @@ func (m *marginal) diagonalVolumes(logVolumes []float64, patterns []pattern) {
 
 // logIntegral returns what a score gains from integrating over one of d whitened columns:
 // log √(2π) for a Gaussian, and for a Student log(√(νπ) Γ(b)/Γ(b+½)), b = (ν+d-1)/2.
-func logIntegral(tails Tails, dof float64, d int) float64 {
+func logIntegral(tails Tails, c *Component, d int) float64 {
 	switch tails {
 	case Gaussian:
 		return special.Log2Pi / 2
 	case IndependentStudent:
 		d = 1
 	}
-	b := (dof + float64(d-1)) / 2
+	b := (c.Dof + float64(d-1)) / 2
 	if b < 30 {
-		return (math.Log(dof)+special.LogPi)/2 + special.LogGamma(b) - special.LogGamma(b+0.5)
+		return (math.Log(c.rate())+special.LogPi)/2 + special.LogGamma(b) - special.LogGamma(b+0.5)
 	}
 	// Stirling's series, as the difference of two large Lgamma would lose digits.
 	u := 1 / (b * b)
-	return (math.Log(dof/b)+special.LogPi)/2 + (1.0/8-u*(1.0/192-u*(1.0/640-u*17/14336)))/b
+	return (math.Log(c.rate()/b)+special.LogPi)/2 + (1.0/8-u*(1.0/192-u*(1.0/640-u*17/14336)))/b
 }

@@ -29,6 +29,8 @@ type planState struct {
 	d       int
 	threads int
 
+	keepsFalls bool // Student tails are to be summarised
+
 	// If all components have a diagonal Whiten, or share a full one, terms scores them all
 	// at once. In the second case it applies to the rows after whitening.
 	batched   bool
@@ -47,6 +49,9 @@ func newPlan(ctx context.Context, t *Data, s *Scorer, threads int) *plan {
 	p := plans.Get().(*plan)
 	p.Scorer, p.ctx, p.data, p.d, p.threads = s, ctx, t, t.d, threads
 	p.set, _ = kernel.Active()
+	if s.Outlines {
+		return p
+	}
 	diagonal, isotropic, tied := true, true, true
 	for k := range s.Components {
 		c := &s.Components[k]
@@ -152,6 +157,9 @@ func vectorCycles(d int, diagonal bool) float64 {
 func (p *plan) scoringCycles() float64 {
 	const normalizing = 8
 	loading := float64(p.d) / 2
+	if p.Family != nil { // which is taken to be plain Go
+		loading += float64(p.scores() * p.data.width())
+	}
 	return loading + float64(p.scores()+1)*(normalizing+vectorCycles(p.d, p.batched))/float64(p.set.Lanes())
 }
 

@@ -63,7 +63,7 @@ type reader struct {
 // read makes the rows in [first, end) the reader's chunk.
 func (r *reader) read(t *Data, first, end int) error {
 	from := t.origin
-	r.chunk = chunk{first: first, end: end, stride: t.d}
+	r.chunk = chunk{first: first, end: end, stride: t.width()}
 	if from.weights != nil {
 		r.weights = from.weights[first:end]
 	}
@@ -71,7 +71,7 @@ func (r *reader) read(t *Data, first, end int) error {
 		r.values, r.stride = from.values[first*from.stride:], from.stride
 		return nil
 	}
-	r.values = r.valueSpace.take((end - first) * t.d)
+	r.values = r.valueSpace.take((end - first) * t.width())
 	err := from.source.ReadRows(r.values, first)
 	if err == nil && from.weighted != nil {
 		r.weights = r.weightSpace.take(end - first)
@@ -89,16 +89,18 @@ func (r *reader) read(t *Data, first, end int) error {
 func (r *reader) fetch(set *kernel.Set, t *Data, i, limit int) (tile, error) {
 	f := t.frame(i)
 	if f.first < r.first || f.first >= r.end {
-		end := min(i+max(1, chunkValues/(t.height*t.d)), limit)
+		end := min(i+max(1, chunkValues/(t.height*t.width())), limit)
 		if err := r.read(t, f.first, min(end*t.height, t.n)); err != nil {
 			return f, err
 		}
 	}
 	if f.x.Data == nil {
-		f.x.Data = r.lineSpace.take(t.d * t.stride)
+		f.x.Data = r.lineSpace.take(t.width() * t.stride)
 	}
 	f.rowMajor, f.rowStride = r.values[(f.first-r.first)*r.stride:], r.stride
-	set.Transpose(f.x, f.rowMajor, f.rowStride, padded(r.indices[:0], f.rows, kernel.Strip))
+	all := f.x
+	all.Count = t.width()
+	set.Transpose(all, f.rowMajor, f.rowStride, padded(r.indices[:0], f.rows, kernel.Strip))
 	if r.weights != nil {
 		f.weights, f.weighted = r.paddedWeights.take(f.x.Len), true
 		clear(f.weights[copy(f.weights, r.weights[f.first-r.first:][:f.rows]):])

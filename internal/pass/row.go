@@ -19,8 +19,8 @@ func (s *Scorer) ScoreRow(scores, x []float64) (logNormalizer float64) {
 		scores = make([]float64, s.scores())
 	}
 	scores = scores[:s.scores()]
-	if slices.ContainsFunc(x, math.IsNaN) {
-		s.scoreIncompleteRow(scores, x)
+	if s.Family != nil || slices.ContainsFunc(x, math.IsNaN) {
+		s.scoreRowAsTile(scores, x)
 	} else {
 		for k := range s.Components {
 			scores[k] = s.Components[k].score(s.Tails, x)
@@ -41,7 +41,7 @@ func (c *Component) score(tails Tails, x []float64) float64 {
 	}
 	distance := linalg.Distance(c.Whiten, x, c.Mean)
 	if tails == Student {
-		return c.Offset - (c.Dof+float64(len(x)))/2*math.Log1p(distance/c.Dof)
+		return c.Offset - (c.Dof+float64(len(x)))/2*math.Log1p(distance/c.rate())
 	}
 	return c.Offset - distance/2
 }
@@ -61,17 +61,26 @@ func (c *Component) independentScore(x, center []float64) float64 {
 	return c.Offset - (c.Dof+1)/2*(sum+math.Log1p(excess))
 }
 
-// scoreIncompleteRow scores x as a tile of its own.
-func (s *Scorer) scoreIncompleteRow(scores, x []float64) {
-	t := newData(nil, 1, len(x))
-	p, w := newPlan(context.Background(), t, s, 1), borrowWorker()
+// borrowLoose returns a worker and a plan for rows that belong to no table. Both must be released.
+func borrowLoose(s *Scorer, n, d int) (*worker, *plan) {
+	t, w := newData(nil, n, d), borrowWorker()
+	w.tile = t.frame(0)
+	return w, newPlan(context.Background(), t, s, 1)
+}
+
+// scoreRowAsTile scores x as a tile of its own.
+func (s *Scorer) scoreRowAsTile(scores, x []float64) {
+	w, p := borrowLoose(s, 1, len(x))
 	defer p.release()
 	defer w.release()
-	w.tile = t.frame(0)
-	w.tile.x = w.lineSpace.lines(t.d, w.tile.x)
-	p.set.Transpose(w.tile.x, x, t.d, padded(w.indices[:0], 1, kernel.Strip))
-	w.tile.gaps = takeGaps(p.set, w.tile.x)
-	w.score(p)
+	w.tile.x = w.lineSpace.lines(len(x), w.tile.x)
+	p.set.Transpose(w.tile.x, x, len(x), padded(w.indices[:0], 1, kernel.Strip))
+	if slices.ContainsFunc(x, math.IsNaN) {
+		w.tile.gaps = takeGaps(p.set, w.tile.x)
+	}
+	if w.score(p); s.Family != nil {
+		_ = w.scoreFamily(p) // a NaN shows in the scores
+	}
 	for k := range scores {
 		scores[k] = w.scores.Line(k)[0]
 	}

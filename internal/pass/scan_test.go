@@ -83,7 +83,7 @@ func TestStudentOfHugeDofIsGaussian(t *testing.T) {
 
 func TestLogIntegralOnBothSidesOfItsSeries(t *testing.T) {
 	for _, dof := range []float64{0.01, 3, 55, 59, 61, 200} {
-		assert.InDelta(t, logKernelMass(Student, dof, 3)-logKernelMass(Student, dof, 2), logIntegral(Student, dof, 3), 2e-13)
+		assert.InDelta(t, logKernelMass(Student, dof, 3)-logKernelMass(Student, dof, 2), logIntegral(Student, &Component{Dof: dof}, 3), 2e-13)
 	}
 }
 

@@ -12,6 +12,8 @@ func (t *Data) Source() rows.Source { return opened{t} }
 
 type opened struct{ *Data }
 
+func (o opened) Dims() (rows, columns int) { return o.total, o.width() }
+
 func (o opened) ReadRows(dst []float64, first int) error {
 	_, d := o.Dims()
 	indices := make([]int, len(dst)/d)

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gmm/gmm/family"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/rows"
 )
@@ -13,25 +14,53 @@ import (
 // A summation adds up moments about fixed centres, so that the sums of tiles, blocks and
 // processes are simply added. They lie in one slice, in this order:
 //
-//	log normaliser, log max, a count for each score, and for each component Σ r y, Σ r y yᵀ
+//	log normaliser, log max, entropy, a count for each score,
+//	and for each component Σ r y, Σ r y yᵀ and any further sums
 type summation struct {
 	*plan
 	cut      partition
 	diagonal bool
 	size     int // of a scatter
+	entropy  bool
+
+	statistics            family.Statistics
+	tailSums, furtherSums int // how many a component has for its tails, and in all
 
 	// centers is nil for sums about each component's Mean. Otherwise the components that
 	// have a nil centre are left out.
 	centers [][]float64
 }
 
-const logNormalizerAt, logMaxAt, countsAt = 0, 1, 2
+const logNormalizerAt, logMaxAt, entropyAt, countsAt = 0, 1, 2, 3
 
-func (s *summation) momentsAt(k int) int { return countsAt + s.scores() + k*(s.d+s.size) }
+func (s *summation) momentsAt(k int) int { return countsAt + s.scores() + k*(s.d+s.size+s.furtherSums) }
 
 func (s *summation) moments(sums []float64, k int) (first, second []float64) {
-	both := sums[s.momentsAt(k):s.momentsAt(k+1):s.momentsAt(k+1)]
-	return both[:s.d:s.d], both[s.d:]
+	own := sums[s.momentsAt(k):]
+	return own[:s.d:s.d], own[s.d:][:s.size:s.size]
+}
+
+func (s *summation) further(sums []float64, k int) []float64 {
+	if s.furtherSums == 0 {
+		return nil
+	}
+	end := s.momentsAt(k + 1)
+	return sums[end-s.furtherSums : end : end]
+}
+
+// askFor makes room for the further sums of a request.
+func (s *summation) askFor(req Request) {
+	if req.Student || s.Tails == Student {
+		s.tailSums = TailSums
+	}
+	s.statistics, s.furtherSums, s.entropy = req.Statistics, s.tailSums, req.Entropy
+	if own, ok := s.Family.(family.Statistics); ok {
+		s.statistics = own
+	}
+	if s.statistics != nil {
+		s.furtherSums += s.statistics.Size()
+	}
+	s.keepsFalls = s.Tails == Student
 }
 
 func (s *summation) center(k int) []float64 {
@@ -45,8 +74,8 @@ func (s *summation) center(k int) []float64 {
 // incomplete row those take in its conditional mean and covariance.
 func (t *Data) Summarize(ctx context.Context, scorer *Scorer, req Request) (*Summary, error) {
 	err := scorer.checkFor(t)
-	if err == nil && scorer.Tails != Gaussian {
-		err = errors.New("only Gaussian components can be summarised")
+	if err == nil && scorer.Tails == IndependentStudent {
+		err = errors.New("a product of Student's t cannot be summarised")
 	}
 	if err != nil {
 		return nil, t.sumOverGroup(nil, err)
@@ -56,6 +85,7 @@ func (t *Data) Summarize(ctx context.Context, scorer *Scorer, req Request) (*Sum
 	if s.diagonal {
 		s.size = t.d
 	}
+	s.askFor(req)
 	components := len(scorer.Components)
 	s.cut = t.partition(s.scoringCycles() + float64(components)*vectorCycles(t.d, s.diagonal)/float64(s.set.Lanes()))
 
@@ -64,7 +94,7 @@ func (t *Data) Summarize(ctx context.Context, scorer *Scorer, req Request) (*Sum
 	if err := s.run(sums); err != nil {
 		return nil, err
 	}
-	summary.LogNormalizer = sums[logNormalizerAt]
+	summary.LogNormalizer, summary.Entropy = sums[logNormalizerAt], sums[entropyAt]
 	if req.LogMax {
 		summary.LogMax = sums[logMaxAt]
 	}
@@ -77,6 +107,9 @@ func (t *Data) Summarize(ctx context.Context, scorer *Scorer, req Request) (*Sum
 			return nil, err
 		}
 		s.recenter(summary.Moments, sums)
+	}
+	for k := 0; s.tailSums > 0 && k < components; k++ {
+		s.finishTails(&summary.Moments[k], k)
 	}
 	return summary, nil
 }
@@ -115,7 +148,7 @@ func (s *summation) recenter(moments []rows.Moments, sums []float64) (again [][]
 			continue
 		}
 		m := &moments[k]
-		m.Count = sums[countsAt+k]
+		m.Count, m.Sums = sums[countsAt+k], s.further(sums, k)
 		m.Mean, m.Scatter = s.moments(sums, k)
 		if m.Count == 0 {
 			copy(m.Mean, center)

@@ -16,18 +16,23 @@ type Summary struct {
 	Noise         float64 // the weight taken by noise
 	LogNormalizer float64 // Σ w log Σₖ exp(score)
 	LogMax        float64 // Σ w log maxₖ r, on request
+	Entropy       float64 // -Σ w r log r, on request
 
 	values []float64 // the memory of Moments, if it is the summary's own
 }
 
 var summaries = sync.Pool{New: func() any { return new(Summary) }}
 
-// NewSummary returns a summary of no rows, whose moments have d columns and scatters of the given size.
-func NewSummary(components, d, size int) *Summary {
-	s := blankSummary(components, components*(d+size))
+// NewSummary returns a summary of no rows, whose moments have the shape of like.
+func NewSummary(components int, like rows.Moments) *Summary {
+	d, size, further := len(like.Mean), len(like.Scatter), len(like.Sums)
+	s := blankSummary(components, components*(d+size+further))
 	for k := range s.Moments {
-		both := s.values[k*(d+size) : (k+1)*(d+size)]
-		s.Moments[k] = rows.Moments{Mean: both[:d:d], Scatter: both[d:][:size:size]}
+		own := s.values[k*(d+size+further):]
+		s.Moments[k] = rows.Moments{Mean: own[:d:d], Scatter: own[d:][:size:size]}
+		if further > 0 {
+			s.Moments[k].Sums = own[d+size:][:further:further]
+		}
 	}
 	return s
 }
@@ -36,7 +41,7 @@ func NewSummary(components, d, size int) *Summary {
 func blankSummary(components, values int) *Summary {
 	s := summaries.Get().(*Summary)
 	s.Moments, s.values = lists.Resize(s.Moments, components), lists.Resize(s.values, values)
-	s.Noise, s.LogNormalizer, s.LogMax = 0, 0, 0
+	s.Noise, s.LogNormalizer, s.LogMax, s.Entropy = 0, 0, 0, 0
 	clear(s.values)
 	return s
 }

@@ -54,7 +54,7 @@ func (t *Data) frame(i int) tile {
 	weights := unitWeights(n)
 	f := tile{first: first, rows: n, weights: weights, x: kernel.Lines{Stride: t.stride, Count: t.d, Len: len(weights)}}
 	if t.tiles != nil {
-		f.x.Data = t.tiles[i*t.d*t.stride:][:t.d*t.stride]
+		f.x.Data = t.tiles[i*t.width()*t.stride:][:t.width()*t.stride]
 	}
 	return f
 }
@@ -78,9 +78,9 @@ func (t *Data) lookAhead(i, limit int) lookAhead {
 	switch {
 	case i == limit:
 	case t.InMemory():
-		return t.tiles[i*t.d*t.stride:][:t.d*t.stride]
-	case t.origin.stride == t.d:
-		return t.origin.values[i*t.height*t.d : min((i+1)*t.height, t.n)*t.d]
+		return t.tiles[i*t.width()*t.stride:][:t.width()*t.stride]
+	case t.origin.stride == t.width():
+		return t.origin.values[i*t.height*t.width() : min((i+1)*t.height, t.n)*t.width()]
 	}
 	return nil
 }

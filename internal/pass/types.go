@@ -1,5 +1,7 @@
 package pass
 
+import "github.com/gmm/gmm/family"
+
 // A Component gives a row x the score Offset - |Whiten (x - Mean)|²/2, or its like for
 // other Tails.
 type Component struct {
@@ -11,12 +13,19 @@ type Component struct {
 	Whiten []float64
 
 	Dof float64 // degrees of freedom, for Student tails only
+
+	// Excess is a constant c that a bound adds to every squared distance of a Student, which
+	// makes it fall as log(1 + |z|²/(Dof+c)).
+	Excess float64
 }
+
+// rate returns ν + c, twice the rate of u for a row at the mean.
+func (c *Component) rate() float64 { return c.Dof + c.Excess }
 
 // Tails says how a score falls with z = Whiten (x - Mean).
 type Tails int
 
-// The Student kinds can be scored but not summarised.
+// IndependentStudent can be scored but not summarised.
 const (
 	Gaussian           Tails = iota // Offset - |z|²/2
 	Student                         // Offset - (Dof+d)/2 log(1 + |z|²/Dof)
@@ -29,6 +38,12 @@ const (
 type Scorer struct {
 	Components []Component
 	Tails      Tails
+
+	// Family, if not nil, then adds to the scores. With Outlines it does all the scoring: a
+	// component adds only its Offset, and its Mean and diagonal Whiten just say roughly where
+	// its rows lie.
+	Family   family.Scorer
+	Outlines bool
 
 	// With HasNoise there is one more score, the constant Noise. A missing column j adds
 	// NoiseLogWidths[j] to it.
@@ -53,7 +68,14 @@ func (s *Scorer) scores() int {
 type Request struct {
 	Diagonal bool // diagonal scatters only, whatever the form of Whiten
 	LogMax   bool // fill in Summary.LogMax
+	Entropy  bool // fill in Summary.Entropy
 	Threads  int  // all cores unless positive
+
+	// The Sums of each component are TailSums for Student tails, which are asked for here if
+	// the scorer has none yet, and then those of the Statistics. A scorer's Family takes the
+	// place of these if it can.
+	Student    bool
+	Statistics family.Statistics
 }
 
 // A Tile holds the scores of consecutive rows. It is valid only during the call that it is

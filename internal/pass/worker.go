@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/gmm/gmm/family"
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
@@ -14,6 +15,7 @@ type worker struct {
 	reader
 	imputer
 	thinner
+	tailWeigher
 
 	tile    tile
 	ahead   lookAhead          // of rows that are not held as tiles
@@ -24,8 +26,9 @@ type worker struct {
 	dense   []int              // components whose scatter takes every row of the tile
 	columns []Column
 	visited Tile
+	shown   family.Tile
 
-	scoreSpace, rowSpace, whitenedSpace, termSpace, sumSpace, oneRowSpace, tallySpace, likeliestSpace space
+	scoreSpace, rowSpace, whitenedSpace, termSpace, sumSpace, oneRowSpace, tallySpace, likeliestSpace, shownSpace space
 }
 
 var workers = sync.Pool{New: func() any { return new(worker) }}
@@ -33,7 +36,7 @@ var workers = sync.Pool{New: func() any { return new(worker) }}
 func borrowWorker() *worker { return workers.Get().(*worker) }
 
 func (w *worker) release() {
-	w.chunk, w.tile, w.ahead, w.visited = chunk{}, tile{}, nil, Tile{}
+	w.chunk, w.tile, w.ahead, w.visited, w.shown = chunk{}, tile{}, nil, Tile{}, family.Tile{}
 	w.conditionals.forget()
 	workers.Put(w)
 }
@@ -68,7 +71,11 @@ func (w *worker) scoreTile(p *plan, i, limit int) (err error) {
 		}
 		w.ahead = t.lookAhead(i+1, limit)
 	}
-	w.score(p)
+	if w.score(p); p.Family != nil {
+		if err := w.scoreFamily(p); err != nil {
+			return err
+		}
+	}
 	if p.data.topLabel >= 0 {
 		w.confine(p)
 	}
@@ -82,8 +89,15 @@ func (w *worker) score(p *plan) {
 	if p.HasNoise {
 		lists.Fill(w.scores.Line(len(p.Components)), p.Noise)
 	}
+	if p.Outlines {
+		w.scoreOutlines(p)
+		return
+	}
 	if w.tile.anyComplete() {
 		w.scoreComplete(p, x)
+	}
+	if p.keepsFalls {
+		w.keepFalls(p)
 	}
 	if w.tile.gaps != nil {
 		w.scoreIncomplete(p)
@@ -149,7 +163,7 @@ func (w *worker) scoreComponent(p *plan, line []float64, x *kernel.Lines, c *Com
 // applyTails turns what the distance kernels left in line into Student scores.
 func (w *worker) applyTails(p *plan, line []float64, x *kernel.Lines, c *Component, center []float64) {
 	if p.Tails == Student {
-		p.set.Log1p(line, -2/c.Dof, -(c.Dof+float64(p.d))/2, c.Offset)
+		p.set.Log1p(line, -2/c.rate(), -(c.Dof+float64(p.d))/2, c.Offset)
 		return
 	}
 	p.set.Log1p(line, 1, -(c.Dof+1)/2, c.Offset)

@@ -22,6 +22,7 @@ type Rows struct {
 	X       []float64 // row after row
 	Weights []float64
 	Labels  []int // nil if no row is confined to a component
+	Side    *Rows // the side columns of the same rows, or nil
 }
 
 // Len returns the number of rows.
@@ -31,7 +32,26 @@ func (r *Rows) Len() int { return len(r.Weights) }
 func (r *Rows) Row(i int) []float64 { return r.X[i*r.D : (i+1)*r.D] }
 
 // Data returns the rows in the form that passes run over.
-func (r *Rows) Data() *pass.Data { return pass.FromRows(r.X, r.D, r.Weights, r.Labels) }
+func (r *Rows) Data() *pass.Data {
+	if r.Side == nil {
+		return pass.FromRows(r.X, r.D, r.Weights, r.Labels)
+	}
+	x := make([]float64, 0, len(r.X)+len(r.Side.X))
+	for i := range r.Len() {
+		x = append(append(x, r.Row(i)...), r.Side.Row(i)...)
+	}
+	return pass.FromRowsBeside(x, r.D+r.Side.D, r.Side.D, r.Weights, r.Labels)
+}
+
+// splitSide moves all but the first d columns to Side.
+func (r *Rows) splitSide(d int) {
+	r.Side = &Rows{D: r.D - d, Weights: r.Weights}
+	x := make([]float64, 0, r.Len()*d)
+	for i := range r.Len() {
+		x, r.Side.X = append(x, r.Row(i)[:d]...), append(r.Side.X, r.Row(i)[d:]...)
+	}
+	r.D, r.X = d, x
+}
 
 // Subset returns a copy of the given rows.
 func (r *Rows) Subset(indices []int) *Rows {
@@ -39,7 +59,12 @@ func (r *Rows) Subset(indices []int) *Rows {
 	for _, i := range indices {
 		x = append(x, r.Row(i)...)
 	}
-	return &Rows{D: r.D, X: x, Weights: lists.Pick(r.Weights, indices), Labels: lists.Pick(r.Labels, indices)}
+	some := &Rows{D: r.D, X: x, Weights: lists.Pick(r.Weights, indices), Labels: lists.Pick(r.Labels, indices)}
+	if r.Side != nil {
+		some.Side = r.Side.Subset(indices)
+		some.Side.Weights = some.Weights
+	}
+	return some
 }
 
 // Where returns the rows that keep accepts, without a copy if that is all of them.
@@ -100,7 +125,10 @@ func Gather(ctx context.Context, data *pass.Data, indices []int) (*Rows, error) 
 		return nil, err
 	}
 	_, d := data.Dims()
-	rows := &Rows{D: d, X: x, Weights: weights, Labels: labels}
+	rows := &Rows{D: d + data.Side(), X: x, Weights: weights, Labels: labels}
+	if data.Side() > 0 {
+		rows.splitSide(d)
+	}
 	if !slices.Contains(weights, 0) {
 		return rows, nil
 	}
