@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
@@ -57,7 +58,7 @@ func (s *Settings) fit(run func(*vb.Settings) (*Result, error)) (*Result, error)
 	if err != nil {
 		return nil, err
 	}
-	result.Method = "dpmm"
+	result.Method, result.Settings = "dpmm", option.Record(cmp.Or(s, &Settings{}).Options())
 	return result, nil
 }
 

@@ -100,7 +100,7 @@ func (c cell) attempt(ctx context.Context, w *workbench, threads int) (a attempt
 		return err
 	})
 	if o := method.options; a.err == nil && o != nil {
-		a.trial.chosen, a.trial.ridge = o.Select != "", o.Ridge
+		a.trial.chosen, a.trial.ridge = o.Select != "", o.spec.Ridge
 	}
 	a.steps = watched.winner(a.trial)
 	return a

@@ -6,16 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/gmm/gmm/compare"
-	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/priors"
-	"github.com/gmm/gmm/rows"
 )
 
 // A methodVariant is a method at one point of its grid.
@@ -25,42 +26,42 @@ type methodVariant struct {
 	options *options // nil for a user's method
 }
 
-// options are the parameters of the built-in methods, named after the flags of gmm fit.
+// options are the parameters of a built-in method. Those that only an experiment has are the
+// fields here; the rest are the methods' own options, named after the flags of gmm fit.
 type options struct {
-	Method     string   `param:"method"`
-	K          int      `param:"k"`
-	KnownK     bool     `param:"known_k"` // K is the data's true number of clusters
-	Covariance string   `param:"covariance"`
-	Textbook   bool     `param:"textbook"`
-	With       []string `param:"with"` // features added to the textbook form
-	Without    []string `param:"without"`
+	Method   string   `param:"method"`
+	KnownK   bool     `param:"known_k"` // K is the data's true number of clusters
+	Textbook bool     `param:"textbook"`
+	With     []string `param:"with"` // features added to the textbook form
+	Without  []string `param:"without"`
 
 	Select string `param:"select"` // a criterion, to choose among 1 to K components
 	Folds  int    `param:"folds"`
 
-	Start           string   `param:"start"`
-	StartComponents int      `param:"start_components"`
-	Restarts        int      `param:"restarts"`
-	MaxIterations   int      `param:"max_iter"`
-	Tolerance       *float64 `param:"tol,zero"`
-
-	Noise        bool    `param:"noise"`
-	Ridge        float64 `param:"ridge,zero"`
+	Start        string  `param:"start"`
 	Variance     float64 `param:"variance"` // every covariance is held at this times the identity
 	EqualWeights bool    `param:"equal_weights"`
 
-	Concentration      float64    `param:"concentration"`
-	ConcentrationPrior []float64  `param:"concentration_prior"` // shape and rate
-	Mean               []float64  `param:"mean"`
-	MeanPrecision      float64    `param:"mean_precision"`
-	Dof                float64    `param:"dof"`
-	Scale              numberList `param:"scale"`
-
-	Sweeps int  `param:"sweeps"`
-	BurnIn *int `param:"burn_in,zero"`
+	// What the command reads from a prior's file.
+	Mean          []float64  `param:"mean"`
+	MeanPrecision float64    `param:"mean_precision"`
+	Dof           float64    `param:"dof"`
+	Scale         numberList `param:"scale"`
 
 	spec method.Spec // all that does not depend on the data
 }
+
+// optionKeys returns the names of the methods' options by their keys in a spec.
+var optionKeys = sync.OnceValue(func() map[string]string {
+	names := map[string]string{"k": method.Components}
+	for _, o := range method.Options() {
+		// The runner sets the seed, and the others have keys above.
+		if o.HasText() && !o.Unsaved && !slices.Contains([]string{"seed", method.Components, "start-method", "without"}, o.Name) {
+			names[o.Key()] = o.Name
+		}
+	}
+	return names
+})
 
 // resolve fills in the name, and returns the variants.
 func (m *Method) resolve() ([]methodVariant, error) {
@@ -78,10 +79,7 @@ func (m *Method) resolve() ([]methodVariant, error) {
 	}
 	for i := range out {
 		out[i].options = new(options)
-		if err := out[i].params.decode(out[i].options); err != nil {
-			return nil, err
-		}
-		if err := out[i].options.resolve(); err != nil {
+		if err := out[i].options.resolve(out[i].params); err != nil {
 			return nil, err
 		}
 	}
@@ -95,25 +93,24 @@ func (v *methodVariant) fit(ctx context.Context, task *Task) (fit.Result, error)
 	return v.options.fit(ctx, task)
 }
 
-// resolve checks the options and sets spec.
-func (o *options) resolve() error {
+// resolve reads and checks the parameters, and sets spec.
+func (o *options) resolve(params Params) error {
+	keys := optionKeys()
+	if err := params.decodeOthers(keys, o); err != nil {
+		return err
+	}
 	s := &o.spec
-	*s = method.Spec{
-		Method: o.Method, Components: o.K, Covariance: mixture.Structure(o.Covariance),
-		Noise: o.Noise, Ridge: o.Ridge, Sweeps: o.Sweeps,
-		Prior: priors.Spec{Concentration: o.Concentration, Mean: o.Mean, MeanPrecision: o.MeanPrecision, Dof: o.Dof, Scale: o.Scale},
-	}
-	s.MaxIterations, s.Restarts, s.Start.Components = o.MaxIterations, o.Restarts, o.StartComponents
-	if o.Tolerance != nil {
-		s.Tolerance = cmp.Or(*o.Tolerance, fit.NoTolerance)
-	}
-	if o.BurnIn != nil {
-		s.BurnIn = cmp.Or(*o.BurnIn, gibbs.NoBurnIn)
-	}
-	if gamma := o.ConcentrationPrior; len(gamma) == 2 {
-		s.ConcentrationPrior = &priors.Gamma{Shape: gamma[0], Rate: gamma[1]}
-	} else if gamma != nil {
-		return errors.New("concentration_prior must be a shape and a rate")
+	*s = method.Spec{Method: o.Method, Prior: priors.Spec{Mean: o.Mean, MeanPrecision: o.MeanPrecision, Dof: o.Dof, Scale: o.Scale}}
+	for _, key := range sortedKeys(params) {
+		if name, ok := keys[key]; ok {
+			err := s.Set(name, flagText(params[key]))
+			if wrong, ok := errors.AsType[*option.Error](err); ok {
+				wrong.Name = key
+			}
+			if err != nil {
+				return err
+			}
+		}
 	}
 	if err := cmp.Or(o.resolveFeatures(), o.resolveStart(), s.Check(), o.checkK(), o.checkSelect()); err != nil {
 		return err
@@ -129,11 +126,10 @@ func (o *options) fixes() bool { return o.Variance > 0 || o.EqualWeights }
 func (o *options) resolveFeatures() error {
 	with, errWith := fit.ParseFeatures(o.With...)
 	without, errWithout := fit.ParseFeatures(o.Without...)
-	switch foreign := (with | without) &^ method.Features(o.spec.Name()); {
-	case errWith != nil || errWithout != nil:
-		return cmp.Or(errWith, errWithout)
-	case foreign != 0 && slices.Contains(method.Names(), o.spec.Name()):
-		return fmt.Errorf("the method %s has no feature %s", o.spec.Name(), foreign)
+	if err := cmp.Or(errWith, errWithout, o.spec.CheckFeatures(with|without)); err != nil {
+		return err
+	}
+	switch {
 	case o.Textbook && without != 0, !o.Textbook && with != 0:
 		return errors.New("use with to add features to textbook = true, or without to take them from the default")
 	case o.Textbook:
@@ -155,15 +151,14 @@ func (o *options) resolveStart() error {
 }
 
 func (o *options) checkK() error {
-	needed := o.Textbook || o.fixes() || o.makesStart() || o.spec.Name() == method.KMeans
+	record, _ := method.Lookup(o.spec.Name()) // checked by the caller
+	needed := o.Textbook || o.fixes() || o.makesStart() || record.NeedsComponents
 	switch {
-	case max(o.K, o.StartComponents) > rows.MaxComponents:
-		return fmt.Errorf("%d components are past the limit of %d", max(o.K, o.StartComponents), rows.MaxComponents)
-	case o.KnownK && o.K > 0:
+	case o.KnownK && o.spec.Components > 0:
 		return errors.New("give either k or known_k")
 	case o.KnownK:
 		return method.Require(o.spec.Name(), method.Components)
-	case needed && o.K == 0 && o.Select == "":
+	case needed && o.spec.Components == 0 && o.Select == "":
 		return errors.New("these settings need k, or known_k")
 	}
 	return nil
@@ -179,8 +174,10 @@ func (o *options) checkSelect() error {
 	switch {
 	case o.Folds > 0 && criterion != compare.CrossValidation:
 		return errors.New(`folds needs select = "cv"`)
-	case o.fixes() || o.makesStart() || o.Ridge > 0 || o.StartComponents > 0:
+	case o.fixes() || o.makesStart() || o.spec.Ridge > 0 || o.spec.Start.Components > 0:
 		return errors.New("select is not supported with a ridge, fixed parameters, start_components, or the starts rows and point")
+	case o.spec.Options != nil:
+		return fmt.Errorf("select is not supported with %s", strings.Join(sortedKeys(o.spec.Options), ", "))
 	case o.spec.Name() == method.KMeans || o.spec.Name() == method.Gibbs || err == nil && !anyMethod && bayesian != (criterion == compare.ELBO):
 		return fmt.Errorf("select = %q is not supported for the method %s", o.Select, o.spec.Name())
 	}
@@ -231,7 +228,7 @@ func (o *options) choose(ctx context.Context, s method.Spec, sample *Sample) (fi
 func (o *options) fixed(k, d int) mle.Fixed {
 	fixed := mle.Fixed{Weights: map[int]float64{}, Covariances: map[int][]float64{}}
 	covariance := slices.Repeat([]float64{o.Variance}, d)
-	if structure, _ := mixture.ParseStructure(o.Covariance); o.Variance > 0 && !structure.AxisAligned() {
+	if structure, _ := mixture.ParseStructure(string(o.spec.Covariance)); o.Variance > 0 && !structure.AxisAligned() {
 		covariance = linalg.Dense(covariance, d)
 	}
 	for c := range k {

@@ -11,7 +11,10 @@ import (
 // decode stores each parameter in the field of the target structs that is tagged with its
 // name. A number must be positive, since the estimators would take 0 to mean their default,
 // unless the tag ends in ",zero".
-func (p Params) decode(targets ...any) error {
+func (p Params) decode(targets ...any) error { return p.decodeOthers(nil, targets...) }
+
+// decodeOthers is decode for all but the keys that the caller reads itself.
+func (p Params) decodeOthers(callers map[string]string, targets ...any) error {
 	fields, zeroAllowed := map[string]reflect.Value{}, map[string]bool{}
 	for _, target := range targets {
 		for field, value := range reflect.ValueOf(target).Elem().Fields() {
@@ -22,8 +25,10 @@ func (p Params) decode(targets ...any) error {
 	}
 	for _, key := range sortedKeys(p) {
 		field, ok := fields[key]
-		if !ok {
-			return unknown("key", key, sortedKeys(fields))
+		if callers[key] != "" {
+			continue
+		} else if !ok {
+			return unknown("key", key, append(sortedKeys(fields), sortedKeys(callers)...))
 		}
 		text, err := json.Marshal(p[key])
 		if err != nil || json.Unmarshal(text, field.Addr().Interface()) != nil {
@@ -78,6 +83,19 @@ func number(value any) (float64, bool) {
 		return v.Convert(reflect.TypeFor[float64]()).Float(), true
 	}
 	return 0, false
+}
+
+// flagText returns a parameter's value as a flag would give it.
+func flagText(value any) string {
+	list := reflect.ValueOf(value)
+	if list.Kind() != reflect.Slice && list.Kind() != reflect.Array {
+		return show(value)
+	}
+	var items []string
+	for _, item := range list.Seq2() {
+		items = append(items, show(item.Interface()))
+	}
+	return strings.Join(items, ",")
 }
 
 // show returns a parameter's value as text.

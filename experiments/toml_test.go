@@ -59,7 +59,7 @@ var mistakes = []struct{ old, new, want string }{
 	{"k = 2", "k = 0", "k is 0, but must be positive"},
 	{"k = 2", "k = 999_999_999", "past the limit"},
 	{"k = 2", "ridge = nan", "ridge cannot be recorded"},
-	{"k = 2", "ridge = -1", "must not be negative"},
+	{"k = 2", "ridge = -1", "must be 0 or more"},
 	{"k = 2", "grid.k = 2", "grid.k must be a list"},
 	{"k = 2", "grid.k = []", "no values for k"},
 	{"k = 2", "grid.k = [2, 2.0]", "k = 2 twice"},

@@ -3,6 +3,7 @@ package fit
 import (
 	"fmt"
 
+	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/mixture"
 )
 
@@ -29,6 +30,10 @@ type Outcome struct {
 	Moves    []Move // the moves that the winning run kept
 	Status   Status
 	Warnings []Warning
+
+	// Settings are those that made the fit and were not left at their defaults. An online
+	// update goes on under them. They are nil if the model's file has no record of them.
+	Settings option.Values
 
 	Online *Online // nil unless the fit has had online updates
 }

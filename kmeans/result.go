@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/lists"
 )
@@ -21,7 +22,7 @@ type Result struct {
 }
 
 // result reports the solution of the settings' problem.
-func (*Settings) result(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
+func (s *Settings) result(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
 	unit, sizes := problem.Rule.(rule).unit(), engine.Counts(solution.Summary.Moments)
 	order := problem.Listing(sizes)
 	c := *solution.Model.Parameters.(*centres)
@@ -34,6 +35,7 @@ func (*Settings) result(ctx context.Context, problem engine.Problem, solution *e
 	if err != nil {
 		return nil, err
 	}
+	outcome.Settings = option.Record(s.Options())
 	floats.Scale(unit, outcome.Trace)
 	return &Result{Outcome: outcome, Inertia: -unit * solution.Objective(), Sizes: lists.Pick(sizes, order)}, nil
 }

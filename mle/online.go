@@ -22,7 +22,8 @@ import (
 const onlineFloor = 1e-6
 
 // Update returns the fit after one more batch of rows, by stepwise EM (Cappé and Moulines
-// 2009). It leaves r as it is. The components keep their number and their places.
+// 2009). It leaves r as it is. The components keep their number and their places, and the
+// settings of the first fit, such as its ridge, still hold.
 //
 // Earlier rows are not seen again, so the log-likelihood and the criteria of the new result
 // are estimates from the running statistics. Threads limits the cores in use; zero means all.
@@ -34,14 +35,22 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	case r.Parameters != (&Settings{Noise: hasNoise}).freeParameters(r.Mixture):
 		return nil, errors.New("online updates are not supported for a fit with fixed parameters")
 	}
+	var s Settings
+	if err := r.Settings.Restore(s.Options()); err != nil {
+		return nil, err
+	}
 	from := r.Online
 	if from == nil {
-		from = r.statistics()
+		from = r.statistics(s.Ridge)
 	}
 	update := &rule{
-		covariance: covariance.Problem{Structure: r.Mixture.Structure(), Floor: from.Floor, Threads: threads},
+		covariance: covariance.Problem{Structure: r.Mixture.Structure(), Threads: threads},
+		ridge:      s.Ridge,
 		total:      from.Moments[0],
 		rowWeight:  1,
+	}
+	if s.Has(fit.Floor) {
+		update.covariance.Floor = from.Floor
 	}
 	for _, m := range from.Moments[1:] {
 		update.total = update.total.Merge(m)
@@ -69,13 +78,15 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 }
 
 // statistics returns those of which the fitted mixture is the M-step.
-func (r *Result) statistics() *fit.Online {
+func (r *Result) statistics(ridge float64) *fit.Online {
 	d := r.Mixture.Dim()
 	weights, means, covariances := r.Mixture.Parameters()
 	online := &fit.Online{Rows: r.Weight, LogMax: (r.BIC - r.ICL) / 2, Floor: slices.Repeat([]float64{math.Inf(1)}, d)}
 	for k, weight := range weights {
 		unit := rows.Moments{Count: 1, Mean: means[k], Scatter: covariances[k]}
-		online.Moments = append(online.Moments, unit.Scale(weight*r.Weight))
+		moments := unit.Scale(weight * r.Weight)
+		linalg.AddDiagonal(moments.Scatter, -moments.Count, slices.Repeat([]float64{ridge}, d)) // each M-step adds it again
+		online.Moments = append(online.Moments, moments)
 		for j, variance := range linalg.Diagonal(covariances[k], d) {
 			online.Floor[j] = min(online.Floor[j], onlineFloor*variance)
 		}

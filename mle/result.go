@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
@@ -50,6 +51,7 @@ func (s *Settings) result(ctx context.Context, problem engine.Problem, solution 
 	if result.Outcome, logMax, err = problem.Outcome(ctx, method, solution, m); err != nil {
 		return nil, err
 	}
+	result.Settings = option.Record(s.Options())
 	result.setCriteria(logMax)
 
 	// With no more rows than columns, the data are flat in some direction by accident, so

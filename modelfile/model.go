@@ -110,7 +110,7 @@ func (m Model) encode() (fields, error) {
 		return document, err
 	}
 	totals := fields{{"total_weight", outcome.Weight}, {"log_likelihood", outcome.LogLikelihood}}
-	return slices.Concat(document, totals, own, encodeOnline(outcome), encodeRun(outcome, columns)), nil
+	return slices.Concat(document, encodeSettings(outcome.Settings), totals, own, encodeOnline(outcome), encodeRun(outcome, columns)), nil
 }
 
 func checkFormat(o object) {
@@ -136,6 +136,7 @@ func decodeModel(o object) (*Model, error) {
 	// Without these keys the file is from another tool, and only its parameters are taken.
 	if o.has("total_weight") || o.has("posterior") {
 		outcome.Weight, outcome.LogLikelihood = o.positive("total_weight"), o.number("log_likelihood")
+		outcome.Settings = decodeSettings(o)
 		decodeRun(o, &outcome)
 		decodeOnline(o, &outcome)
 		model.Result = decodeResult(o, outcome)

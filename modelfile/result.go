@@ -30,22 +30,26 @@ func encodeResult(result fit.Result) (fields, error) {
 	return nil, nil
 }
 
-// decodeResult returns the result of the outcome's method. For a method that is not known,
-// that is the outcome itself.
+// decodeResult returns a result of the type that the outcome's method gives. For a method
+// that is not known, that is the outcome itself.
 func decodeResult(o object, outcome fit.Outcome) fit.Result {
-	switch outcome.Method {
-	case method.VB, method.DPMM:
+	var kind fit.Result
+	if record, err := method.Lookup(outcome.Method); err == nil {
+		kind = record.New().Result
+	}
+	switch kind.(type) {
+	case *vb.Result:
 		return decodeVariational(o, outcome)
-	case method.Gibbs:
+	case *gibbs.Result:
 		return decodeSampled(o, outcome)
 	}
 	if o.has("posterior") {
 		o.failf("method", "is %.60q, which is not a Bayesian method of this release, but there is a posterior", outcome.Method)
 	}
-	switch outcome.Method {
-	case method.MLE, method.MAP, method.CEM:
+	switch kind.(type) {
+	case *mle.Result:
 		return decodeEM(o, outcome)
-	case method.KMeans:
+	case *kmeans.Result:
 		return &kmeans.Result{Outcome: outcome, Inertia: o.number("inertia"), Sizes: o.amounts("sizes", outcome.Mixture.Len())}
 	}
 	return &outcome

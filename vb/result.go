@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
@@ -38,6 +39,7 @@ func (s *Settings) result(ctx context.Context, problem engine.Problem, solution 
 	if result.Outcome, _, err = problem.Outcome(ctx, "vb", solution, result.Mixture); err != nil {
 		return nil, err
 	}
+	result.Settings = option.Record(s.Options())
 	if s.Has(fit.Diagnostics) {
 		result.Warnings = append(result.Warnings, countWarnings(problem, result.Mixture.Len())...)
 	}

@@ -1,40 +1,69 @@
 package main
 
 import (
+	"errors"
 	"fmt"
-	"math"
+	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/fit/option"
 )
 
-// maxThreads is far above the cores of any machine.
-const maxThreads = 4096
-
-// addControlFlags registers --max-iter, --tol, --restarts, --seed and --threads. Those that
-// are not given leave their fields at zero, which is the library's default.
-func addControlFlags(flags *pflag.FlagSet, control *fit.Control) {
-	addStoppingFlags(flags, &control.MaxIterations, &control.Tolerance)
-	addCount(flags, &control.Restarts, "restarts", "", fit.MaxRestarts, "keep the best of `N` starts (default: by the size of the data)")
-	addSeed(flags, &control.Seed)
-	addThreads(flags, &control.Threads)
+// An optionFlag is the flag of an option. It keeps its text, and hands it to any set.
+type optionFlag struct {
+	option.Option
+	text string
+	set  func(string) error
 }
 
-func addStoppingFlags(flags *pflag.FlagSet, maxIterations *int, tol *float64) {
-	addCount(flags, maxIterations, "max-iter", "", math.MaxInt32,
-		fmt.Sprintf("stop a run after `N` iterations (default %d)", fit.DefaultMaxIterations))
-	flags.Var((*tolerance)(tol), "tol",
-		fmt.Sprintf("stop when under `T` nats per row are left to gain; 0 runs all of --max-iter (default %g)", fit.DefaultTolerance))
+func (f *optionFlag) String() string { return f.text }
+
+func (f *optionFlag) Type() string {
+	if _, isSwitch := f.Field.(*bool); isSwitch {
+		return "bool"
+	}
+	return "value"
 }
 
-func addSeed(flags *pflag.FlagSet, seed *uint64) {
-	flags.Uint64Var(seed, "seed", 0, "the `number` that decides every random choice (default 0)")
+func (f *optionFlag) Set(text string) error {
+	if f.IsList() && f.text != "" {
+		text = f.text + "," + text
+	}
+	if f.text = text; f.set == nil {
+		return nil
+	}
+	return errors.Unwrap(f.set(text)) // pflag names the flag and the value itself
 }
 
-func addThreads(flags *pflag.FlagSet, threads *int) {
-	flags.Var(&count{threads, 0, maxThreads}, "threads", "use `N` cores, which never changes a result (default: all)")
+// addOption registers the flag of an option.
+func addOption(flags *pflag.FlagSet, f *optionFlag, help string) {
+	if f.Default != "" {
+		help += fmt.Sprintf(" (default: %s)", f.Default)
+	}
+	flag := flags.VarPF(f, f.Name, strings.TrimPrefix(shortNames[f.Name], "-"), help)
+	if f.Type() == "bool" {
+		flag.NoOptDefVal = "true"
+	}
 }
+
+var shortNames = map[string]string{"components": "-k"}
+
+// addControl registers one of the options of a fit.Control, for a field that is kept elsewhere.
+func addControl[T any](flags *pflag.FlagSet, name string, field *T) {
+	options := new(fit.Control).Options()
+	o := options[slices.IndexFunc(options, func(o option.Option) bool { return o.Name == name })]
+	addOption(flags, &optionFlag{Option: o, set: func(text string) error {
+		err := o.Set(text)
+		*field = *o.Field.(*T)
+		return err
+	}}, o.Help)
+}
+
+func addSeed(flags *pflag.FlagSet, seed *uint64)    { addControl(flags, "seed", seed) }
+func addThreads(flags *pflag.FlagSet, threads *int) { addControl(flags, "threads", threads) }
 
 // addCount registers a flag that takes a whole number from 1 to most.
 func addCount(flags *pflag.FlagSet, value *int, name, shorthand string, most int, usage string) {

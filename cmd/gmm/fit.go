@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -34,14 +35,7 @@ func newFitCommand(c *console) *cobra.Command {
 Several files are read as one table. Missing values are integrated out.
 
 Methods:
-  vb       variational Bayes, which also finds the number of components (default)
-  dpmm     a variational Dirichlet process, which does too
-  mle      maximum likelihood by EM; without -k, as many components as vb finds
-  map      EM for the posterior mode
-  cem      hard EM: each row goes wholly to one component
-  kmeans   Lloyd's algorithm from k-means++ seeds
-  gibbs    samples from the exact posterior of the Dirichlet process
-
+` + methodLines() + `
 A flag that does not apply to the method is an error.`,
 		Example: `  gmm fit data.csv -o model.json
   gmm fit iris.csv --label species
@@ -59,13 +53,10 @@ A flag that does not apply to the method is an error.`,
 	}
 	flags := cmd.Flags()
 	f.spec.addModel(flags)
-	f.spec.addFixed(flags)
-	flags.StringVar(&f.input.known, "known", "", "mle, map, cem: a `column` with the class of some rows, and empty for the rest")
+	flags.StringVar(&f.input.known, "known", "", forMethods(method.Labels, "a `column` with the class of some rows, and empty for the rest"))
 	endSection(flags, "The model")
 	f.spec.addSearch(flags)
 	flags.StringVar(&f.input.startLabels, "start-labels", "", "begin with an M-step from the classes in this `column`")
-	f.spec.addSampler(flags)
-	flags.StringVar(&f.spec.Checkpoint, "checkpoint", "", "record the passes in this `file`, and resume from it if it exists")
 	endSection(flags, "The search")
 	f.input.addLabel(flags, "left out of the fit and scored against it")
 	f.input.addWeights(flags)
@@ -79,6 +70,14 @@ A flag that does not apply to the method is an error.`,
 		"gibbs: write the probability that each two rows share a cluster to this .csv, .svg, .png or .pdf `file`")
 	endSection(flags, "Output")
 	return cmd
+}
+
+// methodLines lists the methods for the help.
+func methodLines() (lines string) {
+	for _, m := range method.All {
+		lines += fmt.Sprintf("  %-8s %s\n", m.Name, m.Help)
+	}
+	return lines
 }
 
 // check refuses all that can be refused before the data are read.

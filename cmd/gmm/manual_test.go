@@ -72,6 +72,14 @@ func TestTableOfWhatIsSupported(t *testing.T) {
 	const common, others = "Full, tied, diagonal and spherical", "The other ten structures"
 	table := supportTable(t)
 	require.Len(t, table, len(features)+4, "every row is checked: MPI under its build tag")
+	for row, option := range map[string]method.Option{
+		"A prior": method.Prior, "Noise": method.Noise, "Fixed parameters": method.Fixed, "Partly labelled rows": method.Labels,
+		"Streaming": method.Stream, "MPI": method.Stream, "Online updates": method.Update,
+	} {
+		for name, supported := range table[row] {
+			assert.Equal(t, method.Require(name, option) == nil, supported, "%s, by the record of %s", row, name)
+		}
+	}
 
 	for _, name := range method.Names() {
 		structures := [][]string{nil}
@@ -105,6 +113,8 @@ func TestManualNamesEveryCommandAndFlagOfFit(t *testing.T) {
 		assert.True(t, strings.Contains(manual, "`gmm "+cmd.Name()), cmd.Name())
 	}
 	newFitCommand(c).Flags().VisitAll(func(flag *pflag.Flag) {
-		assert.True(t, strings.Contains(manual, "`--"+flag.Name) || flag.Shorthand != "" && strings.Contains(manual, "`-"+flag.Shorthand), flag.Name)
+		if _, stated := flag.Value.(*optionFlag); !stated { // a method's option is documented by its record, through the help
+			assert.True(t, strings.Contains(manual, "`--"+flag.Name) || flag.Shorthand != "" && strings.Contains(manual, "`-"+flag.Shorthand), flag.Name)
+		}
 	})
 }

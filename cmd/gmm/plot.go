@@ -161,8 +161,6 @@ func objectiveOf(model *modelfile.Model) string {
 	if r, ok := model.Result.(*vb.Result); ok && r.ELBO.LogHyperprior != 0 {
 		return "ELBO + log hyperprior"
 	}
-	return cmp.Or(map[string]string{
-		method.VB: "ELBO", method.DPMM: "ELBO", method.MLE: "log-likelihood", method.MAP: "log-likelihood + log prior",
-		method.CEM: "classification log-likelihood", method.KMeans: "minus the inertia", method.Gibbs: "log joint probability",
-	}[model.Common().Method], "objective")
+	record, _ := method.Lookup(model.Common().Method)
+	return cmp.Or(record.Objective, "objective")
 }

@@ -36,7 +36,8 @@ under that component. The result is CSV: component, weight.`,
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&f.Logs, "log", false, "the values are log-likelihoods, which may be -inf")
-	addStoppingFlags(flags, &f.settings.MaxIterations, &f.settings.Tolerance)
+	addControl(flags, "max-iter", &f.settings.MaxIterations)
+	addControl(flags, "tol", &f.settings.Tolerance)
 	addOutput(flags, &f.output)
 	endSection(flags, "Flags")
 	f.addWeights(flags)

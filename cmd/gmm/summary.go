@@ -8,15 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/kmeans"
-	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/modelfile"
-	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/vb"
 )
 
@@ -26,22 +23,12 @@ const (
 	shownNameRunes = 30
 )
 
-var methodTitles = map[string]string{
-	method.VB:     "Variational Bayes",
-	method.DPMM:   "Variational Dirichlet process",
-	method.MLE:    "Maximum likelihood by EM",
-	method.MAP:    "Posterior mode by EM",
-	method.CEM:    "Hard EM",
-	method.KMeans: "k-means",
-	method.Gibbs:  "Dirichlet process by Gibbs sampling",
-}
-
 // writeSummary describes a model in a page or so, whatever its size.
 func writeSummary(w io.Writer, model *modelfile.Model, weighted bool) {
 	outcome := model.Common()
 	m, title := outcome.Mixture, "Gaussian mixture"
-	if known, ok := methodTitles[outcome.Method]; ok {
-		title = fmt.Sprintf("%s (%s)", known, outcome.Method)
+	if record, err := method.Lookup(outcome.Method); err == nil {
+		title = fmt.Sprintf("%s (%s)", record.Title, record.Name)
 	}
 	fmt.Fprintf(w, "%s: %s, %v covariance\n", title, english.Count(m.Len(), "component"), m.Structure())
 	if outcome.Weight > 0 {
@@ -49,68 +36,17 @@ func writeSummary(w io.Writer, model *modelfile.Model, weighted bool) {
 		if weighted || outcome.Weight != float64(int(outcome.Weight)) {
 			size = "Rows of total weight " + amount(outcome.Weight)
 		}
-		fmt.Fprintf(w, "%s, %s; %s\n\n", size, english.Count(m.Dim(), "column"), describeRun(model.Result))
-		for _, line := range scoreLines(model.Result) {
-			fmt.Fprintf(w, "%-16s%s\n", line[0], line[1])
+		run, ok := model.Result.(fit.Summarizer)
+		if !ok {
+			run = outcome
+		}
+		fmt.Fprintf(w, "%s, %s; %s\n\n", size, english.Count(m.Dim(), "column"), run.Course())
+		for _, score := range run.Scores() {
+			fmt.Fprintf(w, "%-16s%s\n", score.Name, score.Text)
 		}
 	}
 	fmt.Fprintln(w)
 	writeComponents(w, model)
-}
-
-func describeRun(result fit.Result) string {
-	outcome := result.Common()
-	if chain, ok := result.(*gibbs.Result); ok {
-		return fmt.Sprintf("%s after a burn-in of %d", english.Count(len(chain.Trace)-chain.BurnIn, "sweep"), chain.BurnIn)
-	}
-	if outcome.Online != nil {
-		return "after " + english.Count(outcome.Online.Batches, "online update") + ", so the scores are running estimates"
-	}
-	text := fmt.Sprintf("%v after %s", outcome.Status, english.Count(len(outcome.Trace), "iteration"))
-	if len(outcome.Moves) > 0 {
-		text += " and " + english.Count(len(outcome.Moves), "move")
-	}
-	return text
-}
-
-// scoreLines returns the names and values of the figures by which a fit is judged.
-func scoreLines(result fit.Result) [][2]string {
-	nats := func(x float64) string { return fmt.Sprintf("%.3f", x) }
-	lines := [][2]string{{"log-likelihood", nats(result.Common().LogLikelihood)}}
-	switch r := result.(type) {
-	case *vb.Result:
-		lines = append(lines, [2]string{"ELBO", nats(r.ELBO.Total)})
-		if sticks, ok := r.Weights.(priors.StickBreaking); ok && sticks.ConcentrationPrior != nil {
-			lines = append(lines, [2]string{"concentration", fmt.Sprintf("%.4g (posterior mean)", r.Prior.Concentration)})
-		}
-	case *mle.Result:
-		lines = append(lines, [][2]string{
-			{"parameters", strconv.Itoa(r.Parameters)},
-			{"BIC", nats(r.BIC) + " (lower is better)"}, {"AIC", nats(r.AIC)}, {"ICL", nats(r.ICL)},
-		}...)
-	case *kmeans.Result:
-		lines = [][2]string{{"inertia", fmt.Sprintf("%.8g", r.Inertia)}}
-	case *gibbs.Result:
-		lines = append(lines, [2]string{"posterior of K", likeliestCounts(r.ClusterCounts)})
-		if r.ConcentrationPrior != nil {
-			lines = append(lines, [2]string{"concentration", fmt.Sprintf("%.4g (posterior mean)", r.Prior.Concentration)})
-		}
-	}
-	return lines
-}
-
-// likeliestCounts lists the most probable numbers of clusters, in ascending order.
-func likeliestCounts(probabilities []float64) string {
-	const shown = 7
-	sorted := slices.Sorted(slices.Values(probabilities))
-	least := max(sorted[max(len(sorted)-shown, 0)], 0.0005)
-	var items []string
-	for k, p := range probabilities {
-		if p >= least {
-			items = append(items, fmt.Sprintf("%d: %.1f%%", k, 100*p))
-		}
-	}
-	return strings.Join(items, ", ")
 }
 
 // writeComponents gives each component a line if its columns fit across the page, and

@@ -6,15 +6,14 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/method"
-	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/modelfile"
-	"github.com/gmm/gmm/vb"
 )
 
 const (
@@ -37,7 +36,7 @@ func newUpdateCommand(c *console) *cobra.Command {
 		Short: "Update a model with new rows, batch by batch",
 		Long: `Update a model from gmm fit with new rows, which are read once: by stepwise EM for mle,
 and by stochastic variational inference for vb and dpmm. The components keep their number
-and their places. The output may be MODEL itself.
+and their places, and the settings of the fit still hold. The output may be MODEL itself.
 
 The saved model holds the running statistics and the schedule. Stopping after a whole
 batch and going on later gives the same bits as not stopping.`,
@@ -77,12 +76,14 @@ func (f *updateFlags) run(ctx context.Context, c *console, args []string) error 
 	if err != nil {
 		return err
 	}
-	if outcome := model.Common(); outcome.Weight == 0 {
+	outcome := model.Common()
+	record, _ := method.Lookup(outcome.Method)
+	if outcome.Weight == 0 {
 		return errors.New("the model does not say how many rows it stands for; fit some with it as --start, and update that")
-	} else if !slices.Contains([]string{method.MLE, method.VB, method.DPMM}, outcome.Method) {
-		return fmt.Errorf("online updates are not supported for the method %s: use mle, vb or dpmm", outcome.Method)
+	} else if record.Update == nil {
+		return fmt.Errorf("online updates are not supported for the method %s: use %s", outcome.Method, strings.Join(method.Takers(method.Update), ", "))
 	}
-	if err := f.consume(ctx, c, model, args[1:]); err != nil {
+	if err := f.consume(ctx, c, model, record.Update, args[1:]); err != nil {
 		return err
 	}
 	if err := c.output(f.output, model.Write); err != nil {
@@ -96,7 +97,7 @@ func (f *updateFlags) run(ctx context.Context, c *console, args []string) error 
 }
 
 // consume updates the model with each batch of the files.
-func (f *updateFlags) consume(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
+func (f *updateFlags) consume(ctx context.Context, c *console, model *modelfile.Model, update fit.UpdateFunc, paths []string) error {
 	f.Match = columnsOf(model)
 	done, batches := 0, 0
 	size := func(dataset.Description) int { return f.batch }
@@ -106,12 +107,7 @@ func (f *updateFlags) consume(ctx context.Context, c *console, model *modelfile.
 		if batch.Weights != nil && !slices.ContainsFunc(batch.Weights, func(w float64) bool { return w != 0 }) {
 			return nil // no copies of any row
 		}
-		switch r := model.Result.(type) {
-		case *mle.Result:
-			model.Result, err = r.Update(ctx, batch.X, batch.Weights, f.schedule, f.Threads)
-		case *vb.Result:
-			model.Result, err = r.Update(ctx, batch.X, batch.Weights, f.schedule, f.Threads)
-		}
+		model.Result, err = update(ctx, model.Result, batch.X, batch.Weights, f.schedule, f.Threads)
 		if batches++; err == nil && f.saveEvery != 0 && batches%f.saveEvery == 0 {
 			return c.output(f.output, model.Write)
 		}

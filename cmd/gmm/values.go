@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/gmm/gmm/dataset"
-	"github.com/gmm/gmm/fit"
 )
 
 // A count is a flag that takes a whole number in a range.
@@ -27,23 +26,6 @@ func (c *count) Set(text string) error {
 		return fmt.Errorf("want a whole number from %d to the limit of %d", c.least, c.most)
 	}
 	*c.value = int(n)
-	return nil
-}
-
-// A tolerance is a flag on which 0 means fit.NoTolerance.
-type tolerance float64
-
-func (t *tolerance) String() string { return fmt.Sprint(max(float64(*t), 0)) }
-func (t *tolerance) Type() string   { return "float" }
-
-func (t *tolerance) Set(text string) error {
-	x, err := parseFinite(text)
-	if err != nil || x < 0 {
-		return errors.New("want a finite number, 0 or more")
-	}
-	if *t = tolerance(x); x == 0 {
-		*t = fit.NoTolerance
-	}
 	return nil
 }
 

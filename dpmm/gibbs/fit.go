@@ -11,6 +11,7 @@ import (
 
 	"github.com/gmm/gmm/dpmm"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
@@ -104,7 +105,7 @@ func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Setting
 	if err != nil {
 		return nil, err
 	}
-	result.LogLikelihood = final.LogNormalizer
+	result.LogLikelihood, result.Settings = final.LogNormalizer, option.Record(s.Options())
 	result.keepFirstCopies(weights)
 	return result, nil
 }

@@ -1,138 +1,116 @@
-// Package method turns the name of a method and its options into a fit. The command, the
-// comparisons and the experiments all go through it, so they agree on what a name means and
-// on which options apply to it.
+// Package method lists the methods' records, and turns a name and options into a fit. The
+// command, the comparisons and the experiments all go through it, so they agree on what a name
+// means and on which options apply to it.
 package method
 
 import (
-	"cmp"
-	"context"
-
-	"gonum.org/v1/gonum/mat"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/gmm/gmm/dpmm"
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/kmeans"
-	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
-	"github.com/gmm/gmm/priors"
-	"github.com/gmm/gmm/rows"
 	"github.com/gmm/gmm/vb"
 )
 
-// The methods.
+// All are the methods, in the order in which the help lists them.
+var All = []fit.Method{vb.Method, dpmm.Method, mle.Method, mle.MAPMethod, mle.HardMethod, kmeans.Method, gibbs.Method}
+
+// The names of the methods that other code singles out.
 const (
-	VB     = "vb"     // variational Bayes
-	DPMM   = "dpmm"   // variational Dirichlet process
-	MLE    = "mle"    // EM
-	MAP    = "map"    // EM for the posterior mode
-	CEM    = "cem"    // hard EM
-	KMeans = "kmeans" // Lloyd's algorithm
-	Gibbs  = "gibbs"  // collapsed Gibbs sampling of the Dirichlet process
+	VB     = "vb"
+	DPMM   = "dpmm"
+	MLE    = "mle"
+	MAP    = "map"
+	CEM    = "cem"
+	KMeans = "kmeans"
+	Gibbs  = "gibbs"
 )
 
-// Names returns the methods, the default first.
-func Names() []string { return []string{VB, DPMM, MLE, MAP, CEM, KMeans, Gibbs} }
+// Names returns the names of all the methods.
+func Names() []string { return namesOf(func(fit.Method) bool { return true }) }
 
-// A Spec is a method with its options. The fields mean what they do in the Settings of the
-// method's own package, and the zero Spec is variational Bayes at its defaults.
-type Spec struct {
-	Method     string
-	Components int // the limit for vb and dpmm, and otherwise the exact number
-	Covariance mixture.Structure
-
-	Prior              priors.Spec
-	ConcentrationPrior *priors.Gamma
-
-	Noise  bool
-	Ridge  float64
-	Fixed  mle.Fixed
-	Labels []int
-
-	Sweeps, BurnIn int
-
-	fit.Control
+func namesOf(wanted func(fit.Method) bool) (names []string) {
+	for _, m := range All {
+		if wanted(m) {
+			names = append(names, m.Name)
+		}
+	}
+	return names
 }
 
-// Name returns the method, which is vb if none is set.
-func (s Spec) Name() string { return cmp.Or(s.Method, VB) }
-
-// Fit checks the spec and fits it to the rows of x. Nil weights are all 1.
-func (s Spec) Fit(ctx context.Context, x mat.Matrix, weights []float64) (fit.Result, error) {
-	if err := s.Check(); err != nil {
-		return nil, err
+// Lookup returns the record of a method.
+func Lookup(name string) (fit.Method, error) {
+	i := slices.IndexFunc(All, func(m fit.Method) bool { return m.Name == name })
+	if i < 0 {
+		return fit.Method{}, fmt.Errorf("unknown method %q: choose from %s", name, strings.Join(Names(), ", "))
 	}
-	switch s.Name() {
-	case VB:
-		return result(vb.Fit(ctx, x, weights, s.VB()))
-	case DPMM:
-		return result(dpmm.Fit(ctx, x, weights, s.DPMM()))
-	case KMeans:
-		return result(kmeans.Fit(ctx, x, weights, s.KMeans()))
-	case Gibbs:
-		return result(gibbs.Fit(ctx, x, weights, s.Gibbs()))
-	}
-	return result(mle.Fit(ctx, x, weights, s.MLE()))
+	return All[i], nil
 }
 
-// FitSource is Fit for rows that need not fit in memory.
-func (s Spec) FitSource(ctx context.Context, src rows.Source) (fit.Result, error) {
-	if err := cmp.Or(s.Check(), Require(s.Name(), Stream)); err != nil {
-		return nil, err
+// An Option is the name of an option, or of something else that only some methods can do.
+type Option = string
+
+// The options that other code singles out.
+const (
+	Components         Option = "components"
+	Prior              Option = "prior"
+	ConcentrationPrior Option = "concentration-prior"
+	Noise              Option = "noise"
+	Fixed              Option = "fix"
+	Labels             Option = "known"
+	Stream             Option = "stream"
+	Update             Option = "update"
+)
+
+// Options returns each option that any method has, as the first such method states it.
+func Options() (all []option.Option) {
+	for _, m := range All {
+		for _, o := range m.New().Options {
+			if _, listed := find(all, o.Name); !listed {
+				all = append(all, o)
+			}
+		}
 	}
-	switch s.Name() {
-	case VB:
-		return result(vb.FitSource(ctx, src, s.VB()))
-	case DPMM:
-		return result(dpmm.FitSource(ctx, src, s.DPMM()))
-	case KMeans:
-		return result(kmeans.FitSource(ctx, src, s.KMeans()))
-	}
-	return result(mle.FitSource(ctx, src, s.MLE()))
+	return all
 }
 
-// result keeps the nil pointer of a failed fit from becoming an interface that is not nil.
-func result(r fit.Result, err error) (fit.Result, error) {
-	if err != nil {
-		return nil, err
+func find(options []option.Option, name string) (option.Option, bool) {
+	i := slices.IndexFunc(options, func(o option.Option) bool { return o.Name == name })
+	if i < 0 {
+		return option.Option{}, false
 	}
-	return r, nil
+	return options[i], true
 }
 
-// VB returns the settings of the method vb.
-func (s Spec) VB() *vb.Settings {
-	return &vb.Settings{MaxComponents: s.Components, Covariance: s.Covariance, Prior: s.Prior, Control: s.Control}
+// Takers returns the methods that take an option, which are none if it is not one.
+func Takers(name Option) []string {
+	return namesOf(func(m fit.Method) bool {
+		e := m.New()
+		_, takes := find(e.Options, name)
+		return takes || name == Stream && e.FitSource != nil || name == Update && m.Update != nil
+	})
 }
 
-// DPMM returns the settings of the method dpmm.
-func (s Spec) DPMM() *dpmm.Settings {
-	return &dpmm.Settings{
-		MaxComponents: s.Components, Covariance: s.Covariance,
-		Prior: s.Prior, ConcentrationPrior: s.ConcentrationPrior, Control: s.Control,
+// Require returns an *UnsupportedError unless the method takes the option.
+func Require(method string, name Option) error {
+	if takers := Takers(name); !slices.Contains(takers, method) {
+		return &UnsupportedError{Option: name, Method: method, Takers: takers}
 	}
+	return nil
 }
 
-// MLE returns the settings of the methods mle, map and cem.
-func (s Spec) MLE() *mle.Settings {
-	settings := &mle.Settings{
-		Components: s.Components, Covariance: s.Covariance, Hard: s.Method == CEM,
-		Noise: s.Noise, Ridge: s.Ridge, Fixed: s.Fixed, Labels: s.Labels, Control: s.Control,
-	}
-	if s.Method == MAP {
-		settings.Prior = &s.Prior
-	}
-	return settings
+// An UnsupportedError reports an option that does not apply to a method.
+type UnsupportedError struct {
+	Option Option
+	Method string
+	Takers []string // the methods to which it does apply
 }
 
-// Gibbs returns the settings of the method gibbs.
-func (s Spec) Gibbs() *gibbs.Settings {
-	return &gibbs.Settings{
-		Covariance: s.Covariance, Prior: s.Prior, ConcentrationPrior: s.ConcentrationPrior, Sweeps: s.Sweeps, BurnIn: s.BurnIn,
-		Start: s.Start, Without: s.Without, Seed: s.Seed, Threads: s.Threads, Hook: s.Hook,
-	}
-}
-
-// KMeans returns the settings of the method kmeans.
-func (s Spec) KMeans() *kmeans.Settings {
-	return &kmeans.Settings{Components: s.Components, Control: s.Control}
+func (e *UnsupportedError) Error() string {
+	return fmt.Sprintf("%s does not apply to the method %s: it is supported only by %s", e.Option, e.Method, strings.Join(e.Takers, ", "))
 }

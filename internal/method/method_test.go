@@ -1,6 +1,10 @@
 package method
 
 import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -8,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/fit/option"
+	"github.com/gmm/gmm/kmeans"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/priors"
@@ -69,4 +75,54 @@ func TestCheckNamesWhatDoesNotApply(t *testing.T) {
 		assert.ErrorContains(t, spec.Check(), want)
 	}
 	assert.NoError(t, Spec{Method: CEM, Covariance: mixture.VEV, Noise: true, Control: fit.Control{Without: fit.Textbook}}.Check())
+}
+
+func TestEveryFieldOfControlIsAnOption(t *testing.T) {
+	var s Spec
+	var fields []any
+	for _, o := range s.fields() {
+		fields = append(fields, o.Field)
+	}
+	for _, group := range []any{&s.Control, &s.Start} {
+		for field, value := range reflect.ValueOf(group).Elem().Fields() {
+			if field.Name != "Start" {
+				assert.True(t, slices.Contains(fields, value.Addr().Interface()), "%s would be dropped: add it to Control.Options", field.Name)
+			}
+		}
+	}
+}
+
+// extended is k-means with one more option, as a new method would declare it.
+type extended struct {
+	kmeans.Settings
+	Rounds int
+}
+
+func (s *extended) Options() []option.Option {
+	return append(s.Settings.Options(), option.Count(&s.Rounds, "rounds", 9, "help"))
+}
+
+func TestARecordIsAllThatAMethodNeeds(t *testing.T) {
+	var seen int
+	run := func(ctx context.Context, x mat.Matrix, weights []float64, s *extended) (*kmeans.Result, error) {
+		seen = s.Rounds
+		r, err := kmeans.Fit(ctx, x, weights, &s.Settings)
+		r.Settings = nil
+		return r, err
+	}
+	defer func(old []fit.Method) { All = old }(All)
+	All = append(slices.Clone(All), fit.Method{Name: "new", New: func() fit.Estimator { return fit.Bind(&extended{}, run, nil) }})
+
+	spec := Spec{Method: "new"}
+	assert.ErrorContains(t, spec.Set("rounds", "10"), "limit of 9")
+	require.NoError(t, cmp.Or(spec.Set("rounds", "4"), spec.Set(Components, "2"), spec.Set("threads", "1")))
+	result, err := spec.Fit(t.Context(), mat.NewDense(3, 1, []float64{1, 2, 9}), nil)
+	require.NoError(t, err)
+	assert.Equal(t, 4, seen)
+	assert.Equal(t, option.Values{"rounds": "4", "components": "2"}, result.Common().Settings)
+	assert.Equal(t, []string{"new"}, Takers("rounds"))
+	assert.NotContains(t, Takers(Stream), "new")
+
+	spec.Method = KMeans
+	assert.ErrorContains(t, spec.Check(), "rounds does not apply to the method kmeans")
 }

@@ -1,0 +1,59 @@
+package gibbs
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/fit/option"
+	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/priors"
+)
+
+// Method is the record of the sampler.
+var Method = fit.Method{
+	Name: "gibbs", Title: "Dirichlet process by Gibbs sampling", Objective: "log joint probability",
+	Help:     "samples from the exact posterior of the Dirichlet process",
+	Features: fit.Rounding | fit.LearnedPrior | fit.Moves | fit.Diagnostics,
+	New:      func() fit.Estimator { return fit.Bind(&Settings{}, Fit, nil) },
+}
+
+// Options returns the settings by name.
+func (s *Settings) Options() []option.Option {
+	return slices.Concat([]option.Option{
+		fit.CovarianceOption(&s.Covariance, priors.CheckStructure),
+		priors.ConcentrationOption(&s.ConcentrationPrior),
+		s.Start.ComponentsOption(),
+		option.Count(&s.Sweeps, "sweeps", MaxSweeps, "`N` sweeps after the burn-in").Or("1000, and fewer on large data").Steering(),
+		option.CountOrZero(&s.BurnIn, "burn-in", MaxSweeps, NoBurnIn, "discard the first `N` sweeps").Or("a fifth of --sweeps").Steering(),
+	}, s.Prior.Options(), fit.CommonOptions(&s.Start, &s.Without, &s.Seed, &s.Threads, &s.Hook))
+}
+
+// Course implements [fit.Summarizer].
+func (r *Result) Course() string {
+	return fmt.Sprintf("%s after a burn-in of %d", english.Count(len(r.Trace)-r.BurnIn, "sweep"), r.BurnIn)
+}
+
+// Scores implements [fit.Summarizer].
+func (r *Result) Scores() []fit.Score {
+	scores := append(r.Outcome.Scores(), fit.Score{Name: "posterior of K", Text: likeliestCounts(r.ClusterCounts)})
+	if r.ConcentrationPrior != nil {
+		scores = append(scores, fit.Score{Name: "concentration", Text: fmt.Sprintf("%.4g (posterior mean)", r.Prior.Concentration)})
+	}
+	return scores
+}
+
+// likeliestCounts lists the most probable numbers of clusters, in ascending order.
+func likeliestCounts(probabilities []float64) string {
+	const shown = 7
+	sorted := slices.Sorted(slices.Values(probabilities))
+	least := max(sorted[max(len(sorted)-shown, 0)], 0.0005)
+	var items []string
+	for k, p := range probabilities {
+		if p >= least {
+			items = append(items, fmt.Sprintf("%d: %.1f%%", k, 100*p))
+		}
+	}
+	return strings.Join(items, ", ")
+}
