@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gmm/gmm/rows"
 )
@@ -35,6 +36,8 @@ type Design struct {
 	// Elongation bounds the ratio of a component's longest axis to its shortest. Each
 	// component has its own axes, at a random slant. The default is 3; 1 gives unit spheres.
 	Elongation float64
+
+	Shape
 }
 
 // Gaussians draws one sample from a random mixture.
@@ -51,6 +54,8 @@ func Gaussians(design Design, seed uint64) (Sample, error) {
 type Population struct {
 	clusters []gaussian
 	sizes    []int
+	shape    Shape
+	columns  columns
 }
 
 // NewPopulation chooses the parameters of a mixture at random.
@@ -62,22 +67,38 @@ func NewPopulation(design Design, seed uint64) (*Population, error) {
 		return nil, fmt.Errorf("synthetic: %w", err)
 	}
 	rng := rand.New(rand.NewPCG(seed, populationStream))
-	p := &Population{sizes: design.sizes()}
+	p := &Population{sizes: design.sizes(), shape: design.Shape}
 	for range design.Components {
-		next := randomGaussian(rng, design.Columns, 1/cmp.Or(design.Elongation, 3))
+		next := randomGaussian(rng, design.dimensions(), 1/cmp.Or(design.Elongation, 3))
 		place(rng, next, p.clusters, cmp.Or(design.Separation, 5))
 		p.clusters = append(p.clusters, next)
 	}
+	p.columns = design.randomColumns(rng, design.Columns, design.Components)
 	return p, nil
 }
 
 // Draw returns a sample of the design's size. Different seeds give independent samples.
 func (p *Population) Draw(seed uint64) Sample {
 	rng := rand.New(rand.NewPCG(seed, drawStream))
-	return draw(rng, p.clusters, p.sizes).shuffle(rng)
+	return p.columns.apply(rng, p.shape.draw(rng, p.clusters, p.sizes)).shuffle(rng)
+}
+
+// HeldOut returns n rows that are independent of every Draw. Each picks its cluster at random.
+func (p *Population) HeldOut(n int, seed uint64) Sample {
+	rng := rand.New(rand.NewPCG(seed, heldOutStream))
+	weights, sizes := make([]float64, len(p.sizes)), make([]int, len(p.sizes))
+	for k, size := range p.sizes {
+		weights[k] = float64(size)
+	}
+	cluster := distuv.NewCategorical(weights, rng)
+	for range n {
+		sizes[int(cluster.Rand())]++
+	}
+	return p.columns.apply(rng, p.shape.draw(rng, p.clusters, sizes)).shuffle(rng)
 }
 
 // Parameters returns the true parameters, as mixture.New takes them for full covariances.
+// With a Shape they are only moments: of the numeric columns, or of the factors.
 func (p *Population) Parameters() (weights []float64, means, covariances [][]float64) {
 	for k, cluster := range p.clusters {
 		var covariance mat.SymDense
@@ -95,7 +116,7 @@ func (d Design) check() error {
 	for _, size := range d.Sizes {
 		total += float64(size)
 	}
-	columns := float64(d.Columns)
+	columns, dimensions := float64(d.Columns)+float64(d.Categories), float64(d.dimensions())
 	switch {
 	case d.Columns < 1 || d.Columns > rows.MaxColumns:
 		return fmt.Errorf("columns must be from 1 to %d, not %d", rows.MaxColumns, d.Columns)
@@ -107,7 +128,7 @@ func (d Design) check() error {
 		return fmt.Errorf("sizes must be %d positive numbers, not %v", d.Components, d.Sizes)
 	case total < float64(d.Components):
 		return fmt.Errorf("%d rows are too few for %d components", d.Rows, d.Components)
-	case max(total, columns*float64(d.Components))*columns > MaxValues:
+	case max(total*columns, dimensions*max(columns, dimensions*float64(d.Components))) > MaxValues:
 		return fmt.Errorf("the design needs more than the limit of %d values", MaxValues)
 	case !zeroOrWithin(d.SizeRatio, 1):
 		return fmt.Errorf("the size ratio must be from 1 to 1e12, not %g", d.SizeRatio)
@@ -116,8 +137,11 @@ func (d Design) check() error {
 	case !zeroOrWithin(d.Separation, 1e-12):
 		return fmt.Errorf("the separation must be from 1e-12 to 1e12, not %g", d.Separation)
 	}
-	return nil
+	return d.Shape.check(d.Columns)
 }
+
+// dimensions returns those of the space in which the clusters are placed.
+func (d Design) dimensions() int { return cmp.Or(d.Factors, d.Columns) }
 
 func zeroOrWithin(value, least float64) bool {
 	return value == 0 || value >= least && value <= 1e12

@@ -153,7 +153,7 @@ func (b *caseBuilder) blobs(d int, gap float64, sizes ...int) Sample {
 			mean[0], mean[1] = gap*float64(k/side), gap*float64(k%side)
 		}
 	}
-	return draw(b.rng, clusters, sizes)
+	return Shape{}.draw(b.rng, clusters, sizes)
 }
 
 // derive makes a new sample from a copy of each of the control's rows.

@@ -22,6 +22,7 @@ const (
 	populationStream = iota + 0x5eed
 	drawStream
 	hardStream
+	heldOutStream
 )
 
 // shuffle puts the rows in random order, in place.
@@ -53,7 +54,7 @@ func randomGaussian(rng *rand.Rand, d int, shortest float64) gaussian {
 }
 
 // draw returns sizes[k] rows from each clusters[k], in order of cluster.
-func draw(rng *rand.Rand, clusters []gaussian, sizes []int) Sample {
+func (s Shape) draw(rng *rand.Rand, clusters []gaussian, sizes []int) Sample {
 	var labels []int
 	for k, size := range sizes {
 		for range size {
@@ -61,10 +62,12 @@ func draw(rng *rand.Rand, clusters []gaussian, sizes []int) Sample {
 		}
 	}
 	x := mat.NewDense(len(labels), len(clusters[0].mean), nil)
+	z := make([]float64, len(clusters[0].mean))
 	for i, k := range labels {
 		row := x.RawRowView(i)
+		s.standard(rng, z)
 		for axis := range row {
-			floats.AddScaled(row, rng.NormFloat64(), clusters[k].axes.RawRowView(axis))
+			floats.AddScaled(row, z[axis], clusters[k].axes.RawRowView(axis))
 		}
 		floats.Add(row, clusters[k].mean)
 	}
