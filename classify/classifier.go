@@ -117,7 +117,7 @@ func (c *Classifier) Predict(ctx context.Context, x mat.Matrix) (*Prediction, er
 		row := p.Probabilities.RawRowView(i)
 		p.Class[i] = floats.MaxIdx(row)
 		if p.LogDensity[i] = normalize(row); !(p.LogDensity[i] > math.Inf(-1)) {
-			return nil, fmt.Errorf("row %d is too far from every class to be scored", i+1)
+			return nil, rows.Errorf("%v is too far from every class to be scored", rows.Row(i))
 		}
 	}
 	return p, nil

@@ -16,6 +16,7 @@ import (
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
+	"github.com/gmm/gmm/rows"
 )
 
 // Settings say what to fit. Nil and the zero value both mean the defaults.
@@ -75,10 +76,10 @@ func (s *Settings) check(x mat.Matrix, labels []string, weights []float64) (*lab
 		return nil, fmt.Errorf("there are %d labels for %d rows", len(labels), n)
 	}
 	if i := slices.Index(labels, ""); i >= 0 {
-		return nil, fmt.Errorf("row %d has no label, which is not supported: label it or leave it out", i+1)
+		return nil, rows.Errorf("%v has no label, which is not supported: label it or leave it out", rows.Row(i))
 	}
 	if j := slices.IndexFunc(data.Columns(), func(c pass.Column) bool { return c.Min > c.Max }); j >= 0 {
-		return nil, fmt.Errorf("column %d has no values; leave it out", j+1)
+		return nil, rows.Errorf("%v has no values; leave it out", rows.Column(j))
 	}
 	if weights == nil {
 		weights = slices.Repeat([]float64{1}, n)

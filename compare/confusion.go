@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/gmm/gmm/rows"
 )
 
 // A Confusion is a contingency table: the weight of the data that has label a in one
@@ -34,7 +36,7 @@ func NewConfusion(a, b []int, weights []float64) (*Confusion, error) {
 			weight = weights[i]
 		}
 		if err := c.Add(a[i], b[i], weight); err != nil {
-			return nil, fmt.Errorf("row %d: %w", i+1, err)
+			return nil, rows.Errorf("%v: %w", rows.Row(i), err)
 		}
 	}
 	if c.Total() == 0 {

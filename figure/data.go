@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/rows"
 )
 
 // Data are the rows to draw with a mixture. The zero Data draws the mixture alone.
@@ -59,7 +60,7 @@ func (d Data) check(m *mixture.Mixture) error {
 		return fmt.Errorf("%d weights for %d rows", len(d.Weights), d.rows())
 	}
 	if i := slices.IndexFunc(d.Weights, func(w float64) bool { return w < 0 || !finite(w) }); i >= 0 {
-		return fmt.Errorf("row %d has weight %g", i+1, d.Weights[i])
+		return rows.Errorf("%v has weight %g", rows.Row(i), d.Weights[i])
 	}
 	return nil
 }

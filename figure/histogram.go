@@ -1,7 +1,6 @@
 package figure
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -12,6 +11,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/rows"
 )
 
 const maxBins = 150
@@ -60,7 +60,7 @@ func (f *Figure) observed(data Data, column int) (values, weights []float64, err
 		case math.IsNaN(v):
 			missing++
 		case !finite(v):
-			return nil, nil, fmt.Errorf("row %d, column %d holds %g", i+1, column+1, v)
+			return nil, nil, rows.Errorf("%v, %v holds %g", rows.Row(i), rows.Column(column), v)
 		case data.weight(i) > 0:
 			values, weights = append(values, v), append(weights, data.weight(i))
 		}

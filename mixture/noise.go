@@ -12,6 +12,7 @@ import (
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/rows"
 )
 
 // Noise is a component that is uniform on a box, there to take outliers. Its density, one
@@ -35,7 +36,7 @@ func (n *Noise) check(d int) error {
 	}
 	for j := range d {
 		if !linalg.IsPositive(n.width(j)) {
-			return fmt.Errorf("the noise box runs from %g to %g in column %d: want a finite, positive width", n.Min[j], n.Max[j], j+1)
+			return rows.Errorf("the noise box runs from %g to %g in %v: want a finite, positive width", n.Min[j], n.Max[j], rows.Column(j))
 		}
 	}
 	return nil

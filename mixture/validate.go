@@ -38,7 +38,7 @@ func checkMeans(means [][]float64) (int, error) {
 		}
 		for j, x := range mean {
 			if !finite(x) {
-				return 0, fmt.Errorf("the mean of component %d is %g in column %d", k, x, j+1)
+				return 0, rows.Errorf("the mean of component %d is %g in %v", k, x, rows.Column(j))
 			}
 		}
 	}
@@ -62,7 +62,7 @@ func newFactor(c []float64, d int, diagonal bool) (factor, error) {
 	}
 	variances := linalg.Diagonal(c, d)
 	if j := floats.MinIdx(variances); variances[j] <= 0 {
-		return factor{}, fmt.Errorf("is not positive definite: the variance of column %d is %g", j+1, variances[j])
+		return factor{}, rows.Errorf("is not positive definite: the variance of %v is %g", rows.Column(j), variances[j])
 	}
 	if len(c) != d {
 		if err := checkOffDiagonal(c, variances, diagonal); err != nil {

@@ -3,11 +3,11 @@ package mle
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/rows"
 )
 
 // anchored reports whether the components have identities, from labelled rows or fixed parameters.
@@ -36,7 +36,7 @@ func (s *Settings) anchorAtLabels(ctx context.Context, p *engine.Problem) (err e
 	groups := slices.Clone(s.Labels)
 	for row, label := range groups {
 		if label < -1 || label >= s.Components {
-			return fmt.Errorf("row %d has the label %d, but labels run from 0 to %d, with -1 for none", row+1, label, s.Components-1)
+			return rows.Errorf("%v has the label %d, but labels run from 0 to %d, with -1 for none", rows.Row(row), label, s.Components-1)
 		}
 		if label == -1 {
 			groups[row] = s.Components

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/rows"
 )
 
 // ProportionsResult is a fit of the weights alone.
@@ -88,13 +89,13 @@ func newKnownComponents(logLikelihoods mat.Matrix, weights []float64) (*knownCom
 		largest := floats.Max(mat.Row(row, i, logLikelihoods))
 		switch {
 		case !(weight >= 0) || math.IsInf(weight, 0):
-			return nil, fmt.Errorf("row %d has the weight %g, but weights must be finite and not negative", i+1, weight)
+			return nil, rows.Errorf("%v has the weight %g, but weights must be finite and not negative", rows.Row(i), weight)
 		case weight == 0:
 			continue
 		case floats.HasNaN(row) || math.IsInf(largest, 1):
-			return nil, fmt.Errorf("row %d has a log-likelihood that is NaN or +Inf", i+1)
+			return nil, rows.Errorf("%v has a log-likelihood that is NaN or +Inf", rows.Row(i))
 		case math.IsInf(largest, -1):
-			return nil, fmt.Errorf("row %d is impossible under every component", i+1)
+			return nil, rows.Errorf("%v is impossible under every component", rows.Row(i))
 		}
 		for _, l := range row {
 			known.likelihoods = append(known.likelihoods, math.Exp(l-largest))

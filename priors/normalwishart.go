@@ -34,7 +34,7 @@ func NewNormalWishart(form Form, mean []float64, meanPrecision, dof float64, sca
 	}
 	for j, m := range mean {
 		if math.IsNaN(m) || math.IsInf(m, 0) {
-			return NormalWishart{}, fmt.Errorf("improper prior: mean is %g in column %d", m, j+1)
+			return NormalWishart{}, rows.Errorf("improper prior: mean is %g in %v", m, rows.Column(j))
 		}
 	}
 	precision, err := NewWishart(form, len(mean), dof, scale)

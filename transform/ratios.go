@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/internal/special"
+	"github.com/gmm/gmm/rows"
 )
 
 // LogRatios maps D shares with a fixed sum to D - 1 free numbers, yⱼ = Log(xⱼ) - Log(x_D), which
@@ -38,7 +39,7 @@ func FitLogRatios(x mat.Matrix, columns []int) (*LogRatios, error) {
 	for i := range n {
 		for position, j := range columns {
 			if shares[position] = x.At(i, j); shares[position] < 0 {
-				return nil, fmt.Errorf("row %d, column %d holds %g: a share cannot be negative", i+1, j+1, shares[position])
+				return nil, rows.Errorf("%v, %v holds %g: a share cannot be negative", rows.Row(i), rows.Column(j), shares[position])
 			}
 		}
 		values = append(values, shares...)

@@ -16,6 +16,7 @@ import (
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
+	"github.com/gmm/gmm/rows"
 )
 
 // Limits on a run. Past one it is refused before anything is allocated.
@@ -113,11 +114,11 @@ func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Setting
 func checkData(data *pass.Data, weights []float64) error {
 	for j, column := range data.Columns() {
 		if column.Missing > 0 {
-			return fmt.Errorf("column %d has missing values, which are not supported by the Gibbs sampler; use dpmm, or impute them", j+1)
+			return rows.Errorf("%v has missing values, which are not supported by the Gibbs sampler; use dpmm, or impute them", rows.Column(j))
 		}
 	}
 	if i := slices.IndexFunc(weights, func(w float64) bool { return w != math.Floor(w) }); i >= 0 {
-		return fmt.Errorf("row %d has the weight %g: fractional weights are not supported by the Gibbs sampler, which places each copy of a row", i+1, weights[i])
+		return rows.Errorf("%v has the weight %g: fractional weights are not supported by the Gibbs sampler, which places each copy of a row", rows.Row(i), weights[i])
 	}
 	if _, d := data.Dims(); data.Weight()*float64(d+8) > maxValues {
 		return fmt.Errorf("%g rows, counting weights as copies, are past the Gibbs sampler's limit of %d for %d columns; use dpmm", data.Weight(), maxValues/(d+8), d)

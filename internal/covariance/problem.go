@@ -119,7 +119,7 @@ func (s *solver) loadFloor(floor []float64) error {
 	}
 	for j, f := range floor {
 		if !linalg.IsPositive(f) {
-			return fmt.Errorf("the covariance floor of column %d is %v: it must be positive and finite", j+1, f)
+			return rows.Errorf("the covariance floor of %v is %v: it must be positive and finite", rows.Column(j), f)
 		}
 	}
 	if isUnitFree(s.code) {

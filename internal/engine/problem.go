@@ -112,7 +112,7 @@ func StartComponents(c fit.Control, data *pass.Data) (int, error) {
 		return 0, fmt.Errorf("the start has %d labels, but the data have %d rows", len(start.Labels), n)
 	}
 	if row := slices.IndexFunc(start.Labels, func(label int) bool { return label < 0 || label >= rows.MaxComponents }); row >= 0 {
-		return 0, fmt.Errorf("the start gives row %d the label %d, but labels count from 0, up to %d", row+1, start.Labels[row], rows.MaxComponents-1)
+		return 0, rows.Errorf("the start gives %v the label %d, but labels count from 0, up to %d", rows.Row(row), start.Labels[row], rows.MaxComponents-1)
 	}
 	return slices.Max(start.Labels) + 1, nil
 }

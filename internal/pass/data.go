@@ -171,7 +171,7 @@ func (t *Data) WithLabels(labels []int) (*Data, error) {
 		return nil, fmt.Errorf("there are %d labels for %d rows", len(labels), t.total)
 	}
 	if i := slices.IndexFunc(labels, func(k int) bool { return k < -1 }); i >= 0 {
-		return nil, fmt.Errorf("row %d has the label %d: want a component from 0, or -1 for none", i+1, labels[i])
+		return nil, rows.Errorf("%v has the label %d: want a component from 0, or -1 for none", rows.Row(i), labels[i])
 	}
 	return t.Labelled(slices.Clone(labels)), nil
 }

@@ -2,7 +2,6 @@ package pass
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"sync"
 
@@ -117,13 +116,13 @@ func describe(line, weights []float64) Column {
 // at offset in the whole table.
 func (f *tile) firstFault(offset int) error {
 	for i, w := range f.weights[:f.rows] {
-		row := offset + f.first + i + 1
+		row := rows.Row(offset + f.first + i)
 		if !(w >= 0 && w <= rows.MaxMagnitude) {
-			return fmt.Errorf("row %d has the weight %g: want a number from 0 to %g", row, w, rows.MaxMagnitude)
+			return rows.Errorf("%v has the weight %g: want a number from 0 to %g", row, w, rows.MaxMagnitude)
 		}
 		for j := range f.x.Count {
 			if v := f.x.Line(j)[i]; math.Abs(v) > rows.MaxMagnitude {
-				return fmt.Errorf("row %d, column %d holds %g: want a number of size at most %g", row, j+1, v, rows.MaxMagnitude)
+				return rows.Errorf("%v, %v holds %g: want a number of size at most %g", row, rows.Column(j), v, rows.MaxMagnitude)
 			}
 		}
 	}
