@@ -246,7 +246,7 @@ func TestBadScorers(t *testing.T) {
 		"wrong size":                  func(p *problem) { p.Components[1].Whiten = zeros[:4] },
 		"component 0 has a parameter": func(p *problem) { p.Components[0].Offset = math.NaN() },
 		"component 1 has a parameter": func(p *problem) { p.Components[1].Whiten[3] = math.Inf(1) },
-		"only Gaussian":               func(p *problem) { p.Tails = Student },
+		"0 degrees of freedom":        func(p *problem) { p.Tails = Student },
 		"label 2":                     func(p *problem) { p.labels = []int{0, -1, 2, 0} },
 	} {
 		p := newProblem(1, 4, 3, 2, full, 1)
@@ -277,7 +277,7 @@ func ExampleData_Summarize() {
 		{Mean: []float64{99}, Whiten: whiten},
 	}}, Request{})
 	fmt.Println(summary.Moments)
-	// Output: [{2 [0] [2]} {2 [100] [8]}]
+	// Output: [{2 [0] [2] []} {2 [100] [8] []}]
 }
 
 func TestHardAssignmentOfWideRows(t *testing.T) {
