@@ -10,14 +10,22 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/parallel"
 )
 
 // A Detector flags the rows that a density finds less likely than nearly all ordinary ones.
-// A row's anomaly score is minus its log density.
+// A row's anomaly score is minus its log density. It is safe for concurrent use.
 type Detector struct {
-	density   Density
-	reference []float64 // the scores of the held-out rows, ascending
-	threshold float64
+	density Density
+	rate    float64
+	columns []Column  // nil unless the density is a Composite
+	widths  []float64 // the log deviation of each column that has piles
+	threads int
+
+	heldOut  *heldOut
+	complete []float64 // the scores that a complete row is ranked among, ascending
 }
 
 // Calibrate returns a detector that raises false alarms at the given rate, such as 0.05.
@@ -29,8 +37,11 @@ type Detector struct {
 // 1/(n+1) of it if scores are not tied, however wrong the model is. For one set of held-out
 // rows, the rate achieved has a standard error of about √(rate (1-rate)/n).
 //
-// Scores of rows that lack different columns are on different scales. The overall rate still
-// holds if new rows lack columns as often as held-out ones do.
+// Densities of different columns have different units. So a row with gaps is ranked among held-out
+// rows that are scored on just the columns that it has, and the rate holds for each pattern of
+// gaps. Where few held-out rows have those columns, their own gaps are first filled with draws
+// from the model, and the rate then rests on it; for a Density of another package that is an error.
+// For the same reason a pile is scored as if it were spread over one deviation of its column.
 //
 // With a noise component the density has a floor, on which far rows tie. It is an error if
 // the threshold falls there, since no row could ever be flagged.
@@ -41,69 +52,148 @@ func Calibrate(ctx context.Context, density Density, heldOut mat.Matrix, rate fl
 	if !(rate > 0 && rate < 1) {
 		return nil, fmt.Errorf("the false alarm rate is %g: want a probability between 0 and 1", rate)
 	}
-	scores, err := anomalyScores(ctx, density, heldOut)
-	if err != nil {
+	d := &Detector{density: density, rate: rate}
+	own, _ := Compose(density) // nil for a Density of another package
+	if err := d.learnColumns(own); err != nil {
 		return nil, err
 	}
-	const nudge = 1e-9 // so that 0.29 × 100 rounds down to 29
-	n := len(scores)
-	beyond := min(int(rate*float64(n+1)+nudge), n)
-	if beyond < 1 {
-		return nil, fmt.Errorf("%d held-out rows are too few for a false alarm rate of %g: it needs at least %.0f",
-			n, rate, math.Ceil(1/rate-1-nudge))
+	var err error
+	if d.heldOut, err = d.hold(heldOut, own); err != nil {
+		return nil, err
 	}
-	slices.Sort(scores)
-	d := &Detector{density: density, reference: scores, threshold: scores[n-beyond]}
-	if d.threshold >= highestScore(density) {
+	if d.complete, err = d.reference(ctx, string(make([]byte, density.Dim())), math.MaxInt); err != nil {
+		return nil, err
+	}
+	if d.Threshold() >= highestScore(own) {
 		return nil, fmt.Errorf("no row could be flagged at a rate of %g, since as large a share of the held-out rows "+
 			"have the lowest density that the model gives: raise the rate, or fit without a noise component", rate)
 	}
 	return d, nil
 }
 
-// highestScore returns the score of a complete row that is far from every component.
-func highestScore(density Density) float64 {
-	if m, ok := density.(*Mixture); ok && m.noise != nil && m.noise.Weight > 0 {
-		return -m.scorer.Noise - 1e-12*(1+math.Abs(m.scorer.Noise))
+func (d *Detector) learnColumns(own *Composite) error {
+	if own == nil {
+		return nil
 	}
-	return math.Inf(1)
+	d.threads, d.columns, d.widths = own.terms.threads, own.encoding.columns, make([]float64, own.Dim())
+	if !slices.ContainsFunc(d.columns, func(c Column) bool { return len(c.Piles) > 0 }) {
+		return nil
+	}
+	moments, err := Moments(own)
+	if err != nil {
+		return err
+	}
+	for j := range d.widths {
+		whole, err := moments.composite().unconditional([]int{j})
+		if err != nil {
+			return err
+		}
+		_, deviation := whole.univariate(0).moments()
+		d.widths[j] = math.Log(deviation)
+	}
+	return nil
 }
 
-func anomalyScores(ctx context.Context, density Density, x mat.Matrix) ([]float64, error) {
-	p, err := density.Predict(ctx, x)
+// highestScore returns the score of a complete row that is far from every component.
+func highestScore(own *Composite) float64 {
+	if own == nil || !own.identity || own.terms.noise == nil || own.terms.noise.Weight == 0 {
+		return math.Inf(1)
+	}
+	floor := own.terms.scorer.Noise
+	return -floor - 1e-12*(1+math.Abs(floor))
+}
+
+func (d *Detector) score(ctx context.Context, x mat.Matrix) ([]float64, error) {
+	p, err := d.density.Predict(ctx, x)
 	if err != nil {
 		return nil, err
 	}
-	floats.Scale(-1, p.LogDensity)
-	return p.LogDensity, nil
+	scores := p.LogDensity
+	floats.Scale(-1, scores)
+	for j, column := range d.columns {
+		for i := 0; len(column.Piles) > 0 && i < len(scores); i++ {
+			if column.code(x.At(i, j)) > 0 {
+				scores[i] += d.widths[j]
+			}
+		}
+	}
+	return scores, nil
 }
 
-// Threshold returns the score above which a row is flagged.
-func (d *Detector) Threshold() float64 { return d.threshold }
+// gapsOf reads row i of x into row, with NaN for an unknown level, and stores its pattern in gaps.
+func (d *Detector) gapsOf(gaps []byte, row []float64, x mat.Matrix, i int) ([]byte, error) {
+	err := readRow(row, x, i)
+	for j := range d.columns {
+		if column := &d.columns[j]; column.categorical() {
+			row[j] = column.code(row[j])
+		}
+	}
+	return appendGaps(gaps[:0], row), err
+}
+
+// beyond returns how many of n held-out scores are at or above the threshold.
+func (d *Detector) beyond(n int) int {
+	const nudge = 1e-9 // so that 0.29 × 100 rounds down to 29
+	return min(int(d.rate*float64(n+1)+nudge), n)
+}
+
+func (d *Detector) thresholdOf(reference []float64) float64 {
+	return reference[len(reference)-d.beyond(len(reference))]
+}
+
+// Threshold returns the score above which a complete row is flagged.
+func (d *Detector) Threshold() float64 { return d.thresholdOf(d.complete) }
 
 // A Detection has one entry in each slice for each row.
 type Detection struct {
 	Score []float64 // minus the log density
 
-	// PValue is (1 + the number of held-out rows that score at least as high) / (1 + n).
+	// PValue is (1 + the number of held-out rows that score at least as high) / (1 + n), among
+	// the n that the row is ranked with. Unlike scores, it compares across patterns of gaps.
 	PValue []float64
 
-	// Anomalous is true where the score is above the threshold, which is where the p-value is
-	// at most the rate.
+	// Anomalous is true where the p-value is at most the rate.
 	Anomalous []bool
 }
 
 // Detect scores and flags the rows of x.
 func (d *Detector) Detect(ctx context.Context, x mat.Matrix) (*Detection, error) {
-	scores, err := anomalyScores(ctx, d.density, x)
+	scores, err := d.score(ctx, x)
 	if err != nil {
 		return nil, err
 	}
+	var patterns []string
+	var members [][]int
+	var gaps []byte
+	index, row := map[string]int{}, make([]float64, d.density.Dim())
+	for i := range scores {
+		if gaps, err = d.gapsOf(gaps, row, x, i); err != nil {
+			return nil, err
+		}
+		p, ok := index[string(gaps)]
+		if !ok {
+			p, patterns, members = len(patterns), append(patterns, string(gaps)), append(members, nil)
+			index[patterns[p]] = p
+		}
+		members[p] = append(members[p], i)
+	}
+
 	found := &Detection{Score: scores, PValue: make([]float64, len(scores)), Anomalous: make([]bool, len(scores))}
-	n := len(d.reference)
-	for i, score := range scores {
-		found.PValue[i] = float64(1+n-sort.SearchFloat64s(d.reference, score)) / float64(1+n)
-		found.Anomalous[i] = score > d.threshold
+	lists.Fill(found.PValue, 1) // that of a row with no values
+	err = parallel.For(ctx, d.threads, len(patterns), func(_, p int) error {
+		reference, err := d.referenceOfPattern(ctx, patterns[p])
+		if err != nil || reference == nil {
+			return inRow(members[p][0], err)
+		}
+		n, threshold := len(reference), d.thresholdOf(reference)
+		for _, i := range members[p] {
+			found.PValue[i] = float64(1+n-sort.SearchFloat64s(reference, scores[i])) / float64(1+n)
+			found.Anomalous[i] = scores[i] > threshold
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return found, nil
 }

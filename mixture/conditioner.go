@@ -2,130 +2,230 @@ package mixture
 
 import (
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 )
 
-// A conditioner gives the distribution of some columns, the targets, for any number of rows
-// that have the same other columns given. It factorises each covariance once, in the order
-// given, targets:
+// A conditioner gives the distribution of some columns, the targets, for any number of rows that
+// have the same numeric columns given. It factorises each component once. With g for the given
+// columns, t for the targets and δ for the squared distance of y_g, a component becomes
 //
-//	Σ = L Lᵀ,  L⁻¹ = ⎡W_gg  0   ⎤
-//	                 ⎣W_tg  W_tt⎦
+//	πₖ ∝ πₖ pₖ(y_g) Π Tables[k][given codes]
+//	μₖ = μ_t + S_tg S_gg⁻¹ (y_g - μ_g)
+//	Sₖ = S_tt - S_tg S_gg⁻¹ S_gt
 //
-// W_gg whitens the marginal, which gives the weight. With L_tt = W_tt⁻¹ the mean is
-// μ_t - L_tt W_tg (x_g - μ_g), and the covariance L_tt L_ttᵀ is positive definite without a
-// subtraction.
+// A Student-t also gains g degrees of freedom, and its Sₖ is multiplied by (ν + δ)/(ν + g).
 type conditioner struct {
-	model    *Mixture
-	targets  []int
-	marginal density     // of the given columns, if there are any
-	pulls    [][]float64 // W_tg for each component; nil if the structure is axis-aligned
-	factors  [][]float64 // L_tt, or its diagonal
-	noise    *Noise      // on the targets
+	model      *Composite
+	given      []int // numeric columns of an encoded row
+	targets    []int // columns of the data
+	places     []int // of each target among the numeric ones, or -1
+	components []conditioned
+	noise      *Noise    // on the numeric targets
+	offsets    []float64 // of each term: its log weight, and the log of its density's constant
 
 	// Set by condition, for one row.
-	weights []float64 // noise last
-	means   [][]float64
+	scores, weights []float64 // of each term
 
-	shift, z []float64 // scratch
+	shift, drawn []float64 // scratch
+	u            univariate
 }
 
-func (m *Mixture) conditioner(given, targets []int) (*conditioner, error) {
-	g, t := len(given), len(targets)
-	c := &conditioner{
-		model: m, targets: targets, noise: m.noise.on(targets),
-		pulls: make([][]float64, m.Len()), factors: make([][]float64, m.Len()),
-		weights: m.shares(), means: m.meansOn(targets),
-		shift: make([]float64, g), z: make([]float64, t),
+// A conditioned is one component, on the given columns and then the targets.
+type conditioned struct {
+	element
+	split
+	shape      *shape    // of one target
+	deviations []float64 // the root of Sₖ's diagonal, before the stretch
+
+	// Set by condition, for one row.
+	location          []float64 // μₖ
+	distance, stretch float64   // √δ and √((ν + δ)/(ν + g))
+}
+
+func (c *Composite) conditioner(given, targets []int) (*conditioner, error) {
+	slots := places(c.encoding.slot, targets)
+	g, t, terms := len(given), len(slots), c.terms.terms()
+	d := &conditioner{
+		model: c, given: given, targets: targets, noise: c.terms.noise.on(slots),
+		offsets: make([]float64, terms), scores: make([]float64, terms), weights: make([]float64, terms),
+		shift: make([]float64, g), drawn: make([]float64, t),
 	}
-	if g > 0 {
-		if err := c.marginal.init(m.weights, m.meansOn(given), m.noise.on(given)); err != nil {
-			return nil, err
+	for i, next := 0, 0; i < len(targets); i++ {
+		if d.places = append(d.places, -1); c.encoding.slot[targets[i]] >= 0 {
+			d.places[i], next = next, next+1
 		}
 	}
-	order := slices.Concat(given, targets)
-	var gg, tg, tt []float64
-	for k, covariance := range m.covariances {
-		if k == 0 || !slices.Equal(covariance, m.covariances[k-1]) {
-			whiten, _, ok := linalg.Whiten(m.block(k, order), g+t)
-			if !ok {
-				return nil, fmt.Errorf("the covariance of component %d is too near singular to condition on", k)
+	for k := range d.offsets {
+		d.offsets[k] = math.Log(c.terms.share(k))
+	}
+	for i := 0; d.noise != nil && i < g; i++ {
+		d.offsets[terms-1] -= math.Log(c.terms.noise.width(given[i]))
+	}
+	if c.numeric == nil {
+		return d, nil
+	}
+	order, elements := slices.Concat(given, slots), c.numeric.elements()
+	d.components = make([]conditioned, len(elements))
+	for k, e := range elements {
+		p := &d.components[k]
+		p.element, p.location = e.on(order), make([]float64, t)
+		if k > 0 && slices.Equal(e.scale, elements[k-1].scale) && slices.Equal(e.loadings, elements[k-1].loadings) {
+			p.split, p.deviations = d.components[k-1].split, d.components[k-1].deviations
+		} else if !p.factorize(g) {
+			return nil, fmt.Errorf("the covariance of component %d is too near singular to condition on", k)
+		}
+		p.shape = newShape(p.dofGiven(g))
+		d.offsets[k] += logConstant(p.dof, p.independent, g, p.logDet())
+	}
+	return d, nil
+}
+
+func (p *conditioned) factorize(g int) (ok bool) {
+	if p.split, ok = p.element.split(g); !ok {
+		return false
+	}
+	p.deviations = p.variances()
+	for i, v := range p.deviations {
+		p.deviations[i] = math.Sqrt(v)
+	}
+	return true
+}
+
+// coupled reports whether the columns share one random scale, as those of a multivariate t do.
+func (e element) coupled() bool { return e.dof > 0 && !e.independent }
+
+// dofGiven returns the degrees of freedom that are left to the other columns, given g.
+func (e element) dofGiven(g int) float64 {
+	if e.coupled() {
+		return e.dof + float64(g)
+	}
+	return e.dof
+}
+
+// stretchGiven returns what the deviations of the other columns are multiplied by, given g at a distance.
+func (e element) stretchGiven(g int, distance float64) float64 {
+	if e.coupled() {
+		return math.Hypot(math.Sqrt(e.dof), distance) / math.Sqrt(e.dofGiven(g))
+	}
+	return 1
+}
+
+// confine leaves out the unlisted components. They are as wide as a prior, and may have no mean.
+func (d *conditioner) confine() {
+	lists.Fill(d.offsets[d.model.terms.choices():], math.Inf(-1))
+}
+
+// condition sets the weights and the components for an encoded row.
+func (d *conditioner) condition(z []float64) {
+	copy(d.scores, d.offsets)
+	for k := range d.components {
+		d.scores[k] += d.regress(k, z)
+	}
+	d.model.addCodes(d.scores, z)
+	if !finite(floats.Max(d.scores)) { // every squared distance overflowed, so the nearest takes all
+		for k, p := range d.components {
+			if finite(d.offsets[k]) {
+				d.scores[k] = -min(p.distance, math.MaxFloat64)
 			}
-			gg, tg, tt = partition(whiten, g, t)
-		}
-		c.pulls[k], c.factors[k] = tg, linalg.Unwhiten(tt, t)
-		if g > 0 {
-			c.marginal.setGaussian(k, gg, -2*linalg.LogProduct(linalg.Diagonal(gg, g)))
 		}
 	}
-	return c, nil
+	copy(d.weights, d.scores)
+	softmax(d.weights)
 }
 
-// partition returns the blocks of a lower triangular w, whose storage it takes over. There is
-// no tg if w is a diagonal.
-func partition(w []float64, g, t int) (gg, tg, tt []float64) {
-	if len(w) == g+t {
-		return w[:g], nil, w[g:]
+// regress conditions component k, and returns its log density at the given values, less the constant.
+func (d *conditioner) regress(k int, z []float64) (score float64) {
+	p, g := &d.components[k], len(d.given)
+	for i, s := range d.given {
+		d.shift[i] = z[s] - p.mean[i]
 	}
-	for row := range slices.Chunk(w[g*(g+t):], g+t) {
-		tg, tt = append(tg, row[:g]...), append(tt, row[g:]...)
+	if p.distance = p.regress(p.location, d.shift); math.IsNaN(p.distance) {
+		p.distance = math.Inf(1)
 	}
-	for i := range g {
-		copy(w[i*g:], w[i*(g+t):][:g])
+	p.stretch = p.stretchGiven(g, p.distance)
+	floats.Add(p.location, p.mean[g:])
+	switch {
+	case p.dof == 0:
+		return -p.distance * p.distance / 2
+	case p.coupled():
+		return -p.dofGiven(g) / 2 * math.Log1p(p.distance*p.distance/p.dof)
 	}
-	return w[:g*g], tg, tt
+	for i, shift := range d.shift {
+		score -= (p.dof + 1) / 2 * math.Log1p(shift*shift/p.scale[i]/p.dof)
+	}
+	return score
 }
 
-// condition sets the weights and means for one row's values of the given columns.
-func (c *conditioner) condition(values []float64) {
-	g, t := len(values), len(c.targets)
-	if g == 0 {
-		return
+// negligible is the weight below which a term changes no mean or quantile that a float holds.
+const negligible = 1e-30
+
+// probabilities stores the probability of each code of coded column t in dst, and returns it.
+func (d *conditioner) probabilities(dst []float64, t int) []float64 {
+	dst = lists.Resize(dst, len(d.model.logTables[t]))
+	clear(dst)
+	for k, w := range d.weights {
+		floats.AddScaled(dst, w, d.model.tables[k][t])
 	}
-	c.marginal.posterior(c.weights, values)
-	for k, pulls := range c.pulls {
-		if pulls == nil {
-			continue
-		}
-		floats.SubTo(c.shift, values, c.marginal.scorer.Components[k].Mean)
-		for i, j := range c.targets {
-			c.z[i] = linalg.Dot(c.shift, pulls[i*g:])
-			c.means[k][i] = c.model.means[k][j] - linalg.Dot(c.z[:i+1], c.factors[k][i*t:])
-		}
-	}
+	return dst
 }
 
-// covariance returns the conditional covariance of component k, which is the same for every row.
-func (c *conditioner) covariance(k int) []float64 {
-	if c.pulls[k] == nil { // the given columns say nothing about the targets
-		return c.model.block(k, c.targets)
+// univariate returns the distribution of target i, which is valid until the next call.
+func (d *conditioner) univariate(i int) *univariate {
+	e, u := d.model.encoding, &d.u
+	j, place := d.targets[i], d.places[i]
+	t := e.table[j]
+	u.column, u.terms, u.codes = &e.columns[j], u.terms[:0], u.codes[:0]
+	if t >= 0 {
+		u.codes = d.probabilities(u.codes, t)
 	}
-	t, l := len(c.targets), c.factors[k]
-	product := make([]float64, t*t)
-	for i := range t {
-		for j := range i + 1 {
-			product[i*t+j] = linalg.Dot(l[j*t:][:j+1], l[i*t:])
+	for k, w := range d.weights {
+		if t >= 0 {
+			w *= d.model.tables[k][t][0]
 		}
-	}
-	linalg.Mirror(product, t)
-	return product
-}
-
-// mean returns the conditional mean of target i.
-func (c *conditioner) mean(i int) float64 {
-	var mean float64
-	for k, w := range c.weights {
 		switch {
-		case w == 0:
-		case k < len(c.means):
-			mean += w * c.means[k][i]
+		case w < negligible || place < 0:
+		case k == len(d.components):
+			u.terms = append(u.terms, term{w, d.noise.middle(place), d.noise.width(place) / uniformWidth, uniform})
 		default:
-			mean += w * c.noise.middle(i)
+			p := &d.components[k]
+			u.terms = append(u.terms, term{w, p.location[place], p.stretch * p.deviations[place], p.shape})
 		}
 	}
-	return mean
+	return u
+}
+
+// draw sets the targets in the row x, jointly.
+func (d *conditioner) draw(x []float64, rng *rand.Rand) {
+	k := choose(floats.CumSum(d.scores, d.weights), rng)
+	switch {
+	case len(d.drawn) == 0:
+	case k == len(d.components):
+		d.noise.draw(d.drawn, rng)
+	default:
+		p := &d.components[k]
+		p.draw(d.drawn, rng)
+		floats.Scale(p.stretch, d.drawn)
+		drawTails(d.drawn, p.dofGiven(len(d.given)), p.independent, rng)
+		floats.Add(d.drawn, p.location)
+	}
+	d.model.finishDraw(x, d.targets, k, d.drawn, rng)
+}
+
+// elements returns the components of the numeric targets.
+func (d *conditioner) elements() []element {
+	elements := make([]element, len(d.components))
+	for k, p := range d.components {
+		e := element{mean: p.location, dof: p.dofGiven(len(d.given)), independent: p.independent}
+		e.scale, e.loadings = p.rest()
+		floats.Scale(p.stretch*p.stretch, e.scale)
+		floats.Scale(p.stretch, e.loadings)
+		elements[k] = e
+	}
+	return elements
 }

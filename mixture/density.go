@@ -15,7 +15,7 @@ import (
 	"github.com/gmm/gmm/internal/pass"
 )
 
-// A Density scores, labels and draws rows. *Mixture and *Predictive implement it.
+// A Density scores, labels and draws rows. The densities of this package implement it.
 // NaN in a row is a missing value: the row is scored on the columns that it has.
 type Density interface {
 	// Dim returns the number of columns.
@@ -36,7 +36,7 @@ type Density interface {
 	// Responsibilities stores the probability of each cluster for each row of x in dst.
 	Responsibilities(ctx context.Context, dst *mat.Dense, x mat.Matrix) error
 
-	// Sample draws n rows, and returns them with the component that each came from.
+	// Sample draws n rows, and returns them with the cluster that each came from.
 	Sample(n int, src rand.Source) (*mat.Dense, []int)
 
 	// WithThreads returns the same density, working on at most n threads.
@@ -46,6 +46,8 @@ type Density interface {
 var (
 	_ Density              = (*Mixture)(nil)
 	_ Density              = (*Predictive)(nil)
+	_ Density              = (*Composite)(nil)
+	_ distmv.RandLogProber = (*Composite)(nil)
 	_ distmv.RandLogProber = (*Mixture)(nil)
 	_ distmv.RandLogProber = (*Predictive)(nil)
 )
@@ -88,6 +90,11 @@ func (d *density) init(weights []float64, means [][]float64, noise *Noise) (err 
 	if d.dim, err = checkMeans(means); err != nil {
 		return err
 	}
+	return d.setTerms(weights, means, noise)
+}
+
+// setTerms is init without the check of the means.
+func (d *density) setTerms(weights []float64, means [][]float64, noise *Noise) error {
 	d.listed, d.weights, d.noise = len(weights), slices.Clone(weights), noise
 	d.sampler, d.source = new(sampler), new(lockedSource)
 	for k, w := range weights {
@@ -158,20 +165,25 @@ func (d *density) sized(row []float64) []float64 {
 	return row
 }
 
-func (d *density) mustFit(row []float64) {
-	if len(row) != d.dim {
-		panic(fmt.Sprintf("mixture: a row of length %d for a model of %d columns", len(row), d.dim))
+func (d *density) mustFit(row []float64) { mustFit(row, d.dim) }
+
+func mustFit(row []float64, dim int) {
+	if len(row) != dim {
+		panic(fmt.Sprintf("mixture: a row of length %d for a model of %d columns", len(row), dim))
 	}
 }
 
 var scratch = sync.Pool{New: func() any { return new([]float64) }}
 
-// borrowScores returns room for a row's scores, to be put back in scratch.
-func (d *density) borrowScores() *[]float64 {
-	scores := scratch.Get().(*[]float64)
-	*scores = slices.Grow((*scores)[:0], d.terms())[:d.terms()]
-	return scores
+// borrow returns room for n numbers, to be put back in scratch.
+func borrow(n int) *[]float64 {
+	room := scratch.Get().(*[]float64)
+	*room = slices.Grow((*room)[:0], n)[:n]
+	return room
 }
+
+// borrowScores is borrow for a row's scores.
+func (d *density) borrowScores() *[]float64 { return borrow(d.terms()) }
 
 // LogProb returns the log density at x, which is -Inf if x is so far out that its squared
 // distance from every component overflows. A complete row allocates nothing. As in gonum,
@@ -205,13 +217,21 @@ func (d *density) posterior(scores, x []float64) (resp []float64, logDensity flo
 	if !finite(floats.Max(resp)) {
 		d.scoreDistant(scores, x)
 	}
-	best := floats.Max(resp)
-	for k, score := range resp {
-		resp[k] = math.Exp(score - best)
-	}
-	floats.Scale(1/floats.Sum(resp), resp)
+	softmax(resp)
 	return resp, logDensity
 }
+
+// softmax turns scores into probabilities, in proportion to exp(score).
+func softmax(scores []float64) {
+	best := floats.Max(scores)
+	for k, score := range scores {
+		scores[k] = math.Exp(score - best)
+	}
+	floats.Scale(1/floats.Sum(scores), scores)
+}
+
+// scoreTerms sets each term's log of weight times density at x, and returns the log density.
+func (d *density) scoreTerms(scores, x []float64) float64 { return scoreRow(&d.scorer, scores, x) }
 
 // scoreRow is Scorer.ScoreRow, with -Inf for any score that overflow has made NaN.
 func scoreRow(s *pass.Scorer, scores, x []float64) float64 {

@@ -2,12 +2,13 @@ package mixture
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/special"
 )
 
@@ -15,61 +16,90 @@ import (
 // its row. That has the least squared error, but understates the spread: to analyse the
 // completed table, use several from ImputeRandom.
 func (m *Mixture) Impute(ctx context.Context, x mat.Matrix) (*mat.Dense, error) {
-	return m.impute(ctx, x, func(dst []float64, c *conditioner, _ int) {
-		for i := range dst {
-			dst[i] = c.mean(i)
-		}
-	})
+	return m.composite().Impute(ctx, x)
 }
 
 // ImputeRandom returns a copy of x with the missing values of each row drawn jointly from their
 // distribution given the rest of it. Each call takes one number from src. A nil src means the
 // source that Rand uses.
 func (m *Mixture) ImputeRandom(ctx context.Context, x mat.Matrix, src rand.Source) (*mat.Dense, error) {
-	var seed uint64
-	m.using(src, func(rng *rand.Rand) { seed = rng.Uint64() })
-	return m.impute(ctx, x, func(dst []float64, c *conditioner, row int) {
-		rng := rand.New(rand.NewPCG(seed, special.Mix(uint64(row))))
-		k := choose(floats.CumSum(make([]float64, len(c.weights)), c.weights), rng)
-		if k == m.Len() {
-			c.noise.draw(dst, rng)
-			return
+	return m.composite().ImputeRandom(ctx, x, src)
+}
+
+// Impute is as [Mixture.Impute], with means in the data's own units. A category gets its likeliest
+// level. A row may lack one share, which the others determine. Unlisted components take no part.
+func (c *Composite) Impute(ctx context.Context, x mat.Matrix) (*mat.Dense, error) {
+	return c.impute(ctx, x, func(row []float64, d *conditioner, _ int) error {
+		for i, j := range d.targets {
+			if c.encoding.isShare(j) {
+				return errSharesMissing
+			}
+			row[j] = d.univariate(i).expected()
 		}
-		drawNormal(dst, c.factors[k], rng)
-		floats.Add(dst, c.means[k])
+		return nil
 	})
 }
 
-// impute calls fill for the missing values of each incomplete row.
-func (m *Mixture) impute(ctx context.Context, x mat.Matrix, fill func(dst []float64, c *conditioner, row int)) (*mat.Dense, error) {
-	groups, n, err := groupByPattern(x, m.dim)
+// ImputeRandom is as [Mixture.ImputeRandom]. A row may lack one share, or all of them.
+// Unlisted components take no part.
+func (c *Composite) ImputeRandom(ctx context.Context, x mat.Matrix, src rand.Source) (*mat.Dense, error) {
+	var seed uint64
+	c.terms.using(src, func(rng *rand.Rand) { seed = rng.Uint64() })
+	return c.impute(ctx, x, func(row []float64, d *conditioner, i int) error {
+		if _, err := c.encoding.sharesAmong(d.targets); err != nil {
+			return errSharesMissing
+		}
+		d.draw(row, rand.New(rand.NewPCG(seed, special.Mix(uint64(i)))))
+		return nil
+	})
+}
+
+var (
+	errSharesMissing = errors.New("it lacks several shares, which cannot be filled in by a model that sees only their ratios")
+	errTooFar        = errors.New("it lies so far from the model that the answer overflows")
+)
+
+// impute calls fill for each incomplete row.
+func (c *Composite) impute(ctx context.Context, x mat.Matrix, fill func(row []float64, d *conditioner, i int) error) (*mat.Dense, error) {
+	n, err := countRows(x, c.Dim())
 	if err != nil {
 		return nil, err
 	}
-	if n == 0 {
-		return &mat.Dense{}, nil
-	}
-	filled := mat.DenseCopyOf(x)
-	err = parallel.For(ctx, m.threads, len(groups), func(_, index int) error {
-		g := groups[index]
-		if len(g.missing) == 0 {
-			return nil
-		}
-		c, err := m.conditioner(g.observed, g.missing)
-		if err != nil {
-			return err
-		}
-		values := make([]float64, len(g.missing))
-		g.condition(c, x, func(i int) {
-			fill(values, c, i)
-			for position, j := range g.missing {
-				filled.Set(i, j, values[position])
+	t, filled := table{Matrix: x, model: c}, newDense(n, c.Dim())
+	err = t.eachGroup(ctx, n, func(g group) (err error) {
+		var d *conditioner
+		if len(g.missing) > 0 {
+			if d, err = c.conditioner(g.given, g.missing); err != nil {
+				return err
 			}
+			d.confine()
+		}
+		return t.visit(g.rows, func(i int, row, z []float64) (err error) {
+			if d != nil {
+				d.condition(z)
+				err = fill(row, d, i)
+			}
+			if err == nil && !allFinite(row...) {
+				err = errTooFar
+			}
+			filled.SetRow(i, row)
+			return inRow(i, err)
 		})
-		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	return filled, nil
+}
+
+func allFinite(values ...float64) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return !finite(x) })
+}
+
+// inRow says which row an error is about, if there is one.
+func inRow(i int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("row %d: %w", i+1, err)
 }

@@ -16,6 +16,10 @@ type Prediction struct {
 	Cluster     []int     // the most probable cluster, or NoiseCluster
 	Probability []float64 // of that cluster
 	LogDensity  []float64
+
+	// Component is the most probable component of that cluster. It is nil unless some cluster
+	// has several.
+	Component []int
 }
 
 // Predict labels and scores the rows of x in parallel, without storing a probability for
@@ -54,11 +58,7 @@ func (d *density) Responsibilities(ctx context.Context, dst *mat.Dense, x mat.Ma
 	if err != nil {
 		return err
 	}
-	if r, c := dst.Dims(); r == 0 && n > 0 {
-		dst.ReuseAs(n, d.choices())
-	} else if r != n || r > 0 && c != d.choices() {
-		panic(mat.ErrShape)
-	}
+	reuse(dst, n, d.choices())
 	return d.scan(ctx, x, func(t *pass.Tile) {
 		for i := range t.Rows {
 			row := dst.RawRowView(t.First + i)
@@ -67,6 +67,15 @@ func (d *density) Responsibilities(ctx context.Context, dst *mat.Dense, x mat.Ma
 			}
 		}
 	})
+}
+
+// reuse gives an empty dst a shape, and panics if any other lacks it.
+func reuse(dst *mat.Dense, rows, columns int) {
+	if r, c := dst.Dims(); r == 0 && rows > 0 {
+		dst.ReuseAs(rows, columns)
+	} else if r != rows || r > 0 && c != columns {
+		panic(mat.ErrShape)
+	}
 }
 
 // countRows returns the number of rows of x, which must have the given number of columns
@@ -87,7 +96,7 @@ func (d *density) scan(ctx context.Context, x mat.Matrix, visit func(*pass.Tile)
 	if n, _ := x.Dims(); n == 0 {
 		return ctx.Err()
 	}
-	return pass.Score(ctx, x, &d.scorer, d.threads, func(t *pass.Tile) {
+	return d.scanTerms(ctx, x, func(t *pass.Tile) {
 		if d.terms() > d.choices() {
 			d.confine(t, x)
 		} else if !finite(floats.Sum(t.LogNormalizer[:t.Rows])) {
@@ -99,6 +108,11 @@ func (d *density) scan(ctx context.Context, x mat.Matrix, visit func(*pass.Tile)
 		}
 		visit(t)
 	})
+}
+
+// scanTerms visits the tiles of x concurrently, with responsibilities over all terms.
+func (d *density) scanTerms(ctx context.Context, x mat.Matrix, visit func(*pass.Tile)) error {
+	return pass.Score(ctx, x, &d.scorer, d.threads, visit)
 }
 
 // confine conditions the responsibilities of a tile on the listed components.

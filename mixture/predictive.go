@@ -38,10 +38,18 @@ func (s Student) LogProb(x []float64) float64 {
 
 // logConstant returns the log density at the mean, given log |S|.
 func (s Student) logConstant(logDet float64) float64 {
-	d := float64(len(s.Mean))
-	ratio := logGammaRatio(s.Dof/2, d/2)
-	if s.Independent {
-		ratio = d * logGammaRatio(s.Dof/2, 0.5)
+	return logConstant(s.Dof, s.Independent, len(s.Mean), logDet)
+}
+
+// logConstant is that of a Student in any number of columns, or of a Gaussian if dof is 0.
+func logConstant(dof float64, independent bool, columns int, logDet float64) float64 {
+	d, ratio := float64(columns), 0.0
+	switch {
+	case dof == 0:
+	case independent:
+		ratio = d * logGammaRatio(dof/2, 0.5)
+	default:
+		ratio = logGammaRatio(dof/2, d/2)
 	}
 	return ratio - (d*math.Log(2*math.Pi)+logDet)/2
 }

@@ -3,65 +3,123 @@ package mixture
 import (
 	"fmt"
 	"math"
+	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/gonum/floats"
 )
 
 // Quantile returns the value that a column is at or below with probability p, which is
 // between 0 and 1.
 func (m *Mixture) Quantile(column int, p float64) (float64, error) {
-	if err := m.checkColumns([]int{column}); err != nil {
+	return m.composite().Quantile(column, p)
+}
+
+// Quantile returns the least value that a numeric column is at or below with probability p,
+// which is between 0 and 1.
+func (c *Composite) Quantile(column int, p float64) (float64, error) {
+	if err := c.checkColumns([]int{column}); err != nil {
 		return 0, err
 	}
-	if !(p > 0 && p < 1) {
+	switch {
+	case !(p > 0 && p < 1):
 		return 0, fmt.Errorf("a quantile at %g: want a probability between 0 and 1", p)
+	case c.encoding.columns[column].categorical():
+		return 0, fmt.Errorf("column %d is categorical, so it has no quantiles", column+1)
+	case c.encoding.isShare(column):
+		return 0, errSharesApart
 	}
-	var u univariate
-	u.set(m.shares(), m.noise, column, func(k int) (float64, float64) {
-		return m.means[k][column], math.Sqrt(m.covariance(k, column, column))
-	})
+	d, err := c.unconditional([]int{column})
+	if err != nil {
+		return 0, err
+	}
 	if p > 0.5 {
-		return u.quantile(1-p, upperTail), nil
+		return d.univariate(0).quantile(1-p, upperTail), nil
 	}
-	return u.quantile(p, lowerTail), nil
+	return d.univariate(0).quantile(p, lowerTail), nil
 }
 
-// A univariate is a mixture on one column.
-type univariate []term
+// unconditional returns the distribution of the targets, given nothing.
+func (c *Composite) unconditional(targets []int) (*conditioner, error) {
+	d, err := c.conditioner(nil, targets)
+	if err == nil {
+		d.condition(slices.Repeat([]float64{math.NaN()}, c.encoding.width()))
+	}
+	return d, err
+}
 
-// A term is a normal density, or a uniform one, with its weight.
+// A univariate is the distribution of one column of the data.
+type univariate struct {
+	column *Column
+	terms  []term    // in transformed units; their weights sum to the probability of no pile
+	codes  []float64 // the probability of each code, if the column has any
+}
+
+// A term is a shape with a location, a scale and a weight.
 type term struct {
-	weight, mean, deviation float64
-	uniform                 bool
+	weight, location, scale float64
+	*shape
 }
 
-// uniformWidth is the width of a uniform density, in standard deviations.
-var uniformWidth = math.Sqrt(12)
-
-// set makes u the mixture of the given normals and of a column of the noise, if there is any.
-func (u *univariate) set(weights []float64, noise *Noise, column int, normal func(k int) (mean, deviation float64)) {
-	const negligible = 1e-30
-
-	*u = (*u)[:0]
-	for k, w := range weights {
-		switch {
-		case w < negligible:
-		case noise != nil && k == len(weights)-1:
-			*u = append(*u, term{weight: w, mean: noise.middle(column), deviation: noise.width(column) / uniformWidth, uniform: true})
-		default:
-			mean, deviation := normal(k)
-			*u = append(*u, term{weight: w, mean: mean, deviation: deviation})
+// moments returns the mean and the deviation in the data's units. Those of a category are of its codes.
+func (u *univariate) moments() (mean, deviation float64) {
+	var total float64
+	add := func(weight, centre, spread float64) { // pools the groups, with no square that could overflow
+		if weight == 0 {
+			return
+		}
+		total += weight
+		share, shift := weight/total, centre-mean
+		mean += share * shift
+		deviation = math.Hypot(math.Sqrt(1-share)*math.Hypot(deviation, math.Sqrt(share)*shift), math.Sqrt(share)*spread)
+	}
+	for _, t := range u.terms {
+		if u.column.Transform.IsIdentity() {
+			add(t.weight, t.location, t.scale*t.deviation())
+			continue
+		}
+		centre, spread := u.integrate(t)
+		add(t.weight, centre, spread)
+	}
+	for code, p := range u.codes {
+		if u.column.categorical() {
+			add(p, float64(code), 0)
+		} else if code > 0 {
+			add(p, u.column.Piles[code-1], 0)
 		}
 	}
+	return mean, deviation
 }
 
-// deviationAbout returns the root mean square distance from a point.
-func (u univariate) deviationAbout(point float64) float64 {
-	var sum float64
-	for _, t := range u {
-		sum += t.weight * (t.deviation*t.deviation + (t.mean-point)*(t.mean-point))
+// integrate returns the mean and the deviation of a term in the data's units, by quadrature.
+func (u *univariate) integrate(t term) (mean, deviation float64) {
+	values := borrow(len(t.withNodes().nodes))
+	defer scratch.Put(values)
+	for i, z := range t.nodes {
+		(*values)[i] = u.column.Transform.Inverse(t.location + t.scale*z)
 	}
-	return math.Sqrt(sum)
+	mean = floats.Dot(*values, t.weights)
+	for i, w := range t.weights {
+		(*values)[i] = math.Sqrt(w) * ((*values)[i] - mean)
+	}
+	if math.IsInf(t.deviation(), 1) { // the map is linear in the tails
+		return mean, math.Inf(1)
+	}
+	return mean, length(*values)
+}
+
+// expected returns the mean of a number, or the likeliest level of a category.
+func (u *univariate) expected() (mean float64) {
+	switch {
+	case u.column.categorical():
+		return float64(floats.MaxIdx(u.codes))
+	case u.column.linear():
+		for _, t := range u.terms {
+			mean += t.weight * t.location
+		}
+	default:
+		mean, _ = u.moments()
+	}
+	return mean
 }
 
 // A tail is an end of a distribution. The upper one is the lower one of the mirror image,
@@ -73,56 +131,64 @@ const (
 	upperTail tail = -1
 )
 
-// mass returns the probability below x and the density at x, for the mixture times side.
-func (u univariate) mass(x float64, side tail) (below, density float64) {
-	for _, t := range u {
-		z := (x - float64(side)*t.mean) / t.deviation
-		if !t.uniform {
-			below += t.weight * math.Erfc(-z/math.Sqrt2) / 2
-			density += t.weight * math.Exp(-z*z/2) / (math.Sqrt2 * math.SqrtPi * t.deviation)
-			continue
-		}
-		below += t.weight * min(max(z/uniformWidth+0.5, 0), 1)
-		if math.Abs(z) < uniformWidth/2 {
-			density += t.weight / (uniformWidth * t.deviation)
-		}
+// mass returns the terms' probability below y and their density at y, for the mixture times side.
+func (u *univariate) mass(y float64, side tail) (below, density float64) {
+	for _, t := range u.terms {
+		own, height := t.mass((y - float64(side)*t.location) / t.scale)
+		below, density = below+t.weight*own, density+t.weight*height/t.scale
 	}
 	return below, density
 }
 
-// quantile returns the point that cuts off probability p in a tail. It lies between the least
-// and the greatest of the terms' own quantiles. Newton's method starts from their weighted
-// mean, and gives way to bisection whenever it leaves that bracket or stops gaining.
-func (u univariate) quantile(p float64, side tail) float64 {
-	low, high, x := math.Inf(1), math.Inf(-1), 0.0
-	normal := distuv.UnitNormal.Quantile(p)
-	for _, t := range u {
-		z := normal
-		if t.uniform {
-			z = (p - 0.5) * uniformWidth
+// quantile returns the value that cuts off probability p in a tail.
+func (u *univariate) quantile(p float64, side tail) float64 {
+	piles, f := u.column.Piles, u.column.Transform
+	for i := range piles {
+		if side == upperTail {
+			i = len(piles) - 1 - i
 		}
-		q := float64(side)*t.mean + z*t.deviation
-		low, high, x = min(low, q), max(high, q), x+t.weight*q
-	}
-	x = min(max(x, low), high)
-	for lastStep := math.Inf(1); low < high; {
-		below, density := u.mass(x, side)
-		if math.Abs(below-p) <= 1e-13*p {
+		outside, _ := u.mass(float64(side)*f.Forward(piles[i]), side)
+		if p <= outside {
 			break
 		}
-		if below < p {
-			low = x
-		} else {
-			high = x
+		if p -= u.codes[1+i]; p <= outside {
+			return piles[i]
 		}
-		next := x + (p-below)/density
-		if !(next > low && next < high && math.Abs(next-x) < lastStep/2) {
+	}
+	return f.Inverse(float64(side) * u.solve(p, side))
+}
+
+// solve returns the y with probability p of the terms below it, for the mixture times side. It lies
+// between the least and the greatest of the terms' own quantiles. Newton's method starts from their
+// weighted mean, and gives way to bisection whenever it leaves that bracket or stops gaining.
+func (u *univariate) solve(p float64, side tail) float64 {
+	low, high, y, total := math.Inf(1), math.Inf(-1), 0.0, 1.0
+	if len(u.codes) > 0 {
+		total = u.codes[0]
+	}
+	for _, t := range u.terms {
+		q := float64(side)*t.location + t.quantile(min(p/total, 1-roundoff))*t.scale
+		low, high, y = min(low, q), max(high, q), y+t.weight/total*q
+	}
+	y = min(max(y, low), high)
+	for lastStep := math.Inf(1); low < high; {
+		below, density := u.mass(y, side)
+		if math.Abs(below-p) <= 1e-12*p {
+			return y
+		}
+		if below < p {
+			low = y
+		} else {
+			high = y
+		}
+		next := y + (p-below)/density
+		if !(next > low && next < high && math.Abs(next-y) < lastStep/2) {
 			next = low + (high-low)/2
 		}
 		if !(next > low && next < high) { // no number is left between them
-			break
+			return y
 		}
-		x, lastStep = next, math.Abs(next-x)
+		y, lastStep = next, math.Abs(next-y)
 	}
-	return float64(side) * x
+	return y
 }

@@ -8,10 +8,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
-
-	"github.com/gmm/gmm/internal/linalg"
-	"github.com/gmm/gmm/internal/lists"
-	"github.com/gmm/gmm/internal/parallel"
 )
 
 // A Regression describes the conditional distribution of each target, one to a column, given
@@ -23,33 +19,47 @@ type Regression struct {
 	// in each tail. They are quantiles of the conditional mixture, not of a normal
 	// approximation to it. They treat the model's parameters as known.
 	Lower, Upper *mat.Dense
+
+	// Levels has an entry for each target: nil for a number, and for a category the probability
+	// of each level in each row. A category's Mean is its likeliest level, and the rest is NaN.
+	Levels []*mat.Dense
 }
 
 // Regress predicts the target columns of the model from its predictor columns, with intervals
 // that hold the given probability, such as 0.95. x has one column for each predictor, in
 // that order. Missing predictors, and columns in neither list, are integrated out.
 func (m *Mixture) Regress(ctx context.Context, x mat.Matrix, predictors, targets []int, level float64) (*Regression, error) {
-	if len(predictors) == 0 || len(targets) == 0 {
-		return nil, errors.New("a regression needs at least one predictor and one target")
-	}
-	if err := m.checkColumns(slices.Concat(predictors, targets)); err != nil {
+	return m.composite().Regress(ctx, x, predictors, targets, level)
+}
+
+// Regress is as [Mixture.Regress], in the data's own units. An interval that ends on a pile holds
+// more than the level. Shares can only be predictors, all together. Unlisted components take no part.
+func (c *Composite) Regress(ctx context.Context, x mat.Matrix, predictors, targets []int, level float64) (*Regression, error) {
+	if err := c.checkRegression(predictors, targets, level); err != nil {
 		return nil, err
 	}
-	if !(level > 0 && level < 1) {
-		return nil, fmt.Errorf("the level of the intervals is %g: want a probability between 0 and 1", level)
-	}
-	groups, n, err := groupByPattern(x, len(predictors))
+	n, err := countRows(x, len(predictors))
 	if err != nil {
 		return nil, err
 	}
 	t := len(targets)
-	r := &Regression{Mean: newDense(n, t), StdDev: newDense(n, t), Lower: newDense(n, t), Upper: newDense(n, t)}
-	err = parallel.For(ctx, m.threads, len(groups), func(_, g int) error {
-		c, err := m.conditioner(lists.Pick(predictors, groups[g].observed), targets)
-		if err == nil {
-			r.fill(c, groups[g], x, (1-level)/2)
+	r := &Regression{Mean: newDense(n, t), StdDev: newDense(n, t), Lower: newDense(n, t), Upper: newDense(n, t), Levels: make([]*mat.Dense, t)}
+	for i, j := range targets {
+		if column := c.encoding.columns[j]; column.categorical() {
+			r.Levels[i] = newDense(n, len(column.Levels))
 		}
-		return err
+	}
+	rows := table{Matrix: x, columns: predictors, model: c}
+	err = rows.eachGroup(ctx, n, func(g group) error {
+		d, err := c.conditioner(g.given, targets)
+		if err != nil {
+			return err
+		}
+		d.confine()
+		return rows.visit(g.rows, func(i int, _, z []float64) error {
+			d.condition(z)
+			return inRow(i, r.fill(i, d, (1-level)/2))
+		})
 	})
 	if err != nil {
 		return nil, err
@@ -57,25 +67,48 @@ func (m *Mixture) Regress(ctx context.Context, x mat.Matrix, predictors, targets
 	return r, nil
 }
 
-func (r *Regression) fill(c *conditioner, g group, x mat.Matrix, tail float64) {
-	deviations := make([][]float64, len(c.means))
-	for k := range deviations {
-		deviations[k] = linalg.Diagonal(c.covariance(k), len(c.targets))
-		for j, v := range deviations[k] {
-			deviations[k][j] = math.Sqrt(v)
-		}
+func (c *Composite) checkRegression(predictors, targets []int, level float64) error {
+	if len(predictors) == 0 || len(targets) == 0 {
+		return errors.New("a regression needs at least one predictor and one target")
 	}
-	var u univariate
-	g.condition(c, x, func(i int) {
-		for j := range c.targets {
-			u.set(c.weights, c.noise, j, func(k int) (float64, float64) { return c.means[k][j], deviations[k][j] })
-			mean := c.mean(j)
-			r.Mean.Set(i, j, mean)
-			r.StdDev.Set(i, j, u.deviationAbout(mean))
-			r.Lower.Set(i, j, u.quantile(tail, lowerTail))
-			r.Upper.Set(i, j, u.quantile(tail, upperTail))
+	if err := c.checkColumns(slices.Concat(predictors, targets)); err != nil {
+		return err
+	}
+	if !(level > 0 && level < 1) {
+		return fmt.Errorf("the level of the intervals is %g: want a probability between 0 and 1", level)
+	}
+	if slices.ContainsFunc(targets, c.encoding.isShare) {
+		return errors.New("a share cannot be a target, since the model sees its shares only through their ratios")
+	}
+	_, err := c.encoding.sharesAmong(predictors)
+	return err
+}
+
+// fill sets row i.
+func (r *Regression) fill(i int, d *conditioner, tail float64) error {
+	for j := range d.targets {
+		u := d.univariate(j)
+		mean, deviation, lower, upper := math.NaN(), math.NaN(), math.NaN(), math.NaN()
+		switch {
+		case u.column.categorical():
+			mean = u.expected()
+			r.Levels[j].SetRow(i, u.codes)
+		case slices.ContainsFunc(u.terms, func(t term) bool { return math.IsInf(t.deviation(), 1) }):
+			return errors.New("its target has no deviation: the tails of the model are too heavy unless a numeric predictor is given")
+		default:
+			if mean, deviation = u.moments(); allFinite(mean, deviation) {
+				lower, upper = u.quantile(tail, lowerTail), u.quantile(tail, upperTail)
+			}
+			if !allFinite(lower, upper) {
+				return errTooFar
+			}
 		}
-	})
+		r.Mean.Set(i, j, mean)
+		r.StdDev.Set(i, j, deviation)
+		r.Lower.Set(i, j, lower)
+		r.Upper.Set(i, j, upper)
+	}
+	return nil
 }
 
 // newDense is mat.NewDense, but allows no rows.

@@ -124,16 +124,22 @@ func (d *density) draw(x []float64, rng *rand.Rand) int {
 	}
 	c := &d.scorer.Components[k]
 	drawNormal(x, d.sampler.factors[k], rng)
-	switch d.scorer.Tails {
-	case pass.Student:
-		floats.Scale(drawStretch(c.Dof, rng), x)
-	case pass.IndependentStudent:
-		for j := range x {
-			x[j] *= drawStretch(c.Dof, rng)
-		}
-	}
+	drawTails(x, c.Dof, d.scorer.Tails == pass.IndependentStudent, rng)
 	floats.Add(x, c.Mean)
 	return k
+}
+
+// drawTails turns a normal draw about 0 into a Student-t one, unless dof is 0.
+func drawTails(x []float64, dof float64, independent bool, rng *rand.Rand) {
+	switch {
+	case dof == 0:
+	case independent:
+		for j := range x {
+			x[j] *= drawStretch(dof, rng)
+		}
+	default:
+		floats.Scale(drawStretch(dof, rng), x)
+	}
 }
 
 // choose draws an index, given the running sum of its weights. It never picks a zero weight.

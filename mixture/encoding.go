@@ -1,0 +1,245 @@
+package mixture
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/rows"
+	"github.com/gmm/gmm/transform"
+)
+
+// A Column says how a model sees one column of the data. The zero Column is a number, as it is.
+type Column struct {
+	Transform transform.Map
+
+	// Levels, if there are any, make the column categorical. A value is then the index of its
+	// level, and any other value is missing.
+	Levels []string
+
+	// Piles are exact values that have a probability of their own, such as a zero in excess or
+	// a detector's limit. They are in ascending order.
+	Piles []float64
+}
+
+func (c Column) categorical() bool { return len(c.Levels) > 0 }
+
+// linear reports whether the column is a number that the numeric part sees as it is.
+func (c Column) linear() bool {
+	return !c.categorical() && len(c.Piles) == 0 && c.Transform.IsIdentity()
+}
+
+// code returns the index of x's level; or 1 + the index of its pile, and 0 for none; or NaN.
+func (c Column) code(x float64) float64 {
+	switch {
+	case !c.categorical() && !math.IsNaN(x):
+		return float64(1 + slices.Index(c.Piles, x))
+	case x >= 0 && x < float64(len(c.Levels)) && x == math.Trunc(x):
+		return x
+	}
+	return math.NaN()
+}
+
+func (c Column) check() error {
+	if c.categorical() && (len(c.Piles) > 0 || !c.Transform.IsIdentity()) {
+		return errors.New("a column with levels cannot have a transform or piles")
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(c.Levels)))) < len(c.Levels) {
+		return errors.New("a level is listed twice")
+	}
+	for i, pile := range c.Piles {
+		if !(math.Abs(pile) <= rows.MaxMagnitude) || i > 0 && pile <= c.Piles[i-1] {
+			return fmt.Errorf("the piles are %g: want different numbers in ascending order", c.Piles)
+		}
+	}
+	return c.Transform.Validate()
+}
+
+func cloneColumns(columns []Column) []Column {
+	clone := slices.Clone(columns)
+	for j, c := range clone {
+		clone[j].Levels, clone[j].Piles = slices.Clone(c.Levels), slices.Clone(c.Piles)
+	}
+	return clone
+}
+
+// An Encoding takes rows into the space in which a model is fitted. That has the numeric columns,
+// transformed, and then a coded column for each column with levels or piles, both in the data's
+// order. A value in a pile is missing from its numeric column.
+type Encoding struct {
+	columns []Column
+	shares  *transform.LogRatios
+
+	numeric, coded []int // the data's column for each of the two kinds
+	slot, table    []int // the inverses of those, with -1 for none
+}
+
+// NewEncoding returns the encoding of the given columns. shares may be nil; its columns must be
+// plain numbers, and its reference has no numeric column.
+func NewEncoding(columns []Column, shares *transform.LogRatios) (*Encoding, error) {
+	d := len(columns)
+	if d == 0 || d > rows.MaxColumns {
+		return nil, fmt.Errorf("%d columns: want from 1 to %d", d, rows.MaxColumns)
+	}
+	e := &Encoding{columns: cloneColumns(columns), shares: cloneShares(shares), slot: make([]int, d), table: make([]int, d)}
+	if shares != nil {
+		if err := shares.Validate(d); err != nil {
+			return nil, err
+		}
+	}
+	for j, c := range columns {
+		if err := c.check(); err != nil {
+			return nil, fmt.Errorf("column %d: %w", j+1, err)
+		}
+		if e.isShare(j) && !c.linear() {
+			return nil, fmt.Errorf("column %d is a share, so it cannot have levels, piles or a transform of its own", j+1)
+		}
+		e.slot[j], e.table[j] = -1, -1
+		if !c.categorical() && (shares == nil || j != shares.Reference()) {
+			e.slot[j], e.numeric = len(e.numeric), append(e.numeric, j)
+		}
+		if c.categorical() || len(c.Piles) > 0 {
+			e.table[j], e.coded = len(e.coded), append(e.coded, j)
+		}
+	}
+	return e, nil
+}
+
+func cloneShares(shares *transform.LogRatios) *transform.LogRatios {
+	if shares == nil {
+		return nil
+	}
+	clone := *shares
+	clone.Columns = slices.Clone(shares.Columns)
+	return &clone
+}
+
+// Dim returns the number of columns of the data.
+func (e *Encoding) Dim() int { return len(e.columns) }
+
+// Columns returns what NewEncoding was given.
+func (e *Encoding) Columns() []Column { return cloneColumns(e.columns) }
+
+// Shares returns the log-ratios, or nil if there are none.
+func (e *Encoding) Shares() *transform.LogRatios { return cloneShares(e.shares) }
+
+// Numeric returns the number of numeric columns in an encoded row.
+func (e *Encoding) Numeric() int { return len(e.numeric) }
+
+// Codes returns how many codes each coded column has: its levels, or one more than its piles.
+func (e *Encoding) Codes() []int {
+	codes := make([]int, len(e.coded))
+	for t, j := range e.coded {
+		codes[t] = max(len(e.columns[j].Levels), 1+len(e.columns[j].Piles))
+	}
+	return codes
+}
+
+// Sources returns the column of the data that each column of an encoded row comes from.
+func (e *Encoding) Sources() []int { return slices.Concat(e.numeric, e.coded) }
+
+// IsIdentity reports whether an encoded row is the row itself, with no codes.
+func (e *Encoding) IsIdentity() bool {
+	return e.shares == nil && !slices.ContainsFunc(e.columns, func(c Column) bool { return !c.linear() })
+}
+
+func (e *Encoding) width() int { return len(e.numeric) + len(e.coded) }
+
+func (e *Encoding) isShare(j int) bool {
+	return e.shares != nil && slices.Contains(e.shares.Columns, j)
+}
+
+// Encode stores the encoding of the row x in dst, which has a place for each of Sources. It returns
+// the log Jacobian: what takes a log density of the encoded row to one of x.
+func (e *Encoding) Encode(dst, x []float64) (logJacobian float64) {
+	if e.shares != nil {
+		x = slices.Clone(x)
+		logJacobian = e.shares.Apply(x)
+	}
+	codes := dst[len(e.numeric):]
+	for t, j := range e.coded {
+		codes[t] = e.columns[j].code(x[j])
+	}
+	for s, j := range e.numeric {
+		if t := e.table[j]; math.IsNaN(x[j]) || t >= 0 && codes[t] > 0 {
+			dst[s] = math.NaN()
+			continue
+		}
+		y, logDerivative := e.columns[j].Transform.Apply(x[j])
+		if math.Abs(y) > rows.MaxMagnitude && math.Abs(x[j]) <= rows.MaxMagnitude { // along a steep tangent
+			y = math.Copysign(rows.MaxMagnitude, y)
+		}
+		dst[s], logJacobian = y, logJacobian+logDerivative
+	}
+	return logJacobian
+}
+
+// EncodeAll is Encode for every row of x. A value that is infinite, or beyond ±1e150, is an error.
+func (e *Encoding) EncodeAll(x mat.Matrix) (z *mat.Dense, logJacobian []float64, err error) {
+	n, err := countRows(x, e.Dim())
+	if err != nil {
+		return nil, nil, err
+	}
+	z, logJacobian = newDense(n, e.width()), make([]float64, n)
+	return z, logJacobian, e.encodeRows(z, logJacobian, x, 0)
+}
+
+// encodeRows fills z and logJacobian from the rows of x that begin at first.
+func (e *Encoding) encodeRows(z *mat.Dense, logJacobian []float64, x mat.Matrix, first int) error {
+	row := make([]float64, e.Dim())
+	for i := range logJacobian {
+		if err := readRow(row, x, first+i); err != nil {
+			return err
+		}
+		logJacobian[i] = e.Encode(z.RawRowView(i), row)
+	}
+	return nil
+}
+
+// decode returns column j's value, given its numeric value and its code, where it has them.
+// A share is left as its log-ratio.
+func (e *Encoding) decode(j int, y float64, code int) float64 {
+	switch c := &e.columns[j]; {
+	case c.categorical():
+		return float64(code)
+	case code > 0:
+		return c.Piles[code-1]
+	default:
+		return c.Transform.Inverse(y)
+	}
+}
+
+// places returns the entries of slot or table for some columns, without those that have none.
+func places(of, columns []int) []int {
+	return slices.DeleteFunc(lists.Pick(of, columns), func(place int) bool { return place < 0 })
+}
+
+// errSharesApart is the answer to a question whose answer is not a mixture of the model's kind.
+var errSharesApart = errors.New("the model sees its shares only through their ratios, so they must be taken all together or not at all")
+
+// sharesAmong returns the log-ratios, as seen from a list of columns, or nil if it has no share.
+func (e *Encoding) sharesAmong(columns []int) (*transform.LogRatios, error) {
+	if !slices.ContainsFunc(columns, e.isShare) {
+		return nil, nil
+	}
+	shares := e.Shares()
+	for i, j := range shares.Columns {
+		if shares.Columns[i] = slices.Index(columns, j); shares.Columns[i] < 0 {
+			return nil, errSharesApart
+		}
+	}
+	return shares, nil
+}
+
+// on returns the encoding of some columns.
+func (e *Encoding) on(columns []int) (*Encoding, error) {
+	shares, err := e.sharesAmong(columns)
+	if err != nil {
+		return nil, err
+	}
+	return NewEncoding(lists.Pick(e.columns, columns), shares)
+}

@@ -1,0 +1,157 @@
+package mixture
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/internal/lists"
+)
+
+// The held-out rows that a pattern of gaps is ranked among are counted in expected alarms: rows
+// times the rate. With a of them, the rate is met to within 1/√a of itself.
+const (
+	// alarmsIfAlike is enough to use only the rows that have the very same gaps. That is right
+	// even if gaps are commoner in some kinds of row.
+	alarmsIfAlike = 50
+
+	// alarmsIfObserved is enough to do without values drawn from the model.
+	alarmsIfObserved = 20
+
+	// alarmsAtMost bounds the work for each pattern, of which there may be one to a row.
+	alarmsAtMost = 200
+
+	// cachedScores bounds the memory, in numbers, that patterns keep between calls.
+	cachedScores = 1 << 23
+)
+
+// heldOut is the calibration rows of a Detector, shuffled so that the first few stand for them all.
+type heldOut struct {
+	rows  *mat.Dense
+	gaps  [][]int          // the columns that each row lacks
+	alike map[string][]int // the rows with each pattern
+
+	// completed returns the rows with their gaps drawn from the model. It is nil if that cannot be done.
+	completed func() (*mat.Dense, error)
+
+	mutex  sync.Mutex
+	cache  map[string][]float64
+	cached int
+}
+
+// hold checks and copies the held-out rows.
+func (d *Detector) hold(x mat.Matrix, own *Composite) (*heldOut, error) {
+	n, err := countRows(x, d.density.Dim())
+	if err != nil {
+		return nil, err
+	}
+	if d.beyond(n) < 1 {
+		return nil, fmt.Errorf("%d held-out rows are too few for a false alarm rate of %g: it needs at least %.0f", n, d.rate, d.fewest())
+	}
+	h := &heldOut{rows: mat.NewDense(n, d.density.Dim(), nil), gaps: make([][]int, n), alike: map[string][]int{}, cache: map[string][]float64{}}
+	var gaps []byte
+	for i, place := range rand.New(rand.NewPCG(0, 0)).Perm(n) {
+		if gaps, err = d.gapsOf(gaps, h.rows.RawRowView(place), x, i); err != nil {
+			return nil, err
+		}
+	}
+	for i := range n {
+		row := h.rows.RawRowView(i)
+		if gaps = appendGaps(gaps[:0], row); slices.Contains(gaps, 1) {
+			_, h.gaps[i] = splitMissing(row)
+		}
+		h.alike[string(gaps)] = append(h.alike[string(gaps)], i)
+	}
+	if own != nil {
+		h.completed = sync.OnceValues(func() (*mat.Dense, error) {
+			return own.ImputeRandom(context.Background(), h.rows, rand.NewPCG(0, 0))
+		})
+	}
+	return h, nil
+}
+
+// fewest returns the least number of held-out rows that can give the rate.
+func (d *Detector) fewest() float64 { return math.Ceil(1/d.rate - 1 - 1e-9) }
+
+// rowsFor returns the number of held-out rows among which that many alarms are expected.
+func (d *Detector) rowsFor(alarms float64) int { return int(min(alarms/d.rate, math.MaxInt32)) }
+
+// referenceOfPattern returns the scores that rows with a pattern of gaps are ranked among, in
+// ascending order. There are none for a row that lacks every column.
+func (d *Detector) referenceOfPattern(ctx context.Context, pattern string) ([]float64, error) {
+	switch strings.Count(pattern, "\x01") {
+	case 0:
+		return d.complete, nil
+	case len(pattern):
+		return nil, nil
+	}
+	h := d.heldOut
+	h.mutex.Lock()
+	reference, ok := h.cache[pattern]
+	h.mutex.Unlock()
+	if ok {
+		return reference, nil
+	}
+	reference, err := d.reference(ctx, pattern, d.rowsFor(alarmsAtMost))
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if err == nil && h.cached < cachedScores {
+		h.cache[pattern], h.cached = reference, h.cached+len(reference)+len(pattern)/8
+	}
+	return reference, err
+}
+
+// reference scores at most limit held-out rows on the columns that a pattern has.
+func (d *Detector) reference(ctx context.Context, pattern string, limit int) ([]float64, error) {
+	from, chosen, err := d.choose(pattern, limit)
+	if err != nil {
+		return nil, err
+	}
+	space := borrow(len(chosen) * len(pattern))
+	defer scratch.Put(space)
+	masked := mat.NewDense(len(chosen), len(pattern), *space)
+	for position, i := range chosen {
+		row := masked.RawRowView(position)
+		for j, x := range from.RawRowView(i) {
+			if row[j] = x; pattern[j] == 1 {
+				row[j] = math.NaN()
+			}
+		}
+	}
+	scores, err := d.score(ctx, masked)
+	slices.Sort(scores)
+	return scores, err
+}
+
+// choose returns at most limit rows of a table that have every column that a pattern has.
+func (d *Detector) choose(pattern string, limit int) (from *mat.Dense, chosen []int, err error) {
+	h, n := d.heldOut, len(d.heldOut.gaps)
+	if alike := h.alike[pattern]; len(alike) >= d.rowsFor(alarmsIfAlike) {
+		return h.rows, alike[:min(len(alike), limit)], nil
+	}
+	for i := 0; i < n && len(chosen) < limit; i++ {
+		if !slices.ContainsFunc(h.gaps[i], func(j int) bool { return pattern[j] == 0 }) {
+			chosen = append(chosen, i)
+		}
+	}
+	possible := d.beyond(len(chosen)) >= 1
+	if possible && len(chosen) >= min(d.rowsFor(alarmsIfObserved), n/2) {
+		return h.rows, chosen, nil
+	}
+	if h.completed != nil {
+		if from, err = h.completed(); err == nil {
+			return from, lists.UpTo(min(n, limit)), nil
+		}
+	}
+	if possible {
+		return h.rows, chosen, nil
+	}
+	return nil, nil, fmt.Errorf("only %d held-out rows have all of the %d columns that are to be scored, and a false alarm rate of %g needs at least %.0f",
+		len(chosen), strings.Count(pattern, "\x00"), d.rate, d.fewest())
+}
