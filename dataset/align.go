@@ -48,7 +48,7 @@ func (s *selection) planByName(other *header) (format.Plan, error) {
 	})
 	for j, name := range other.names {
 		if err == nil && s.automatic && other.Columns[j].Kind == format.Numeric && len(s.loose[fold(name)]) == 0 {
-			err = fmt.Errorf("the first file lacks its column %s; list the common ones with --columns", format.Quote(name))
+			err = s.spell.Errorf("the first file lacks its column %s; list the common ones with %s", format.Quote(name), format.OptionColumns)
 		}
 	}
 	return plan, err

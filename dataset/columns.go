@@ -1,7 +1,7 @@
 package dataset
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -84,24 +84,28 @@ func (h *header) find(name string) (int, error) {
 // A selection is the use to which the columns of the first file are put.
 type selection struct {
 	*header
-	plan      format.Plan
-	automatic bool           // the columns were chosen by what they hold
-	uses      map[int]string // the flag that named a column
-	notes     []string
-	later     []string // the names that later files give to planned columns, if this one has none
+	plan       format.Plan
+	automatic  bool                  // the columns were chosen by what they hold
+	uses       map[int]format.Option // the option that named a column
+	keep       []int                 // the columns of Options.Keep
+	categories map[int]bool          // those to read as levels, apart from a model's
+	spell      format.Speller
+	notes      []string
+	later      []string // the names that later files give to planned columns, if this one has none
 }
 
 func selectColumns(schema format.Schema, o *Options) (*selection, error) {
-	s := &selection{header: newHeader(schema), uses: map[int]string{}}
-	s.plan = format.Plan{Names: s.names, KeepEmpty: o.EveryRow, Logs: o.Logs, Threads: o.Threads}
-	var labelErr, weightErr error
-	s.plan.Label, labelErr = s.claim("--label", o.Label)
-	s.plan.Weight, weightErr = s.claim("--weights", o.Weights)
-	if err := errors.Join(labelErr, weightErr); err != nil {
+	s := &selection{header: newHeader(schema), uses: map[int]format.Option{}, categories: map[int]bool{}, spell: o.Spell}
+	s.plan = format.Plan{Names: s.names, KeepEmpty: o.EveryRow, Logs: o.Logs, Threads: o.Threads, Missing: format.NewMissing(o.Missing), Spell: o.Spell}
+	var labelErr, weightErr, keepErr error
+	s.plan.Label, labelErr = s.claim(format.OptionLabel, o.Label)
+	s.plan.Weight, weightErr = s.claim(format.OptionWeights, o.Weights)
+	s.keep, keepErr = s.findAll(format.OptionKeep, o.Keep)
+	if err := cmp.Or(labelErr, weightErr, keepErr); err != nil {
 		return nil, err
 	}
 	for _, name := range o.Ignore {
-		if _, err := s.claim("--ignore", name); err != nil {
+		if _, err := s.claim(format.OptionIgnore, name); err != nil {
 			return nil, err
 		}
 	}
@@ -110,68 +114,107 @@ func selectColumns(schema format.Schema, o *Options) (*selection, error) {
 	}
 	switch d := len(s.plan.Columns); {
 	case len(o.Match) > 0 && d != len(o.Match):
-		return nil, fmt.Errorf("%d columns are needed (%s), and the data has %d (%s); choose them with --columns or --ignore",
-			len(o.Match), list(o.Match), d, list(lists.Pick(s.names, s.plan.Columns)))
+		return nil, s.spell.Errorf("%d columns are needed (%s), and the data has %d (%s); choose them with %s or %s",
+			len(o.Match), list(o.Match), d, list(lists.Pick(s.names, s.plan.Columns)), format.OptionColumns, format.OptionIgnore)
 	case d == 0:
-		return nil, noNumbers(s.names)
+		return nil, s.noNumbers()
 	case d > rows.MaxColumns:
-		return nil, fmt.Errorf("%d columns are more than the limit of %d; choose some with --columns", d, rows.MaxColumns)
+		return nil, s.spell.Errorf("%d columns are more than the limit of %d; choose some with %s", d, rows.MaxColumns, format.OptionColumns)
 	}
 	for _, j := range s.plan.Columns {
-		s.plan.Tentative = append(s.plan.Tentative, s.automatic && s.Columns[j].Kind == format.Empty)
+		s.plan.Tentative = append(s.plan.Tentative, s.automatic && s.Columns[j].Kind == format.Empty && !s.categories[j])
 	}
-	if o.KeepOthers {
-		s.keepOthers()
-	} else if len(s.renamed) > 0 {
+	if !o.KeepOthers && len(s.renamed) > 0 {
 		s.notes = append(s.notes, "some columns share a name; the later ones are called "+list(s.renamed))
 	}
-	return s, nil
+	s.planOthers(o)
+	return s, s.markCategories(o)
 }
 
-func noNumbers(names []string) error {
-	return fmt.Errorf("no numeric columns are left among %s; if the file is misread, set --separator, --decimal or --skip", list(names))
+func (s *selection) noNumbers() error {
+	return s.spell.Errorf("no numeric columns are left among %s; if the file is misread, set %s, %s or %s",
+		list(s.names), format.OptionSeparator, format.OptionDecimal, format.OptionSkip)
 }
 
-// claim finds the column that a flag names, and sees that it has no other use.
-func (s *selection) claim(flag, name string) (int, error) {
-	if name == "" && flag != "--columns" {
+// findAll finds the columns that an option lists, each once.
+func (s *selection) findAll(option format.Option, names []string) (columns []int, _ error) {
+	found := map[int]bool{}
+	for _, name := range names {
+		j, err := s.find(name)
+		if err != nil {
+			return nil, s.spell.Errorf("%s: %v", option, err)
+		} else if found[j] {
+			return nil, s.namedTwice(j, option, option)
+		}
+		columns, found[j] = append(columns, j), true
+	}
+	return columns, nil
+}
+
+func (s *selection) namedTwice(j int, first, second format.Option) error {
+	return s.spell.Errorf("column %s is named twice, by %s and by %s", format.Quote(s.names[j]), first, second)
+}
+
+// claim finds the column that an option names, and sees that it has no other use.
+func (s *selection) claim(option format.Option, name string) (int, error) {
+	if name == "" && option != format.OptionColumns {
 		return format.None, nil
 	}
 	j, err := s.find(name)
 	if err != nil {
-		return 0, fmt.Errorf("%s: %w", flag, err)
+		return 0, s.spell.Errorf("%s: %v", option, err)
 	}
-	if other, taken := s.uses[j]; taken && (other != flag || flag == "--columns") {
-		return 0, fmt.Errorf("column %s is named twice, by %s and by %s", format.Quote(s.names[j]), other, flag)
+	if other, taken := s.uses[j]; taken && (other != option || option == format.OptionColumns) {
+		return 0, s.namedTwice(j, other, option)
 	}
-	s.uses[j] = flag
+	s.uses[j] = option
 	return j, nil
 }
 
 func (s *selection) chooseValues(o *Options) error {
+	unasked := o.TextAsCategories && len(o.Categorical)+len(o.Match) == 0
 	for _, name := range o.Columns {
-		j, err := s.claim("--columns", name)
+		j, err := s.claim(format.OptionColumns, name)
 		if err != nil {
 			return err
 		}
-		s.plan.Columns = append(s.plan.Columns, j)
-	}
-	if len(o.Columns) > 0 {
-		return nil
-	}
-	if len(o.Match) == 0 {
-		s.automatic = true
-		if s.isFrequencyTable() {
-			s.plan.Columns = []int{0}
-			return nil
+		if s.plan.Columns = append(s.plan.Columns, j); unasked && s.Columns[j].Levels > 0 {
+			s.categories[j] = true
 		}
-		s.chooseKinds(format.Numeric, format.Empty)
-		if i := slices.IndexFunc(s.plan.Columns, func(j int) bool { return s.Columns[j].Unique }); i >= 0 {
-			s.notes = append(s.notes, fmt.Sprintf("column %s is used, though it holds whole numbers that never repeat; "+
-				"if it is an identifier, leave it out with --ignore", format.Quote(s.names[s.plan.Columns[i]])))
-		}
-		return nil
 	}
+	categories, err := s.askedCategories(o)
+	if unasked && len(o.Columns) == 0 {
+		categories = s.unaskedCategories()
+	}
+	for _, j := range categories {
+		if _, listed := s.uses[j]; !listed {
+			s.plan.Columns = append(s.plan.Columns, j)
+		}
+		s.categories[j] = true
+	}
+	switch {
+	case err != nil || len(o.Columns) > 0:
+		return err
+	case len(o.Match) > 0:
+		return s.chooseForModel(o)
+	}
+	s.chooseByContent()
+	return nil
+}
+
+func (s *selection) chooseByContent() {
+	if s.automatic = true; s.isFrequencyTable() {
+		s.plan.Columns = []int{0}
+		return
+	}
+	s.chooseKinds(s.keep, len(s.categories) > 0, format.Numeric, format.Empty)
+	if i := slices.IndexFunc(s.plan.Columns, func(j int) bool { return s.Columns[j].Unique && !s.categories[j] }); i >= 0 {
+		s.notes = append(s.notes, fmt.Sprintf("column %s is used, though it holds whole numbers that never repeat; "+
+			"if it is an identifier, leave it out with %s", format.Quote(s.names[s.plan.Columns[i]]), s.spell.Name(format.OptionIgnore)))
+	}
+}
+
+func (s *selection) chooseForModel(o *Options) error {
 	if s.Named {
 		if err := s.matchNames(o.Match); err == nil || !areDefaultNames(o.Match) {
 			return err
@@ -179,11 +222,19 @@ func (s *selection) chooseValues(o *Options) error {
 		s.notes = append(s.notes, "the model's columns have only default names, so the data's are taken in order")
 	}
 	// A few new rows may by chance look empty, or like an index, where the fitted ones did not.
+	attempts := [][]format.Kind{{}, {format.Empty}, {format.Index}, {}}
+	hasLevels := slices.ContainsFunc(o.Levels, func(levels []string) bool { return len(levels) > 0 })
+	if hasLevels {
+		attempts = append([][]format.Kind{{format.Text}, {format.Text, format.Empty}, {format.Text, format.Index}}, attempts...)
+	}
 	notes := s.notes
-	for _, kinds := range [][]format.Kind{{}, {format.Empty}, {format.Index}, {}} {
-		s.notes = notes
-		if s.chooseKinds(append(kinds, format.Numeric)...); len(s.plan.Columns) == len(o.Match) {
-			break
+search:
+	for _, apart := range [][]int{s.keep, nil} {
+		for _, kinds := range attempts {
+			s.notes = notes
+			if s.chooseKinds(apart, hasLevels, append(kinds, format.Numeric)...); len(s.plan.Columns) == len(o.Match) {
+				break search
+			}
 		}
 	}
 	if o.KeepOthers { // nothing is left out
@@ -211,27 +262,31 @@ func (s *selection) matchNames(names []string) error {
 	for _, name := range names {
 		j, err := s.byName(name)
 		if err != nil {
-			return fmt.Errorf("the data lacks a column of the model: %w; to use others, list them in the model's order with --columns", err)
+			return s.spell.Errorf("the data lacks a column of the model: %v; to use others, list them in the model's order with %s", err, format.OptionColumns)
 		}
-		if flag, taken := s.uses[j]; taken {
-			return fmt.Errorf("%s names column %s, which the model needs", flag, format.Quote(name))
+		if option, taken := s.uses[j]; taken {
+			return s.spell.Errorf("%s names column %s, which the model needs", option, format.Quote(name))
 		} else if matched[j] {
-			return fmt.Errorf("column %s matches two of the model's; list them in order with --columns", format.Quote(s.names[j]))
+			return s.spell.Errorf("column %s matches two of the model's; list them in order with %s", format.Quote(s.names[j]), format.OptionColumns)
 		}
 		matched[j], s.plan.Columns = true, append(s.plan.Columns, j)
 	}
 	return nil
 }
 
-// chooseKinds takes the unclaimed columns of the given kinds, and notes what it leaves out.
-func (s *selection) chooseKinds(kinds ...format.Kind) {
+// chooseKinds takes the categories, and the unclaimed columns of the given kinds that are not set
+// apart. It notes what it leaves out. Beside categories, no identifier need be spared.
+func (s *selection) chooseKinds(apart []int, hasCategories bool, kinds ...format.Kind) {
 	s.plan.Columns = nil
 	leftOut := map[format.Kind][]string{}
 	for j, column := range s.Columns {
-		if _, taken := s.uses[j]; taken {
+		if _, taken := s.uses[j]; taken || slices.Contains(apart, j) && !s.categories[j] {
 			continue
 		}
-		if slices.Contains(kinds, column.Kind) {
+		if column.Spared && hasCategories {
+			column.Kind = format.Index
+		}
+		if slices.Contains(kinds, column.Kind) || s.categories[j] {
 			s.plan.Columns = append(s.plan.Columns, j)
 		} else if column.Name == "" && s.Named {
 			leftOut[column.Kind] = append(leftOut[column.Kind], fmt.Sprintf("column %d", j+1))
@@ -239,18 +294,18 @@ func (s *selection) chooseKinds(kinds ...format.Kind) {
 			leftOut[column.Kind] = append(leftOut[column.Kind], s.names[j])
 		}
 	}
-	s.notes = slices.Concat(s.notes, leftOutNote(format.Index, leftOut[format.Index]),
-		leftOutNote(format.Text, leftOut[format.Text]), leftOutNote(format.Empty, leftOut[format.Empty]))
+	s.notes = slices.Concat(s.notes, s.leftOutNote(format.Index, leftOut[format.Index]),
+		s.leftOutNote(format.Text, leftOut[format.Text]), s.leftOutNote(format.Empty, leftOut[format.Empty]))
 }
 
-func leftOutNote(kind format.Kind, names []string) []string {
+func (s *selection) leftOutNote(kind format.Kind, names []string) []string {
 	if len(names) == 0 {
 		return nil
 	}
 	what := map[format.Kind]string{format.Text: "text", format.Index: "index", format.Empty: "empty"}[kind]
 	note := fmt.Sprintf("left out the %s %s %s", what, english.Plural(len(names), "column"), list(names))
 	if kind == format.Index {
-		note += ", taken for row names or numbers; to use such a column, list it with the others in --columns"
+		note += ", taken for row names or numbers; to use such a column, list it with the others in " + s.spell.Name(format.OptionColumns)
 	}
 	return []string{note}
 }

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -19,7 +18,11 @@ type Description struct {
 	Named   bool     // whether the names come from the file
 	Missing int      // how many values are missing
 
-	// With Options.KeepOthers, Others has the names of the other columns, which may be empty.
+	// Levels has the names that the codes of each categorical column stand for, and nil for a
+	// numeric one. Numbers come first, by value, then words. It is nil if all columns are numeric.
+	Levels [][]string
+
+	// With Options.Keep or KeepOthers, Others has the names of the columns in Table.Text, which may be empty.
 	// Order lists the columns as the file has them, by their place in Columns followed by Others.
 	Others []string
 	Order  []int
@@ -31,25 +34,33 @@ type Description struct {
 // finish settles, with all rows seen, which of the planned columns are kept: those that
 // were asked for, or that hold a number.
 func (s *scan) finish() (kept []int, _ Description, _ error) {
-	t, where := &s.tally, displayName(s.paths[0])
-	if len(s.paths) > 1 {
-		where += " and the other files"
+	t := &s.tally
+	inAll := func(err error) error {
+		if len(s.paths) > 1 {
+			err = fmt.Errorf("with the other files: %w", err)
+		}
+		return fileError(s.paths[0], err)
 	}
 	if t.Rows == 0 {
-		return nil, Description{}, fmt.Errorf("%s: no rows of data", where)
+		return nil, Description{}, inAll(&format.Error{Problem: "no rows of data"})
 	}
 	for j, missing := range t.Missing {
-		if missing < t.Rows && t.Words[j] != "" {
-			return nil, Description{}, errors.New(t.Words[j])
-		} else if missing < t.Rows || !s.automatic {
+		switch c := t.Coders[j]; {
+		case missing < t.Rows && t.Words[j] != nil:
+			return nil, Description{}, t.Words[j]
+		case c != nil && len(c.Names) > c.Given+MaxLevels:
+			return nil, Description{}, inAll(s.tooManyLevels(j))
+		case c != nil && len(c.Names) == 0:
+			return nil, Description{}, inAll(s.spell.Errorf("%s names column %s, which is empty", format.OptionCategorical, format.Quote(s.names[s.plan.Columns[j]])))
+		case missing < t.Rows || !s.automatic:
 			kept = append(kept, j)
 		}
 	}
 	if len(kept) == 0 {
-		return nil, Description{}, fmt.Errorf("%s: %w", where, noNumbers(s.names))
+		return nil, Description{}, inAll(s.noNumbers())
 	}
 	for _, i := range slices.Sorted(maps.Keys(t.Endings)) {
-		if err := t.Endings[i].check(); err != nil {
+		if err := t.Endings[i].check(s.spell); err != nil {
 			return nil, Description{}, fileError(s.paths[i], err)
 		}
 	}
@@ -59,13 +70,13 @@ func (s *scan) finish() (kept []int, _ Description, _ error) {
 func (s *scan) describe(kept []int) Description {
 	t, names := &s.tally, lists.Pick(s.names, s.plan.Columns)
 	d := Description{Columns: lists.Pick(names, kept), Named: s.Named}
-	if s.options.KeepOthers {
+	if s.options.KeepOthers || s.keep != nil {
 		d.Others, d.Order = s.describeOthers()
 	}
 	var text, empty, incomplete []string
 	for j, name := range names {
 		switch _, isKept := slices.BinarySearch(kept, j); {
-		case !isKept && t.Words[j] != "":
+		case !isKept && t.Words[j] != nil:
 			text = append(text, name)
 		case !isKept:
 			empty = append(empty, name)
@@ -73,7 +84,8 @@ func (s *scan) describe(kept []int) Description {
 			d.Missing, incomplete = d.Missing+t.Missing[j], append(incomplete, name)
 		}
 	}
-	d.Notes = slices.Concat(t.Notes, s.notes, leftOutNote(format.Text, text), leftOutNote(format.Empty, empty))
+	d.Levels, d.Notes = s.describeLevels(kept)
+	d.Notes = slices.Concat(t.Notes, s.notes, s.leftOutNote(format.Text, text), s.leftOutNote(format.Empty, empty), d.Notes)
 	if t.Comments > 0 {
 		d.Notes = append(d.Notes, "passed over "+english.Count(t.Comments, "comment line")+" among the rows")
 	}
@@ -87,17 +99,18 @@ func (s *scan) describe(kept []int) Description {
 	return d
 }
 
-// A tally is what a scan has seen. Missing and Words follow the planned columns.
+// A tally is what a scan has seen. Missing, Words and Coders follow the planned columns.
 type tally struct {
 	Rows, Comments, Empty int
 	Missing               []int
-	Words                 []string        // the error for the first word in a tentative column
+	Words                 map[int]*Error // for the first word in a tentative column
+	Coders                map[int]*coder
 	Endings               map[int]*ending // by file, of those that were read in part
 	Notes                 []string
 }
 
-func (t *tally) resize(d int) {
-	t.Missing, t.Words, t.Endings = make([]int, d), make([]string, d), map[int]*ending{}
+func (s *scan) newTally() tally {
+	return tally{Missing: make([]int, len(s.plan.Columns)), Words: map[int]*Error{}, Endings: map[int]*ending{}, Coders: s.newCoders()}
 }
 
 func (t *tally) add(path string, b *format.Block) {
@@ -110,8 +123,8 @@ func (t *tally) add(path string, b *format.Block) {
 		}
 	}
 	for j, word := range b.Words {
-		if t.Words[j] == "" {
-			t.Words[j] = fileError(path, word).Error()
+		if t.Words[j] == nil {
+			t.Words[j] = fileError(path, word)
 		}
 	}
 }
@@ -121,7 +134,12 @@ func (t *tally) merge(next tally) {
 	t.Rows, t.Comments, t.Empty = t.Rows+next.Rows, t.Comments+next.Comments, t.Empty+next.Empty
 	for j := range t.Missing {
 		t.Missing[j] += next.Missing[j]
-		t.Words[j] = cmp.Or(t.Words[j], next.Words[j])
+	}
+	for j, word := range next.Words {
+		t.Words[j] = cmp.Or(t.Words[j], word)
+	}
+	for j, c := range next.Coders {
+		t.Coders[j].merge(c)
 	}
 	for i, end := range next.Endings {
 		if t.Endings[i] == nil {

@@ -9,6 +9,6 @@
 //   - [OpenReader] goes through it once, a batch at a time.
 //
 // All three detect the layout of text, leave out columns of text and of row numbers with a
-// note, and read missing values as NaN. Where a file is ambiguous, the error names the flag
-// of the gmm command that settles it; [Options] has a field of the same name for each.
+// note, and read missing values as NaN. A fault in a file is an [Error]. Where a file is
+// ambiguous, it names the field of [Options] that settles it.
 package dataset

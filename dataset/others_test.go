@@ -31,3 +31,22 @@ func TestOtherColumnsOfBinaryFiles(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"1", "3", "5"}, table.Text)
 }
+
+func TestKeptColumnsAreAsWritten(t *testing.T) {
+	paths := writeFiles(t, "code;a;size\n007;1,50;2,0\n", "size,a,code\n3,2,\"x,y\"\n", "a,size\n1,2\n")
+	options := &Options{Match: []string{"a"}, Keep: []string{"size", "a", "code"}}
+	table, err := ReadFiles(t.Context(), paths[:2], options)
+	require.NoError(t, err)
+	assert.Equal(t, "[a] [1.5 2]", show(table))
+	assert.Equal(t, []string{"size", "a", "code"}, table.Others)
+	assert.Equal(t, []string{"2,0", "1,50", "007", "3", "2", "x,y"}, table.Text)
+	_, err = ReadFiles(t.Context(), paths, options)
+	assert.ErrorContains(t, err, `lacks column "code"`)
+
+	for text, want := range map[string]string{"007,1.5,2\n": "[x2 x3] [1.5 2]", "007,1.5\n": "[x1 x2] [7 1.5]"} {
+		table, err := readText(t, text, Options{Match: []string{"a", "b"}, Keep: []string{"1"}})
+		require.NoError(t, err)
+		assert.Equal(t, want, show(table))
+		assert.Equal(t, []string{"007"}, table.Text)
+	}
+}

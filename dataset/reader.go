@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"os"
 
 	"github.com/gmm/gmm/dataset/internal/format"
 )
@@ -25,6 +26,9 @@ var errClosed = errors.New("dataset: the reader is closed")
 
 // OpenReader reads the first lines of the first file, which decide the columns. The context
 // holds for all later reading. The path "-" is standard input.
+//
+// Codes must be fixed before the first batch. So for categories whose levels no model gives, it
+// reads the files once beforehand, and takes no pipe.
 func OpenReader(ctx context.Context, paths []string, options *Options) (*Reader, error) {
 	if options != nil && options.Group != nil {
 		return nil, errOnlyOpenShares
@@ -32,6 +36,12 @@ func OpenReader(ctx context.Context, paths []string, options *Options) (*Reader,
 	s, err := newScan(ctx, paths, options)
 	if err != nil {
 		return nil, err
+	}
+	if s.plan.Categorical != nil && s.options.Levels == nil {
+		if err := s.learnLevels(); err != nil {
+			s.close()
+			return nil, err
+		}
 	}
 	s.plan.Prompt = true
 	r := &Reader{scan: s, pending: &format.Block{}}
@@ -42,10 +52,33 @@ func OpenReader(ctx context.Context, paths []string, options *Options) (*Reader,
 	}
 	if len(r.kept) == 0 {
 		s.close()
-		return nil, fileError(paths[0], noNumbers(s.names))
+		return nil, fileError(paths[0], s.noNumbers())
 	}
 	r.next, r.stop = iter.Pull(r.blocks)
 	return r, nil
+}
+
+// learnLevels fixes the levels of a scan, by another one.
+func (s *scan) learnLevels() error {
+	for _, path := range s.paths {
+		if info, err := os.Stat(path); path == "-" || err == nil && !info.Mode().IsRegular() {
+			return fileError(path, errors.New("categories cannot be read a batch at a time from a pipe; give a file"))
+		}
+	}
+	first, err := newScan(s.ctx, s.paths, &s.options)
+	if err != nil {
+		return err
+	}
+	if err := first.run(func(*input, format.Plan) error { return nil }, func(*format.Block) error { return nil }); err != nil {
+		return err
+	}
+	if _, _, err := first.finish(); err != nil {
+		return err
+	}
+	for j, c := range first.tally.Coders {
+		s.tally.Coders[j] = newCoder(c.levels())
+	}
+	return nil
 }
 
 func (r *Reader) blocks(yield func(*format.Block) bool) {
@@ -53,8 +86,8 @@ func (r *Reader) blocks(yield func(*format.Block) bool) {
 	r.err = s.run(func(*input, format.Plan) error { return nil }, func(b *format.Block) error {
 		for j, tentative := range s.plan.Tentative {
 			if tentative && s.tally.Missing[j] < s.tally.Rows {
-				return fmt.Errorf("column %s is empty at first and has numbers later; name it in --columns or --ignore",
-					format.Quote(s.names[s.plan.Columns[j]]))
+				return s.spell.Errorf("column %s is empty at first and has numbers later; name it in %s or %s",
+					format.Quote(s.names[s.plan.Columns[j]]), format.OptionColumns, format.OptionIgnore)
 			}
 		}
 		if !yield(b) {

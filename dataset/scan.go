@@ -1,13 +1,13 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/gmm/gmm/dataset/internal/format"
 )
@@ -60,7 +60,9 @@ func newScan(ctx context.Context, paths []string, options *Options) (*scan, erro
 		s.close()
 		return nil, fileError(paths[0], err)
 	}
-	s.tally.resize(len(s.plan.Columns))
+	notes := s.tally.Notes
+	s.tally = s.newTally()
+	s.tally.Notes = notes
 	return s, nil
 }
 
@@ -69,20 +71,6 @@ func (s *scan) close() {
 		s.first.close()
 		s.first = nil
 	}
-}
-
-func displayName(path string) string {
-	if path == "-" {
-		return "input"
-	}
-	return path
-}
-
-func fileError(path string, err error) error {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok && cause.Path == path {
-		err = cause.Err
-	}
-	return fmt.Errorf("%s: %w", displayName(path), err)
 }
 
 func (s *scan) open(path string) (*input, error) {
@@ -98,8 +86,8 @@ func (s *scan) open(path string) (*input, error) {
 		return nil, fileError(path, err)
 	}
 	notes := in.Schema().Notes
-	if !in.IsText() && s.text != (format.TextOptions{}) {
-		notes = append(notes, "--separator, --decimal, --header, --skip and --footer do not apply: the file is not text")
+	if given := s.options.textOnly(); !in.IsText() && given != nil {
+		notes = append(notes, "the file is not text, so these do not apply: "+strings.Join(given, ", "))
 	}
 	for _, note := range notes {
 		if len(s.paths) > 1 {
@@ -154,8 +142,12 @@ func (s *scan) readFile(i int, begin func(*input, format.Plan) error, visit func
 			return fileError(in.name, err)
 		}
 	}
-	if s.options.KeepOthers {
-		s.tally.Notes = append(s.tally.Notes, s.alignOthers(&plan, in)...)
+	if s.options.KeepOthers || s.keep != nil {
+		notes, err := s.alignOthers(&plan, in)
+		if err != nil {
+			return fileError(in.name, err)
+		}
+		s.tally.Notes = append(s.tally.Notes, notes...)
 	}
 	if plan.To = 1; s.parts != nil {
 		plan.From, plan.To = s.parts[i].from, s.parts[i].to
@@ -166,12 +158,12 @@ func (s *scan) readFile(i int, begin func(*input, format.Plan) error, visit func
 	}
 	if err = begin(in, plan); err == nil {
 		err = in.Read(plan, func(b *format.Block) error {
-			if err := s.ctx.Err(); err != nil {
+			if err := cmp.Or(s.ctx.Err(), s.encode(b)); err != nil {
 				return err
 			}
 			s.tally.add(in.name, b)
 			if end != nil {
-				end.add(b.Values)
+				end.add(s.measurements(b.Values))
 			}
 			return visit(b)
 		})
@@ -179,7 +171,7 @@ func (s *scan) readFile(i int, begin func(*input, format.Plan) error, visit func
 	switch {
 	case err != nil || end == nil:
 	case plan.From == 0 && plan.To == 1:
-		err = end.check()
+		err = end.check(s.spell)
 	default:
 		s.tally.Endings[i] = end
 	}

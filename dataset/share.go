@@ -51,7 +51,7 @@ func shareOut(paths []string, group rows.Group) ([]part, error) {
 
 // A report is what one process tells the others after reading its share.
 type report struct {
-	Failure   string
+	Failure   *Error
 	OpenQuote bool              // the failure may be only that the share was cut inside quotes
 	Columns   [sha256.Size]byte // a digest of the plan
 	Tally     tally
@@ -64,10 +64,10 @@ var errCutInQuotes = errors.New("dataset: a share ends inside quotes")
 func agree(group rows.Group, s *scan, failure error) error {
 	var own report
 	if failure != nil {
-		own.Failure, own.OpenQuote = failure.Error(), format.IsOpenQuote(failure) && s != nil && !s.plan.NoSeeking
+		own.Failure, own.OpenQuote = fileError("", failure), format.IsOpenQuote(failure) && s != nil && !s.plan.NoSeeking
 	} else {
 		own.Tally = s.tally
-		own.Columns = sha256.Sum256(fmt.Appendf(nil, "%q", lists.Pick(s.names, s.plan.Columns)))
+		own.Columns = sha256.Sum256(fmt.Appendf(nil, "%q %v", lists.Pick(s.names, s.plan.Columns), s.plan.Categorical))
 	}
 	reports, err := exchange.All(group, own)
 	if err != nil {
@@ -77,14 +77,13 @@ func agree(group rows.Group, s *scan, failure error) error {
 		switch {
 		case r.OpenQuote:
 			return errCutInQuotes
-		case r.Failure != "" && rank == group.Rank():
+		case r.Failure != nil && rank == group.Rank():
 			return failure
-		case r.Failure != "":
-			return errors.New(r.Failure)
+		case r.Failure != nil:
+			return r.Failure
 		}
 	}
-	var whole tally
-	whole.resize(len(s.plan.Columns))
+	whole := s.newTally()
 	for rank, r := range reports {
 		if r.Columns != own.Columns {
 			return fmt.Errorf("%s: ranks %d and %d found different columns; all must see the same files", s.paths[0], group.Rank(), rank)

@@ -36,8 +36,8 @@ func Open(ctx context.Context, paths []string, options *Options) (Source, error)
 	if options != nil {
 		o = *options
 	}
-	if o.KeepOthers {
-		return nil, errors.New("dataset: Open does not support KeepOthers")
+	if o.KeepOthers || len(o.Keep) > 0 {
+		return nil, errors.New("dataset: Open does not support Keep or KeepOthers")
 	}
 	src, err := open(ctx, paths, o, false)
 	if errors.Is(err, errCutInQuotes) {
@@ -50,12 +50,13 @@ func open(ctx context.Context, paths []string, o Options, noSeeking bool) (Sourc
 	parts, err := shareOut(paths, o.Group)
 	src := &source{group: o.Group, codes: map[string]float64{}}
 	var s *scan
+	var coders map[int]*coder // this process's own
 	if err == nil {
 		s, err = newScan(ctx, paths, &o)
 	}
 	if err == nil {
 		s.parts, s.plan.NoSeeking = parts, noSeeking || parts == nil
-		err = src.load(s)
+		coders, err = s.tally.Coders, src.load(s)
 	}
 	if o.Group != nil {
 		err = agree(o.Group, s, err)
@@ -68,6 +69,7 @@ func open(ctx context.Context, paths []string, o Options, noSeeking bool) (Sourc
 		_ = src.Close() // the first error is the one to tell
 		return nil, err
 	}
+	src.recoding = newRecoding(coders, kept, src.description.Levels)
 	for _, seg := range src.segments {
 		seg.keep(kept)
 	}
@@ -82,6 +84,7 @@ type source struct {
 	group       rows.Group
 	rows        int
 	segments    []*segment
+	recoding    recoding
 
 	weights, labels store
 	names           []string           // of the labels, by code
@@ -219,6 +222,7 @@ func (src *source) ReadRows(dst []float64, first int) error {
 		if err := src.readSegment(dst[:n*d], seg, first-seg.first); err != nil {
 			return err
 		}
+		src.recoding.apply(dst[:n*d], d)
 		dst, first = dst[n*d:], first+n
 	}
 	return nil

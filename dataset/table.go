@@ -16,7 +16,7 @@ type Table struct {
 	X       *mat.Dense // NaN marks a missing value
 	Weights []float64  // nil unless Options.Weights is given
 	Labels  []string   // nil unless Options.Label is given; "" marks a missing label
-	Text    []string   // with Options.KeepOthers, the cells of the other columns, row after row
+	Text    []string   // with Options.Keep or KeepOthers, the cells of those columns, row after row
 }
 
 // Read reads a file into memory. The path "-" is standard input.
@@ -59,7 +59,9 @@ func ReadFiles(ctx context.Context, paths []string, options *Options) (*Table, e
 	if err != nil {
 		return nil, err
 	}
-	return all.table(kept, description), nil
+	table := all.table(kept, description)
+	newRecoding(s.tally.Coders, kept, description.Levels).apply(table.X.RawMatrix().Data, len(kept))
+	return table, nil
 }
 
 var errOnlyOpenShares = errors.New("dataset: only Open shares rows between the processes of a Group")

@@ -19,7 +19,16 @@ import (
 )
 
 func readText(t testing.TB, text string, o Options) (*Table, error) {
+	o.Spell = asFlag
 	return ReadFrom(t.Context(), strings.NewReader(text), &o)
+}
+
+// asFlag names an option as a command might.
+func asFlag(field string, value any) string {
+	if value == nil {
+		return "--" + strings.ToLower(field)
+	}
+	return fmt.Sprint("--", strings.ToLower(field), " ", value)
 }
 
 // show prints names and values, so that NaN compares equal to NaN.
@@ -102,7 +111,7 @@ func TestLayoutsGiveTheSameTable(t *testing.T) {
 			assert.Equal(t, "[a b] [1.5 20 -3 4.25 5 6]", show(table), name)
 			assert.True(t, table.Named, name)
 		}
-		slowly, err := ReadFrom(t.Context(), iotest.OneByteReader(strings.NewReader(text)), nil)
+		slowly, err := ReadFrom(t.Context(), iotest.OneByteReader(strings.NewReader(text)), &Options{Spell: asFlag})
 		assert.NoError(t, err, name)
 		assert.Equal(t, table, slowly, name)
 	}
@@ -197,8 +206,8 @@ func TestErrorsNameThePlaceAndTheRemedy(t *testing.T) {
 		{text: "a,b\n1,x\n2,\"y\n3,\"z\"\n", want: `line 3.*closing quote`},
 		{text: "a\tb\n1,234\t2\n", want: `line 2.*"1,234".*--decimal`},
 		{text: "a;b\n1.234;200\n", want: `line 2.*"1.234".*--decimal`},
-		{text: "0,1,2\n3,4,5\n", want: `line 1.*--header=yes`},
-		{text: "kind,400,410\n" + strings.Repeat("oak,1.5,2\n", 20), want: `line 1.*--header=yes`},
+		{text: "0,1,2\n3,4,5\n", want: `line 1.*--header yes`},
+		{text: "kind,400,410\n" + strings.Repeat("oak,1.5,2\n", 20), want: `line 1.*--header yes`},
 		{text: "a,b\n1,2\n", options: Options{Columns: []string{"c"}}, want: `--columns: there is no column "c"; the columns are "a", "b"`},
 		{text: "aa,AA\n1,2\n", options: Options{Label: "Aa"}, want: `--label: "Aa" could be any`},
 		{text: "a,b\n1,2\n", options: Options{Label: "a", Columns: []string{"a"}}, want: "named twice"},
@@ -295,8 +304,9 @@ func TestSerialNumbersAreLeftOut(t *testing.T) {
 		"serial":       {func(i int) int { return 1001 + i }, []string{"A"}},
 		"some dropped": {func(i int) int { return 1001 + i*3/2 }, []string{"A"}},
 		"shuffled":     {func(i int) int { return 1001 + i*37%100 }, []string{"A"}},
-		"repeated":     {func(i int) int { return 20 + i/2 }, []string{"A", "Subject"}},
-		"far apart":    {func(i int) int { return 20_000 + i*i }, []string{"A", "Subject"}},
+		"repeated":     {func(i int) int { return 20 + i/2 }, []string{"A"}},
+		"far apart":    {func(i int) int { return 20_000 + i*i }, []string{"A"}},
+		"yes or no":    {func(i int) int { return i % 2 }, []string{"A", "Subject"}},
 	} {
 		rows := make([]row, 100)
 		for i := range rows {
@@ -346,7 +356,7 @@ func TestRowNamesThatRWroteTwice(t *testing.T) {
 func TestTotalsAreNotFitted(t *testing.T) {
 	body := "who,a,b,c\n" + lines(30, func(i int) string { return fmt.Sprintf("p,%d.5,2,7", i) })
 	for footer, n := range map[string]int{"Total,450,60,210": 1, "Total,450.1,,\r\n,,,\r\nMean,15,2,7\r\n,,,\r\n": 2} {
-		paths, want := writeFiles(t, body+footer, body+footer), fmt.Sprintf("part0: row 31 is the sum.* --footer %d,", n)
+		paths, want := writeFiles(t, body+footer, body+footer), fmt.Sprintf("part0: row 31 is the sum.* Options.Footer = %d,", n)
 		_, err := ReadFiles(t.Context(), paths, nil)
 		assert.Regexp(t, want, err)
 		_, errs := openShared(t, 5, paths, Options{})
@@ -372,9 +382,9 @@ func TestTotalsAreNotFitted(t *testing.T) {
 func TestMeansAreNotFitted(t *testing.T) {
 	body := "who,a,b,c\n" + lines(30, func(i int) string { return fmt.Sprintf("p,%d.5,%d,7", i*7%30, i*i%17) }) + "p,,1,7\n"
 	for footer, want := range map[string]string{ // b has the mean 243/31
-		"Average,15,7.838709677,7":                                  "row 32 is the mean of the first 31 rows.* --footer 1,",
-		"Mittelwert,15,7.8387,":                                     "row 32 is the mean.* --footer 1,",
-		"n,30,31,31\nmin,0.5,0,7\nmean,15,7.83871,7\nmax,29.5,16,7": "row 34 is the mean of the first 31 rows.* --footer 4,",
+		"Average,15,7.838709677,7":                                  "row 32 is the mean of the first 31 rows.* Options.Footer = 1,",
+		"Mittelwert,15,7.8387,":                                     "row 32 is the mean.* Options.Footer = 1,",
+		"n,30,31,31\nmin,0.5,0,7\nmean,15,7.83871,7\nmax,29.5,16,7": "row 34 is the mean of the first 31 rows.* Options.Footer = 4,",
 	} {
 		paths := writeFiles(t, body+footer)
 		_, err := ReadFiles(t.Context(), paths, nil)

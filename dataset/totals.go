@@ -1,13 +1,14 @@
 package dataset
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/dataset/internal/format"
 )
 
 const (
@@ -82,7 +83,7 @@ func (e *ending) merge(next *ending) {
 
 // check returns an error if the last rows hold the sum or the mean of those above them. It uses
 // up the ending.
-func (e *ending) check() error {
+func (e *ending) check(spell format.Speller) error {
 	tail := slices.Collect(slices.Chunk(e.Tail, len(e.Sums)))
 	for n := 1; n <= footerRows && e.Rows > leastSummed; n++ {
 		above, footer := tail[:len(tail)-n], tail[len(tail)-n:]
@@ -94,8 +95,8 @@ func (e *ending) check() error {
 			} else if votes := e.votesForTotal(row, above); votes < 1 || votes == 1 && (i > 0 || n > shortFooter) {
 				continue
 			}
-			return fmt.Errorf("row %d is the %s of the first %d rows; if it is a summary, remove it or give --footer %d, "+
-				"and if it is data, give --footer 0", e.Rows+1+i, what, e.Rows, n)
+			return spell.Errorf("row %d is the %s of the first %d rows; if it is a summary, remove it or give %s, and if it is data, give %s",
+				e.Rows+1+i, what, e.Rows, format.OptionFooter.With(n), format.OptionFooter.With(NoFooter))
 		}
 	}
 	return nil

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
@@ -19,6 +21,7 @@ type applyFlags struct {
 // register adds the flags to a command, after its own.
 func (f *applyFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	flags.StringSliceVar(&f.Keep, "keep", nil, "copy these `columns` of DATA into the output, as they are written")
 	addOutput(flags, &f.output)
 	addThreads(flags, &f.Threads)
 	endSection(flags, "Flags")
@@ -40,13 +43,18 @@ func (f *applyFlags) applyToTables(ctx context.Context, c *console, paths, colum
 	return c.output(f.output, func(w io.Writer) error {
 		table, done := &csvTable{w: w, threads: f.Threads}, 0
 		begin := func(d dataset.Description) int {
-			table.header = header(d)
+			if table.header = header(d); !f.KeepOthers {
+				table.header = withKeptNames(c, table.header, d.Others)
+			}
 			return batchRows(len(columns) + len(table.header))
 		}
 		err := f.eachBatch(ctx, c, paths, begin, func(batch *dataset.Table) error {
 			write, err := answer(batch)
 			if err != nil {
 				return inUserTerms(err, batch.Columns, done)
+			}
+			if len(f.Keep) > 0 && !f.KeepOthers {
+				write = withKeptCells(write, batch)
 			}
 			n, _ := batch.X.Dims()
 			done += n
@@ -57,4 +65,29 @@ func (f *applyFlags) applyToTables(ctx context.Context, c *console, paths, colum
 		}
 		return table.write(ctx, 0, nil)
 	})
+}
+
+// withKeptNames adds the columns of --keep to a header. They come last, so that the answers stay
+// in their places. A name that is taken gets a suffix, as it would on reading.
+func withKeptNames(c *console, header, kept []string) []string {
+	header = slices.Clip(header)
+	for _, name := range kept {
+		free := name
+		for i := 1; slices.Contains(header, free) || free != name && slices.Contains(kept, free); i++ {
+			free = fmt.Sprintf("%s.%d", name, i)
+		}
+		if header = append(header, free); free != name {
+			c.note(fmt.Sprintf("the output has a column %q of its own, so the kept one is called %q", name, free))
+		}
+	}
+	return header
+}
+
+func withKeptCells(answer rowWriter, batch *dataset.Table) rowWriter {
+	return func(w *dataset.Writer, i int) {
+		answer(w, i)
+		for _, cell := range batch.Text[i*len(batch.Others):][:len(batch.Others)] {
+			w.Text(cell)
+		}
+	}
 }

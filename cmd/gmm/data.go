@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -21,13 +23,32 @@ type dataFlags struct {
 
 // add registers the flags that choose columns and describe the layout of a file.
 func (d *dataFlags) add(flags *pflag.FlagSet) {
+	d.Spell = spellDataFlag
 	flags.StringSliceVar(&d.Columns, "columns", nil, "use only these `columns`, by name or by number from 1")
 	flags.StringSliceVar(&d.Ignore, "ignore", nil, "leave out these `columns`")
+	flags.StringSliceVar(&d.Missing, "missing", nil, "`codes` that mark a missing value, such as . or -99, beside NA and the like")
+	flags.StringVar(&d.Encoding, "encoding", "", "the `name` of the text's encoding, such as windows-1252 (default: UTF-8)")
 	flags.StringVar(&d.Separator, "separator", "", "the `character` between fields, or tab or space (default: detected)")
 	flags.StringVar(&d.Decimal, "decimal", "", "the decimal `mark`, . or , (default: detected)")
 	flags.StringVar(&d.Header, "header", "", "whether the table begins with column names: `yes|no` (default: detected)")
 	flags.IntVar(&d.Skip, "skip", 0, "skip `N` lines above the table")
 	flags.Var((*footer)(&d.Footer), "footer", "skip `N` lines below the table, such as totals or means; 0 says that there are none")
+}
+
+// spellDataFlag gives the flag for a field of dataset.Options, as it is typed.
+func spellDataFlag(field string, value any) string {
+	flag := "--" + strings.ToLower(field)
+	switch {
+	case value == nil:
+		return flag
+	case field == "Header":
+		return fmt.Sprintf("%s=%v", flag, value)
+	case field == "Footer" && value == dataset.NoFooter:
+		value = 0
+	case field == "Decimal":
+		return fmt.Sprintf("%s %q", flag, value)
+	}
+	return fmt.Sprintf("%s %v", flag, value)
 }
 
 // addForModel is add for a command that reads new rows for a model.
@@ -65,6 +86,7 @@ func (d *dataFlags) read(ctx context.Context, c *console, paths []string) (*data
 	if err != nil {
 		return nil, err
 	}
+	options.Keep = nil // these rows are not the ones that are answered
 	bar := showReading(c, paths)
 	table, err := dataset.ReadFiles(ctx, paths, options)
 	bar.finish()

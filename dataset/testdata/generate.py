@@ -35,3 +35,7 @@ pq.write_table(pa.table({
 
 pq.write_table(pa.table({"a": [1.5, None], "b": [-20.0, 0.25]}).cast(pa.schema({"a": pa.float16(), "b": pa.float16()})),
                here / "float16.parquet")
+
+pd.DataFrame({"a": [1.5, 2.5], "wait": pd.to_timedelta([1, 90], unit="s"),
+              "month": pd.period_range("2020-01", periods=2, freq="M")}).to_parquet(here / "ticks.parquet")
+pq.write_table(pa.table({"a": [1.5, 2.5], "wait": pa.array([1, 90], pa.duration("ms"))}), here / "arrow_ticks.parquet")

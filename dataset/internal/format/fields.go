@@ -13,6 +13,8 @@ type dialect struct {
 	point     byte
 	thousands bool // the other mark may group digits
 	width     int  // fields in a row
+	decoded   bool // from an encoding that the user named
+	missing   Missing
 }
 
 // A field is the text between two separators, without quotes or the spaces around it.

@@ -3,11 +3,8 @@
 package format
 
 import (
-	"errors"
 	"fmt"
 	"math"
-	"strconv"
-	"strings"
 
 	"github.com/gmm/gmm/rows"
 )
@@ -40,6 +37,12 @@ type Column struct {
 	// Unique marks a numeric column that may be an identifier all the same.
 	Unique bool
 
+	// Spared marks one that is an identifier, and counts as numeric only since no other does.
+	Spared bool
+
+	// Levels is how many levels a text column has in the first rows; 0 if it holds no categories.
+	Levels int
+
 	// Opaque marks a column that cannot be read as text either, such as one of lists.
 	Opaque bool
 }
@@ -55,14 +58,20 @@ type Schema struct {
 // None stands for a column that is not wanted.
 const None = -1
 
-// A Plan says what to read from a file. Columns are counted from 0, and each has one use.
+// A Plan says what to read from a file. Columns are counted from 0, and each has one use,
+// apart from being among Others.
 type Plan struct {
 	Columns       []int
 	Weight, Label int
 	Names         []string // of all columns, for errors
 
-	// Others are columns to hand on as text. One that is None gives empty cells.
-	Others []int
+	// Others are columns to hand on as text. One that is None gives empty cells. Unless
+	// Verbatim is set, their numbers get a decimal point.
+	Others   []int
+	Verbatim bool
+
+	// Categorical marks the entries of Columns that are read as levels; nil if none is.
+	Categorical []bool
 
 	// Tentative marks the entries of Columns that may turn out to hold text. A word there
 	// is read as missing, and reported in Block.Words.
@@ -86,12 +95,17 @@ type Plan struct {
 	NoSeeking bool
 
 	Threads int
+	Missing Missing
+	Spell   Speller
 }
+
+func (p *Plan) isCategorical(j int) bool { return p.Categorical != nil && p.Categorical[j] }
 
 // A Block is a run of rows.
 type Block struct {
 	Rows     int
-	Values   []float64 // row after row, in the order of Plan.Columns
+	Values   []float64  // row after row, in the order of Plan.Columns
+	Levels   [][]string // for each categorical entry of Plan.Columns, what its values index in this block
 	Weights  []float64
 	Labels   []string
 	Others   []string       // row after row, in the order of Plan.Others
@@ -108,48 +122,6 @@ type decoder interface {
 	// Read calls visit with each block in turn, until visit returns an error. A block is
 	// valid only during the call. Read may be called once.
 	Read(plan Plan, visit func(*Block) error) error
-}
-
-// An Error is a fault at some place in a file.
-type Error struct {
-	Line, Row, Column int // from 1; 0 if it does not apply or is not known
-	Name              string
-	Problem           string
-}
-
-func (e *Error) Error() string {
-	var place []string
-	switch {
-	case e.Line > 0 && e.Row > 0:
-		place = append(place, fmt.Sprintf("line %d (row %d)", e.Line, e.Row))
-	case e.Line > 0:
-		place = append(place, fmt.Sprintf("line %d", e.Line))
-	case e.Row > 0:
-		place = append(place, fmt.Sprintf("row %d", e.Row))
-	}
-	if e.Column > 0 {
-		place = append(place, fmt.Sprintf("column %d (%s)", e.Column, Quote(e.Name)))
-	}
-	return strings.Join(place, ", ") + ": " + e.Problem
-}
-
-// IsOpenQuote reports whether text ended inside quotes, as a part that was cut there does.
-func IsOpenQuote(err error) bool {
-	fault, ok := errors.AsType[*Error](err)
-	return ok && fault.Problem == errOpenQuote.Error()
-}
-
-func (p *Plan) errorAt(row, column int, problem string) *Error {
-	return &Error{Row: row + 1, Column: column + 1, Name: p.Names[column], Problem: problem}
-}
-
-// Quote puts a user's text in quotes for a message, shortened if it is long.
-func Quote(text string) string {
-	const longest = 60
-	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "..."
-	}
-	return strconv.Quote(text)
 }
 
 var errTooWide = fmt.Errorf("more than the limit of %d columns in a file", MaxColumns)
@@ -174,17 +146,19 @@ func (p *Plan) isOutOfRange(value float64) bool {
 	return value > rows.MaxMagnitude || value < -rows.MaxMagnitude && !p.Logs
 }
 
-// check returns the first bad value in a block of a binary file that begins at row first.
-func (b *Block) check(plan *Plan, first int) error {
+// finish completes a block of a binary file that begins at row first, and returns its first bad value.
+func (b *Block) finish(plan *Plan, first int, levels levelSets) error {
+	b.Levels = levels.take()
+	plan.clearCodes(b.Values)
 	for i, value := range b.Values {
 		if plan.isOutOfRange(value) {
 			d := len(plan.Columns)
-			return plan.errorAt(first+i/d, plan.Columns[i%d], valueProblem(value, false))
+			return plan.at(first+i/d, plan.Columns[i%d], &Error{Problem: valueProblem(value, false)})
 		}
 	}
 	for i, weight := range b.Weights {
-		if problem := valueProblem(weight, true); problem != "" {
-			return plan.errorAt(first+i, plan.Weight, problem)
+		if problem := valueProblem(plan.Missing.clear(weight), true); problem != "" {
+			return plan.at(first+i, plan.Weight, &Error{Problem: problem})
 		}
 	}
 	return nil
@@ -226,14 +200,4 @@ func numberText(value float64) string {
 // span returns the planned part of n rows or bytes.
 func (p *Plan) span(n int64) (first, end int64) {
 	return int64(p.From * float64(n)), int64(p.To * float64(n))
-}
-
-// guard turns the panic of a library that met a damaged file into an error.
-func guard(f func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = errors.New(fmt.Sprint(cause))
-		}
-	}()
-	return f()
 }

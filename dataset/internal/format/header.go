@@ -32,6 +32,8 @@ type headerSearch struct {
 	quoted  []bool // whether the column's values are in quotes
 }
 
+var headerYes, headerNo = OptionHeader.With("yes"), OptionHeader.With("no")
+
 // findTop finds the header, which is the last row of names above the first row that is
 // plainly data. No line that could be data is passed over.
 func findTop(s *sample, options TextOptions) (top, error) {
@@ -48,12 +50,21 @@ func findTop(s *sample, options TextOptions) (top, error) {
 		if !h.isHeader(s.rows[i]) {
 			continue
 		}
+		if header < 0 && !options.Header && h.recursBelow(i) {
+			t, err := h.withoutNames(i)
+			t.notes = append(t.notes, fmt.Sprintf("took line %d for data, since its words recur below; if they are column names, give %s",
+				s.rows[i].line, options.Spell.Name(headerYes)))
+			return t, err
+		}
+		if header >= 0 && h.hasNames(s.rows[header]) && !h.hasNames(s.rows[i]) {
+			break // a row of text whose numbers are missing
+		}
 		if header >= 0 && h.rivals(s.rows[header], s.rows[i]) {
-			if options.Header || data == len(s.rows) {
+			if options.Header || data == len(s.rows) || !slices.Contains(h.kinds, Numeric) {
 				break
 			}
-			return top{}, lineErrorf(s.rows[i], "%s is not a row of numbers, and line %d looks like a header too; "+
-				"correct or remove it, or give --skip %d if it is the header", s.rows[i], s.rows[header].line, s.rows[i].line-1)
+			return top{}, options.Spell.Errorf("%s is not a row of numbers, and line %d looks like a header too; correct or remove it, "+
+				"or give %s if it is the header", s.rows[i], s.rows[header].line, OptionSkip.With(s.rows[i].line-1)).onLine(s.rows[i])
 		}
 		if exact && i > first {
 			break
@@ -99,6 +110,27 @@ func (h *headerSearch) tally(r row) (numbers, names int) {
 		}
 	}
 	return numbers, names
+}
+
+func (h *headerSearch) hasNames(r row) bool {
+	_, names := h.tally(r)
+	return names > 0
+}
+
+// recursBelow reports whether row i has no names above numbers, and most of its words are levels
+// of their columns. A copy of the whole row does not count: it may be the header again.
+func (h *headerSearch) recursBelow(i int) bool {
+	r, recurring := h.rows[i], 0
+	if !h.fits(r) || h.hasNames(r) {
+		return false
+	}
+	below := slices.DeleteFunc(h.table(h.rows[i+1:]), func(other row) bool { return h.width > 1 && bytes.Equal(other.text, r.text) })
+	for j, f := range r.fields {
+		if r.classes[j] == word && slices.ContainsFunc(below, func(other row) bool { return bytes.Equal(other.fields[j].text, f.text) }) {
+			recurring++
+		}
+	}
+	return 2*recurring > r.count(word)
 }
 
 func (h *headerSearch) isData(r row) bool {
@@ -171,8 +203,8 @@ func (h *headerSearch) withHeader(i int) (top, error) {
 }
 
 func (h *headerSearch) wrongHeader(r row) error {
-	return lineErrorf(r, "%s has %d fields, but the rows have %d separated by %s; correct the header, "+
-		"pass over it with --skip %d, or set --separator and --decimal", r, len(r.fields), h.width, separatorName(h.separator), r.line)
+	return h.options.Spell.Errorf("%s has %d fields, but the rows have %d separated by %s; correct the header, pass over it with %s, "+
+		"or set %s and %s", r, len(r.fields), h.width, separatorName(h.separator), OptionSkip.With(r.line), OptionSeparator, OptionDecimal).onLine(r)
 }
 
 // withoutNames deals with a table whose first row is not plainly names.
@@ -198,7 +230,7 @@ func (h *headerSearch) withoutNames(first int) (top, error) {
 		return t, err
 	}
 	t, err = h.withHeader(first)
-	t.notes = append(t.notes, fmt.Sprintf("took the numbers on line %d for column names; if they are data, give --header=no", r.line))
+	t.notes = append(t.notes, fmt.Sprintf("took the numbers on line %d for column names; if they are data, give %s", r.line, h.options.Spell.Name(headerNo)))
 	return t, err
 }
 
@@ -210,7 +242,10 @@ func (h *headerSearch) hasNumberedNames(r row, rest table) (bool, error) {
 	} else if len(rest) == 0 && r.count(word) == 0 {
 		return false, nil
 	}
-	const settle = "give --header=yes if the line holds column names, or --header=no if it is data"
+	inDoubt := func(why string, args ...any) error {
+		return h.options.Spell.Errorf("%s give %s if the line holds column names, or %s if it is data", fmt.Sprintf(why, args...), headerYes, headerNo).onLine(r)
+	}
+	isAxis, mayBeAxis := h.judgeAxis(r, rest)
 	indexed := h.width > 1 && r.classes[0] != number && len(rest) > 0 && rest.namesRows()
 	switch numbers, names := h.tally(r); {
 	case indexed && r.classes[0] == blank && (rest.countsRows() && len(rest) > 1 || numbersFromZero(r.fields[1:])):
@@ -224,14 +259,17 @@ func (h *headerSearch) hasNumberedNames(r row, rest table) (bool, error) {
 		if h.width <= 2 && (alike || len(rest) < leastCounted) {
 			return false, nil
 		} else if alike {
-			return false, lineErrorf(r, "%s may be column numbers or a row; %s", r, settle)
+			return false, inDoubt("%s may be column numbers or a row;", r)
 		}
 		return true, nil
+	case isAxis:
+		return true, nil
+	case mayBeAxis:
+		return false, inDoubt("the numbers in %s are in order, unlike the rest;", r)
 	case names > 0 && numbers > 0:
 		for j, c := range r.classes {
 			if c == word && h.kinds[j] == Numeric {
-				return false, lineErrorf(r, "column %d: %s is not a number, though others on the line are; correct it, or %s",
-					j+1, Quote(r.fields[j].String()), settle)
+				return false, inDoubt("column %d: %s is not a number, though others on the line are; correct it, or", j+1, Quote(r.fields[j].String()))
 			}
 		}
 	}
@@ -241,7 +279,7 @@ func (h *headerSearch) hasNumberedNames(r row, rest table) (bool, error) {
 		}
 		// A word of its own above a column of a few categories is likely to be its name.
 		if seen := rest.distinct(j, word); len(seen) > 0 && 10*len(seen) <= len(rest) && seen[string(r.fields[j].text)] == 0 {
-			return false, lineErrorf(r, "%s has numbers, but %s looks like the name of its column; %s", r, Quote(r.fields[j].String()), settle)
+			return false, inDoubt("%s looks like data, but %s like the name of its column;", r, Quote(r.fields[j].String()))
 		}
 	}
 	return false, nil
@@ -265,7 +303,7 @@ func (h *headerSearch) commentNames(r row) []string {
 	text := bytes.TrimLeft(r.text, "# ")
 	for _, separator := range append([]byte{h.separator}, separators...) {
 		fields, _, err := (&dialect{separator: separator}).split(text, 0)
-		if err == nil && len(fields) == h.width && newRow(fields).count(word) > 0 {
+		if err == nil && len(fields) == h.width && h.newRow(fields).count(word) > 0 {
 			return fieldNames(fields)
 		}
 	}
@@ -282,7 +320,7 @@ func fieldNames(fields []field) []string {
 
 // titleNote tells of the lines above row i, other than comments, that are passed over.
 func (h *headerSearch) titleNote(i int) []string {
-	title := slices.IndexFunc(h.rows[:i], func(r row) bool { return r.text[0] != '#' && r.filled() > 0 })
+	title := slices.IndexFunc(h.rows[:i], func(r row) bool { return r.text[0] != '#' && r.filled() > 0 && !r.isSeparatorHint() })
 	if title < 0 {
 		return nil
 	}

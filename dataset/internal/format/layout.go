@@ -3,9 +3,9 @@ package format
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"math"
-	"strings"
+
+	"golang.org/x/text/encoding"
 )
 
 // TextOptions settle the layout of delimited text. What is left zero is detected.
@@ -13,6 +13,9 @@ type TextOptions struct {
 	Separator, Decimal byte
 	Header, NoHeader   bool
 	Skip, Footer       int
+	Encoding           encoding.Encoding // nil for UTF-8
+	Missing            Missing
+	Spell              Speller
 }
 
 // A layout says how a text file is written, and where its rows begin.
@@ -27,20 +30,26 @@ type layout struct {
 // detectLayout works out the layout from head, the first lines after those skipped.
 func detectLayout(head []byte, skipped int, options TextOptions) (*layout, error) {
 	if bytes.IndexByte(head[:min(lineEnd(head, 0), 64)], 0) >= 0 {
-		return nil, errors.New("not a table: expected delimited text (UTF-8, or UTF-16 with a byte-order mark), .npy or Parquet")
+		return nil, options.Spell.Errorf("not a table: expected delimited text, .npy or Parquet; for UTF-16 without a byte-order mark, give %s",
+			OptionEncoding.With("utf-16le"))
 	}
 	s := chooseSeparator(head, skipped, options)
 	switch {
 	case s.tooWide:
 		return nil, errTooWide
 	case s.width == 0 && options.Footer > 0:
-		return nil, fmt.Errorf("no rows above the last %d lines, which --footer leaves out", options.Footer)
+		return nil, options.Spell.Errorf("no rows above the last %d lines, which %s leaves out", options.Footer, OptionFooter)
 	case s.width == 0:
 		return nil, errors.New("no rows: the file is empty, or holds only comments")
 	}
 	top, err := findTop(s, options)
 	if err != nil {
 		return nil, err
+	}
+	for _, name := range top.names {
+		if s.isGarbled([]byte(name)) {
+			return nil, s.garbled(options.Spell, []byte(name)).onLine(s.rows[top.body-1])
+		}
 	}
 	body := s.table(s.rows[top.body:])
 	l := &layout{dialect: s.dialect, start: top.start(s), rows: len(body), multiline: s.multiline}
@@ -52,12 +61,12 @@ func detectLayout(head []byte, skipped int, options TextOptions) (*layout, error
 	l.schema.Columns = l.schema.Columns[:l.width]
 	l.point, l.thousands = options.Decimal, options.Decimal != 0
 	if l.point == 0 {
-		if l.point, err = l.detectDecimal(body); err != nil {
+		if l.point, err = l.detectDecimal(body, options.Spell); err != nil {
 			return nil, err
 		}
 	}
 	if l.width == 1 && l.point == ',' && options.Decimal == 0 {
-		l.schema.Notes = append(l.schema.Notes, "read as one column with decimal commas; for two columns, give --separator ,")
+		l.schema.Notes = append(l.schema.Notes, "read as one column with decimal commas; for two columns, give "+options.Spell.Name(OptionSeparator.With(",")))
 	} else if s.width == 1 && l.point == '.' && options.Separator == 0 && options.Decimal == 0 {
 		l.separator = ','
 	}
@@ -70,10 +79,12 @@ func describeColumns(names []string, body table, width int) []Column {
 	for j, kind := range body.kinds(width) {
 		columns[j].Kind = kind
 		if names != nil {
-			columns[j].Name = strings.ToValidUTF8(cleanText(names[j]), "\uFFFD")
+			columns[j].Name = cleanText(names[j])
 		}
 		if leading = leading && columns[j].Name == ""; leading && kind != Empty {
 			columns[j].Kind = Index
+		} else if kind == Text {
+			columns[j].Levels = countLevels(columns[j].Name, body.texts(j))
 		}
 	}
 	if names == nil && body.hasQuotedRowNumbers() {
@@ -89,15 +100,14 @@ func (t table) hasQuotedRowNumbers() bool {
 	return len(t) > 0 && len(t[0].fields) > 1 && t[0].fields[0].quoted && !t[0].fields[1].quoted && t.numbersRows()
 }
 
-// wholeNumbers returns the values of a column, or nil unless all are whole under either decimal mark.
+// wholeNumbers returns the values that a column has, or nil unless all are whole under either decimal mark.
 func (t table) wholeNumbers(column int) (values []float64) {
 	for _, r := range t {
-		text := r.fields[column].text
-		value, ok := parseNumber(text, '.')
-		if !ok {
-			value, ok = parseNumber(text, ',')
+		if r.classes[column] < number {
+			continue
 		}
-		if !ok || value != math.Trunc(value) {
+		value := eitherNumber(r.fields[column].text)
+		if value != math.Trunc(value) {
 			return nil
 		}
 		values = append(values, value)
@@ -105,10 +115,20 @@ func (t table) wholeNumbers(column int) (values []float64) {
 	return values
 }
 
+// texts returns the fields of a column that are not missing.
+func (t table) texts(column int) (texts []string) {
+	for _, r := range t {
+		if r.classes[column] >= number {
+			texts = append(texts, string(r.fields[column].text))
+		}
+	}
+	return texts
+}
+
 // detectDecimal returns the mark under which more fields are numbers. A mark that always has
 // three digits after it may set off thousands instead. That is taken seriously for a comma
 // unless semicolons show a European file, and for a point among whole numbers if they do.
-func (l *layout) detectDecimal(body table) (byte, error) {
+func (l *layout) detectDecimal(body table, spell Speller) (byte, error) {
 	var sure [256]int // by mark
 	doubtful, wholeNumbers := map[byte]*Error{}, false
 	for _, r := range body {
@@ -127,8 +147,8 @@ func (l *layout) detectDecimal(body table) (byte, error) {
 			case sure[mark] > 0 || len(f.text)-i != 4 || !readsWith(f.text, otherMark(mark)):
 				sure[mark]++
 			case doubtful[mark] == nil:
-				doubtful[mark] = &Error{Line: r.line, Problem: fmt.Sprintf("in %s the %q may be a decimal mark or set off thousands; "+
-					`give --decimal "," or --decimal "."`, Quote(f.String()), string(mark))}
+				doubtful[mark] = spell.Errorf("in %s the %q may be a decimal mark or set off thousands; give %s or %s",
+					Quote(f.String()), string(mark), OptionDecimal.With(","), OptionDecimal.With(".")).onLine(r)
 			}
 		}
 	}
@@ -146,8 +166,4 @@ func (l *layout) detectDecimal(body table) (byte, error) {
 		return 0, doubtful['.']
 	}
 	return '.', nil
-}
-
-func lineErrorf(r row, format string, args ...any) error {
-	return &Error{Line: r.line, Problem: fmt.Sprintf(format, args...)}
 }

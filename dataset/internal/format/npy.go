@@ -2,20 +2,20 @@ package format
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"unsafe"
 
-	"codeberg.org/sbinet/npyio/npy"
 	"github.com/x448/float16"
 )
 
 // maxNPYHeader is far above the header of any array of plain numbers.
 const maxNPYHeader = 1 << 16
 
-// npyFile is a NumPy array. The library parses its header. It has no random access to the
-// values, so these are read here.
+// npyFile is a NumPy array.
 type npyFile struct {
 	file          *io.SectionReader
 	offset        int64 // of the first value
@@ -66,7 +66,7 @@ func openNPY(file *io.SectionReader) (*npyFile, error) {
 		return nil, fmt.Errorf("damaged .npy header: %w", err)
 	}
 	f := &npyFile{file: file, offset: offset, columns: 1, order: binary.LittleEndian}
-	dtype := strings.Trim(header.Descr.Type, "'")
+	dtype := header.dtype
 	var known bool
 	if f.element, known = npyElements[strings.TrimLeft(dtype, "<>|=")]; !known {
 		return nil, fmt.Errorf("the array has type %s; save it as plain floats or integers", Quote(dtype))
@@ -76,11 +76,11 @@ func openNPY(file *io.SectionReader) (*npyFile, error) {
 	}
 	f.native = strings.HasSuffix(dtype, "f8") && f.order.Uint16([]byte{1, 0}) == binary.NativeEndian.Uint16([]byte{1, 0})
 
-	switch shape := header.Descr.Shape; len(shape) {
+	switch shape := header.shape; len(shape) {
 	case 1:
 		f.rows = shape[0]
 	case 2:
-		f.rows, f.columns, f.fortran = shape[0], shape[1], header.Descr.Fortran
+		f.rows, f.columns, f.fortran = shape[0], shape[1], header.fortran
 	default:
 		return nil, fmt.Errorf("the array has %d dimensions; reshape it to rows and columns", len(shape))
 	}
@@ -97,25 +97,59 @@ func openNPY(file *io.SectionReader) (*npyFile, error) {
 	return f, nil
 }
 
-func readNPYHeader(file *io.SectionReader) (header npy.Header, size int64, err error) {
-	// From version 2 the length has four bytes, and the library would allocate all of it.
+// An npyHeader is a Python dictionary. Its three keys may come in any order and any quotes.
+type npyHeader struct {
+	dtype   string
+	fortran bool
+	shape   []int
+}
+
+var (
+	npyType  = lazyRegexp(`["']descr["']\s*:\s*(?:u?["']([^"']*)["']|(\[.*\]))`)
+	npyOrder = lazyRegexp(`["']fortran_order["']\s*:\s*(True|False)`)
+	npyShape = lazyRegexp(`["']shape["']\s*:\s*\(([^)]*)\)`)
+)
+
+// readNPYHeader returns the header, and the offset of the first value.
+func readNPYHeader(file *io.SectionReader) (header npyHeader, offset int64, err error) {
 	var prefix [12]byte
 	if _, err := file.ReadAt(prefix[:], 0); err != nil {
-		return header, 0, err
+		return header, 0, errors.New("it is cut short")
 	}
-	if length := binary.LittleEndian.Uint32(prefix[8:]); prefix[6] > 1 && length > maxNPYHeader {
+	var length int64
+	switch version := prefix[6]; version {
+	case 1:
+		offset, length = 10, int64(binary.LittleEndian.Uint16(prefix[8:]))
+	case 2, 3:
+		offset, length = 12, int64(binary.LittleEndian.Uint32(prefix[8:]))
+	default:
+		return header, 0, fmt.Errorf("its version is %d, and only 1 to 3 are known", version)
+	}
+	if length > min(maxNPYHeader, file.Size()-offset) {
 		return header, 0, fmt.Errorf("it claims to be %d bytes long", length)
 	}
-	start := io.NewSectionReader(file, 0, file.Size())
-	err = guard(func() error {
-		reader, err := npy.NewReader(start)
-		if err == nil {
-			header = reader.Header
-			size, err = start.Seek(0, io.SeekCurrent)
+	text := make([]byte, length)
+	if _, err := file.ReadAt(text, offset); err != nil {
+		return header, 0, err
+	}
+	header, err = parseNPYHeader(string(text))
+	return header, offset + length, err
+}
+
+func parseNPYHeader(text string) (header npyHeader, _ error) {
+	dtype, order, shape := npyType().FindStringSubmatch(text), npyOrder().FindStringSubmatch(text), npyShape().FindStringSubmatch(text)
+	if dtype == nil || order == nil || shape == nil {
+		return header, fmt.Errorf("%s lacks descr, fortran_order or shape", Quote(strings.TrimSpace(text)))
+	}
+	header.dtype, header.fortran = dtype[1]+dtype[2], order[1] == "True"
+	for digits := range strings.FieldsSeq(strings.ReplaceAll(shape[1], ",", " ")) {
+		n, err := strconv.Atoi(strings.TrimSuffix(digits, "L")) // Python 2 marks a long integer
+		if err != nil {
+			return header, fmt.Errorf("the shape is %s", Quote(shape[1]))
 		}
-		return err
-	})
-	return header, size, err
+		header.shape = append(header.shape, n)
+	}
+	return header, nil
 }
 
 func (f *npyFile) Schema() Schema {
@@ -126,7 +160,7 @@ func (f *npyFile) Read(plan Plan, visit func(*Block) error) error {
 	first, end := plan.span(int64(f.rows))
 	step := min(max(blockValues/f.columns, 16), int(end-first))
 	values, room := make([]float64, step*f.columns), newBlock(&plan, step)
-	labels := labelSet{}
+	labels, levels := binaryLabels(&plan), newLevelSets(&plan)
 	for row := int(first); row < int(end); row += step {
 		n := min(step, int(end)-row)
 		block := room.Slice(0, n)
@@ -138,6 +172,11 @@ func (f *npyFile) Read(plan Plan, visit func(*Block) error) error {
 			record, dst := values[i*rowStride:], block.Values[i*len(plan.Columns):]
 			for j, column := range plan.Columns {
 				dst[j] = record[column*columnStride]
+			}
+			for j, categorical := range plan.Categorical {
+				if categorical {
+					dst[j] = levels.code(j, labels.number(dst[j]))
+				}
 			}
 			for j, column := range plan.Others {
 				if column != None {
@@ -151,7 +190,7 @@ func (f *npyFile) Read(plan Plan, visit func(*Block) error) error {
 				block.Labels[i] = labels.number(record[plan.Label*columnStride])
 			}
 		}
-		if err := block.check(&plan, row); err != nil {
+		if err := block.finish(&plan, row, levels); err != nil {
 			return err
 		}
 		if err := visit(block); err != nil {

@@ -183,16 +183,6 @@ func readsWith(field []byte, point byte) bool {
 	return ok
 }
 
-// isMissing reports whether a field is one of the usual ways to write a missing value.
-// "Na" is not: it is sodium.
-func isMissing(field []byte) bool {
-	switch string(field) {
-	case "", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan", "NULL", "null":
-		return true
-	}
-	return false
-}
-
 // AppendFloat appends the shortest text that reads back as the same value. Only very small
 // and very large values get an exponent.
 func AppendFloat(dst []byte, value float64) []byte {

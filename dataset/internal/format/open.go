@@ -3,6 +3,7 @@ package format
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"os"
 
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -36,7 +38,7 @@ func Open(ctx context.Context, r io.Reader, options TextOptions) (*File, error) 
 }
 
 func (f *File) open(ctx context.Context, r io.Reader, whole *io.SectionReader, options TextOptions) error {
-	content, plain, err := decode(r)
+	content, plain, err := inflate(r)
 	if err != nil {
 		return err
 	}
@@ -46,7 +48,8 @@ func (f *File) open(ctx context.Context, r io.Reader, whole *io.SectionReader, o
 	case bytes.HasPrefix(magic, []byte("PK\x03\x04")):
 		return errors.New("this is a zip archive, such as .xlsx or .npz; save the table as CSV or .npy")
 	case !isNPY && !isParquet:
-		f.decoder, err = openText(ctx, content, whole, plain, options)
+		text, same := decode(content, options.Encoding)
+		f.decoder, err = openText(ctx, text, whole, plain && same, options)
 		return err
 	case whole == nil || !plain:
 		if whole, err = f.copyToTemporary(ctx, content); err != nil {
@@ -56,7 +59,7 @@ func (f *File) open(ctx context.Context, r io.Reader, whole *io.SectionReader, o
 	if isNPY {
 		f.decoder, err = openNPY(whole)
 	} else {
-		f.decoder, err = openParquet(whole)
+		f.decoder, err = openParquet(whole, options.Missing)
 	}
 	return err
 }
@@ -80,7 +83,7 @@ func (f *File) IsText() bool {
 // the rows one after another as this machine's float64 values.
 func (f *File) InPlace(plan Plan) (offset int64, ok bool) {
 	array, ok := f.decoder.(*npyFile)
-	if !ok || !array.native || array.fortran || f.temporary != nil {
+	if !ok || !array.native || array.fortran || f.temporary != nil || plan.Categorical != nil || plan.Missing.numbers != nil {
 		return 0, false
 	}
 	first, _ := plan.span(int64(array.rows))
@@ -96,22 +99,29 @@ func (f *File) Close() error {
 	return nil
 }
 
-// decode undoes gzip, and the encoding that a byte-order mark names. It reports whether the
-// result is the plain bytes of r.
-func decode(r io.Reader) (content *bufio.Reader, plain bool, err error) {
-	content, plain = bufio.NewReader(r), true
-	if magic, _ := content.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
-		inflated, err := gzip.NewReader(content)
-		if err != nil {
-			return nil, false, fmt.Errorf("damaged gzip file: %w", err)
-		}
-		content, plain = bufio.NewReader(gzipErrors{inflated}), false
+// inflate undoes gzip. It reports whether the result is the plain bytes of r.
+func inflate(r io.Reader) (content *bufio.Reader, plain bool, err error) {
+	content = bufio.NewReader(r)
+	if magic, _ := content.Peek(2); !bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+		return content, true, nil
 	}
-	if first, _ := content.Peek(1); len(first) == 1 && first[0] >= 0xef {
-		text := transform.NewReader(bufio.NewReaderSize(content, 1<<16), unicode.BOMOverride(transform.Nop))
-		content, plain = bufio.NewReader(text), false
+	inflated, err := gzip.NewReader(content)
+	if err != nil {
+		return nil, false, fmt.Errorf("damaged gzip file: %w", err)
 	}
-	return content, plain, nil
+	return bufio.NewReader(gzipErrors{inflated}), false, nil
+}
+
+// decode returns text as UTF-8. A byte-order mark overrides the encoding, which is nil for UTF-8.
+// It reports whether the result is the same bytes.
+func decode(content *bufio.Reader, e encoding.Encoding) (text io.Reader, same bool) {
+	first, _ := content.Peek(1)
+	marked := len(first) == 1 && first[0] >= 0xef
+	if e == nil && !marked {
+		return content, true
+	}
+	decoder := cmp.Or(e, encoding.Nop).NewDecoder()
+	return transform.NewReader(bufio.NewReaderSize(content, 1<<16), unicode.BOMOverride(decoder)), false
 }
 
 // gzipErrors says where a bare "unexpected EOF" comes from.

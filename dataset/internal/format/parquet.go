@@ -2,7 +2,6 @@ package format
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
 	thrift "github.com/parquet-go/parquet-go/format"
@@ -21,9 +21,11 @@ type parquetFile struct {
 	columns []*parquet.Column
 	schema  Schema
 	half    []bool // by leaf: whether it is float16, which the library takes for plain bytes
+
+	ticks map[string]string // by name, the columns of durations or periods
 }
 
-func openParquet(file *io.SectionReader) (*parquetFile, error) {
+func openParquet(file *io.SectionReader, missing Missing) (*parquetFile, error) {
 	f := &parquetFile{}
 	err := guard(func() (err error) {
 		if f.file, err = parquet.OpenFile(file, file.Size(), parquet.SkipBloomFilters(true)); err != nil {
@@ -38,20 +40,23 @@ func openParquet(file *io.SectionReader) (*parquetFile, error) {
 	case len(f.columns) > MaxColumns:
 		return nil, errTooWide
 	}
-	names := make([]string, len(f.columns))
-	markIndexes(f.schema.Columns, func(j int) []float64 { return f.firstIntegers(j, names) })
+	head := Plan{Weight: None, Label: None, Names: make([]string, len(f.columns)), Missing: missing}
+	for j, column := range f.schema.Columns {
+		if name := f.columns[j].Name(); !utf8.ValidString(name) {
+			return nil, damagedParquet(fmt.Errorf("the column name %s is not UTF-8", Quote(name)))
+		} else if column.Kind == Text && !column.Opaque {
+			f.schema.Columns[j].Levels = countLevels(column.Name, f.firstLabels(head, j))
+		}
+	}
+	markIndexes(f.schema.Columns, func(j int) []float64 { return f.firstIntegers(head, j) })
 	return f, nil
 }
 
 func damagedParquet(err error) error { return fmt.Errorf("damaged Parquet file: %w", err) }
 
 func (f *parquetFile) describe() {
-	var pandas struct {
-		Index []any `json:"index_columns"` // names, or the description of a range that is not stored
-	}
-	metadata, _ := f.file.Lookup("pandas")
-	_ = json.Unmarshal([]byte(metadata), &pandas) // other writers leave none
-
+	var index []any
+	index, f.ticks = readMetadata(f.file)
 	for _, element := range f.file.Metadata().Schema {
 		if _, half := element.LogicalType.Value.(*thrift.Float16Type); element.Type.Valid {
 			f.half = append(f.half, half)
@@ -64,7 +69,7 @@ func (f *parquetFile) describe() {
 	for _, c := range f.columns {
 		column := Column{Name: cleanText(c.Name()), Opaque: f.text(c) == nil}
 		switch {
-		case slices.Contains(pandas.Index, any(c.Name())):
+		case slices.Contains(index, any(c.Name())):
 			column.Kind = Index
 		case !isFlat(c) || f.number(c) == nil || c.Type().Kind() == parquet.Boolean:
 			column.Kind = Text
@@ -73,17 +78,32 @@ func (f *parquetFile) describe() {
 	}
 }
 
-// firstIntegers returns the first values of a column of integers, and nil for any other.
-func (f *parquetFile) firstIntegers(column int, names []string) (values []float64) {
-	if kind := f.columns[column].Type().Kind(); kind != parquet.Int32 && kind != parquet.Int64 {
+// firstIntegers returns the first values of a column of integers, and nil for any other. Under the
+// name of an identifier it takes floats too, which pandas makes of integers with a gap.
+func (f *parquetFile) firstIntegers(plan Plan, column int) (values []float64) {
+	if kind := f.columns[column].Type().Kind(); kind != parquet.Int32 && kind != parquet.Int64 && !mayIdentify(f.schema.Columns[column].Name) {
 		return nil
 	}
-	plan := Plan{Columns: []int{column}, Weight: None, Label: None, Names: names}
-	_ = f.readRows(&plan, 0, min(f.file.NumRows(), headLines), func(b *Block) error { // reading all rows reports any fault
-		values = append(values, b.Values...)
+	plan.Columns = []int{column}
+	f.readHead(&plan, func(b *Block) { values = append(values, b.Values...) })
+	return values
+}
+
+// firstLabels returns the first labels of a column of words or booleans, and nil for any other.
+func (f *parquetFile) firstLabels(plan Plan, column int) (labels []string) {
+	if kind := f.columns[column].Type().Kind(); kind != parquet.ByteArray && kind != parquet.Boolean {
+		return nil
+	}
+	plan.Label, plan.Missing.numbers = column, nil
+	f.readHead(&plan, func(b *Block) { labels = append(labels, b.Labels...) })
+	return labels
+}
+
+func (f *parquetFile) readHead(plan *Plan, visit func(*Block)) {
+	_ = f.readRows(plan, 0, min(f.file.NumRows(), headLines), func(b *Block) error { // reading all rows reports any fault
+		visit(b)
 		return nil
 	})
-	return values
 }
 
 func isFlat(c *parquet.Column) bool { return c.Leaf() && !c.Repeated() }
@@ -107,7 +127,9 @@ func (f *parquetFile) checkClaims() error {
 
 // number returns how the values of a flat column become numbers, or nil if they do not.
 func (f *parquetFile) number(c *parquet.Column) func(parquet.Value) float64 {
-	if f.half[c.Index()] {
+	if f.ticks[c.Name()] != "" {
+		return nil
+	} else if f.half[c.Index()] {
 		return func(v parquet.Value) float64 { return widenHalf(binary.LittleEndian.Uint16(v.ByteArray())) }
 	}
 	t := c.Type()
@@ -141,7 +163,7 @@ func (f *parquetFile) number(c *parquet.Column) func(parquet.Value) float64 {
 
 // text returns how the values of a column become text, or nil if they do not.
 func (f *parquetFile) text(c *parquet.Column) func(parquet.Value) string {
-	if !isFlat(c) {
+	if !isFlat(c) || f.ticks[c.Name()] != "" {
 		return nil
 	}
 	number, kind := f.number(c), c.Type().Kind()
@@ -202,36 +224,28 @@ func parquetDecimal(v parquet.Value, scale int32) float64 {
 
 func (f *parquetFile) Schema() Schema { return f.schema }
 
-// A parquetCursor walks down one column of a row group, and stores its values in blocks.
-type parquetCursor struct {
-	leaf   int
-	store  func(b *Block, row int, v parquet.Value)
-	pages  parquet.Pages
-	page   parquet.Page
-	values parquet.ValueReader
-}
-
 func (f *parquetFile) Read(plan Plan, visit func(*Block) error) error {
 	first, end := plan.span(f.file.NumRows())
 	return f.readRows(&plan, first, end, visit)
 }
 
 func (f *parquetFile) readRows(plan *Plan, first, end int64, visit func(*Block) error) error {
-	cursors, err := f.cursors(plan)
+	levels := newLevelSets(plan)
+	cursors, err := f.cursors(plan, levels)
 	if err != nil {
 		return err
 	}
 	step := min(int64(max(blockValues/len(cursors), 64)), end-first)
 	room, values := newBlock(plan, int(step)), make([]parquet.Value, step)
 	var start int64 // the first row of the group
-	for _, group := range f.file.RowGroups() {
+	for g, group := range f.file.RowGroups() {
 		from, to := max(first, start), min(end, start+group.NumRows())
 		for row := from; row < to; row += step {
 			block := room.Slice(0, int(min(step, to-row)))
 			for _, c := range cursors {
 				if err := guard(func() error {
 					if row == from {
-						if err := c.seek(group, from-start); err != nil {
+						if err := c.seek(f, g, from-start, values); err != nil {
 							return err
 						}
 					}
@@ -240,7 +254,7 @@ func (f *parquetFile) readRows(plan *Plan, first, end int64, visit func(*Block) 
 					return damagedParquet(err)
 				}
 			}
-			if err := block.check(plan, int(row)); err != nil {
+			if err := block.finish(plan, int(row), levels); err != nil {
 				return err
 			}
 			if err := visit(block); err != nil {
@@ -252,38 +266,55 @@ func (f *parquetFile) readRows(plan *Plan, first, end int64, visit func(*Block) 
 	return nil
 }
 
-func (f *parquetFile) cursors(plan *Plan) ([]*parquetCursor, error) {
+// label returns how the values of a flat column become labels. It panics at text that is not
+// UTF-8, as the library does at other damage.
+func (f *parquetFile) label(c *parquet.Column, labels labelSet) func(parquet.Value) string {
+	text := f.text(c)
+	if text == nil {
+		text = parquet.Value.String
+	}
+	return func(v parquet.Value) string {
+		if v.IsNull() {
+			return ""
+		}
+		label, ok := labels.text([]byte(text(v)))
+		if !ok {
+			panic(fmt.Sprintf("%s in column %s is not UTF-8", Quote(text(v)), Quote(c.Name())))
+		}
+		return label
+	}
+}
+
+func (f *parquetFile) cursors(plan *Plan, levels levelSets) ([]*parquetCursor, error) {
 	var cursors []*parquetCursor
-	d := len(plan.Columns)
+	d, labels := len(plan.Columns), binaryLabels(plan)
 	for j, column := range append(slices.Clone(plan.Columns), plan.Weight, plan.Label) {
 		if column == None {
 			continue
 		}
-		c, isLabel := f.columns[column], j == d+1
-		if !isFlat(c) || !isLabel && f.number(c) == nil {
-			return nil, plan.errorAt(-1, column, "it does not hold one plain value for each row")
+		c, isLevel, isLabel := f.columns[column], j < d && plan.isCategorical(j), j == d+1
+		if what := f.ticks[c.Name()]; what != "" && !isLabel {
+			return nil, plan.at(None, column, &Error{Problem: "it holds " + what + "; save them as numbers, in a unit of your choice"})
+		} else if !isFlat(c) || !isLabel && !isLevel && f.number(c) == nil {
+			return nil, plan.at(None, column, &Error{Problem: "it does not hold one plain number for each row"})
 		}
-		convert := f.number(c)
+		convert, label := f.number(c), f.label(c, labels)
 		number := func(v parquet.Value) float64 {
 			if v.IsNull() {
 				return math.NaN()
 			}
 			return convert(v)
 		}
-		cursor, labels := &parquetCursor{leaf: c.Index()}, labelSet{}
+		cursor := &parquetCursor{leaf: c.Index()}
 		switch {
+		case isLevel:
+			cursor.store = func(b *Block, i int, v parquet.Value) { b.Values[i*d+j] = levels.code(j, label(v)) }
 		case j < d:
 			cursor.store = func(b *Block, i int, v parquet.Value) { b.Values[i*d+j] = number(v) }
-		case !isLabel:
-			cursor.store = func(b *Block, i int, v parquet.Value) { b.Weights[i] = number(v) }
+		case isLabel:
+			cursor.store = func(b *Block, i int, v parquet.Value) { b.Labels[i] = label(v) }
 		default:
-			cursor.store = func(b *Block, i int, v parquet.Value) {
-				if v.IsNull() || convert != nil && v.Kind() != parquet.Boolean {
-					b.Labels[i] = labels.number(number(v))
-				} else {
-					b.Labels[i] = labels.text([]byte(v.String()), '.')
-				}
-			}
+			cursor.store = func(b *Block, i int, v parquet.Value) { b.Weights[i] = number(v) }
 		}
 		cursors = append(cursors, cursor)
 	}
@@ -300,46 +331,4 @@ func (f *parquetFile) cursors(plan *Plan) ([]*parquetCursor, error) {
 		}})
 	}
 	return cursors, nil
-}
-
-func (c *parquetCursor) seek(group parquet.RowGroup, row int64) error {
-	if c.pages != nil {
-		if err := c.pages.Close(); err != nil {
-			return err
-		}
-	}
-	c.pages, c.values = group.ColumnChunks()[c.leaf].Pages(), nil
-	if row == 0 {
-		return nil
-	}
-	return c.pages.SeekToRow(row)
-}
-
-func (c *parquetCursor) fill(block *Block, scratch []parquet.Value) error {
-	for row := 0; row < block.Rows; {
-		if c.values == nil {
-			parquet.Release(c.page)
-			var err error
-			if c.page, err = c.pages.ReadPage(); errors.Is(err, io.EOF) {
-				return errors.New("the footer claims more rows than the file holds")
-			} else if err != nil {
-				return err
-			}
-			c.values = c.page.Values()
-		}
-		n, err := c.values.ReadValues(scratch[:block.Rows-row])
-		for i, v := range scratch[:n] {
-			c.store(block, row+i, v)
-		}
-		row += n
-		switch {
-		case errors.Is(err, io.EOF):
-			c.values = nil
-		case err != nil:
-			return err
-		case n == 0:
-			return io.ErrNoProgress
-		}
-	}
-	return nil
 }

@@ -12,7 +12,7 @@ const (
 	useNone = -1 - iota
 	useWeight
 	useLabel
-	useOther // less the place in Plan.Others
+	useLevel // less its place in a row of values
 )
 
 // A parser turns chunks of whole rows into a block. Lines and rows in its errors count from
@@ -23,6 +23,7 @@ type parser struct {
 	plan    *Plan
 	uses    []int
 	labels  labelSet
+	levels  levelSets
 
 	chunk []byte
 	block Block
@@ -34,11 +35,16 @@ type parser struct {
 	values []float64
 	weight float64
 	label  string
-	others []string
+	fields []field // as many as Plan.Others needs
 }
 
 func newParser(l *layout, plan *Plan, uses []int) *parser {
-	return &parser{dialect: l.dialect, columns: l.schema.Columns, plan: plan, uses: uses, labels: labelSet{}, others: make([]string, len(plan.Others))}
+	p := &parser{dialect: l.dialect, columns: l.schema.Columns, plan: plan, uses: uses, levels: newLevelSets(plan)}
+	p.labels = newLabelSet(&p.dialect)
+	if len(plan.Others) > 0 {
+		p.fields = make([]field, slices.Max(plan.Others)+1)
+	}
+	return p
 }
 
 // fieldUses returns the use of each field of a row.
@@ -55,11 +61,8 @@ func fieldUses(plan *Plan, width int) []int {
 		}
 	}
 	for j, column := range plan.Columns {
-		uses[column] = j
-	}
-	for j, column := range plan.Others {
-		if column != None {
-			uses[column] = useOther - j
+		if uses[column] = j; plan.isCategorical(j) {
+			uses[column] = useLevel - j
 		}
 	}
 	return uses
@@ -86,19 +89,21 @@ func (p *parser) parse() {
 			continue
 		}
 		if p.plan.Weight != None {
-			if problem := valueProblem(p.weight, true); problem != "" {
-				p.err = p.errorAt(p.plan.Weight, problem)
+			if problem := valueProblem(p.missing.clear(p.weight), true); problem != "" {
+				p.err = p.at(p.plan.Weight, &Error{Problem: problem})
 			}
 			b.Weights = append(b.Weights, p.weight)
 		}
 		if p.plan.Label != None {
 			b.Labels = append(b.Labels, p.label)
 		}
-		if len(p.others) > 0 {
-			b.Others = append(b.Others, p.others...)
+		if len(p.plan.Others) > 0 {
+			p.addOthers()
 		}
 		b.Rows++
 	}
+	b.Levels = p.levels.take()
+	p.plan.clearCodes(b.Values)
 }
 
 // row reads the row at i, and reports whether it is one to keep.
@@ -124,11 +129,11 @@ func (p *parser) row(i int) (next int, keep bool) {
 		f, end, err := p.field(data, i)
 		switch {
 		case err != nil:
-			p.err = p.errorAt(None, err.Error())
+			p.err = p.at(None, &Error{Problem: err.Error()})
 		case count >= p.width && len(f.text) > 0:
 			p.err = p.wrongWidth()
-		case use <= useOther:
-			p.others[useOther-use] = p.otherText(f, count)
+		case use == useLabel || use <= useLevel:
+			p.err = p.storeLabel(f, count, use)
 		case use != useNone:
 			p.err = p.store(f, count, use)
 		}
@@ -153,21 +158,35 @@ func (p *parser) row(i int) (next int, keep bool) {
 	return i, p.plan.KeepEmpty
 }
 
+// storeLabel puts a field to its use as a label or a level.
+func (p *parser) storeLabel(f field, column, use int) *Error {
+	label, ok := p.labels.field(f)
+	switch {
+	case !ok:
+		return p.at(column, p.garbled(p.plan.Spell, f.text))
+	case use == useLabel:
+		p.label = label
+	default:
+		if p.point == ',' && p.columns[column].Kind != Text { // a level is the same under either mark
+			label = strings.Replace(label, ",", ".", 1)
+		}
+		p.values[useLevel-use] = p.levels.code(useLevel-use, label)
+	}
+	return nil
+}
+
 // store puts a field that is not a plain number to its use.
 func (p *parser) store(f field, column, use int) *Error {
-	if use == useLabel {
-		p.label = p.labels.field(f, p.point)
-		return nil
-	}
 	value, ok := math.NaN(), true
-	if !isMissing(f.text) {
+	if !p.missing.spells(f.text) {
 		if value, ok = parseNumber(f.text, p.point); !ok && p.thousands {
 			value, ok = parseGrouped(f.text, p.point)
 		}
+		value = p.missing.clear(value)
 	}
 	switch {
 	case p.plan.isOutOfRange(value): // scanNumber declines such exponents
-		return p.errorAt(column, valueProblem(value, false))
+		return p.at(column, &Error{Problem: valueProblem(value, false)})
 	case !ok && (use == useWeight || !p.plan.Tentative[use]):
 		return p.notNumber(f, column)
 	case !ok:
@@ -186,45 +205,64 @@ func (p *parser) store(f field, column, use int) *Error {
 	return nil
 }
 
+// addOthers goes through the row again, for the fields that are handed on as text.
+func (p *parser) addOthers() {
+	for j, i := 0, p.start; j < len(p.fields); j++ {
+		p.fields[j], i, _ = p.field(p.chunk, i) // the row has been read without an error
+		i, _ = p.advance(p.chunk, i)
+	}
+	for _, column := range p.plan.Others {
+		text := ""
+		if column != None {
+			if text = p.otherText(p.fields[column], column); p.isGarbled(p.fields[column].text) {
+				p.err = p.at(column, p.garbled(p.plan.Spell, p.fields[column].text))
+			}
+		}
+		p.block.Others = append(p.block.Others, text)
+	}
+}
+
 // otherText returns a field as it is written, but for the commas in a column of numbers.
 func (p *parser) otherText(f field, column int) string {
-	if p.columns[column].Kind != Text && (p.point == ',' || p.thousands) && readsWith(f.text, p.point) {
+	if !p.plan.Verbatim && p.columns[column].Kind != Text && (p.point == ',' || p.thousands) && readsWith(f.text, p.point) {
 		return strings.ReplaceAll(strings.ReplaceAll(f.String(), string(otherMark(p.point)), ""), ",", ".")
 	}
 	return unprotect(f.String())
 }
 
 func (p *parser) notNumber(f field, column int) *Error {
-	advice := "correct it, write NA if it is missing, or leave the column out with --ignore"
-	if classify(f.text) == number {
-		advice = fmt.Sprintf("the decimal mark is taken to be %q; set it with --decimal, "+
-			"which also lets the other mark group thousands", string(p.point))
-	} else if fields, _, _ := p.split(p.chunk, p.start); p.width > 1 && newRow(fields).count(number) == 0 {
-		advice = "the line has no numbers at all; remove it or, if it is the header, pass over the lines above it with --skip; " +
-			"below the table, use --footer"
-	} else if column == 0 {
-		advice += "; if the line holds totals below the table, pass over it with --footer"
+	spell, text := p.plan.Spell, Quote(f.String())
+	if p.isGarbled(f.text) {
+		return p.at(column, p.garbled(spell, f.text))
+	} else if p.classify(f.text) == number {
+		return p.at(column, spell.Errorf("%s is not a number: the decimal mark is taken to be %q; set it with %s, "+
+			"which also lets the other mark group thousands", text, string(p.point), OptionDecimal))
 	}
-	return p.errorAt(column, Quote(f.String())+" is not a number: "+advice)
+	err := spell.Errorf("%s is not a number: correct it, name it with %s if it marks a missing value, or leave the column out with %s",
+		text, OptionMissing, OptionIgnore)
+	if fields, _, _ := p.split(p.chunk, p.start); p.width > 1 && p.newRow(fields).count(number) == 0 {
+		err.Problem += fmt.Sprintf("; the line has no numbers at all: if it is the header, pass over the lines above it with %s, "+
+			"and below the table, use %s", spell.Name(OptionSkip), spell.Name(OptionFooter))
+	} else if column == 0 {
+		err.Problem += "; if the line holds totals below the table, pass over it with " + spell.Name(OptionFooter)
+	}
+	return p.at(column, err)
 }
 
 func (p *parser) wrongWidth() *Error {
 	fields, _, err := p.split(p.chunk, p.start)
 	if err != nil {
-		return p.errorAt(None, err.Error())
+		return p.at(None, &Error{Problem: err.Error()})
 	}
-	return p.errorAt(None, fmt.Sprintf("expected %d fields separated by %s, found %d in %s; "+
-		"correct the line, or set the layout with --separator, --decimal, --skip or --footer",
-		p.width, separatorName(p.separator), len(fields), Quote(string(p.chunk[p.start:lineEnd(p.chunk, p.start)]))))
+	return p.at(None, p.plan.Spell.Errorf("expected %d fields separated by %s, found %d in %s; correct the line, or set the layout with %s, %s, %s or %s",
+		p.width, separatorName(p.separator), len(fields), Quote(string(p.chunk[p.start:lineEnd(p.chunk, p.start)])),
+		OptionSeparator, OptionDecimal, OptionSkip, OptionFooter))
 }
 
-func (p *parser) errorAt(column int, problem string) *Error {
-	err := &Error{Row: p.block.Rows + 1, Problem: problem}
-	if column != None {
-		err = p.plan.errorAt(p.block.Rows, column, problem)
-	}
+// at places an error in a column of the row being read.
+func (p *parser) at(column int, err *Error) *Error {
 	err.Line = countLines(p.chunk[:p.start]) + 1
-	return err
+	return p.plan.at(p.block.Rows, column, err)
 }
 
 func separatorName(separator byte) string {

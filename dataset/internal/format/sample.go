@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"strings"
+	"unicode/utf8"
 )
 
 // A class says what a field looks like, before the decimal mark is known.
@@ -16,14 +18,16 @@ const (
 	word
 )
 
-func classify(text []byte) class {
+func (d *dialect) classify(text []byte) class {
 	switch {
 	case len(text) == 0:
 		return blank
-	case isMissing(text):
+	case d.missing.spells(text):
 		return missing
 	case readsWith(text, '.') || readsWith(text, ','):
 		return number
+	case !utf8.Valid(text) && d.classify(bytes.TrimSpace(bytes.ToValidUTF8(text, nil))) == number:
+		return number // with a no-break space of some code page: an error, and no reason to leave the column out
 	}
 	return word
 }
@@ -38,10 +42,10 @@ type row struct {
 	comment bool
 }
 
-func newRow(fields []field) row {
+func (d *dialect) newRow(fields []field) row {
 	r := row{fields: fields, classes: make([]class, len(fields))}
 	for j, f := range fields {
-		r.classes[j] = classify(f.text)
+		r.classes[j] = d.classify(f.text)
 	}
 	return r
 }
@@ -59,8 +63,15 @@ func (r row) hasValues() bool { return r.count(number)+r.count(missing) > 0 }
 
 func (r row) filled() int { return len(r.fields) - r.count(blank) }
 
-// isSeparatorHint reports whether the row is a line such as "sep=;", which is meant for Excel.
-func (r row) isSeparatorHint() bool { return r.line == 1 && bytes.HasPrefix(r.text, []byte("sep=")) }
+// hintLine matches a first line such as "sep=;", which is meant for Excel.
+var hintLine = lazyRegexp(`^"?(?i:sep)=([^\r\n])`)
+
+func (r row) isSeparatorHint() bool { return r.line == 1 && hintLine().Match(r.text) }
+
+// IsSeparator reports whether a character can lie between fields: it is no part of a number or a quote.
+func IsSeparator(c byte) bool {
+	return c < utf8.RuneSelf && (c < ' ' && c != 0 && !isLineEnd(c) || strings.IndexByte(" !$%&'()*,/:;<=>?@[\\]^_`{|}~", c) >= 0)
+}
 
 func (r row) String() string { return Quote(string(bytes.TrimSpace(r.text))) }
 
@@ -73,8 +84,9 @@ type sample struct {
 }
 
 // newSample splits head, whose first line follows the given number of skipped ones.
-func newSample(head []byte, skipped int, separator byte) *sample {
-	s := &sample{dialect: dialect{separator: separator}, rows: make([]row, 0, min(countLines(head), 2*headLines))}
+func newSample(head []byte, skipped int, separator byte, options TextOptions) *sample {
+	d := dialect{separator: separator, decoded: options.Encoding != nil, missing: options.Missing}
+	s := &sample{dialect: d, rows: make([]row, 0, min(countLines(head), 2*headLines))}
 	for i, line := 0, skipped+1; i < len(head); {
 		end := pastLineEnd(head, lineEnd(head, i))
 		comment, text := s.isComment(head, i), head
@@ -86,7 +98,7 @@ func newSample(head []byte, skipped int, separator byte) *sample {
 			fields, next = []field{{text: bytes.TrimSpace(head[i:end])}}, end
 			s.tooWide = s.tooWide || errors.Is(err, errTooWide)
 		}
-		r := newRow(fields)
+		r := s.newRow(fields)
 		r.line, r.start, r.text, r.comment = line, i, head[i:next], comment
 		if len(bytes.Trim(r.text, " \r\n")) > 0 {
 			s.rows = append(s.rows, r)
@@ -118,16 +130,18 @@ func (s *sample) usualWidth() (width int) {
 
 func (s *sample) fits(r row) bool { return !r.comment && len(r.fields) == s.width }
 
-// score ranks a separator; lower is better. First comes whether it yields values at all,
-// then how many rows from the header on have another width, then how many digits lie in numbers.
+// score ranks a separator; lower is better. First comes whether it yields values at all, or else
+// words in a table without a fault. Then comes how many rows from the header on have another
+// width, then how many digits lie in numbers.
 func (s *sample) score() []int {
 	first := slices.IndexFunc(s.rows, func(r row) bool { return s.fits(r) && r.hasValues() })
-	if first < 0 {
-		return []int{1, 0, -s.width}
+	onlyWords := first < 0
+	if onlyWords {
+		first = slices.IndexFunc(s.rows, s.fits)
 	}
 	misfits, digits := 0, 0
 	for _, r := range s.rows[max(first-1, 0):] {
-		if !r.comment && !s.fits(r) {
+		if !r.comment && !s.fits(r) && !r.isSeparatorHint() {
 			misfits++
 		}
 		for j, f := range r.fields {
@@ -135,6 +149,9 @@ func (s *sample) score() []int {
 				digits += len(f.text) - bytes.Count(f.text, []byte(","))
 			}
 		}
+	}
+	if onlyWords && (misfits > 0 || s.width == 1 || s.separator == ' ') {
+		return []int{1, misfits, 0}
 	}
 	return []int{0, misfits, -digits}
 }
@@ -145,7 +162,12 @@ const separators = "\t;,| "
 // chooseSeparator returns head split in the way that makes the best table of it.
 func chooseSeparator(head []byte, skipped int, options TextOptions) *sample {
 	if options.Separator != 0 {
-		return newSample(head, skipped, options.Separator)
+		return newSample(head, skipped, options.Separator, options)
+	}
+	if hint := hintLine().FindSubmatch(head); hint != nil && skipped == 0 && IsSeparator(hint[1][0]) {
+		if s := newSample(head, skipped, hint[1][0], options); s.width > 1 {
+			return s
+		}
 	}
 	var best *sample
 	var bestScore []int
@@ -153,7 +175,7 @@ func chooseSeparator(head []byte, skipped int, options TextOptions) *sample {
 		if bytes.IndexByte(head, separator) < 0 {
 			continue
 		}
-		s := newSample(head, skipped, separator)
+		s := newSample(head, skipped, separator, options)
 		if s.tooWide {
 			return s
 		}
@@ -164,7 +186,7 @@ func chooseSeparator(head []byte, skipped int, options TextOptions) *sample {
 	if best != nil && bestScore[0] == 0 && (best.separator != ',' || best.width > 2) {
 		return best
 	}
-	single := newSample(head, skipped, ';')
+	single := newSample(head, skipped, ';', options)
 	if best == nil || single.width == 1 && single.score()[0] == 0 && (bestScore[0] > 0 || single.hasDecimalCommas(best, options)) {
 		return single
 	}

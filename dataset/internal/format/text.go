@@ -10,6 +10,8 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/gmm/gmm/internal/parallel"
 )
 
@@ -36,6 +38,8 @@ type textFile struct {
 	whole  *io.SectionReader // nil for a pipe
 	plain  bool              // offsets in the text are offsets in whole
 	start  int64             // of the first row
+
+	encoding encoding.Encoding
 
 	// What has been read so far, for errors. In a later part of the file, the lines before
 	// it are counted only if there is an error, and the rows are not known.
@@ -90,13 +94,13 @@ func openText(ctx context.Context, r io.Reader, whole *io.SectionReader, plain b
 	if options.Footer > 0 {
 		r, plain = &footerCutter{text: textStream{r: r}, lines: options.Footer}, false
 	}
-	f := &textFile{ctx: ctx, text: textStream{r: r}, whole: whole, plain: plain}
+	f := &textFile{ctx: ctx, text: textStream{r: r}, whole: whole, plain: plain, encoding: options.Encoding}
 	for ; f.lines < options.Skip; f.lines++ {
 		n, err := f.text.line(0)
 		if err != nil {
 			return nil, f.lineError(err, 0)
 		} else if n == 0 {
-			return nil, fmt.Errorf("no rows: --skip is %d, and there are only %d lines", options.Skip, f.lines)
+			return nil, options.Spell.Errorf("no rows: %s is %d, and there are only %d lines", OptionSkip, options.Skip, f.lines)
 		}
 		f.text.pending, f.start = f.text.pending[n:], f.start+int64(n)
 	}
@@ -260,10 +264,11 @@ func (f *textFile) narrow(plan *Plan) (first, end int64, err error) {
 	case f.whole == nil:
 		return 0, 0, errors.New("a pipe cannot be shared between processes")
 	case !f.plain || f.layout.multiline || plan.NoSeeking:
-		content, _, err := decode(io.NewSectionReader(f.whole, 0, f.whole.Size()))
+		inflated, _, err := inflate(io.NewSectionReader(f.whole, 0, f.whole.Size()))
 		if err != nil {
 			return 0, 0, err
 		}
+		content, _ := decode(inflated, f.encoding)
 		size, err := copyAll(f.ctx, io.Discard, content)
 		first, end = plan.span(size)
 		return first, end, err
