@@ -246,8 +246,10 @@ func TestBadScorers(t *testing.T) {
 		"wrong size":                  func(p *problem) { p.Components[1].Whiten = zeros[:4] },
 		"component 0 has a parameter": func(p *problem) { p.Components[0].Offset = math.NaN() },
 		"component 1 has a parameter": func(p *problem) { p.Components[1].Whiten[3] = math.Inf(1) },
-		"0 degrees of freedom":        func(p *problem) { p.Tails = Student },
-		"label 2":                     func(p *problem) { p.labels = []int{0, -1, 2, 0} },
+		"cannot be summarised": func(p *problem) {
+			p.Tails, p.Components[0].Whiten, p.Components[1].Whiten = IndependentStudent, zeros[:3], zeros[:3]
+		},
+		"label 2": func(p *problem) { p.labels = []int{0, -1, 2, 0} },
 	} {
 		p := newProblem(1, 4, 3, 2, full, 1)
 		spoil(p)

@@ -1,0 +1,84 @@
+// Package categorical is the family of latent classes: within a component, each column takes
+// its levels independently, with probabilities of its own under a Dirichlet prior.
+//
+// A value is the code of its level, from 0. NaN, or any value that is no code, is missing.
+package categorical
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gmm/gmm/family"
+)
+
+// Levels has the number of levels of each categorical column. Those are the last columns of a
+// table. As [family.Statistics] it counts each level, column after column.
+type Levels []int
+
+// Size implements [family.Statistics].
+func (l Levels) Size() (size int) {
+	for _, count := range l {
+		size += count
+	}
+	return size
+}
+
+// Add implements [family.Statistics].
+func (l Levels) Add(sums []float64, k int, t *family.Tile) {
+	weights := t.Line(k)
+	for c, counts := range l.Split(sums) {
+		for i, value := range t.Column(t.Columns - len(l) + c) {
+			if code, ok := codeOf(value, len(counts)); ok {
+				counts[code] += weights[i]
+			}
+		}
+	}
+}
+
+// Split cuts a value for each level into a slice for each column.
+func (l Levels) Split(values []float64) [][]float64 {
+	columns := make([][]float64, len(l))
+	for c, count := range l {
+		columns[c], values = values[:count:count], values[count:]
+	}
+	return columns
+}
+
+func codeOf(value float64, levels int) (code int, ok bool) {
+	code = int(value)
+	return code, uint(code) < uint(levels) && float64(code) == value
+}
+
+// Tables hold a score for each component, column and level: the log probability or, in a
+// variational fit, its expectation.
+type Tables [][][]float64
+
+var _ family.Components = Tables(nil)
+
+// Score implements [family.Scorer].
+func (tables Tables) Score(t *family.Tile) {
+	for k, table := range tables {
+		line := t.Line(k)
+		for c, scores := range table {
+			for i, value := range t.Column(t.Columns - len(table) + c) {
+				if code, ok := codeOf(value, len(scores)); ok {
+					line[i] += scores[code]
+				}
+			}
+		}
+	}
+}
+
+// Rand implements [family.Components].
+func (tables Tables) Rand(dst []float64, k int, random *rand.Rand) {
+	dst = dst[len(dst)-len(tables[k]):]
+	for c, scores := range tables[k] {
+		shares := make([]float64, len(scores))
+		for level, score := range scores {
+			shares[level] = math.Exp(score)
+		}
+		dst[c] = distuv.NewCategorical(shares, random).Rand()
+	}
+}
