@@ -47,21 +47,11 @@ func logConstant(dof float64, independent bool, columns int, logDet float64) flo
 	switch {
 	case dof == 0:
 	case independent:
-		ratio = d * logGammaRatio(dof/2, 0.5)
+		ratio = d * special.LogGammaRatio(dof/2, 0.5)
 	default:
-		ratio = logGammaRatio(dof/2, d/2)
+		ratio = special.LogGammaRatio(dof/2, d/2)
 	}
 	return ratio - (d*math.Log(2*math.Pi)+logDet)/2
-}
-
-// logGammaRatio returns log(Γ(a+h) / (Γ(a) aʰ)), which tends to 0 as a grows. For large a
-// the log gammas would cancel, so their Stirling series are subtracted term by term.
-func logGammaRatio(a, h float64) float64 {
-	b := a + h
-	if a < 200 {
-		return special.LogGamma(b) - special.LogGamma(a) - h*math.Log(a)
-	}
-	return (b-0.5)*math.Log1p(h/a) - h + (1/b-1/a)/12 - (1/(b*b*b)-1/(a*a*a))/360
 }
 
 func cloneStudents(components []Student) []Student {
@@ -97,13 +87,10 @@ func NewPredictive(weights []float64, components []Student, listed int) (*Predic
 	if err := p.init(weights, means, nil); err != nil {
 		return nil, err
 	}
-	if listed < 1 || listed > len(components) {
-		return nil, fmt.Errorf("%d listed components: want from 1 to %d", listed, len(components))
+	if err := p.list(listed); err != nil {
+		return nil, err
 	}
-	if floats.Sum(weights[:listed]) == 0 {
-		return nil, errors.New("every listed component has weight 0")
-	}
-	p.listed, p.scorer.Tails = listed, pass.Student
+	p.scorer.Tails = pass.Student
 	if components[0].Independent {
 		p.scorer.Tails = pass.IndependentStudent
 	}
@@ -111,6 +98,18 @@ func NewPredictive(weights []float64, components []Student, listed int) (*Predic
 		return nil, err
 	}
 	return p, nil
+}
+
+// list makes only the first components clusters.
+func (d *density) list(listed int) error {
+	if listed < 1 || listed > len(d.weights) {
+		return fmt.Errorf("%d listed components: want from 1 to %d", listed, len(d.weights))
+	}
+	if floats.Sum(d.weights[:listed]) == 0 {
+		return errors.New("every listed component has weight 0")
+	}
+	d.listed = listed
+	return nil
 }
 
 func (p *Predictive) setScales() error {

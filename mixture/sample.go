@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/gmm/gmm/family"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/special"
@@ -120,6 +121,10 @@ func (d *density) draw(x []float64, rng *rand.Rand) int {
 	k := choose(d.sampler.cumulative, rng)
 	if k == len(d.weights) {
 		d.noise.draw(x, rng)
+		return k
+	}
+	if components, ok := d.scorer.Family.(family.Components); ok {
+		components.Rand(x, k, rng)
 		return k
 	}
 	c := &d.scorer.Components[k]

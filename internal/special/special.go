@@ -90,3 +90,13 @@ func Mix(x uint64) uint64 {
 func Uniform(seed uint64, index int) float64 {
 	return float64(Mix(Mix(seed)+uint64(index))>>11) / (1 << 53)
 }
+
+// LogGammaRatio returns log(Γ(a+h) / (Γ(a) aʰ)), which tends to 0 as a grows. For large a
+// the log gammas would cancel, so their Stirling series are subtracted term by term.
+func LogGammaRatio(a, h float64) float64 {
+	b := a + h
+	if a < 200 {
+		return LogGamma(b) - LogGamma(a) - h*math.Log(a)
+	}
+	return (b-0.5)*math.Log1p(h/a) - h + (1/b-1/a)/12 - (1/(b*b*b)-1/(a*a*a))/360
+}

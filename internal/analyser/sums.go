@@ -1,0 +1,168 @@
+package analyser
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/family"
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/special"
+)
+
+// negligible is the share of a tile's heaviest weight below which a row is left out of a
+// component's sums. In many columns nearly every row is, for all components but one.
+const negligible = 1e-13
+
+// Sums are a view of a component's expected statistics: those of the regression of y = x - centre
+// on f = (1, z). The weight of a row is r, and u is 1 unless the component is a Student-t.
+// Where there is room for more factors than the component has, their entries are zero.
+type Sums struct {
+	Tail    []float64   // one number: Σ r E[log u - u]
+	Squares []float64   // Σ r E[u y²], for each column
+	Inner   linalg.Rect // Σ r E[u f fᵀ]
+	Cross   linalg.Rect // Σ r E[u f yᵀ]
+}
+
+// SumsSize returns the number of sums with room for the given rank.
+func SumsSize(d, rank int) int { return 1 + d + (rank+1)*(rank+1+d) }
+
+// SumsOf returns the view of sums in d columns. It reports whether their number fits some rank.
+func SumsOf(sums []float64, d int) (Sums, bool) {
+	p := 1
+	for SumsSize(d, p-1) < len(sums) {
+		p++
+	}
+	if SumsSize(d, p-1) != len(sums) {
+		return Sums{}, false
+	}
+	return Sums{
+		Tail: sums[:1], Squares: sums[1:][:d], Inner: linalg.Square(sums[1+d:][:p*p], p),
+		Cross: linalg.Rect{Data: sums[1+d+p*p:], Rows: p, Columns: d},
+	}, true
+}
+
+// Rank returns the number of factors that were summed.
+func (s Sums) Rank() int {
+	q := s.Inner.Rows - 1
+	for q > 0 && s.Inner.Row(q)[q] == 0 {
+		q--
+	}
+	return q
+}
+
+// Size implements [family.Statistics].
+func (s *Scorer) Size() int { return SumsSize(len(s.centre), s.rank) }
+
+// Add implements [family.Statistics]. Given a row and u, the factors are Gaussian with the
+// mean FactorMean + L⁻ᵀh and the covariance M⁻¹/u.
+func (s *Scorer) Add(values []float64, k int, t *family.Tile) {
+	w := borrow()
+	defer w.release()
+	c, d, q, line := &s.components[k], len(s.centre), s.components[k].Rank(), t.Line(k)
+	sums, _ := SumsOf(values, d)
+	y := s.gather(t, line, w)
+
+	h := w.rect(y.Rows, q)
+	clear(h.Data)
+	h.AddProduct(1, y, c.project)
+	f, weighted := w.rect(y.Rows, q+1), w.rect(y.Rows, q+1)
+	inner := linalg.NewRect(q+1, q+1)
+	var complete float64 // the weight of the complete rows
+	for a, i := range w.picked {
+		r, row, v, distance := line[i], y.Row(a), c.whole, 0.0
+		floats.Add(h.Row(a), s.centres[k])
+		gapped := !t.Complete && slices.ContainsFunc(row, math.IsNaN)
+		if gapped {
+			v = c.view(row, w)
+			s.addUncertainty(sums, inner, c, v, r)
+		} else {
+			complete += r
+		}
+		if mark := w.used; gapped || c.Dof > 0 {
+			distance = c.solve(h.Row(a), floats.AddTo(w.take(d), row, s.centre), v, w)
+			w.rewind(mark)
+		}
+		z := f.Row(a)[1:]
+		clear(z)
+		for l, value := range h.Row(a) {
+			linalg.AddScaled(z, value, v.whiten.Row(l)[:l+1])
+		}
+		for _, j := range v.missing {
+			row[j] = c.Mean[j] - s.centre[j] + linalg.Dot(z, c.byColumn.Row(j))
+		}
+		linalg.AddScaled(z, 1, c.FactorMean)
+		f.Row(a)[0] = 1
+
+		u, logU := c.stretch(float64(d-len(v.missing)), distance)
+		sums.Tail[0] += r * (logU - u)
+		floats.ScaleTo(weighted.Row(a), r*u, f.Row(a))
+		for j, value := range row[:len(sums.Squares)] {
+			sums.Squares[j] += r * u * value * value
+		}
+	}
+	s.addUncertainty(sums, inner, c, c.whole, complete)
+	inner.AddCross(1, weighted, f)
+	for l := range inner.Rows {
+		linalg.AddScaled(sums.Inner.Row(l), 1, inner.Row(l))
+	}
+	sums.Cross.Slice(0, q+1).AddCross(1, weighted, y)
+}
+
+// gather returns y for the rows that have weight, and lists them in w.picked.
+func (s *Scorer) gather(t *family.Tile, weights []float64, w *work) linalg.Rect {
+	var heaviest float64
+	for k := range t.Components {
+		heaviest = max(heaviest, floats.Max(t.Line(k)))
+	}
+	w.picked = w.picked[:0]
+	for i, r := range weights {
+		if r > negligible*heaviest {
+			w.picked = append(w.picked, i)
+		}
+	}
+	y := w.rect(len(w.picked), len(s.centre))
+	for some := range slices.Chunk(lists.UpTo(len(w.picked)), 8) { // few streams to write to
+		picked, to := w.picked[some[0]:][:len(some)], y.Data[some[0]*y.Columns:]
+		for j, centre := range s.centre {
+			column := t.Column(j)
+			for a, i := range picked {
+				to[a*y.Columns+j] = column[i] - centre
+			}
+		}
+	}
+	return y
+}
+
+// addUncertainty adds r times the covariances of the factors and of the missing values.
+func (s *Scorer) addUncertainty(sums Sums, inner linalg.Rect, c *Component, v view, r float64) {
+	if r == 0 {
+		return
+	}
+	covariance := v.whiten.Cross(v.whiten)
+	for l := range covariance.Rows {
+		linalg.AddScaled(inner.Row(l + 1)[1:], r, covariance.Row(l))
+	}
+	loadings := linalg.NewRect(len(v.missing), c.Rank())
+	for a, j := range v.missing {
+		copy(loadings.Row(a), c.byColumn.Row(j))
+	}
+	withFactors := loadings.Times(covariance)
+	for a, j := range v.missing {
+		sums.Squares[j] += r * (1/c.precisions[j] + linalg.Dot(withFactors.Row(a), loadings.Row(a)))
+		for l, value := range withFactors.Row(a) {
+			sums.Cross.Row(l + 1)[j] += r * value
+		}
+	}
+}
+
+// stretch returns E[u] and E[log u] for a row at δ, where u ~ Gamma((ν + columns)/2, (ν + δ)/2).
+func (c *Component) stretch(columns, distance float64) (u, logU float64) {
+	if c.Dof == 0 {
+		return 1, 0
+	}
+	shape, rate := (c.Dof+columns)/2, (c.Dof+max(distance, 0)+c.Slack)/2
+	return shape / rate, special.Digamma(shape) - math.Log(rate)
+}
