@@ -48,6 +48,7 @@ type Cell struct {
 	Parameters    int
 	LogLikelihood float64
 	AIC, BIC, ICL float64
+	SABIC         float64 // BIC with (N + 2)/24 in place of N (Sclove 1987)
 	ELBO          float64
 
 	// CrossValidated is the mean log density of held-out rows, in nats per row. Its standard
@@ -55,6 +56,8 @@ type Cell struct {
 	CrossValidated, CrossValidatedStdErr float64
 
 	Silhouette float64
+
+	Classification *Classification // nil until Table.Classify
 }
 
 // newCell returns the cell of a fit or of a failure.
@@ -62,7 +65,7 @@ func newCell(model mle.Model, result fit.Result, err error) Cell {
 	none := math.NaN()
 	c := Cell{
 		Structure: model.Covariance, Components: model.Components, Err: err,
-		LogLikelihood: none, AIC: none, BIC: none, ICL: none, ELBO: none,
+		LogLikelihood: none, AIC: none, BIC: none, ICL: none, SABIC: none, ELBO: none,
 		CrossValidated: none, CrossValidatedStdErr: none, Silhouette: none,
 	}
 	if err != nil {
@@ -72,6 +75,7 @@ func newCell(model mle.Model, result fit.Result, err error) Cell {
 	switch r := result.(type) {
 	case *mle.Result:
 		c.Parameters, c.AIC, c.BIC, c.ICL, c.Collapsed = r.Parameters, r.AIC, r.BIC, r.ICL, len(r.Collapsed) > 0
+		c.SABIC = r.BIC + float64(r.Parameters)*math.Log((r.Weight+2)/(24*r.Weight))
 	case *vb.Result:
 		used, d := r.Mixture.Len(), r.Mixture.Dim()
 		c.Parameters, c.ELBO = used-1+used*d+c.Structure.Parameters(used, d), r.ELBO.Total

@@ -3,6 +3,8 @@ package modelfile
 import (
 	"fmt"
 	"strings"
+
+	"github.com/gmm/gmm/internal/english"
 )
 
 // validNames returns the names as JSON can hold them, or nil if there are none.
@@ -25,9 +27,11 @@ func decodeColumns(o object, d int) []string {
 	return names
 }
 
-func checkColumns(names []string, d int) error {
+func checkColumns(names []string, d int) error { return checkNames(names, d, "column") }
+
+func checkNames(names []string, d int, noun string) error {
 	if len(names) != d {
-		return fmt.Errorf("has %d names, but there are %d columns", len(names), d)
+		return fmt.Errorf("has %d names, but the model has %s", len(names), english.Count(d, noun))
 	}
 	seen := make(map[string]bool, d)
 	for _, name := range names {

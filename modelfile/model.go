@@ -23,6 +23,7 @@ type Model struct {
 	fit.Result
 
 	Columns []string // nil if they have no names
+	Names   []string // of the clusters; likewise
 }
 
 // Load reads the model in a file.
@@ -103,6 +104,12 @@ func (m Model) encode() (fields, error) {
 		}
 		document = append(document, field{"columns", columns})
 	}
+	if names := validNames(m.Names); names != nil {
+		if err := m.CheckNames(names); err != nil {
+			return nil, fmt.Errorf("the list of clusters %w", err)
+		}
+		document = append(document, field{"cluster_names", names})
+	}
 	document = append(document, encodeMixture(outcome.Mixture)...)
 
 	own, err := encodeResult(m.Result)
@@ -130,6 +137,12 @@ func decodeModel(o object) (*Model, error) {
 		return nil, *o.err
 	}
 	model := &Model{Result: &outcome, Columns: decodeColumns(o, outcome.Mixture.Dim())}
+	if o.has("cluster_names") {
+		model.Names = get[[]string](o, "cluster_names", "a list of names")
+		if err := model.CheckNames(model.Names); err != nil {
+			o.failf("cluster_names", "%w", err)
+		}
+	}
 	if o.has("method") {
 		outcome.Method = o.text("method")
 	}

@@ -4,17 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/internal/exchange"
-	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/modelfile"
 	"github.com/gmm/gmm/rows"
+	"github.com/gmm/gmm/summary"
 )
 
 // A pairing is a class with a cluster.
@@ -27,8 +26,8 @@ type pairing struct {
 type tally map[pairing]float64
 
 // score reports how well the clusters agree with the labels.
-func (in *input) score(ctx context.Context, c *console, report io.Writer, density mixture.Density, column string) error {
-	counts := tally{}
+func (in *input) score(ctx context.Context, c *console, out *report, model *modelfile.Model, column string, threads int) error {
+	counts, density := tally{}, model.Density().WithThreads(threads)
 	err := in.eachBatch(func(batch *dataset.Table) error {
 		prediction, err := density.Predict(ctx, batch.X)
 		if err != nil {
@@ -49,7 +48,7 @@ func (in *input) score(ctx context.Context, c *console, report io.Writer, densit
 	if err != nil || !c.leads() {
 		return err
 	}
-	return counts.report(c, report, column)
+	return counts.report(c, out, model, column)
 }
 
 // overGroup returns the sum of the tallies of all processes.
@@ -67,7 +66,7 @@ func (t tally) overGroup(group rows.Group) (tally, error) {
 	return sum, nil
 }
 
-func (t tally) report(c *console, w io.Writer, column string) error {
+func (t tally) report(c *console, out *report, model *modelfile.Model, column string) error {
 	pairs := slices.SortedFunc(maps.Keys(t), func(a, b pairing) int {
 		return cmp.Or(strings.Compare(a.Class, b.Class), cmp.Compare(a.Cluster, b.Cluster))
 	})
@@ -90,17 +89,8 @@ func (t tally) report(c *console, w io.Writer, column string) error {
 		return nil
 	}
 	if unlabelled > 0 {
-		c.note(fmt.Sprintf("rows without a label (%s) are fitted, but not scored", amount(unlabelled)))
+		c.note(fmt.Sprintf("rows without a label (%.12g) are fitted, but not scored", unlabelled))
 	}
-	fmt.Fprintf(w, "\nAgreement with %q: ARI %.4f, NMI %.4f\nRows of each class in each cluster:\n", column, confusion.ARI(), confusion.NMI())
-	table := confusion.Text(func(k int) string { return shorten(classes[k]) }, clusterName)
-	fmt.Fprintln(w, strings.TrimRight(table, "\n"))
+	out.addAsked("agreement", summary.Agreement(&confusion, column, classes, model))
 	return nil
-}
-
-func clusterName(k int) string {
-	if k == mixture.NoiseCluster {
-		return "noise"
-	}
-	return strconv.Itoa(k)
 }

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+
+	"github.com/gmm/gmm/internal/english"
 )
 
 // numberClasses returns the distinct labels but the empty one, whole numbers in their order
@@ -53,13 +55,13 @@ func knownComponents(c *console, labels []string, k int) ([]int, int, error) {
 	case len(classes) == 0:
 		return nil, 0, errors.New("--known: no row has a class")
 	case len(classes) > k:
-		return nil, 0, fmt.Errorf("--known: there are %d classes (%s), but only %d components", len(classes), listNames(classes), k)
+		return nil, 0, fmt.Errorf("--known: there are %d classes (%s), but only %d components", len(classes), english.List(classes), k)
 	}
 	if slices.ContainsFunc(classes, func(class string) bool {
 		n, err := strconv.Atoi(class)
 		return err != nil || n < 0 || n >= k
 	}) {
-		c.note(fmt.Sprintf("the known classes %s are the components from 0, in that order", listNames(classes)))
+		c.note(fmt.Sprintf("the known classes %s are the components from 0, in that order", english.List(classes)))
 		return placesOf(labels, places), k, nil
 	}
 	for _, class := range classes {

@@ -3,25 +3,19 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/classify"
 	"github.com/gmm/gmm/dataset"
-	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
 	"github.com/gmm/gmm/rows"
+	"github.com/gmm/gmm/summary"
 )
-
-// shownClasses is the most classes for which a confusion table is printed.
-const shownClasses = 20
 
 func newClassifyCommand(c *console) *cobra.Command {
 	cmd := &cobra.Command{
@@ -44,6 +38,7 @@ type trainFlags struct {
 	dataFlags
 	settings classify.Settings
 	priors   []string
+	report   report
 }
 
 // register adds the flags to a command, after its own.
@@ -55,6 +50,7 @@ func (f *trainFlags) register(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.priors, "class-priors", nil, "equal, or `CLASS=P,...` for every class (default: their shares of the rows)")
 	addSeed(flags, &f.settings.Seed)
 	addThreads(flags, &f.settings.Threads)
+	f.report.addFlag(flags)
 	endSection(flags, "Flags")
 	f.addWeights(flags)
 	f.add(flags)
@@ -114,7 +110,7 @@ func newTrainCommand(c *console) *cobra.Command {
 		Example: "  gmm classify train iris.csv --label species -o classifier.json",
 		Args:    operands("DATA..."),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := c.checkOutput(output, paths...); err != nil {
+			if err := c.checkOutputs([]string{output, f.report.path}, paths); err != nil {
 				return err
 			}
 			table, err := f.load(cmd.Context(), c, paths)
@@ -130,32 +126,18 @@ func newTrainCommand(c *console) *cobra.Command {
 				c.note(warning.Describe(table.Columns))
 			}
 			if output != "" {
-				err = c.output(output, modelfile.Classifier{Classifier: result.Classifier, Columns: table.Columns}.Write)
+				if err := c.output(output, modelfile.Classifier{Classifier: result.Classifier, Columns: table.Columns}.Write); err != nil {
+					return err
+				}
 			}
-			if err == nil && output != standardStream {
-				writeClassifier(c.stdout, result)
-			}
-			return err
+			f.report.begin(c, output)
+			f.report.add("classes", summary.Classifier(result))
+			return f.report.save(c)
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "save the classifier to this `file`; - prints it in place of the summary")
 	f.register(cmd)
 	return cmd
-}
-
-func writeClassifier(w io.Writer, r *classify.Result) {
-	fmt.Fprintf(w, "Classifier for %d classes, from %s rows of %s\n", len(r.Counts), amount(floats.Sum(r.Counts)), english.Count(len(r.Used()), "column"))
-	diagonal := "its diagonal"
-	if r.Shrinkage.ByRange {
-		diagonal = "the columns' ranges"
-	}
-	fmt.Fprintf(w, "Shared prior: worth %s of the pooled covariance, shrunk %g%% towards %s\n\n",
-		english.Count(int(r.Shrinkage.Rows), "row"), 100*r.Shrinkage.Diagonal, diagonal)
-	cells := [][]string{{"class", "rows", "prior", "components"}}
-	for k, class := range r.Classes() {
-		cells = append(cells, []string{shorten(class.Name), amount(r.Counts[k]), formatWeight(class.Prior), strconv.Itoa(class.Density.Len())})
-	}
-	fmt.Fprint(w, formatTable(cells))
 }
 
 func newValidateCommand(c *console) *cobra.Command {
@@ -169,6 +151,9 @@ that is trained on the others. Print the accuracy, and which classes were taken 
 		Example: "  gmm classify validate iris.csv --label species --folds 5 --seed 2",
 		Args:    operands("DATA..."),
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := c.checkOutput(f.report.path, paths...); err != nil {
+				return err
+			}
 			table, err := f.load(cmd.Context(), c, paths)
 			if err != nil {
 				return err
@@ -178,31 +163,14 @@ that is trained on the others. Print the accuracy, and which classes were taken 
 			if bar.finish(); err != nil {
 				return inUserTerms(err, table.Columns, 0)
 			}
-			writeValidation(c.stdout, v)
-			return nil
+			f.report.begin(c)
+			f.report.add("validation", summary.Validation(v))
+			return f.report.save(c)
 		},
 	}
 	cmd.Flags().Var(&count{&folds, 2, math.MaxInt32}, "folds", fmt.Sprintf("use `N` folds (default %d)", classify.DefaultFolds))
 	f.register(cmd)
 	return cmd
-}
-
-func writeValidation(w io.Writer, v *classify.Validation) {
-	fmt.Fprintf(w, "Accuracy %.4f (standard error %.4f) in %d-fold cross-validation\nBrier score %.4f (lower is better)\n\n",
-		v.Accuracy, v.StandardError, v.Folds, v.Brier)
-	cells := [][]string{{"class", "rows", "correct"}}
-	for k, name := range v.Classes {
-		counts := v.Confusion.RawRowView(k)
-		line := []string{shorten(name), amount(floats.Sum(counts)), formatWeight(counts[k] / floats.Sum(counts))}
-		if len(v.Classes) <= shownClasses {
-			cells[0] = append(cells[0], "as "+shorten(name))
-			for _, count := range counts {
-				line = append(line, amount(count))
-			}
-		}
-		cells = append(cells, line)
-	}
-	fmt.Fprint(w, formatTable(cells))
 }
 
 func newClassifyPredictCommand(c *console) *cobra.Command {

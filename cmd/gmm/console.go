@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
-	"unicode"
 
 	"golang.org/x/term"
 
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/mpi"
 )
 
@@ -59,15 +58,7 @@ func (c *console) warn(warnings ...string) {
 	}
 }
 
-// printable replaces the control characters in a user's text, which a terminal would obey.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
+func printable(text string) string { return english.Printable(text) }
 
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)

@@ -2,15 +2,12 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"io"
-	"math"
-	"strconv"
 
 	"github.com/gmm/gmm/figure"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/kmeans"
+	"github.com/gmm/gmm/summary"
 )
 
 // reportElbow fits each smaller number of centres, if the curve is asked for.
@@ -33,7 +30,7 @@ func (f *fitFlags) reportElbow(ctx context.Context, c *console, in *input, spec 
 		centres, inertias = append(centres, spec.Components), append(inertias, result.(*kmeans.Result).Inertia)
 	}
 	if f.elbow {
-		writeElbow(c.stdout, inertias)
+		f.report.addAsked("elbow", summary.Elbow(inertias))
 	}
 	if f.elbowFigure == "" || !c.leads() {
 		return nil
@@ -43,13 +40,4 @@ func (f *fitFlags) reportElbow(ctx context.Context, c *console, in *input, spec 
 		return err
 	}
 	return curve.Save(f.elbowFigure)
-}
-
-func writeElbow(w io.Writer, inertias []float64) {
-	cells := [][]string{{"centres", "inertia", "explained"}}
-	for i, inertia := range inertias {
-		explained := 1 - inertia/max(inertias[0], math.SmallestNonzeroFloat64)
-		cells = append(cells, []string{strconv.Itoa(i + 1), fmt.Sprintf("%.8g", inertia), fmt.Sprintf("%.1f%%", 100*explained)})
-	}
-	fmt.Fprint(w, "\n", formatTable(cells))
 }

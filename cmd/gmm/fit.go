@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -13,6 +12,7 @@ import (
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/modelfile"
+	"github.com/gmm/gmm/summary"
 )
 
 // fitFlags are the flags of gmm fit.
@@ -21,6 +21,7 @@ type fitFlags struct {
 	input inputFlags
 
 	output       string
+	report       report
 	elbow        bool
 	elbowFigure  string
 	coClustering string
@@ -64,6 +65,7 @@ A flag that does not apply to the method is an error.`,
 	flags.BoolVar(&f.input.stream, "stream", false, "never hold the data in memory")
 	endSection(flags, "Input")
 	flags.StringVarP(&f.output, "output", "o", "", "save the model to this `file`; - prints it in place of the summary")
+	f.report.addFlag(flags)
 	flags.BoolVar(&f.elbow, "elbow", false, "kmeans: also print the inertia for 1 to -k centres")
 	flags.StringVar(&f.elbowFigure, "elbow-figure", "", "kmeans: draw that curve in this .svg, .png or .pdf `file`")
 	flags.StringVar(&f.coClustering, "co-clustering", "",
@@ -97,7 +99,7 @@ func (f *fitFlags) check(c *console, cmd *cobra.Command, paths []string) error {
 	if !isCSV(f.coClustering) {
 		err = cmp.Or(err, checkFigure(f.coClustering))
 	}
-	outputs, inputs := []string{f.output, f.elbowFigure, f.coClustering}, append(slices.Clone(paths), f.spec.priorPath)
+	outputs, inputs := []string{f.output, f.report.path, f.elbowFigure, f.coClustering}, append(slices.Clone(paths), f.spec.priorPath)
 	if err := cmp.Or(err, c.checkOutputs(outputs, inputs)); err != nil {
 		return err
 	}
@@ -126,19 +128,23 @@ func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
 		}
 	}
 
-	var report io.Writer = c.stdout
-	if f.output == standardStream {
-		report = c.stderr // only what was asked for by a flag
-	} else {
-		writeSummary(report, model, f.input.Weights != "")
-	}
+	f.report.begin(c, f.output)
+	f.report.add("clusters", summarize(model, f.input.Weights))
 	if f.input.Label != "" {
-		if err := in.score(ctx, c, report, result.Density().WithThreads(spec.Threads), f.input.Label); err != nil {
+		if err := in.score(ctx, c, &f.report, model, f.input.Label, spec.Threads); err != nil {
 			return err
 		}
 	}
 	c.warnOf(model)
-	return errors.Join(f.reportElbow(ctx, c, in, spec, result), f.saveCoClustering(c, result))
+	return errors.Join(f.reportElbow(ctx, c, in, spec, result), f.saveCoClustering(c, result), f.report.save(c))
+}
+
+// summarize returns the summary of a fit, whose rows may have a column of weights.
+func summarize(model *modelfile.Model, weights string) summary.Summary {
+	if weights != "" {
+		return summary.WeightedModel(model)
+	}
+	return summary.Model(model)
 }
 
 // resolve completes the spec with what the data say.

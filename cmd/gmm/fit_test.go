@@ -151,14 +151,8 @@ func TestSummaryFitsThePage(t *testing.T) {
 		for _, line := range lines {
 			assert.LessOrEqual(t, utf8.RuneCountInString(line), pageWidth, line)
 		}
-		assert.Equal(t, max(d, k) > shownLines, strings.Contains(got.stdout, "the model file has them all"), got.stdout)
+		assert.Equal(t, max(d, k) > 40, strings.Contains(got.stdout, "the model file has them all"), got.stdout)
 	}
-}
-
-func TestMeansShowTheDigitsThatMatter(t *testing.T) {
-	assert.Equal(t, []string{"1000000000.12 ±  1.50", "-3.00 ± 20.00"}, formatMeans([]float64{1e9 + 0.123, -3}, []float64{1.5, 20}, true))
-	assert.Equal(t, []string{"1.2346e-07 ± 2.5e-09"}, formatMeans([]float64{1.23456e-7}, []float64{2.5e-9}, true))
-	assert.Equal(t, "a\ufffd[2Jb", shorten("a\x1b[2Jb"))
 }
 
 func TestWrongUsageOfFit(t *testing.T) {

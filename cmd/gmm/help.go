@@ -10,7 +10,7 @@ import (
 
 const (
 	sectionKey = "section"
-	pageWidth  = 100 // of the help, and of the tables in a summary
+	pageWidth  = 100
 )
 
 // endSection puts the flags that were added since the last section under a title in the help.

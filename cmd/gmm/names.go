@@ -8,17 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/modelfile"
 )
 
-// columnsOf returns the names of a model's columns, which are x1, x2 and so on if it has none.
-func columnsOf(model *modelfile.Model) []string {
-	if model.Columns == nil {
-		return dataset.DefaultNames(model.Density().Dim())
-	}
-	return model.Columns
-}
+func columnsOf(model *modelfile.Model) []string { return model.ColumnNames() }
 
 // findNames returns the place of each wanted column among a model's names. As with a file, a
 // name may be in another letter case or, if numbered is set, be a number from 1.
@@ -34,7 +28,7 @@ func findNames(names, wanted []string, numbered bool) ([]int, error) {
 		}
 		switch {
 		case j < 0:
-			return nil, fmt.Errorf("the model has no column %q; its columns are %s", name, listNames(names))
+			return nil, fmt.Errorf("the model has no column %q; its columns are %s", name, english.List(names))
 		case slices.Contains(places, j):
 			return nil, fmt.Errorf("column %q is named twice", names[j])
 		}
@@ -60,18 +54,6 @@ func otherColumns(d int, listed []int) (others []int) {
 		}
 	}
 	return others
-}
-
-func listNames(names []string) string {
-	const shown = 12
-	var items []string
-	for _, name := range names[:min(len(names), shown)] {
-		items = append(items, strconv.Quote(name))
-	}
-	if len(names) > shown {
-		items = append(items, fmt.Sprintf("and %d more", len(names)-shown))
-	}
-	return strings.Join(items, ", ")
 }
 
 // inUserTerms rewords an error of the library about a batch of rows. The library has no names,

@@ -31,7 +31,7 @@ read a batch at a time, so it may be of any size.`,
 			density := model.Density().WithThreads(f.Threads)
 			header := []string{"cluster", "probability", "log_density"}
 			for k := 0; responsibilities && k < density.Len(); k++ {
-				header = append(header, "responsibility_"+clusterName(k))
+				header = append(header, "responsibility_"+model.ClusterName(k))
 			}
 			if _, noise := model.Common().Mixture.Noise(); noise && responsibilities {
 				header = append(header, "responsibility_noise")

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -16,13 +15,13 @@ import (
 
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/figure"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
 	"github.com/gmm/gmm/rows"
+	"github.com/gmm/gmm/summary"
 )
-
-const shownLeaders = 10
 
 // selectFlags are the flags of gmm select.
 type selectFlags struct {
@@ -36,6 +35,7 @@ type selectFlags struct {
 
 	test, stability, intervals bool
 	output, csv, figure        string
+	report                     report
 }
 
 func newSelectCommand(c *console) *cobra.Command {
@@ -61,7 +61,7 @@ Criteria:
 			if err := f.check(cmd.Flags()); err != nil {
 				return usage(err)
 			}
-			outputs, inputs := []string{f.output, f.csv, f.figure}, append(slices.Clone(paths), f.spec.priorPath)
+			outputs, inputs := []string{f.output, f.csv, f.report.path, f.figure}, append(slices.Clone(paths), f.spec.priorPath)
 			if err := cmp.Or(checkFigure(f.figure), c.checkOutputs(outputs, inputs)); err != nil {
 				return err
 			}
@@ -103,8 +103,9 @@ func (f *selectFlags) register(flags *pflag.FlagSet) {
 	f.data.add(flags)
 	endSection(flags, "Input")
 
-	flags.BoolVar(&f.all, "all", false, fmt.Sprintf("print all the scores of every model, and not only of the best %d", shownLeaders))
+	flags.BoolVar(&f.all, "all", false, fmt.Sprintf("print all the scores of every model, and not only of the best %d", summary.Leaders))
 	flags.StringVar(&f.csv, "csv", "", "write the whole table to this `file`; - prints it in place of the summary")
+	f.report.addFlag(flags)
 	flags.StringVarP(&f.output, "output", "o", "", "save the winning model to this `file`; - prints it in place of the summary")
 	flags.StringVar(&f.figure, "figure", "", "draw the criterion against K in this .svg, .png or .pdf `file`")
 	endSection(flags, "Output")
@@ -133,8 +134,8 @@ func (f *selectFlags) check(flags *pflag.FlagSet) (err error) {
 		return err
 	}
 	f.use(f.spec.Spec)
-	if !f.all && f.csv == "" {
-		s.Leaders = shownLeaders
+	if !f.all && f.csv == "" && f.report.path == "" {
+		s.Leaders = summary.Leaders
 	}
 	switch {
 	case slices.Contains(f.structures, ""):
@@ -201,21 +202,23 @@ func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error
 		return inUserTerms(err, data.Columns, 0)
 	}
 
-	var report io.Writer = c.stdout
-	if f.output == standardStream || f.csv == standardStream {
-		report = c.stderr // only what was asked for by a flag
-	} else {
-		writeSelection(report, table, f.all)
-	}
-	if f.csv != "" {
-		if err := c.output(f.csv, func(w io.Writer) error { return writeSelectionCSV(w, table) }); err != nil {
-			return err
-		}
-	}
+	f.report.begin(c, f.output, f.csv)
 	if table.Best == nil {
-		return errors.New(strings.Join(table.Warnings, "; "))
+		return cmp.Or(f.reportModels(ctx, c, data, table, nil), f.report.save(c), errors.New(strings.Join(table.Warnings, "; ")))
 	}
-	return f.reportWinner(ctx, c, report, data, table)
+	model := &modelfile.Model{Result: table.Best.Fit, Columns: data.Columns}
+	if err := f.saveWinner(c, table, model); err != nil {
+		return err
+	}
+	// The test comes first, since the tables have its p-values. They are given even if it fails.
+	test, errTest := f.runTest(ctx, c, data, table.Best)
+	if err := cmp.Or(f.reportModels(ctx, c, data, table, test), errTest); err != nil {
+		return err
+	}
+	if err := f.reportWinner(ctx, c, data, table, model, test); err != nil {
+		return err
+	}
+	return f.report.save(c)
 }
 
 // follow shows the progress of the next job, until finish is called.
@@ -225,36 +228,67 @@ func (f *selectFlags) follow(c *console, text string) (finish func()) {
 	return bar.finish
 }
 
-func (f *selectFlags) reportWinner(ctx context.Context, c *console, report io.Writer, data *dataset.Table, table *compare.Table) error {
-	model := &modelfile.Model{Result: table.Best.Fit, Columns: data.Columns}
+func (f *selectFlags) saveWinner(c *console, table *compare.Table, model *modelfile.Model) error {
 	if f.output != "" {
 		if err := c.output(f.output, model.Write); err != nil {
 			return err
 		}
 	}
-	if f.figure != "" {
-		if err := drawCriteria(table, f.figure); err != nil {
-			return err
-		}
+	if f.figure == "" {
+		return nil
 	}
+	return drawCriteria(table, f.figure)
+}
+
+func (f *selectFlags) reportModels(ctx context.Context, c *console, data *dataset.Table, table *compare.Table, test *compare.RatioTest) error {
+	var classified []mixture.Structure // nil is all
+	if f.csv == "" && f.report.path == "" && table.Best != nil {
+		classified = append(classified, table.Best.Structure)
+	}
+	if err := table.Classify(ctx, data.X, data.Weights, f.spec.Threads, classified...); err != nil {
+		return err
+	}
+	models := summary.Selection(table, test, f.all)
+	if f.report.add("models", models); f.csv == "" {
+		return nil
+	}
+	return c.output(f.csv, models.WriteCSV)
+}
+
+func (f *selectFlags) reportWinner(ctx context.Context, c *console, data *dataset.Table, table *compare.Table, model *modelfile.Model, test *compare.RatioTest) error {
+	f.report.add("profiles", summary.Profiles(table, table.Best.Structure, test))
+	f.report.add("classification", summary.Classification(table.Best.Classification, model))
 	if f.data.Label != "" {
 		in := &input{Description: data.Description, table: data}
-		if err := in.score(ctx, c, report, model.Density().WithThreads(f.spec.Threads), f.data.Label); err != nil {
+		if err := in.score(ctx, c, &f.report, model, f.data.Label, f.spec.Threads); err != nil {
 			return err
 		}
 	}
 	c.warnOf(model)
 	c.warn(table.Warnings...)
-
-	for _, job := range []struct {
-		wanted bool
-		run    func(context.Context, *console, io.Writer, *dataset.Table, *compare.Cell) error
-	}{{f.test, f.reportTest}, {f.stability, f.reportStability}, {f.intervals, f.reportIntervals}} {
-		if job.wanted {
-			if err := job.run(ctx, c, report, data, table.Best); err != nil {
-				return err
-			}
-		}
+	if test != nil && f.csv != "" {
+		f.report.add("test", summary.RatioTest(test)) // the CSV has it too
+	} else if test != nil {
+		f.report.addAsked("test", summary.RatioTest(test))
 	}
-	return nil
+	if err := f.reportStability(ctx, c, data); err != nil {
+		return err
+	}
+	return f.reportIntervals(ctx, c, data, table.Best)
+}
+
+func drawCriteria(t *compare.Table, path string) error {
+	var series []figure.Series
+	for _, structure := range t.Structures {
+		s := figure.Series{Name: structure.String(), Y: t.Curve(structure, t.Criterion)}
+		for _, k := range t.Components {
+			s.X = append(s.X, float64(k))
+		}
+		series = append(series, s)
+	}
+	curves, err := figure.Criteria(t.Criterion.Label(), figure.Direction(t.Criterion.HigherIsBetter()), series...)
+	if err != nil {
+		return err
+	}
+	return curves.Save(path)
 }

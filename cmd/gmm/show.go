@@ -1,6 +1,12 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gmm/gmm/summary"
+)
 
 func newShowCommand(c *console) *cobra.Command {
 	return &cobra.Command{
@@ -14,7 +20,7 @@ func newShowCommand(c *console) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			writeSummary(c.stdout, model, false)
+			fmt.Fprint(c.stdout, summary.Model(model))
 			c.warnOf(model)
 			return nil
 		},

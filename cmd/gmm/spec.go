@@ -12,6 +12,7 @@ import (
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/fit/option"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
@@ -204,7 +205,7 @@ func alignStart(start *modelfile.Model, data dataset.Description) (*mixture.Mixt
 	m, names := start.Common().Mixture, columnsOf(start)
 	if m.Dim() != len(data.Columns) {
 		return nil, fmt.Errorf("the start has %d columns (%s), but the data have %d (%s); choose them with --columns or --ignore",
-			m.Dim(), listNames(names), len(data.Columns), listNames(data.Columns))
+			m.Dim(), english.List(names), len(data.Columns), english.List(data.Columns))
 	}
 	order, err := findNames(names, data.Columns, false)
 	switch {

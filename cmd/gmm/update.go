@@ -90,7 +90,7 @@ func (f *updateFlags) run(ctx context.Context, c *console, args []string) error 
 		return err
 	}
 	if f.output != standardStream {
-		writeSummary(c.stdout, model, f.Weights != "")
+		fmt.Fprint(c.stdout, summarize(model, f.Weights))
 	}
 	c.warnOf(model)
 	return nil

@@ -1,7 +1,12 @@
 // Package english words the counts in messages and reports.
 package english
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+)
 
 // Plural returns a regular noun in the form that goes with n.
 func Plural(n int, noun string) string {
@@ -13,3 +18,26 @@ func Plural(n int, noun string) string {
 
 // Count returns n followed by the noun, as in "1 row" and "2 rows".
 func Count(n int, noun string) string { return fmt.Sprint(n, " ", Plural(n, noun)) }
+
+// Printable replaces the control characters in a user's text, which a terminal would obey.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// List quotes the names, or the first few of many.
+func List(names []string) string {
+	const shown = 12
+	var items []string
+	for _, name := range names[:min(len(names), shown)] {
+		items = append(items, strconv.Quote(name))
+	}
+	if len(names) > shown {
+		items = append(items, fmt.Sprintf("and %d more", len(names)-shown))
+	}
+	return strings.Join(items, ", ")
+}

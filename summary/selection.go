@@ -1,35 +1,37 @@
-package main
+package summary
 
 import (
+	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gmm/gmm/compare"
-	"github.com/gmm/gmm/dataset"
-	"github.com/gmm/gmm/figure"
 	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/method"
 )
 
-// writeSelection prints the winner, the criterion for every model, and all the scores of the
-// leaders or of every model.
-func writeSelection(w io.Writer, t *compare.Table, all bool) {
+// Leaders is how many models have all their scores in the text of a Selection.
+const Leaders = 10
+
+// Selection gives the winner of a sweep, the criterion for every model, and all the scores of the
+// leaders or of all. Its figures are always of all, with the p-values of the test unless that is nil.
+func Selection(t *compare.Table, test *compare.RatioTest, all bool) (s Summary) {
+	s.addModels(t, test)
 	better := "lower"
 	if t.Criterion.HigherIsBetter() {
 		better = "higher"
 	}
 	if t.Best != nil {
-		fmt.Fprintf(w, "Best by %s: %s covariance, %s (%s)\n\n", t.Criterion.Label(), t.Best.Structure, english.Count(t.Best.Used(), "component"), t.Method)
+		s.printf("Best by %s: %s covariance, %s (%s)\n\n", t.Criterion.Label(), t.Best.Structure, english.Count(t.Best.Used(), "component"), t.Method)
 	}
-	fmt.Fprintf(w, "%s of each model; %s is better\n", t.Criterion.Label(), better)
-	fmt.Fprint(w, criterionGrid(t))
+	s.printf("%s of each model; %s is better\n", t.Criterion.Label(), better)
+	s.Text += criterionGrid(t)
 
 	ranking := t.Ranking(t.Criterion)
-	listed := ranking[:min(len(ranking), shownLeaders)]
+	listed := ranking[:min(len(ranking), Leaders)]
 	if all {
 		listed = ranking
 		for i := range t.Cells {
@@ -39,12 +41,13 @@ func writeSelection(w io.Writer, t *compare.Table, all bool) {
 		}
 	}
 	if len(listed) > 0 {
-		fmt.Fprintf(w, "\n%s", scoreTable(t, listed, len(ranking)))
+		s.printf("\n%s", scoreTable(t, listed, len(ranking)))
 	}
 	if len(listed) < len(t.Cells) {
-		fmt.Fprintf(w, "These are the best %d of %d models; --all or --csv gives all their scores.\n", len(listed), len(t.Cells))
+		s.printf("These are the best %d of %d models; --all or --csv gives all their scores.\n", len(listed), len(t.Cells))
 	}
-	writeFailures(w, t)
+	s.addFailures(t)
+	return s
 }
 
 // formatScore writes a score, or a dash for none.
@@ -66,30 +69,37 @@ func criterionGrid(t *compare.Table) string {
 	for _, k := range t.Components {
 		lines[0] = append(lines[0], fmt.Sprintf("K=%d ", k))
 	}
-	var collapsed, overfitted string // their parts of the legend
+	marks := ""
 	for cells := range slices.Chunk(t.Cells, len(t.Components)) {
 		line := []string{cells[0].Structure.String()}
 		for i := range cells {
 			c := &cells[i]
-			text, mark := formatScore(t.Criterion, c.Value(t.Criterion)), " "
-			switch {
-			case c.Err != nil:
+			text := formatScore(t.Criterion, c.Value(t.Criterion))
+			if c.Err != nil {
 				text = "failed"
-			case c.Collapsed:
-				mark, collapsed = "!", "   ! collapsed, and so never chosen"
-			case c.Overfitted:
-				mark, overfitted = "?", "   ? too many parameters for the rows, and so never chosen"
-			case c == t.Best:
-				mark = "*"
 			}
-			line = append(line, text+mark)
+			line, marks = append(line, text+markOf(t, c)), marks+markOf(t, c)
 		}
 		lines = append(lines, line)
 	}
 	if len(t.Components) > len(t.Structures) {
 		lines = transpose(lines)
 	}
-	return formatTable(lines) + "* the best" + collapsed + overfitted + "\n"
+	legend := "* the best"
+	if strings.Contains(marks, "!") {
+		legend += "   ! collapsed, and so never chosen"
+	}
+	if strings.Contains(marks, "?") {
+		legend += "   ? too many parameters for the rows, and so never chosen"
+	}
+	return formatTable(lines) + legend + "\n"
+}
+
+func markOf(t *compare.Table, c *compare.Cell) string {
+	if c == t.Best {
+		return "*"
+	}
+	return cmp.Or(map[string]string{"collapsed": "!", "overfitted": "?"}[statusOf(c)], " ")
 }
 
 // scoresOf returns the criteria for which some cell has a score.
@@ -151,8 +161,8 @@ func statusOf(c *compare.Cell) string {
 	return "sound"
 }
 
-// writeFailures prints each reason once, with the models that failed for it.
-func writeFailures(w io.Writer, t *compare.Table) {
+// addFailures gives each reason once, with the models that failed for it.
+func (s *Summary) addFailures(t *compare.Table) {
 	type failure struct {
 		components int
 		reason     string
@@ -169,66 +179,40 @@ func writeFailures(w io.Writer, t *compare.Table) {
 		}
 	}
 	if failures != nil {
-		fmt.Fprint(w, "\nFailed:\n")
+		s.Text += "\nFailed:\n"
 	}
 	for _, f := range failures {
 		which := strings.Join(structures[f], ", ")
 		if len(structures[f]) == len(t.Structures) && len(t.Structures) > 1 {
 			which = "every structure"
 		}
-		fmt.Fprintf(w, "  K = %d, %s: %s\n", f.components, which, printable(f.reason))
+		s.printf("  K = %d, %s: %s\n", f.components, which, english.Printable(f.reason))
 	}
 }
 
-// writeSelectionCSV writes a row for each model. A score that it does not have is left empty.
-func writeSelectionCSV(w io.Writer, t *compare.Table) error {
-	out, ranking := dataset.NewWriter(w), t.Ranking(t.Criterion)
-	out.Header("method", "covariance", "k", "used", "rank", "status", "parameters", "log_likelihood",
-		"aic", "bic", "icl", "elbo", "cv", "cv_std_err", "silhouette", "reason")
-	count := func(n int) {
-		if n > 0 {
-			out.Int(n)
-		} else {
-			out.Text("")
+// addModels adds a row of figures for each model.
+func (s *Summary) addModels(t *compare.Table, test *compare.RatioTest) {
+	s.Header = []string{"method", "covariance", "k", "used", "rank", "status", "parameters", "log_likelihood",
+		"aic", "bic", "icl", "elbo", "cv", "cv_std_err", "silhouette", "reason", "entropy", "smallest", "sabic"}
+	if test != nil {
+		s.Header = append(s.Header, "p_value")
+	}
+	ranking := t.Ranking(t.Criterion)
+	count := func(n int) any {
+		if n == 0 {
+			return nil
 		}
+		return n
 	}
 	for i := range t.Cells {
-		c, reason := &t.Cells[i], ""
-		out.Text(t.Method)
-		out.Text(c.Structure.String())
-		count(c.Components)
-		count(c.Used())
-		count(slices.Index(ranking, c) + 1)
-		out.Text(statusOf(c))
-		count(c.Parameters)
-		for _, value := range []float64{c.LogLikelihood, c.AIC, c.BIC, c.ICL, c.ELBO, c.CrossValidated, c.CrossValidatedStdErr, c.Silhouette} {
-			if math.IsNaN(value) {
-				out.Text("")
-			} else {
-				out.Float(value)
-			}
-		}
+		c := &t.Cells[i]
+		var reason any
 		if c.Err != nil {
 			reason = c.Err.Error()
 		}
-		out.Text(reason)
-		out.EndRow()
+		entropy, smallest := sharpness(c)
+		s.add([]any{t.Method, c.Structure.String(), c.Components, count(c.Used()), count(slices.Index(ranking, c) + 1), statusOf(c), count(c.Parameters),
+			c.LogLikelihood, c.AIC, c.BIC, c.ICL, c.ELBO, c.CrossValidated, c.CrossValidatedStdErr, c.Silhouette, reason,
+			entropy, smallest, c.SABIC, pValue(c, test)}[:len(s.Header)]...)
 	}
-	return out.Flush()
-}
-
-func drawCriteria(t *compare.Table, path string) error {
-	var series []figure.Series
-	for _, structure := range t.Structures {
-		s := figure.Series{Name: structure.String(), Y: t.Curve(structure, t.Criterion)}
-		for _, k := range t.Components {
-			s.X = append(s.X, float64(k))
-		}
-		series = append(series, s)
-	}
-	curves, err := figure.Criteria(t.Criterion.Label(), figure.Direction(t.Criterion.HigherIsBetter()), series...)
-	if err != nil {
-		return err
-	}
-	return curves.Save(path)
 }

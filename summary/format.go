@@ -1,4 +1,4 @@
-package main
+package summary
 
 import (
 	"fmt"
@@ -8,6 +8,9 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode/utf8"
+
+	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/modelfile"
 )
 
 // formatTable sets the first cell of each line to the left, and the others to the right.
@@ -52,28 +55,35 @@ func amount(x float64) string { return strconv.FormatFloat(x, 'g', 12, 64) }
 
 // shorten makes a user's name fit in a table.
 func shorten(name string) string {
-	if name = printable(name); utf8.RuneCountInString(name) > shownNameRunes {
+	if name = english.Printable(name); utf8.RuneCountInString(name) > shownNameRunes {
 		return fmt.Sprintf("%.*s…", shownNameRunes-1, name)
 	}
 	return name
 }
 
-// formatMeans writes means to the third digit of the smallest deviation.
-func formatMeans(means, deviations []float64, withDeviations bool) []string {
+func clusterNumber(k int) string { return modelfile.Model{}.ClusterName(k) }
+
+// formatMeans writes means to the third digit of the smallest deviation. Each is followed by its
+// spread, unless those are nil.
+func formatMeans(means, deviations, spread []float64) []string {
 	magnitude := func(x float64) int { return int(math.Floor(math.Log10(x))) }
 	decimals := max(0, 2-magnitude(slices.Min(deviations)))
 	fixed := decimals <= 6 && max(slices.Max(means), -slices.Min(means), slices.Max(deviations)) < 1e11
 	cells, spreads, widest := make([]string, len(means)), make([]string, len(means)), 0
 	for k, mean := range means {
-		cells[k], spreads[k] = fmt.Sprintf("%.*f", decimals, mean), fmt.Sprintf("%.*f", decimals, deviations[k])
+		var shown float64
+		if spread != nil {
+			shown = spread[k]
+		}
+		cells[k], spreads[k] = fmt.Sprintf("%.*f", decimals, mean), fmt.Sprintf("%.*f", decimals, shown)
 		if !fixed {
 			digits := 3 + magnitude(max(math.Abs(mean), deviations[k])) - magnitude(deviations[k])
-			cells[k], spreads[k] = fmt.Sprintf("%.*g", min(digits, 12), mean), fmt.Sprintf("%.3g", deviations[k])
+			cells[k], spreads[k] = fmt.Sprintf("%.*g", min(digits, 12), mean), fmt.Sprintf("%.3g", shown)
 		}
 		widest = max(widest, len(spreads[k]))
 	}
 	for k := range cells {
-		if withDeviations {
+		if spread != nil {
 			cells[k] += fmt.Sprintf(" ± %*s", widest, spreads[k])
 		}
 	}
