@@ -11,6 +11,7 @@ import (
 
 	"github.com/gmm/gmm/internal/analyser"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/rows"
 )
 
 // LowRankStructure asks an estimator for a [LowRank] density. No [Mixture] has it.
@@ -54,7 +55,7 @@ func (f FactorAnalyser) shape() (*analyser.Shape, error) {
 	precisions := make([]float64, d)
 	for j, variance := range f.Noise {
 		if precisions[j] = 1 / variance; !linalg.IsPositive(precisions[j]) {
-			return nil, fmt.Errorf("the noise variance of column %d is %g: want a finite, positive number", j+1, variance)
+			return nil, rows.Errorf("the noise variance of %v is %g: want a finite, positive number", rows.Column(j), variance)
 		}
 	}
 	loadings := f.loadings().T()

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/rows"
 )
 
 // applyFlags are those of a command that answers each row of DATA with a row of CSV.
@@ -51,7 +52,7 @@ func (f *applyFlags) applyToTables(ctx context.Context, c *console, paths, colum
 		err := f.eachBatch(ctx, c, paths, begin, func(batch *dataset.Table) error {
 			write, err := answer(batch)
 			if err != nil {
-				return inUserTerms(err, batch.Columns, done)
+				return rows.Locate(err, batch.Columns, done)
 			}
 			if len(f.Keep) > 0 && !f.KeepOthers {
 				write = withKeptCells(write, batch)
