@@ -15,14 +15,17 @@ import (
 )
 
 // Select fits every combination of a number of components and a covariance structure, and
-// returns the whole table. NaN in x marks a missing value, and a weight counts as that many
-// copies of its row.
+// returns the whole table. NaN in x marks a missing value, and [fit.Weighting] says what the
+// weights stand for. The criteria take survey weights at their effective number of rows.
 //
 // A model that cannot be fitted is a cell with its reason. The error is for bad data, bad
 // settings, or a sweep in which every model fails.
 func Select(ctx context.Context, x mat.Matrix, weights []float64, settings *Settings) (*Table, error) {
 	s, data, err := prepare(x, weights, settings)
 	if err != nil {
+		return nil, err
+	}
+	if s, data, err = s.asCounts(ctx, data); err != nil {
 		return nil, err
 	}
 	if err := s.Criterion.checkWeights(data); err != nil {
@@ -63,12 +66,42 @@ func (s *Settings) tabulate(ctx context.Context, data rowSet) (*Table, error) {
 	}
 	t := &Table{Method: s.Method, Criterion: s.Criterion, Structures: s.Structures, Components: s.Components, Folds: s.Folds, Cells: cells}
 	t.markOverfitted(data)
+	if err := s.refitContenders(ctx, data, t); err != nil {
+		return nil, err
+	}
 	if err := s.addScores(ctx, data, t, tick); err != nil {
 		return nil, err
 	}
 	t.decide()
 	s.qualifyELBO(t)
 	return t, nil
+}
+
+// refitContenders fits by itself each model that the shared work has left near the best, and
+// keeps the better of the two fits. No contender is then worse than a fit of that model alone.
+func (s *Settings) refitContenders(ctx context.Context, data rowSet, t *Table) error {
+	const contention = 10 // in BIC, beyond which the evidence is very strong (Kass and Raftery 1995)
+	if !s.sharesWork() {
+		return nil
+	}
+	var contenders []*Cell
+	for _, criterion := range []Criterion{BIC, s.Criterion} {
+		ranking := t.Ranking(criterion) // empty for scores that are still to come
+		for _, c := range ranking {
+			if c.Value(criterion) <= ranking[0].Value(criterion)+contention && c.Components > 1 && !slices.Contains(contenders, c) {
+				contenders = append(contenders, c)
+			}
+		}
+	}
+	outer, inner := s.spread(data, len(contenders))
+	return parallel.For(ctx, outer, len(contenders), func(_, i int) error {
+		c := contenders[i]
+		result, err := inner.specFor(c.Components, c.Structure).Fit(ctx, data.x, data.weights)
+		if alone := newCell(mle.Model{Components: c.Components, Covariance: c.Structure}, result, err); alone.Sound() && alone.BIC < c.BIC {
+			*c = alone
+		}
+		return ctx.Err()
+	})
 }
 
 // onlyLeadersGet reports whether a score is for the best few cells. One that chooses is for all.

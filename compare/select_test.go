@@ -312,7 +312,7 @@ func TestSelectRefusesBadInput(t *testing.T) {
 	assert.ErrorContains(t, err, "past the limit")
 	_, err = Select(t.Context(), nil, nil, nil)
 	assert.Error(t, err)
-	_, err = Select(t.Context(), x, slices.Repeat([]float64{1.0 / 30}, 30), nil)
+	_, err = Select(t.Context(), x, slices.Repeat([]float64{1.0 / 30}, 30), &Settings{Control: fit.Control{Weighting: fit.Counts}})
 	assert.ErrorContains(t, err, "the weights sum to 1")
 	_, err = Select(t.Context(), x, []float64{1}, nil)
 	assert.Error(t, err)

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/fit"
-	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/method"
+	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/vb"
@@ -65,7 +65,7 @@ func (t *Table) warnOfSmallComponent() {
 	if !ok || t.Best.Components == 1 || r.Method == method.MAP {
 		return
 	}
-	if rows := slices.Min(r.Mixture.Weights()) * r.Weight; rows < engine.Handful(r.Mixture.Dim()) {
+	if rows := slices.Min(r.Mixture.Weights()) * r.Weight; rows < profile.Handful(r.Mixture.Dim()) {
 		t.warn("the winner has a component of only %.1f rows, and so few can look like a cluster by chance; "+
 			"check it against cross-validation, or the method map or vb", rows)
 	}

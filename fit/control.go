@@ -45,6 +45,9 @@ type Control struct {
 	// Without switches features off, for ablation studies.
 	Without Feature
 
+	// Weighting says whether the rows' weights are counts or survey weights.
+	Weighting Weighting `json:",omitzero"`
+
 	// Hook, if not nil, is called after each iteration, never concurrently. An error from it
 	// ends the fit and is returned.
 	Hook func(Progress) error `json:"-"`

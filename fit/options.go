@@ -20,6 +20,8 @@ func (c *Control) Options() []option.Option {
 		option.Amount(&c.Tolerance, "tol", NoTolerance,
 			"stop when under `T` nats per row are left to gain; 0 runs all of --max-iter").Or(DefaultTolerance).Steering(),
 		option.Count(&c.Restarts, "restarts", MaxRestarts, "keep the best of `N` starts").Or("by the size of the data").Steering(),
+		option.Choice(&c.Weighting, weightingOption, "`what` the weights are: counts, or survey for survey weights and shares",
+			Counts, Survey).Or("counts if they are whole numbers").Steering(),
 		option.Text(&c.Checkpoint, "checkpoint", "record the passes in this `file`, and resume from it if it exists").Steering().NotSaved(),
 		option.Opaque(&c.CheckpointStopped, "checkpoint-stopped").NotSaved(),
 	}, CommonOptions(&c.Start, &c.Without, &c.Seed, &c.Threads, &c.Hook)...)

@@ -98,6 +98,11 @@ func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result,
 
 // problem checks the settings against the data and puts them in the engine's terms.
 func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Problem, err error) {
+	if s.Weighting != "" { // shares need no rescaling, since no evidence is weighed
+		if data, err = profile.Weigh(ctx, data, s.Control); err != nil {
+			return p, err
+		}
+	}
 	p = engine.Problem{Data: data, Control: s.Control, Exact: true, Diagonal: true, CommonScale: true, Hard: true, Frugal: true}
 	if p.Components, err = engine.ExactComponents(s.Components, s.Control, data); err != nil {
 		return p, err

@@ -31,7 +31,7 @@ func (s *Settings) countComponents(ctx context.Context, data *pass.Data) (int, e
 		structure = nearest
 	}
 	pilot, err := vb.FitSource(ctx, data.Source(), &vb.Settings{
-		Covariance: structure, Control: fit.Control{Seed: s.Seed, Threads: s.Threads, Hook: s.Hook},
+		Covariance: structure, Control: fit.Control{Seed: s.Seed, Threads: s.Threads, Hook: s.Hook, Weighting: s.Weighting},
 	})
 	if err != nil {
 		return 0, fmt.Errorf("finding the number of components: %w", err)

@@ -34,6 +34,7 @@ type Settings struct {
 	Hard bool
 
 	// Noise adds a component that is uniform over the data's bounding box, to take outliers.
+	// Where it gains no more than chance would, it is left a weight of only 1e-9.
 	Noise bool
 
 	// Prior, if not nil, finds the posterior mode (MAP EM), and the trace includes the log
@@ -56,8 +57,8 @@ type Settings struct {
 	fit.Control
 }
 
-// Fit fits a mixture to the rows of x. NaN marks a missing value. A weight counts as that
-// many copies of its row, and nil weights are all 1.
+// Fit fits a mixture to the rows of x. NaN marks a missing value. Nil weights are all 1, and
+// [fit.Weighting] says what others stand for.
 func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Settings) (*Result, error) {
 	data, err := pass.Load(x, weights)
 	if err != nil {
@@ -82,6 +83,11 @@ func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result,
 		return nil, err
 	}
 	defer done()
+	if s.Weighting != "" || s.Components == 0 || s.Prior != nil { // otherwise no estimate depends on the weights' scale
+		if data, err = profile.Weigh(ctx, data, s.Control); err != nil {
+			return nil, err
+		}
+	}
 	if s.Components, err = engine.ExactComponents(s.Components, s.Control, data); err != nil {
 		return nil, err
 	}
@@ -94,11 +100,26 @@ func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result,
 	if err != nil {
 		return nil, err
 	}
-	solution, err := engine.Solve(ctx, problem)
+	standIn, err := s.standIn(ctx, problem)
 	if err != nil {
 		return nil, err
 	}
-	return s.result(ctx, problem, solution)
+	solution, err := engine.SolveOn(ctx, problem, standIn)
+	if err != nil {
+		return nil, err
+	}
+	solution, warnings, err := s.uncollapsed(ctx, problem, solution)
+	if err == nil && warnings == nil {
+		solution, err = s.withoutNeedlessNoise(ctx, problem, solution)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.result(ctx, problem, solution)
+	if err == nil {
+		result.Warnings = append(result.Warnings, warnings...)
+	}
+	return result, err
 }
 
 // problem checks the settings against the data and puts them in the engine's terms. The
@@ -161,15 +182,4 @@ func (s *Settings) check() error {
 		}
 	}
 	return nil
-}
-
-// boundingBox returns the support of the noise component. A constant column gets the width
-// at which noise is as dense there as a Gaussian on the floor.
-func boundingBox(data *profile.Profile) *mixture.Noise {
-	box, floor := &mixture.Noise{}, data.Floor()
-	for j, column := range data.Columns {
-		pad := max(0, math.Sqrt(2*math.Pi*floor[j])-(column.Max-column.Min)) / 2
-		box.Min, box.Max = append(box.Min, column.Min-pad), append(box.Max, column.Max+pad)
-	}
-	return box
 }

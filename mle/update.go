@@ -28,6 +28,8 @@ type rule struct {
 	total      rows.Moments   // of the whole data
 	rowWeight  float64        // the unit in which a component's rows are counted
 
+	noiseIsIdle bool // its weight is held at idleNoise
+
 	// For a local rule: the components that share covariance parameters with those being
 	// fitted, and the pooled covariance of the whole mixture.
 	held   []rows.Moments
@@ -78,7 +80,9 @@ func (r *rule) setWeights(p *parameters, summary *pass.Summary, atStart bool) er
 	if r.prior == nil && others == 0 {
 		return errors.New("the noise component took every row; fit without it, or with a freer covariance structure")
 	}
-	if atStart && noise == 0 {
+	if r.noiseIsIdle {
+		noise = idleNoise * others
+	} else if atStart && noise == 0 {
 		noise = engine.FirstNoise * others
 	}
 	weights := r.fixed.weights(append(counts, noise))

@@ -135,7 +135,7 @@ func (w *Wishart) addPrior(prior *Wishart, count float64) error {
 
 // leastResidual is the share of a column's scale below which what the columns before it
 // leave is mostly rounding error.
-const leastResidual = 1e-12
+const leastResidual = 1e-14
 
 // singular reports whether the scale is so to working precision.
 func (w *Wishart) singular() bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
+	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
@@ -38,8 +39,8 @@ type Settings struct {
 	fit.Control
 }
 
-// Fit fits a mixture to the rows of x. NaN marks a missing value. A weight counts as that
-// many copies of its row, and nil weights are all 1.
+// Fit fits a mixture to the rows of x. NaN marks a missing value. Nil weights are all 1, and
+// [fit.Weighting] says what others stand for.
 func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Settings) (*Result, error) {
 	data, err := pass.Load(x, weights)
 	if err != nil {
@@ -59,7 +60,7 @@ func FitSource(ctx context.Context, src rows.Source, settings *Settings) (*Resul
 
 func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result, error) {
 	settings = cmp.Or(settings, &Settings{})
-	problem, err := settings.problem(ctx, data)
+	problem, standIn, err := settings.problem(ctx, data)
 	if err != nil {
 		return nil, err
 	}
@@ -68,40 +69,53 @@ func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result,
 		return nil, err
 	}
 	defer done()
-	solution, err := engine.Solve(ctx, problem)
+	solution, err := engine.SolveOn(ctx, problem, standIn)
 	if err != nil {
 		return nil, err
 	}
 	return settings.result(ctx, problem, solution)
 }
 
-// problem checks the settings against the data and puts them in the engine's terms.
-func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Problem, err error) {
+// problem checks the settings against the data and puts them in the engine's terms. It also
+// returns the rows to search on, if those are not the data.
+func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Problem, standIn *sample.Rows, err error) {
 	form, _, err := priors.FormOf(s.Covariance)
 	if err != nil {
-		return p, err
+		return p, nil, err
+	}
+	if data, err = profile.Weigh(ctx, data, s.Control); err != nil {
+		return p, nil, err
 	}
 	p = engine.Problem{
 		Data: data, Control: s.Control, Exact: !s.Has(fit.Moves),
 		Diagonal: form != priors.Full, CommonScale: form == priors.Spherical,
 	}
 	if p.Components, err = s.components(data, p.Diagonal); err != nil {
-		return p, err
+		return p, nil, err
 	}
 	if p.Profile, err = profile.New(ctx, data, p.Diagonal, s.Threads); err != nil {
-		return p, err
+		return p, nil, err
 	}
+	count := data.Weight() // of the rows, as evidence
 	if s.learnsScale() && !p.Exact {
-		if p.Copies, p.Pooled, err = p.Profile.Copies(ctx, data); err != nil {
-			return p, err
+		evidence, err := p.Profile.Evidence(ctx, data, s.Weighting)
+		if err == nil && evidence.Ambiguous {
+			err = fit.ErrAmbiguousWeights
 		}
+		if err != nil {
+			return p, nil, err
+		}
+		p.Copies, p.Pooled, standIn, count = evidence.Copies, evidence.Pooled, evidence.Rows, count/evidence.Copies
 	}
-	rule, err := s.rule(p.Profile, p.Components, max(p.Copies, 1))
+	if standIn != nil {
+		count = float64(standIn.Len())
+	}
+	rule, err := s.rule(p.Profile, p.Components, count)
 	if err != nil {
-		return p, err
+		return p, nil, err
 	}
 	p.Rule, p.Ordered = rule, rule.weights.Ordered()
-	return p, nil
+	return p, standIn, nil
 }
 
 // components returns the limit on the number of components, or zero for none.

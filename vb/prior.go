@@ -29,7 +29,7 @@ const (
 func (s *Settings) learnsScale() bool { return s.Has(fit.LearnedPrior) && s.Prior.Scale == nil }
 
 // rule returns the update with the prior that the settings ask for.
-func (s *Settings) rule(data *profile.Profile, limit int, copies float64) (r *rule, err error) {
+func (s *Settings) rule(data *profile.Profile, limit int, count float64) (r *rule, err error) {
 	r = &rule{weights: s.Weights, accelerated: s.Has(fit.Acceleration), threads: s.Threads}
 	if r.structure, err = mixture.ParseStructure(s.Covariance.String()); err != nil {
 		return r, err
@@ -57,7 +57,7 @@ func (s *Settings) rule(data *profile.Profile, limit int, copies float64) (r *ru
 	if s.Has(fit.LearnedPrior) {
 		r.hyperprior = priors.Hyperprior{
 			Scale:         s.learnsScale(),
-			Decorrelation: decorrelation(data.Total.Count/copies, d),
+			Decorrelation: decorrelation(count, d),
 			MinVariance:   data.LeastVariances(),
 		}
 		if s.Prior.MeanPrecision == 0 {
@@ -71,6 +71,9 @@ func (s *Settings) rule(data *profile.Profile, limit int, copies float64) (r *ru
 
 	// A scale that is to be learned is only a placeholder here.
 	defaults := priors.Spec{Mean: data.Total.Mean, MeanPrecision: 1, Dof: float64(d), Scale: []float64{1}}
+	if s.Has(fit.LearnedPrior) {
+		defaults.Mean = data.Centre()
+	}
 	if s.Prior.Scale == nil && !r.hyperprior.Scale {
 		if defaults.Scale, err = sampleCovariance(data, form, r.rounding); err != nil {
 			return r, err
@@ -106,6 +109,11 @@ func sampleCovariance(data *profile.Profile, form priors.Form, rounding []float6
 		if rounding == nil && form != priors.Spherical && column.Redundant() {
 			ok, cause = false, fmt.Sprintf("column %d is constant or a linear function of earlier ones", j+1)
 			break
+		}
+	}
+	for j := range d {
+		if !ok && data.Swamped(j) {
+			cause = fmt.Sprintf("column %d has outliers so far out that its other values are lost in rounding error", j+1)
 		}
 	}
 	if !ok {

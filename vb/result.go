@@ -79,7 +79,7 @@ func countWarnings(problem engine.Problem, k int) (warnings []fit.Warning) {
 		warnings = append(warnings, fit.Warning{
 			Kind: fit.SmallWeights,
 			Text: fmt.Sprintf("the weights of the %d rows sum to %.3g, so they are the evidence of only that many rows; "+
-				"if they are shares, rescale them to a mean of 1", n, problem.Data.Weight()),
+				"if they are shares, say that they are survey weights", n, problem.Data.Weight()),
 		})
 	}
 	return warnings

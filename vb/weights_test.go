@@ -76,10 +76,10 @@ func TestAStreamOfWeightedRowsGivesTheSameBits(t *testing.T) {
 	assert.Equal(t, held.Posterior.Counts, streamed.Posterior.Counts)
 }
 
-func TestWeightsThatAreSharesAreNamed(t *testing.T) {
+func TestCountsThatSumToLittleAreNamed(t *testing.T) {
 	x := fittest.Blobs(1, 2, 8, 50, 50).X
 	for weight, warned := range map[float64]bool{0.01: true, 1: false} {
-		got := fittest.Must(vb.Fit(t.Context(), x, slices.Repeat([]float64{weight}, 100), nil))
+		got := fittest.Must(vb.Fit(t.Context(), x, slices.Repeat([]float64{weight}, 100), &vb.Settings{Control: fit.Control{Weighting: fit.Counts}}))
 		assert.Equal(t, warned, fittest.Warning(got, fit.SmallWeights) != nil)
 		assert.Nil(t, fittest.Warning(got, fit.RepeatedRows))
 	}

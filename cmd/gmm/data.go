@@ -59,7 +59,7 @@ func (d *dataFlags) addForModel(flags *pflag.FlagSet) {
 
 // addWeights registers --weights.
 func (d *dataFlags) addWeights(flags *pflag.FlagSet) {
-	flags.StringVar(&d.Weights, "weights", "", "the `column` of row weights; a weight counts as that many copies")
+	flags.StringVar(&d.Weights, "weights", "", "the `column` of row weights")
 }
 
 // addLabel registers --label, with the use that the command makes of it.

@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gmm/gmm/fit"
 	"github.com/spf13/pflag"
 
 	"github.com/gmm/gmm/internal/kernel"
@@ -66,6 +68,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		status, message = exitFailure, "interrupted"
 	case errors.As(err, new(usageError)):
 		status, message = exitUsage, fmt.Sprintf("%s\nRun '%s --help' for usage.", strings.TrimSpace(err.Error()), cmd.CommandPath())
+	case errors.Is(err, fit.ErrAmbiguousWeights):
+		status, message = exitFailure, "--"+fit.ErrAmbiguousWeights.Error() // it begins with the option's name
 	default:
 		status, message = exitFailure, err.Error()
 	}

@@ -10,7 +10,7 @@ import (
 const (
 	// guard is the least eigenvalue that a correlation matrix may have. Much below it, a
 	// covariance stops being positive definite when its entries are rounded.
-	guard = 1e-12
+	guard = 1e-13
 
 	// maxGuard ends the search for a guard that outweighs the rounding in a scatter.
 	maxGuard = 1e3

@@ -16,6 +16,8 @@ type Solution struct {
 	Trace  []float64
 	Moves  []fit.Move
 	Status fit.Status
+
+	Searched *Model // what the search found, if other rows stood in for the data
 }
 
 // Solve fits the problem. It tries its starts on the data or, if that is large, on a

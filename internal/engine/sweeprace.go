@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -22,15 +23,12 @@ func (c *cell) standing(r *run) float64 {
 	return r.merit()
 }
 
-// Handful returns the rows below which a component in d columns can look like a cluster by chance.
-func Handful(d int) float64 { return float64(d) + 4.5 }
-
 // luck returns what a run gains from components of a handful of rows being thinner than the
 // typical one. Some such rows always lie near a point or a line by chance, and a long search
 // would find them, and so choose a component too many.
 func (c *cell) luck(r *run) (nats float64) {
 	d, moments := len(c.Profile.Columns), r.Summary.Moments
-	small := func(m rows.Moments) bool { return m.Count < Handful(d)*c.Profile.RowWeight }
+	small := func(m rows.Moments) bool { return m.Count < profile.Handful(d)*c.Profile.RowWeight }
 	if !slices.ContainsFunc(moments, small) {
 		return 0
 	}

@@ -13,6 +13,13 @@ import (
 	"github.com/gmm/gmm/internal/sample"
 )
 
+const (
+	fewLevels   = 10   // or fewer make a column coarse; a column of codes has at most twice as many
+	rowsPerCode = 5    // on average, or the levels may just be a few rows that are repeated
+	rareCode    = 0.01 // the share below which a level is an outlier, and no code
+	lonelyCodes = 0.05 // the least share of the rows on levels without a neighbour
+)
+
 // A Column describes one column of a table.
 type Column struct {
 	pass.Column
@@ -30,6 +37,9 @@ type Column struct {
 	resolution      float64 // the step or, if values repeat without one, their usual gap
 	cell            float64 // the step or, if the values are the centres of bins, their usual gap
 	coarse          bool    // few levels, or one that dominates
+	codeGap         float64 // the widest gap between a few unevenly spaced codes, or 0
+	heaviest        float64 // the largest share of the rows that one value has
+	median          float64 // of the distinct values
 }
 
 // Constant reports whether the column has only one value.
@@ -94,8 +104,35 @@ func describe(some *sample.Rows, j int, extent pass.Column, rowWeight float64) (
 		}
 		c.PointMass = heaviest >= max(5*rowWeight, total/10)
 	}
-	c.coarse = repeats && (len(values) <= 10 || heaviest > total/4)
+	c.coarse, c.heaviest = repeats && (len(values) <= fewLevels || heaviest > total/4), heaviest/total
+	c.median = values[len(values)/2]
+	if repeats && total >= rowsPerCode*rowWeight*float64(len(values)) {
+		c.codeGap = codeGap(values, weights, c.Step)
+	}
 	return c, nil
+}
+
+// codeGap returns the widest gap between the common levels of a column of codes, such as 0, 1,
+// 5 and 20, and 0 for any other column. Codes are few, and one that is not rare has no neighbour
+// on the grid, which a rounded cluster of measurements would have.
+func codeGap(values, weights []float64, step float64) (widest float64) {
+	total, lonely := floats.Sum(weights), 0.0
+	var common []float64
+	for i, value := range values {
+		if weights[i] < rareCode*total {
+			continue
+		}
+		if common = append(common, value); len(common) > 1 {
+			widest = max(widest, value-common[len(common)-2])
+		}
+		if (i == 0 || value-values[i-1] > 1.5*step) && (i == len(values)-1 || values[i+1]-value > 1.5*step) {
+			lonely += weights[i]
+		}
+	}
+	if len(values) > 2*fewLevels || lonely < lonelyCodes*total {
+		return 0
+	}
+	return widest
 }
 
 // levels returns the distinct values of column j in ascending order, and the weight of each.
@@ -137,6 +174,9 @@ func sorted(values []float64) []float64 {
 		return values
 	}
 	low := floats.Min(values)
+	if low == floats.Max(values) {
+		return values
+	}
 	scale := min(float64(len(values)-1)/(floats.Max(values)-low), math.MaxFloat64)
 	bin := func(x float64) int { return min(int((x-low)*scale), len(values)-1) }
 	starts := make([]int32, len(values)+1)

@@ -26,8 +26,16 @@ const (
 	leastVariance     = 1e-10
 	redundantVariance = 1e-6 // given to a constant or collinear column, which has none of its own
 
-	// A column is collinear when the ones before it leave less than this share of its variance.
-	collinearResidual = 1e-9
+	// A column is collinear when the ones before it leave less than this share of its variance,
+	// which is a few dozen times the rounding error of a scatter.
+	collinearResidual = 2e-14
+
+	// Where a column is all but collinear, the least variance is this share of what is left of it.
+	belowResidual = 1e-3
+
+	// farMean is how many times its spread a column's mean may lie from its median. A prior
+	// that is centred farther out charges so much for each component that clusters merge.
+	farMean = 1e4
 )
 
 // A Profile describes a table.
@@ -41,6 +49,8 @@ type Profile struct {
 	// RowWeight is the mean weight of the rows that have any, but at most 1: the unit for
 	// thresholds on counts.
 	RowWeight float64
+
+	least float64 // the smallest variance that counts, as a share of the square of a column's Fine
 }
 
 // New describes data. With diagonal set it looks at each column alone.
@@ -54,7 +64,7 @@ func New(ctx context.Context, data *pass.Data, diagonal bool, threads int) (*Pro
 	if err != nil {
 		return nil, err
 	}
-	p := &Profile{Columns: make([]Column, d), RowWeight: min(1, stat.Mean(some.Weights, nil))}
+	p := &Profile{Columns: make([]Column, d), RowWeight: min(1, stat.Mean(some.Weights, nil)), least: leastVariance}
 	extents := data.Columns()
 	sorters := threads
 	if some.Len()*d < 4096 {
@@ -68,6 +78,11 @@ func New(ctx context.Context, data *pass.Data, diagonal bool, threads int) (*Pro
 	})
 	if err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(p.Columns, func(c Column) bool { return c.codeGap > 0 }) && distinct(some).Len() < fewestCopied {
+		for j := range p.Columns {
+			p.Columns[j].codeGap = 0 // the levels are the groups themselves
+		}
 	}
 	if p.Total, err = p.moments(ctx, data, pass.Request{Diagonal: diagonal, Threads: threads}); err != nil {
 		return nil, err
@@ -118,8 +133,10 @@ func (p *Profile) markCollinear(ctx context.Context, some *sample.Rows, threads 
 			continue
 		}
 		if column.Collinear = pivot <= collinearResidual*original[j]; column.Collinear {
+			column.Collinear = !p.Swamped(j) // or it is only the outliers that lie on a line
 			continue
 		}
+		p.least = min(p.least, belowResidual*pivot/original[j])
 		for i := j + 1; i < d; i++ {
 			linalg.AddScaled(scatter[i*d+i:], -scatter[j*d+i]/pivot, scatter[j*d+i:(j+1)*d])
 		}
@@ -137,6 +154,23 @@ func (p *Profile) each(f func(c Column, variance float64) float64) []float64 {
 		values[j] = f(c, values[j])
 	}
 	return values
+}
+
+// Swamped reports whether outliers have dragged the mean of column j far from all the other rows.
+func (p *Profile) Swamped(j int) bool {
+	c := p.Columns[j]
+	return !c.Constant() && math.Abs(p.Total.Mean[j]-c.median) > farMean*c.Spread
+}
+
+// Centre returns the mean of each column, or its median if it is swamped.
+func (p *Profile) Centre() []float64 {
+	centre := slices.Clone(p.Total.Mean)
+	for j, c := range p.Columns {
+		if p.Swamped(j) {
+			centre[j] = c.median
+		}
+	}
+	return centre
 }
 
 // Spreads returns the unit in which starts measure each column. With common set, it is the
@@ -160,14 +194,15 @@ func (p *Profile) Spreads(common bool) []float64 {
 
 // LeastVariances returns the smallest variance in each column that counts as more than none.
 func (p *Profile) LeastVariances() []float64 {
-	return p.each(func(c Column, _ float64) float64 { return leastVariance * c.Fine * c.Fine })
+	return p.each(func(c Column, _ float64) float64 { return p.least * c.Fine * c.Fine })
 }
 
 // Floor returns the least variance that maximum likelihood may give each column. A step h
 // sets h²/12, unless that would bind on the column as a whole, as for a rare flag.
 func (p *Profile) Floor() []float64 {
 	return p.each(func(c Column, variance float64) float64 {
-		return max(leastVariance*c.Fine*c.Fine, c.redundancy(), min(c.Step*c.Step/12, variance/3))
+		step := max(c.Step, c.codeGap)
+		return max(p.least*c.Fine*c.Fine, c.redundancy(), min(step*step/12, variance/3))
 	})
 }
 
@@ -181,6 +216,6 @@ func (p *Profile) Rounding() []float64 {
 		if c.coarse {
 			variance *= 2
 		}
-		return max(variance, c.redundancy())
+		return max(variance, c.codeGap*c.codeGap/6, c.redundancy())
 	})
 }

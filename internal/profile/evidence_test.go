@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/fittest"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
@@ -37,9 +38,9 @@ func TestCopiesAreThoseThatChanceCannotExplain(t *testing.T) {
 		}
 		data := fittest.Must(pass.Load(x, weights))
 		p := fittest.Must(profile.New(t.Context(), data, false, 0))
-		copies, _, err := p.Copies(t.Context(), data)
+		evidence, err := p.Evidence(t.Context(), data, fit.Counts)
 		require.NoError(t, err)
-		assert.InDelta(t, c.want, copies, 1e-12, name)
+		assert.InDelta(t, c.want, evidence.Copies, 1e-12, name)
 	}
 }
 
@@ -47,8 +48,8 @@ func TestCopiesBeyondTheSampleAreCounted(t *testing.T) {
 	distinct := fittest.Rows(fittest.Blobs(1, 2, 1, 500).X)
 	data := fittest.Must(pass.Load(fittest.Stack(slices.Repeat(distinct, 200)), nil))
 	p := fittest.Must(profile.New(t.Context(), data, false, 0))
-	copies, pooled, err := p.Copies(t.Context(), data)
+	evidence, err := p.Evidence(t.Context(), data, "")
 	require.NoError(t, err)
-	assert.InEpsilon(t, 200, copies, 0.1)
-	assert.True(t, pooled)
+	assert.InEpsilon(t, 200, evidence.Copies, 0.1)
+	assert.True(t, evidence.Pooled)
 }
