@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
@@ -91,6 +92,17 @@ func TestBadBinaryFiles(t *testing.T) {
 		_, err := readText(t, c.text, c.options)
 		assert.ErrorContains(t, err, c.want)
 	}
+}
+
+func TestATableLargerThanMemoryIsRefused(t *testing.T) {
+	const n = 1 << 40 // bytes, in a file that is one hole
+	header := npyText("'|u1'", "False", fmt.Sprintf("(%d,)", n), nil)
+	path := writeFiles(t, header)[0]
+	if runtime.GOOS != "linux" || os.Truncate(path, int64(len(header))+n) != nil {
+		t.Skip("this system has no sparse files")
+	}
+	_, err := Read(t.Context(), path, nil)
+	assert.ErrorContains(t, err, "8796.1 GB of memory")
 }
 
 func TestParquetFooterThatClaimsTooManyRows(t *testing.T) {

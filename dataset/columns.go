@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/gmm/gmm/dataset/internal/format"
@@ -55,9 +56,15 @@ func newHeader(schema format.Schema) *header {
 	return h
 }
 
-func fold(name string) string { return strings.ToLower(norm.NFC.String(strings.TrimSpace(name))) }
+// wordBreaks are the ways in which programs join the words of a name: R reads "body mass" as "body.mass".
+var wordBreaks = strings.NewReplacer("_", " ", ".", " ")
 
-// byName returns the column with a name, or else the only one that has it in another case.
+// fold returns a name without its letter case, and with one kind of break between words.
+func fold(name string) string {
+	return wordBreaks.Replace(cases.Fold().String(norm.NFC.String(strings.TrimSpace(name))))
+}
+
+// byName returns the column with a name, or else the only one that has it in another spelling.
 func (h *header) byName(name string) (int, error) {
 	if j, ok := h.exact[name]; ok {
 		return j, nil
@@ -222,7 +229,7 @@ func (s *selection) chooseForModel(o *Options) error {
 		s.notes = append(s.notes, "the model's columns have only default names, so the data's are taken in order")
 	}
 	// A few new rows may by chance look empty, or like an index, where the fitted ones did not.
-	attempts := [][]format.Kind{{}, {format.Empty}, {format.Index}, {}}
+	attempts := [][]format.Kind{{}, {format.Empty}, {format.Index}, {format.Date}, {}}
 	hasLevels := slices.ContainsFunc(o.Levels, func(levels []string) bool { return len(levels) > 0 })
 	if hasLevels {
 		attempts = append([][]format.Kind{{format.Text}, {format.Text, format.Empty}, {format.Text, format.Index}}, attempts...)
@@ -295,17 +302,20 @@ func (s *selection) chooseKinds(apart []int, hasCategories bool, kinds ...format
 		}
 	}
 	s.notes = slices.Concat(s.notes, s.leftOutNote(format.Index, leftOut[format.Index]),
-		s.leftOutNote(format.Text, leftOut[format.Text]), s.leftOutNote(format.Empty, leftOut[format.Empty]))
+		s.leftOutNote(format.Date, leftOut[format.Date]), s.leftOutNote(format.Text, leftOut[format.Text]), s.leftOutNote(format.Empty, leftOut[format.Empty]))
 }
 
 func (s *selection) leftOutNote(kind format.Kind, names []string) []string {
 	if len(names) == 0 {
 		return nil
 	}
-	what := map[format.Kind]string{format.Text: "text", format.Index: "index", format.Empty: "empty"}[kind]
+	what := map[format.Kind]string{format.Text: "text", format.Index: "index", format.Empty: "empty", format.Date: "date"}[kind]
 	note := fmt.Sprintf("left out the %s %s %s", what, english.Plural(len(names), "column"), list(names))
 	if kind == format.Index {
-		note += ", taken for row names or numbers; to use such a column, list it with the others in " + s.spell.Name(format.OptionColumns)
+		note += ", taken for row names or numbers"
+	}
+	if kind == format.Index || kind == format.Date {
+		note += "; to use such a column, list it with the others in " + s.spell.Name(format.OptionColumns)
 	}
 	return []string{note}
 }

@@ -44,6 +44,9 @@ func (s *scan) finish() (kept []int, _ Description, _ error) {
 	if t.Rows == 0 {
 		return nil, Description{}, inAll(&format.Error{Problem: "no rows of data"})
 	}
+	if s.repeatsHeader() {
+		return nil, Description{}, inAll(&format.Error{Problem: "the header comes again among the rows; remove it there"})
+	}
 	for j, missing := range t.Missing {
 		switch c := t.Coders[j]; {
 		case missing < t.Rows && t.Words[j] != nil:

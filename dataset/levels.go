@@ -132,7 +132,10 @@ func (s *scan) describeLevels(kept []int) (levels [][]string, notes []string) {
 		if c == nil {
 			continue
 		}
-		if levels[i] = c.levels(); c.Unseen == 0 {
+		if levels[i] = c.levels(); c.Given == 0 {
+			notes = append(notes, alikeNote(s.names[s.plan.Columns[j]], levels[i])...)
+		}
+		if c.Unseen == 0 {
 			continue
 		}
 		notes = append(notes, fmt.Sprintf("took %s in column %s for missing, since the model has no level %s",
@@ -142,6 +145,31 @@ func (s *scan) describeLevels(kept []int) (levels [][]string, notes []string) {
 		}
 	}
 	return levels, notes
+}
+
+// alikeNote points out two levels that may be one, typed in two ways. They stay apart: "Aa" and
+// "AA" are two genotypes.
+func alikeNote(column string, levels []string) []string {
+	seen := map[string]string{}
+	for _, level := range levels {
+		key := strings.TrimSpace(fold(level))
+		if other, ok := seen[key]; ok {
+			return []string{fmt.Sprintf("%s and %s are two levels of column %s", format.Quote(other), format.Quote(level), format.Quote(column))}
+		}
+		seen[key] = level
+	}
+	return nil
+}
+
+// repeatsHeader reports whether all columns are categories with their own name among other levels.
+// Files were then joined with their headers, which no number shows.
+func (s *scan) repeatsHeader() bool {
+	for j, column := range s.plan.Columns {
+		if c := s.tally.Coders[j]; c == nil || len(c.Names) < 3 || !slices.Contains(c.Names, s.Columns[column].Name) {
+			return false
+		}
+	}
+	return len(s.plan.Columns) > 1
 }
 
 // A recoding gives, by column, the final code for each that a scan handed out.

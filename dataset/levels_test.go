@@ -135,6 +135,12 @@ func TestATableOfWordsMayLackAHeader(t *testing.T) {
 	assert.Equal(t, "[x1 x2] [1 0 0 1]", show(table))
 }
 
+func TestLevelsThatLookAlikeArePointedOut(t *testing.T) {
+	table, err := readText(t, "x,kind\n1,yes\n2,Yes.\n3,no\n", Options{Categorical: []string{"kind"}})
+	require.NoError(t, err)
+	assert.Equal(t, []string{`"Yes." and "yes" are two levels of column "kind"`}, table.Notes)
+}
+
 func TestNewRowsTakeTheLevelsOfTheModel(t *testing.T) {
 	const text = "flag,x,kind\nTRUE,1,v\nfalse,2,new\n,3,u\n"
 	options := Options{Match: []string{"kind", "x", "flag"}, Levels: [][]string{{"v", "u", "w"}, nil, {"False", "True"}}}
@@ -160,6 +166,7 @@ func TestCategoriesThatCannotBeRead(t *testing.T) {
 		want    string
 	}{
 		{many, Options{Categorical: b}, `column 2 ("b"): more than the limit of 10000 levels`},
+		{strings.Repeat("a,b\nu,y\nv,n\nu,n\nv,y\n", 3), Options{TextAsCategories: true}, "the header comes again"},
 		{"a,b\n1,\n", Options{Categorical: b}, "which is empty"},
 		{"a,b\n1,u\n", Options{Categorical: b, Label: "b"}, "named twice"},
 		{"a,c\n1,u\n", Options{Categorical: b}, `--categorical: there is no column "b"`},

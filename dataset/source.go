@@ -120,7 +120,7 @@ func (src *source) load(s *scan) (err error) {
 			spool, err = src.newStore(s.options.InMemory)
 		}
 		if memory, ok := spool.(*memoryStore); ok {
-			*memory = reserve(*memory, int((plan.To-plan.From)*float64(in.Schema().Rows)+1)*len(plan.Columns))
+			*memory, err = s.reserve(*memory, int((plan.To-plan.From)*float64(in.Schema().Rows)+1)*len(plan.Columns))
 		}
 		seg.store, seg.offset, seg.width = spool, spooled, len(plan.Columns)
 		return err

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/dataset/internal/format"
+	"github.com/gmm/gmm/internal/memory"
 )
 
 // A Table is rows held in memory.
@@ -45,10 +46,13 @@ func ReadFiles(ctx context.Context, paths []string, options *Options) (*Table, e
 		return nil, err
 	}
 	var all batch
-	err = s.run(func(in *input, plan format.Plan) error {
-		all.values = reserve(all.values, in.Schema().Rows*len(plan.Columns))
-		return nil
-	}, func(b *format.Block) error {
+	err = s.run(func(in *input, plan format.Plan) (err error) {
+		all.values, err = s.reserve(all.values, in.Schema().Rows*len(plan.Columns))
+		return err
+	}, func(b *format.Block) (err error) {
+		if all.values, err = s.reserve(all.values, len(b.Values)); err != nil {
+			return err
+		}
 		all.add(b)
 		return nil
 	})
@@ -87,6 +91,20 @@ func (b *batch) table(kept []int, description Description) *Table {
 		values = project(values, values, width, kept)
 	}
 	return &Table{Description: description, X: mat.NewDense(b.rows, len(kept), values), Weights: b.weights, Labels: b.labels, Text: b.others}
+}
+
+// alwaysFits is how many values are taken without asking the system, which costs a few file reads.
+const alwaysFits = 1 << 22
+
+// reserve refuses a table that memory cannot hold, since Go cannot recover from running out.
+func (s *scan) reserve(values []float64, n int) ([]float64, error) {
+	if need := len(values) + max(n, len(values)); len(values)+n > cap(values) && need > alwaysFits {
+		if available := memory.Available(); 8*float64(need) > available {
+			return nil, s.spell.Errorf("reading the rows takes about %.1f GB of memory, and %.1f GB are available; leave them on disk with %s",
+				8*float64(need)/1e9, available/1e9, format.Option{Field: "InMemory", Value: false})
+		}
+	}
+	return reserve(values, n), nil
 }
 
 // reserve makes room for n more values. Unlike slices.Grow it does not write to the room,

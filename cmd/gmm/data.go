@@ -41,6 +41,8 @@ func spellDataFlag(field string, value any) string {
 	switch {
 	case value == nil:
 		return flag
+	case field == "InMemory":
+		return "gmm fit --stream"
 	case field == "Header":
 		return fmt.Sprintf("%s=%v", flag, value)
 	case field == "Footer" && value == dataset.NoFooter:

@@ -54,6 +54,8 @@ func (spell Speller) Name(o Option) string {
 	switch {
 	case spell != nil:
 		return spell(o.Field, o.Value)
+	case o.Field == "InMemory":
+		return "dataset.Open, without Options.InMemory"
 	case o.Value == nil:
 		return "Options." + o.Field
 	}

@@ -26,6 +26,7 @@ const (
 	Numeric Kind = iota
 	Text         // or dates, or anything else that is no measurement
 	Index        // row names or row numbers
+	Date         // dates written as numbers
 	Empty        // nothing but missing values so far
 )
 

@@ -27,6 +27,8 @@ var (
 	identifierName = lazyRegexp(`[a-z](Id|ID)$|(?i:[ _.-]id$|^id[ _.-]|^(id|pid|uid|ident|identifier)$|` +
 		`^(` + numbered + `)[ _.-]?(id|no\.?|nr\.?|num|number|#)$)`)
 
+	dateName = lazyRegexp(`[a-z]Date$|(?i:(^|[ _.-])(date|datetime|timestamp|datum|fecha|dob)($|[ _.-]))`)
+
 	// A column with one of these names may also be a measurement: "case" may be 0 or 1, and
 	// "NO" and "index" any number.
 	entityName = lazyRegexp(`(?i)^(` + numberedAlone + `)$`)
@@ -38,11 +40,16 @@ func lazyRegexp(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
-func mayIdentify(name string) bool {
-	return identifierName().MatchString(name) || entityName().MatchString(name) || indexName().MatchString(name)
+// leastDate is below any date that is written as a number: a spreadsheet's serial days reach it in
+// 1927, and 20240131 or Unix time lie far above. A smaller "date" is a year, or a day of the year.
+const leastDate = 10_000
+
+// isTelling reports whether a name may show that its column is no measurement.
+func isTelling(name string) bool {
+	return dateName().MatchString(name) || identifierName().MatchString(name) || entityName().MatchString(name) || indexName().MatchString(name)
 }
 
-// markIndexes finds the columns that only identify the rows, by their names and by the values
+// markIndexes finds the columns that only identify or date the rows, by their names and by the values
 // in the first rows. Values never rule out the last numeric column: it is marked Spared.
 func markIndexes(columns []Column, firstValues func(column int) []float64) {
 	var numeric []int
@@ -56,6 +63,10 @@ func markIndexes(columns []Column, firstValues func(column int) []float64) {
 	left := len(numeric)
 	for _, j := range numeric {
 		column, values := &columns[j], slices.DeleteFunc(firstValues(j), math.IsNaN)
+		if len(values) > 0 && left > 1 && dateName().MatchString(column.Name) && slices.Min(values) >= leastDate {
+			column.Kind, left = Date, left-1
+			continue
+		}
 		if len(values) == 0 || slices.ContainsFunc(values, func(value float64) bool { return value != math.Trunc(value) }) {
 			continue
 		}

@@ -64,6 +64,7 @@ func detectLayout(head []byte, skipped int, options TextOptions) (*layout, error
 		if l.point, err = l.detectDecimal(body, options.Spell); err != nil {
 			return nil, err
 		}
+		l.thousands = l.showsThousands(body)
 	}
 	if l.width == 1 && l.point == ',' && options.Decimal == 0 {
 		l.schema.Notes = append(l.schema.Notes, "read as one column with decimal commas; for two columns, give "+options.Spell.Name(OptionSeparator.With(",")))
@@ -90,7 +91,7 @@ func describeColumns(names []string, body table, width int) []Column {
 	if names == nil && body.hasQuotedRowNumbers() {
 		columns[0].Kind = Index
 	}
-	markIndexes(columns, body.wholeNumbers)
+	markIndexes(columns, func(j int) []float64 { return body.values(j, !isTelling(columns[j].Name)) })
 	return columns
 }
 
@@ -100,14 +101,15 @@ func (t table) hasQuotedRowNumbers() bool {
 	return len(t) > 0 && len(t[0].fields) > 1 && t[0].fields[0].quoted && !t[0].fields[1].quoted && t.numbersRows()
 }
 
-// wholeNumbers returns the values that a column has, or nil unless all are whole under either decimal mark.
-func (t table) wholeNumbers(column int) (values []float64) {
+// values returns the numbers of a column, under either decimal mark. If only whole ones are of use,
+// it gives up at any other.
+func (t table) values(column int, onlyWhole bool) (values []float64) {
 	for _, r := range t {
 		if r.classes[column] < number {
 			continue
 		}
 		value := eitherNumber(r.fields[column].text)
-		if value != math.Trunc(value) {
+		if math.IsNaN(value) || onlyWhole && value != math.Trunc(value) {
 			return nil
 		}
 		values = append(values, value)
@@ -123,6 +125,18 @@ func (t table) texts(column int) (texts []string) {
 		}
 	}
 	return texts
+}
+
+// showsThousands reports whether some number has both marks, as 1,234.5 has, which leaves no doubt.
+func (l *layout) showsThousands(body table) bool {
+	for _, r := range body {
+		for j, f := range r.fields[:l.width] {
+			if _, grouped := parseGrouped(f.text, l.point); grouped && l.schema.Columns[j].Kind != Text && bytes.IndexByte(f.text, l.point) >= 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // detectDecimal returns the mark under which more fields are numbers. A mark that always has

@@ -78,10 +78,10 @@ func (f *parquetFile) describe() {
 	}
 }
 
-// firstIntegers returns the first values of a column of integers, and nil for any other. Under the
-// name of an identifier it takes floats too, which pandas makes of integers with a gap.
+// firstIntegers returns the first values of a column of integers, and nil for any other. Under a
+// telling name it takes floats too, which pandas makes of integers with a gap.
 func (f *parquetFile) firstIntegers(plan Plan, column int) (values []float64) {
-	if kind := f.columns[column].Type().Kind(); kind != parquet.Int32 && kind != parquet.Int64 && !mayIdentify(f.schema.Columns[column].Name) {
+	if kind := f.columns[column].Type().Kind(); kind != parquet.Int32 && kind != parquet.Int64 && !isTelling(f.schema.Columns[column].Name) {
 		return nil
 	}
 	plan.Columns = []int{column}
