@@ -1,0 +1,71 @@
+package grouping
+
+// The rows to look at.
+const (
+	leastSample      = 5000 // rows that are never thinned
+	rowsPerComponent = 400  // more would only make shallow dips significant
+	faint            = 1e-3 // a responsibility that can be left out
+	leastSpread      = 1e-9 // as a share of a column's range: any less is rounding error
+	mostFull         = 64   // columns for which a covariance is a full matrix
+	fewRows          = 10.0 // too few to show a shape
+	priorRows        = 1.0
+	shrink           = 0.25
+)
+
+// Distances between components, in standard deviations along their axis.
+const (
+	concentric   = 1.5
+	abutting     = 3.0
+	adjacent     = 7.0
+	touching     = 10.0
+	fewRowsReach = 4.0
+	farthest     = 100.0
+)
+
+// Nearest neighbours.
+const (
+	neighbourSample   = 2000
+	neighbours        = 10
+	rowsPerNeighbour  = 8
+	reach             = 3.0
+	metricRidge       = 0.1
+	resolution        = 0.4
+	leastContact      = 0.015
+	contactPerOverlap = 4.0
+)
+
+// Seams.
+const (
+	bandwidth    = 0.5
+	stepCost     = 1.1
+	contrastCost = 1.0
+	largestStep  = 1.5
+	slopeShare   = 0.5
+	mixingCost   = 0.6
+	leastMixing  = 0.005
+	usualMixing  = 0.08
+	crossCost    = 0.5
+	usualOverlap = 0.01
+	sizeCost     = 0.15
+	plainSeam    = 1.0
+	seamLimit    = 1.5
+	limitGrowth  = 0.5
+	costInLevel  = 0.2
+	haloContrast = 0.5
+	prominence   = 0.9
+	peakError    = 4.5
+)
+
+// The log odds that a shape is one cluster in pieces.
+const (
+	tilingOdds     = -0.5
+	piecesGain     = 1.1
+	columnsLoss    = 1.5
+	flatGain       = 0.25
+	lopsidedGain   = 0.5
+	everywhereGain = 0.3
+	kurtosisCap    = 0.0
+)
+
+// doubt is the factor by which a separation may miss 1, and still leave the join in doubt.
+const doubt = 1.3

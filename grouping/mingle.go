@@ -1,0 +1,70 @@
+package grouping
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// agglomerate extends the edges to a spanning tree, always joining the two groups with the
+// least separation. It spends the scene's matrices, which come to describe groups.
+func (s *scene) agglomerate(edges []edge) []edge {
+	groups, live := s.singletons(), s.singletons()
+	volumes, heights := s.volumes(), make([]float64, len(groups))
+	total := floats.Sum(volumes)
+
+	// apart is the separation of groups that do not mingle, by their nearest components.
+	apart := s.rejected
+	for a := range groups {
+		for b := range a {
+			far := 1 + math.Pow(s.distance.At(a, b)/4, 2) + faint
+			if seam := apart.At(a, b); seam == 0 || far < seam {
+				apart.SetSym(a, b, far)
+			}
+		}
+	}
+	merge := func(e edge) {
+		a, b := groups[e.a], groups[e.b]
+		groups.merge(a, b)
+		live = slices.DeleteFunc(live, func(g int) bool { return g == b })
+		volumes[a], heights[a] = volumes[a]+volumes[b], max(heights[a], heights[b], e.separation)
+		for _, c := range live {
+			add(s.contacts, a, c, s.contacts.At(b, c))
+			add(s.overlap, a, c, s.overlap.At(b, c))
+			apart.SetSym(a, c, min(apart.At(a, c), apart.At(b, c)))
+		}
+	}
+	for _, e := range edges {
+		merge(e)
+	}
+	for len(live) > 1 {
+		best := edge{separation: math.Inf(1)}
+		for i, a := range live {
+			for _, b := range live[:i] {
+				mingled := mingling(s.contacts.At(a, b), s.overlap.At(a, b), volumes[a], volumes[b], total)
+				if separation := min(mingled, apart.At(a, b)); separation < best.separation {
+					best = edge{a, b, separation}
+				}
+			}
+		}
+		best.separation = max(best.separation, heights[best.a], heights[best.b])
+		merge(best)
+		edges = append(edges, best)
+	}
+	return edges
+}
+
+// mingling returns the separation of two groups of the given volumes, by their contact. If
+// neighbours were drawn at random it would be a b / total, as in the modularity of a graph.
+// Overlapping clusters have contact too, but the model then knows that they share rows.
+func mingling(contact, overlap, a, b, total float64) float64 {
+	if contact == 0 {
+		return math.Inf(1)
+	}
+	separation := resolution * a * b / total / contact
+	if unexplained := (leastContact*a*b/(a+b) + contactPerOverlap*overlap) / contact; unexplained >= 1 {
+		return max(separation, unexplained)
+	}
+	return separation
+}

@@ -1,0 +1,131 @@
+package grouping
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/sample"
+)
+
+// A neighbour is a row of the scene, at a squared distance from another.
+type neighbour struct {
+	row      int
+	distance float64
+}
+
+// countNeighbours sets the contacts. Each row of a sample shares its weight among its nearest
+// neighbours, and a contact is the mean of what two components give each other. Distances are
+// measured by the mean covariance of the components. Rows far from all other components are
+// not searched, so separated clusters cost nothing.
+func (s *scene) countNeighbours(ctx context.Context) error {
+	chosen := thin(len(s.owner), neighbourSample)
+	members := make([][]int, len(s.parts))
+	for _, row := range chosen {
+		if k := s.owner[row]; k >= 0 {
+			members[k] = append(members[k], row)
+		}
+	}
+	found, err := s.search(ctx, members, min(neighbours, 1+len(chosen)/rowsPerNeighbour))
+	if err != nil {
+		return err
+	}
+	scale := float64(len(s.owner)) / float64(len(chosen))
+	for a, rows := range members {
+		for _, row := range rows {
+			weight := scale * s.weights[row]
+			if len(found[row]) == 0 {
+				add(s.contacts, a, a, weight)
+			}
+			for _, near := range found[row] {
+				share, theirs := weight/float64(len(found[row])), found[near.row]
+				if b := s.owner[near.row]; a == b || near.distance > reach*reach*theirs[len(theirs)-1].distance {
+					add(s.contacts, a, a, share)
+				} else {
+					add(s.contacts, a, b, share/2)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// mayTouch reports whether the rows of two components could be neighbours. The spread of
+// a few rows says too little to rule that out at the usual distance.
+func (s *scene) mayTouch(a, b int) bool {
+	limit := touching
+	if min(s.parts[a].count, s.parts[b].count) < fewRows {
+		limit *= fewRowsReach
+	}
+	return s.x != nil && s.distance.At(a, b) < limit
+}
+
+// search returns the nearest neighbours of each row whose component may touch another.
+func (s *scene) search(ctx context.Context, members [][]int, count int) ([][]neighbour, error) {
+	found := make([][]neighbour, len(s.owner))
+	var whiten []float64
+	ones := make([]float64, s.dim)
+	lists.Fill(ones, 1)
+	for a, own := range members {
+		candidates := slices.Clone(own)
+		for b, others := range members {
+			if b != a && s.mayTouch(a, b) {
+				candidates = append(candidates, others...)
+			}
+		}
+		if len(own) == 0 || len(candidates) == len(own) {
+			continue
+		}
+		if whiten == nil {
+			whiten, _ = s.whiten(s.within, metricRidge)
+		}
+		block := sample.Rows{D: s.dim, X: linalg.PickRows(s.x, candidates).RawMatrix().Data, Weights: make([]float64, len(candidates))}
+		columns := block.Columns()
+		columns.Map(s.parts[a].mean, whiten)
+		for i, row := range own {
+			distances := columns.Distances(columns.Row(i), ones)
+			distances[i] = math.Inf(1)
+			found[row] = nearest(distances, candidates, count)
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// nearest returns up to count of the rows at a finite distance, the nearest first.
+func nearest(distances []float64, rows []int, count int) []neighbour {
+	best, limit := make([]neighbour, 0, count), math.Inf(1)
+	for i, distance := range distances {
+		if distance >= limit {
+			continue
+		}
+		best = best[:min(len(best)+1, count)]
+		at := len(best) - 1
+		for ; at > 0 && best[at-1].distance > distance; at-- {
+			best[at] = best[at-1]
+		}
+		best[at] = neighbour{rows[i], distance}
+		if len(best) == count {
+			limit = best[count-1].distance
+		}
+	}
+	return best
+}
+
+// volumes returns the sum of each component's contacts, which is about its count.
+func (s *scene) volumes() []float64 {
+	volumes, line := make([]float64, len(s.parts)), make([]float64, len(s.parts))
+	for a := range volumes {
+		for b := range line {
+			line[b] = s.contacts.At(a, b)
+		}
+		volumes[a] = max(floats.Sum(line), faint)
+	}
+	return volumes
+}

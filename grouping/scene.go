@@ -1,0 +1,236 @@
+package grouping
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
+)
+
+// A scene is the rows, the components as those rows show them, and what is known of each pair.
+type scene struct {
+	x       *mat.Dense // complete, in units of the spread within components; nil without coordinates
+	dim     int
+	weights []float64
+	owner   []int // the likeliest component of each row, or -1 if it has none
+	parts   []part
+	within  []float64 // the mean covariance, in the same form as the parts'
+
+	overlap  *mat.SymDense // Σₙ wₙ rₙₐ rₙᵦ: the rows that two components share
+	distance *mat.SymDense // see axis
+	contacts *mat.SymDense // see countNeighbours
+	rejected *mat.SymDense // the separation of a seam that was not joined, or 0
+}
+
+// A part is a component.
+type part struct {
+	rows   []int
+	shares []float64 // weight × responsibility, for each of rows
+	count  float64   // their sum
+
+	mean       []float64
+	covariance []float64 // only its diagonal if there are more than mostFull columns
+}
+
+func newScene(resp, x *mat.Dense, weights []float64) *scene {
+	_, k := resp.Dims()
+	square := func() *mat.SymDense { return mat.NewSymDense(k, nil) }
+	s := &scene{
+		weights: weights, owner: make([]int, len(weights)), parts: make([]part, k),
+		overlap: square(), distance: square(), contacts: square(), rejected: square(),
+	}
+	var held []int
+	for i, w := range weights {
+		row := resp.RawRowView(i)
+		held, s.owner[i] = held[:0], -1
+		for a, r := range row {
+			if r <= faint {
+				continue
+			}
+			p := &s.parts[a]
+			p.rows, p.shares, p.count = append(p.rows, i), append(p.shares, w*r), p.count+w*r
+			for _, b := range held {
+				add(s.overlap, a, b, w*r*row[b])
+			}
+			held, s.owner[i] = append(held, a), floats.MaxIdx(row)
+		}
+	}
+	if x != nil {
+		s.standardize(x)
+	}
+	if s.x != nil {
+		s.setCovariances()
+	}
+	return s
+}
+
+func add(m *mat.SymDense, a, b int, v float64) { m.SetSym(a, b, m.At(a, b)+v) }
+
+// standardize sets the coordinates and the means. It leaves out columns that do not vary,
+// and fills each gap with the mean of the row's component.
+func (s *scene) standardize(x *mat.Dense) {
+	n, d := x.Dims()
+	var kept []int
+	var scales, origins []float64
+	column, means := make([]float64, n), mat.NewDense(len(s.parts), d, nil)
+	for j := range d {
+		low, high := math.Inf(1), math.Inf(-1)
+		for _, v := range mat.Col(column, j, x) {
+			if !math.IsNaN(v) {
+				low, high = min(low, v), max(high, v)
+			}
+		}
+		if !(low < high) {
+			continue
+		}
+		var squares, total float64
+		for k, p := range s.parts {
+			mean, scatter, count := p.observed(column, low, high-low)
+			means.Set(k, j, mean)
+			squares, total = squares+scatter, total+count
+		}
+		spread := max(math.Sqrt(squares/max(total, faint)), leastSpread)
+		for k := range s.parts {
+			s.parts[k].mean = append(s.parts[k].mean, means.At(k, j)/spread)
+		}
+		kept, origins, scales = append(kept, j), append(origins, low), append(scales, spread*(high-low))
+	}
+	if s.dim = len(kept); s.dim == 0 {
+		return
+	}
+	for i, owner := range s.owner {
+		row := x.RawRowView(i)
+		for to, j := range kept {
+			if row[to] = (row[j] - origins[to]) / scales[to]; math.IsNaN(row[to]) {
+				row[to] = s.parts[max(owner, 0)].mean[to]
+			}
+		}
+	}
+	s.x = x.Slice(0, n, 0, s.dim).(*mat.Dense)
+}
+
+// observed returns the mean, scatter and count of the part's values of (column - origin) / unit,
+// which lie from 0 to 1. With no values the mean is the middle of that range.
+func (p *part) observed(column []float64, origin, unit float64) (mean, scatter, count float64) {
+	for i, row := range p.rows {
+		if v := column[row]; !math.IsNaN(v) {
+			mean, count = mean+p.shares[i]*(v-origin), count+p.shares[i]
+		}
+	}
+	if count == 0 {
+		return 0.5, 0, 0
+	}
+	mean /= count
+	for i, row := range p.rows {
+		if v := (column[row] - origin - mean) / unit; !math.IsNaN(v) {
+			scatter += p.shares[i] * v * v
+		}
+	}
+	return mean / unit, scatter, count
+}
+
+func (s *scene) setCovariances() {
+	d, total := s.dim, floats.Sum(s.weights)
+	size, centred := d*d, make([]float64, d)
+	if d > mostFull {
+		size = d
+	}
+	s.within = make([]float64, size)
+	for k := range s.parts {
+		p := &s.parts[k]
+		p.covariance = make([]float64, size)
+		for i, row := range p.rows {
+			floats.SubTo(centred, s.x.RawRowView(row), p.mean)
+			share := p.shares[i] / p.count
+			for j, v := range centred {
+				if size == d {
+					p.covariance[j] += share * v * v
+				} else {
+					linalg.AddScaled(p.covariance[j*d:], share*v, centred[:j+1])
+				}
+			}
+		}
+		if size > d {
+			linalg.Mirror(p.covariance, d)
+		}
+		floats.AddScaled(s.within, p.count/total, p.covariance)
+	}
+}
+
+// whiten returns the whitening matrix and the log determinant of a covariance whose diagonal
+// is raised by the given share of itself, and by just enough to make it positive definite.
+func (s *scene) whiten(covariance []float64, share float64) (w []float64, logDet float64) {
+	raised, stride := slices.Clone(covariance), linalg.DiagonalStride(covariance, s.dim)
+	for j := range s.dim {
+		raised[j*stride] = raised[j*stride]*(1+share+leastSpread) + leastSpread*leastSpread
+	}
+	w, logDet, _ = linalg.Whiten(raised, s.dim)
+	return w, logDet
+}
+
+// An axis is the direction that best tells two components apart, with their positions on it.
+type axis struct {
+	direction    []float64
+	mean, spread [2]float64
+}
+
+// axis returns Fisher's discriminant (Σa + Σb)⁻¹(μb - μa). Where there are few rows to a
+// column, it would find a gap between any two sets, so it is shrunk towards the diagonal.
+func (s *scene) axis(a, b int) axis {
+	p, q := &s.parts[a], &s.parts[b]
+	var shrinkage float64
+	if s.dim > 2 {
+		shrinkage = shrink * float64(s.dim) * (1/p.count + 1/q.count)
+	}
+	w, _ := s.whiten(floats.AddTo(make([]float64, len(p.covariance)), p.covariance, q.covariance), shrinkage)
+	u := linalg.Times(w, floats.SubTo(make([]float64, s.dim), q.mean, p.mean))
+	if len(w) > s.dim {
+		lower := slices.Clone(w)
+		linalg.Transpose(w, lower, s.dim)
+	}
+	ax := axis{direction: linalg.Times(w, u)}
+	if length := floats.Norm(ax.direction, 2); length > 0 {
+		floats.Scale(1/length, ax.direction)
+	}
+	for i, c := range []*part{p, q} {
+		ax.mean[i] = linalg.Dot(ax.direction, c.mean)
+		variance := linalg.Dot(ax.direction, linalg.Times(c.covariance, ax.direction))
+		ax.spread[i] = math.Sqrt(max(variance, 0)) + leastSpread
+	}
+	return ax
+}
+
+// distance returns how far apart the means are, in the mean of the two standard deviations.
+// The two halves of a flat stretch are √12 apart.
+func (ax axis) distance() float64 {
+	return 2 * (ax.mean[1] - ax.mean[0]) / (ax.spread[0] + ax.spread[1])
+}
+
+// measureDistances sets the distance of each pair.
+func (s *scene) measureDistances(ctx context.Context) error {
+	for a, p := range s.parts {
+		for b, q := range s.parts[:a] {
+			switch {
+			case p.count == 0 || q.count == 0:
+				s.distance.SetSym(a, b, farthest)
+			case s.x == nil: // Gaussians at distance D share about exp(-D²/8) of their rows
+				shared := s.overlap.At(a, b) / math.Sqrt(p.count*q.count)
+				s.distance.SetSym(a, b, min(math.Sqrt(-8*math.Log(min(shared, 1))), farthest))
+			default:
+				s.distance.SetSym(a, b, min(s.axis(a, b).distance(), farthest))
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// singletons returns the partition with each component in a group of its own.
+func (s *scene) singletons() partition { return lists.UpTo(len(s.parts)) }
