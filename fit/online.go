@@ -69,5 +69,9 @@ type Online struct {
 	Entropy float64 // of the responsibilities
 	LogMax  float64 // Σ log max r
 
+	// LogNormalizer is Σ log Σₖ exp(score) as the batches had it when they came. It is kept only
+	// where the components are not Gaussian, so that it does not follow from the moments.
+	LogNormalizer float64
+
 	Floor []float64 // maximum likelihood: the least variance of each column
 }

@@ -122,25 +122,18 @@ func result(ctx context.Context, problem engine.Problem, solution *engine.Soluti
 		return nil, err
 	}
 	r := &Result{Model: p.Model, Objective: solution.Objective(), Moments: solution.Summary.Moments, density: m}
-	if r.Outcome, _, err = problem.Outcome(ctx, "infer", solution, m); err != nil {
-		return nil, err
-	}
-	if _, plain := p.Components.(*gaussian.Components); plain {
-		return r, nil
-	}
-
-	if r.density, err = mixture.OfFamily(p.shares, p.Components, m.Dim()); err != nil {
-		return nil, err
-	}
 	scorer := engine.ScorerOf(m)
-	scorer.Family, scorer.Outlines = p.Components, true
-	for k, share := range p.shares {
-		scorer.Components[k].Offset, scorer.Components[k].Whiten = math.Log(share), solution.Model.Scorer.Components[k].Whiten
+	if _, plain := p.Components.(*gaussian.Components); !plain {
+		if r.density, err = mixture.OfFamily(p.shares, p.Components, m.Dim()); err != nil {
+			return nil, err
+		}
+		scorer.Family, scorer.Outlines = p.Components, true
+		for k, share := range p.shares {
+			scorer.Components[k].Offset, scorer.Components[k].Whiten = math.Log(share), solution.Model.Scorer.Components[k].Whiten
+		}
 	}
-	final, err := problem.Data.Summarize(ctx, scorer, pass.Request{Diagonal: true, Threads: problem.Threads})
-	if err != nil {
+	if r.Outcome, _, err = problem.OutcomeOf(ctx, "infer", solution, m, scorer); err != nil {
 		return nil, err
 	}
-	r.LogLikelihood = final.LogNormalizer
 	return r, nil
 }

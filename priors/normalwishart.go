@@ -67,6 +67,13 @@ func (p NormalWishart) UpdateTied(groups []rows.Moments) (Tied, error) {
 // means of dst and the precision of its first element, if there are any, so those must not
 // be p's own.
 func (p NormalWishart) UpdateTo(dst Tied, groups []rows.Moments) error {
+	return p.UpdateScaledTo(dst, groups, nil)
+}
+
+// UpdateScaledTo is UpdateTo for rows that each have their own multiple of the precision, as
+// those of a Student-t do. The moments are weighted by those multiples, and counts, unless nil,
+// has each group's number of rows.
+func (p NormalWishart) UpdateScaledTo(dst Tied, groups []rows.Moments, counts []float64) error {
 	if len(dst) != len(groups) {
 		panic(mat.ErrShape)
 	}
@@ -93,6 +100,9 @@ func (p NormalWishart) UpdateTo(dst Tied, groups []rows.Moments) error {
 		merged.Add(rows.Moments{Count: p.MeanPrecision, Mean: p.Mean}, 1)
 		dst[k] = NormalWishart{Mean: merged.Mean, MeanPrecision: merged.Count, Precision: precision}
 		count += m.Count
+	}
+	if counts != nil {
+		count = floats.Sum(counts)
 	}
 	if precision.form == Spherical {
 		Spherical.projectTo(precision.scale, precision.scale, d)

@@ -3,6 +3,7 @@ package vb
 import (
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/student"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
 )
@@ -22,6 +23,10 @@ func (q *draft) reset(r *rule, statistics []rows.Moments) {
 	}
 	q.Covariance, q.Prior, q.course = r.structure, r.prior, course{}
 	q.Counts, q.Components = engine.CountsTo(q.Counts, statistics), lists.Resize(q.Components, len(statistics))
+	q.Dof, q.Categories = nil, nil
+	for k := 0; r.student && k < len(statistics); k++ {
+		q.Counts[k] = student.Rows(statistics[k])
+	}
 	q.factors = appendFactors(q.factors[:0], q.Components, r.tied)
 }
 

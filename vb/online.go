@@ -8,9 +8,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/family"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/student"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -27,10 +29,17 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	from := r.Online
 	if from == nil {
 		from = &fit.Online{Rows: r.Weight, Moments: r.Posterior.statistics(r.Rounding), Entropy: r.ELBO.Entropy}
+		if !r.Posterior.gaussian() {
+			from.LogNormalizer = r.ELBO.Likelihood + r.ELBO.Assignments + r.ELBO.Entropy
+		}
 	}
 	update := &rule{
 		structure: r.Posterior.Covariance, tied: r.Posterior.tied(),
 		weights: r.Weights, prior: r.Posterior.Prior, rounding: r.Rounding, threads: threads,
+		student: r.Posterior.Dof != nil,
+	}
+	if categories := r.Posterior.Categories; categories != nil {
+		update.levels, update.categoryPrior = categories.Prior.Levels(), categories.Prior
 	}
 	stepped, err := engine.Step(ctx, update, *from, x, weights, schedule, threads)
 	if err != nil {
@@ -44,12 +53,23 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	return next, nil
 }
 
+// Needs implements [engine.Needy].
+func (r *rule) Needs() (statistics family.Statistics, side int) {
+	if r.levels == nil {
+		return nil, 0
+	}
+	return r.levels, len(r.levels)
+}
+
 // statistics returns moments of which q is the conjugate update: 10.60 to 10.63, backwards.
 // Tied components get shares of their pooled scatter.
 func (q *Posterior) statistics(rounding []float64) []rows.Moments {
 	var all []rows.Moments
 	for _, factor := range appendFactors(nil, q.Components, q.tied()) {
-		counts := q.Counts[len(all):][:len(factor)]
+		counts := slices.Clone(q.Counts[len(all):][:len(factor)])
+		for k := 0; q.Dof != nil && k < len(factor); k++ {
+			counts[k] = max(0, factor[k].MeanPrecision-q.Prior.MeanPrecision) // Σ r E[u]
+		}
 		scatter := slices.Clone(factor[0].Precision.Scale())
 		floats.Sub(scatter, q.Prior.Precision.Scale())
 		means := make([][]float64, len(factor))
@@ -69,6 +89,12 @@ func (q *Posterior) statistics(rounding []float64) []rows.Moments {
 			m := rows.Moments{Count: count, Mean: means[k], Scatter: make([]float64, len(scatter))}
 			if count > 0 {
 				floats.AddScaled(m.Scatter, count/total, scatter)
+			}
+			if q.Dof != nil {
+				m.Sums = student.Usual.Sums(q.Dof[len(all)], q.Counts[len(all)], count)
+			}
+			if q.Categories != nil {
+				m.Sums = append(m.Sums, slices.Concat(q.Categories.Counts[len(all)]...)...)
 			}
 			all = append(all, m)
 		}

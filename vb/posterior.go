@@ -6,7 +6,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gmm/gmm/family/categorical"
 	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 )
@@ -21,13 +23,17 @@ type Posterior struct {
 	Counts     []float64              // Nₖ, from which the prior on the weights gives Weights
 	Weights    priors.WeightPosterior
 
+	Dof        []float64              // each component's ν, if they are Student-t
+	Categories *categorical.Posterior // q(θ), if there are categorical columns
+
 	// Listing is the order in which the mixture lists the components: its component i is
 	// Components[Listing[i]]. Nil keeps their order.
 	Listing []int
 }
 
 // Mixture returns the point summary: the expected weights rescaled to sum to 1, the
-// expected means, and the inverses of the expected precisions.
+// expected means, and the inverses of the expected precisions. It covers the numeric columns,
+// and for Student-t components it has their scales.
 func (q *Posterior) Mixture() (*mixture.Mixture, error) {
 	weights, components, err := q.listed()
 	if err != nil {
@@ -58,6 +64,12 @@ func (q *Posterior) Predictive() (*mixture.Predictive, error) {
 	students := make([]mixture.Student, len(components))
 	for k, c := range components {
 		students[k] = c.Predictive()
+	}
+	if q.Dof != nil {
+		dofs := append(lists.Pick(q.Dof, q.order()), pass.StartDof)
+		for k := range students {
+			students[k] = withTails(students[k], dofs[k])
+		}
 	}
 	return mixture.NewPredictive(weights, students, len(q.Components))
 }

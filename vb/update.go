@@ -3,6 +3,7 @@ package vb
 import (
 	"context"
 
+	"github.com/gmm/gmm/family/categorical"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/parallel"
@@ -20,6 +21,10 @@ type rule struct {
 	weights   priors.Weights
 	prior     priors.NormalWishart // what is learned of it starts from here
 	rounding  []float64            // the variance of each column's rounding error, or nil
+
+	student       bool
+	levels        categorical.Levels // of the categorical columns, or nil
+	categoryPrior categorical.Prior  // nil if it is learned
 
 	hyperprior  priors.Hyperprior // the zero value learns nothing
 	guessScale  bool              // the prior's scale is still to be taken from the first summary
@@ -59,6 +64,12 @@ func (r *rule) Update(dst *engine.Model, summary *pass.Summary, previous *engine
 		r.learn(q, statistics)
 	}
 	r.score(dst, q)
+	if r.student {
+		r.learnTails(dst, q, statistics)
+	}
+	if r.levels != nil {
+		r.updateCategories(dst, q, statistics, previous)
+	}
 	return nil
 }
 
@@ -67,23 +78,29 @@ func (r *rule) score(model *engine.Model, q *draft) {
 	model.Penalty = q.Weights.KL + q.componentsKL() - r.hyperprior.LogProb(q.Prior)
 	for k, c := range q.Components {
 		// log ρₙₖ = E[log πₖ] + E[log N(xₙ | μₖ, Λₖ⁻¹)]
-		offset, precision := q.Weights.ExpectedLog[k]+c.ExpectedLogPeak(), c.Precision.Mean()
-		for j, variance := range r.rounding {
-			offset -= variance * precision[j*linalg.DiagonalStride(precision, len(c.Mean))] / 2
-		}
+		offset := q.Weights.ExpectedLog[k] + c.ExpectedLogPeak() - r.roundingDistance(c)/2
 		model.Scorer.Components[k] = pass.Component{Offset: offset, Mean: c.Mean, Whiten: c.Precision.MeanRoot()}
 	}
+}
+
+// roundingDistance returns Σⱼ vⱼ E[Λ]ⱼⱼ, what the rounding errors add to a squared distance.
+func (r *rule) roundingDistance(c priors.NormalWishart) (distance float64) {
+	precision := c.Precision.Mean()
+	for j, variance := range r.rounding {
+		distance += variance * precision[j*linalg.DiagonalStride(precision, len(c.Mean))]
+	}
+	return distance
 }
 
 // conjugate sets q(μ, Λ) to the posterior of q's prior.
 func (r *rule) conjugate(q *draft, statistics []rows.Moments) error {
 	if !r.tied && len(statistics[0].Scatter) >= 24*24 { // enough work to share
 		return parallel.For(context.Background(), r.threads, len(statistics), func(_, k int) error {
-			return q.Prior.UpdateTo(q.factors[k], statistics[k:k+1])
+			return q.Prior.UpdateScaledTo(q.factors[k], statistics[k:k+1], q.Counts[k:k+1])
 		})
 	}
 	for k, factor := range q.factors {
-		if err := q.Prior.UpdateTo(factor, statistics[k:][:len(factor)]); err != nil {
+		if err := q.Prior.UpdateScaledTo(factor, statistics[k:][:len(factor)], q.Counts[k:][:len(factor)]); err != nil {
 			return err
 		}
 	}
@@ -98,6 +115,7 @@ func (r *rule) withRounding(moments []rows.Moments) *pass.Summary {
 		to.Count = m.Count
 		copy(to.Mean, m.Mean)
 		copy(to.Scatter, m.Scatter)
+		copy(to.Sums, m.Sums)
 		linalg.AddDiagonal(to.Scatter, m.Count, r.rounding)
 	}
 	return rounded
@@ -111,6 +129,9 @@ func (r *rule) Local(current *engine.Model, held []rows.Moments) engine.Rule {
 		return r
 	}
 	r.hyperprior = priors.Hyperprior{}
+	if categories := current.Parameters.(*draft).Categories; categories != nil {
+		r.categoryPrior = categories.Prior
+	}
 	if r.tied {
 		// What the held components say of the shared precision becomes part of the prior.
 		if given, err := r.prior.UpdateTied(r.withRounding(held).Moments); err == nil {

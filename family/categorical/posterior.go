@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/priors"
+	"github.com/gmm/gmm/rows"
 )
 
 // A learned prior is centred on the column's overall shares. Its strength, the sum of its
@@ -24,17 +25,26 @@ const (
 // A Prior has a Dirichlet for each column, which all components share.
 type Prior []priors.Dirichlet
 
+// Levels returns the number of levels of each column.
+func (p Prior) Levels() Levels {
+	levels := make(Levels, len(p))
+	for c, dirichlet := range p {
+		levels[c] = len(dirichlet)
+	}
+	return levels
+}
+
 // A Posterior is q(θ): a Dirichlet for each component and column.
 type Posterior struct {
 	Prior  Prior
 	Counts [][][]float64 // of each component's rows at each level of each column
 }
 
-// NewPosterior returns the posterior after the given sums, one slice for each component.
-func NewPosterior(levels Levels, prior Prior, sums [][]float64) *Posterior {
+// NewPosterior returns the posterior after each component's rows, whose last Sums count the levels.
+func NewPosterior(levels Levels, prior Prior, moments []rows.Moments) *Posterior {
 	q := &Posterior{Prior: prior}
-	for _, counts := range sums {
-		counts = slices.Clone(counts)
+	for _, m := range moments {
+		counts := slices.Clone(m.Sums[len(m.Sums)-levels.Size():])
 		for level, count := range counts {
 			counts[level] = max(count, 0) // an extrapolated count may be just below
 		}

@@ -14,7 +14,13 @@ import (
 // itself, so that the log-likelihood is that of the numbers which are saved, and also
 // returns Σ log max r.
 func (p Problem) Outcome(ctx context.Context, method string, s *Solution, m *mixture.Mixture) (_ fit.Outcome, logMax float64, _ error) {
-	final, err := p.Data.Summarize(ctx, ScorerOf(m), pass.Request{Diagonal: true, LogMax: true, Threads: p.Threads})
+	return p.OutcomeOf(ctx, method, s, m, ScorerOf(m))
+}
+
+// OutcomeOf is Outcome for components that are not Gaussian. The mixture has their moments, and
+// the scorer their log density.
+func (p Problem) OutcomeOf(ctx context.Context, method string, s *Solution, m *mixture.Mixture, scorer *pass.Scorer) (_ fit.Outcome, logMax float64, _ error) {
+	final, err := p.Data.Summarize(ctx, scorer, pass.Request{Diagonal: true, LogMax: true, Threads: p.Threads})
 	if err != nil {
 		return fit.Outcome{}, 0, err
 	}

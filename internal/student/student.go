@@ -11,10 +11,10 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
-// The range of ν. Below the Cauchy a component's likelihood can be unbounded at a single row, and
-// past the upper end no data set of a practical size tells a t from a Gaussian.
+// The range of ν. At 2 and below a component has no variance to report, and past the upper end
+// no data set of a practical size tells a t from a Gaussian.
 const (
-	LeastDof = 1.0
+	LeastDof = 2.2
 	MostDof  = 200.0
 )
 
@@ -34,6 +34,14 @@ func (p Prior) LogProb(dof float64) float64 {
 
 // Rows returns Σ r for the moments of a Student component, whose Count is Σ r E[u].
 func Rows(m rows.Moments) float64 { return max(m.Sums[pass.RowsAt], 0) }
+
+// Sums returns those of count rows, of the total weight Σ r E[u], for which Dof gives dof.
+func (p Prior) Sums(dof, count, weight float64) []float64 {
+	sums := make([]float64, pass.TailSums)
+	gap := -count*(math.Log(dof/2)-special.Digamma(dof/2)) - 2*(p.Shape/dof-p.Rate)
+	sums[pass.RowsAt], sums[pass.LogUAt] = count, gap+weight-count
+	return sums
+}
 
 // Dof returns the ν that maximises the expected log density of the u's, with the prior:
 //
