@@ -32,6 +32,9 @@ type Settings struct {
 	// Prior.Concentration is then its posterior mean.
 	ConcentrationPrior *priors.Gamma
 
+	// Family is Gaussian (the default) or Student-t.
+	Family fit.Family `json:",omitzero"`
+
 	fit.Control
 }
 
@@ -69,7 +72,7 @@ func (s *Settings) variational() (*vb.Settings, error) {
 		return nil, errors.New("the concentration is both fixed and given a prior; choose one")
 	}
 	settings := &vb.Settings{
-		MaxComponents: s.MaxComponents, Covariance: s.Covariance, Prior: s.Prior, Control: s.Control,
+		MaxComponents: s.MaxComponents, Covariance: s.Covariance, Prior: s.Prior, Family: s.Family, Control: s.Control,
 		Weights: priors.StickBreaking{Concentration: cmp.Or(s.Prior.Concentration, engine.DefaultMass(s.Control)), ConcentrationPrior: s.ConcentrationPrior},
 	}
 	settings.Prior.Concentration = 0

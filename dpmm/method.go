@@ -24,6 +24,7 @@ func (s *Settings) Options() []option.Option {
 		fit.ComponentsOption(&s.MaxComponents),
 		fit.CovarianceOption(&s.Covariance, priors.CheckStructure),
 		priors.ConcentrationOption(&s.ConcentrationPrior),
+		s.Family.Option(),
 		s.Start.ComponentsOption(),
 	}, s.Prior.Options(), s.Control.Options())
 }

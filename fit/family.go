@@ -1,6 +1,11 @@
 package fit
 
-import "github.com/gmm/gmm/fit/option"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gmm/gmm/fit/option"
+)
 
 // A Family is the kind of the components of the numeric columns. The zero value leaves it to
 // the estimator, and all but auto then take Gaussians.
@@ -16,4 +21,9 @@ const (
 func (f *Family) Option() option.Option {
 	return option.Choice(f, "family", "the `kind` of the components: gaussian, or t for heavy tails", Gaussian, StudentT).
 		Or("gaussian; auto chooses")
+}
+
+// DofScore returns the summary's line on the degrees of freedom of Student-t components.
+func DofScore(dofs []float64) Score {
+	return Score{Name: "Student-t dof", Text: strings.Trim(fmt.Sprintf("%.3g", dofs), "[]")}
 }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/internal/covariance"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/pass"
@@ -28,6 +29,9 @@ type Settings struct {
 
 	// Covariance is any of the 14 structures; full by default.
 	Covariance mixture.Structure
+
+	// Family is Gaussian (the default) or Student-t, whose scales then have the structure.
+	Family fit.Family `json:",omitzero"`
 
 	// Hard gives each row wholly to its likeliest component (classification EM; Celeux and
 	// Govaert 1992). The trace is then the classification log-likelihood.
@@ -132,6 +136,7 @@ func (s *Settings) problem(ctx context.Context, data *pass.Data, known *profile.
 	p = engine.Problem{
 		Data: data, Control: s.Control, Components: s.Components, Exact: true,
 		Diagonal: structure.AxisAligned(), CommonScale: structure.Code()[1:] == "II", Erratic: s.Ridge > 0, Hard: s.Hard,
+		Student: s.Family == fit.StudentT,
 	}
 	_, d := data.Dims()
 	if err := cmp.Or(engine.CheckSize(data, s.Components, p.Diagonal), s.check(), s.Fixed.check(s.Components, d, s.Noise)); err != nil {
@@ -155,7 +160,7 @@ func (s *Settings) problem(ctx context.Context, data *pass.Data, known *profile.
 func (s *Settings) rule(data *profile.Profile, structure mixture.Structure) (r *rule, err error) {
 	r = &rule{
 		covariance: covariance.Problem{Structure: structure, Fixed: s.Fixed.covariances(s.Components), Threads: s.Threads},
-		hard:       s.Hard, ridge: s.Ridge, fixed: s.Fixed, total: data.Total, rowWeight: data.RowWeight,
+		hard:       s.Hard, student: s.Family == fit.StudentT, ridge: s.Ridge, fixed: s.Fixed, total: data.Total, rowWeight: data.RowWeight,
 	}
 	if s.Has(fit.Floor) {
 		r.covariance.Floor = data.Floor()
@@ -175,6 +180,11 @@ func (s *Settings) check() error {
 		return fmt.Errorf("the ridge is %g, but must be finite and not negative", s.Ridge)
 	case s.Prior != nil && (s.Hard || s.Fixed.any()):
 		return errors.New("MAP estimation is not supported with hard EM or with fixed parameters")
+	case s.Family == fit.StudentT && (s.Prior != nil || s.Hard || s.Noise || s.Fixed.any()):
+		return errors.New("components of the family t are not supported with a prior, hard EM, noise or fixed parameters")
+	}
+	if err := option.Check(new(s.Family).Option()); err != nil {
+		return err
 	}
 	if s.Start.Model != nil {
 		if _, noise := s.Start.Model.Noise(); noise && !s.Noise {

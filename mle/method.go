@@ -40,6 +40,9 @@ func (s *Settings) Options() []option.Option {
 	if s.Prior != nil {
 		model = append(s.Prior.Options(), fit.CovarianceOption(&s.Covariance, priors.CheckStructure))
 	}
+	if s.Prior == nil && !s.Hard {
+		model = append(model, s.Family.Option())
+	}
 	return slices.Concat(model, []option.Option{
 		fit.ComponentsOption(&s.Components),
 		option.Switch(&s.Noise, "noise", "add a uniform component that takes outliers"),
@@ -52,6 +55,10 @@ func (s *Settings) Options() []option.Option {
 func (r *Result) Scores() []fit.Score {
 	bic := fit.Nats("BIC", r.BIC)
 	bic.Text += " (lower is better)"
-	return append(r.Outcome.Scores(), fit.Score{Name: "parameters", Text: strconv.Itoa(r.Parameters)},
+	scores := r.Outcome.Scores()
+	if r.Tails != nil {
+		scores = append(scores, fit.DofScore(r.Tails.Dof))
+	}
+	return append(scores, fit.Score{Name: "parameters", Text: strconv.Itoa(r.Parameters)},
 		bic, fit.Nats("AIC", r.AIC), fit.Nats("ICL", r.ICL))
 }

@@ -29,25 +29,26 @@ const onlineFloor = 1e-6
 // are estimates from the running statistics. Threads limits the cores in use; zero means all.
 func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, schedule fit.Schedule, threads int) (*Result, error) {
 	noise, hasNoise := r.Mixture.Noise()
-	switch {
-	case r.Method != "mle":
-		return nil, fmt.Errorf("online updates are not supported for the method %s: use mle, vb or dpmm", r.Method)
-	case r.Parameters != (&Settings{Noise: hasNoise}).freeParameters(r.Mixture):
-		return nil, errors.New("online updates are not supported for a fit with fixed parameters")
-	}
 	var s Settings
 	if err := r.Settings.Restore(s.Options()); err != nil {
 		return nil, err
+	}
+	switch {
+	case r.Method != "mle":
+		return nil, fmt.Errorf("online updates are not supported for the method %s: use mle, vb or dpmm", r.Method)
+	case r.Parameters != (&Settings{Noise: hasNoise, Family: s.Family}).freeParameters(r.point()):
+		return nil, errors.New("online updates are not supported for a fit with fixed parameters")
 	}
 	from := r.Online
 	if from == nil {
 		from = r.statistics(s.Ridge)
 	}
 	update := &rule{
-		covariance: covariance.Problem{Structure: r.Mixture.Structure(), Threads: threads},
+		covariance: covariance.Problem{Structure: r.point().Structure(), Threads: threads},
 		ridge:      s.Ridge,
 		total:      from.Moments[0],
 		rowWeight:  1,
+		student:    r.Tails != nil,
 	}
 	if s.Has(fit.Floor) {
 		update.covariance.Floor = from.Floor
@@ -62,11 +63,11 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	if err != nil {
 		return nil, err
 	}
-	m, err := stepped.Model.Parameters.Mixture()
+	next, _, err := stepped.Model.Parameters.(*parameters).report(nil)
 	if err != nil {
 		return nil, err
 	}
-	next := &Result{Outcome: stepped.Outcome(&r.Outcome, m, nil), Parameters: r.Parameters}
+	next.Outcome, next.Parameters = stepped.Outcome(&r.Outcome, next.Mixture, nil), r.Parameters
 	next.setCriteria(stepped.Online.LogMax)
 
 	next.Collapsed = slices.Clone(stepped.Model.Collapsed)
@@ -80,12 +81,15 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 // statistics returns those of which the fitted mixture is the M-step.
 func (r *Result) statistics(ridge float64) *fit.Online {
 	d := r.Mixture.Dim()
-	weights, means, covariances := r.Mixture.Parameters()
+	weights, means, covariances := r.point().Parameters()
 	online := &fit.Online{Rows: r.Weight, LogMax: (r.BIC - r.ICL) / 2, Floor: slices.Repeat([]float64{math.Inf(1)}, d)}
 	for k, weight := range weights {
 		unit := rows.Moments{Count: 1, Mean: means[k], Scatter: covariances[k]}
 		moments := unit.Scale(weight * r.Weight)
 		linalg.AddDiagonal(moments.Scatter, -moments.Count, slices.Repeat([]float64{ridge}, d)) // each M-step adds it again
+		if r.Tails != nil {                                                                     // at a maximum, Σ r E[u] is Σ r
+			moments.Sums = noPrior.Sums(r.Tails.Dof[k], moments.Count, moments.Count)
+		}
 		online.Moments = append(online.Moments, moments)
 		for j, variance := range linalg.Diagonal(covariances[k], d) {
 			online.Floor[j] = min(online.Floor[j], onlineFloor*variance)
@@ -93,6 +97,10 @@ func (r *Result) statistics(ridge float64) *fit.Online {
 	}
 	if noise, ok := r.Mixture.Noise(); ok {
 		online.Noise = noise.Weight * r.Weight
+	}
+	if r.Tails != nil {
+		online.LogNormalizer = r.LogLikelihood
+		return online
 	}
 	online.Entropy = r.LogLikelihood - engine.TotalScore(engine.ScorerOf(r.Mixture), &pass.Summary{Moments: online.Moments, Noise: online.Noise})
 	return online

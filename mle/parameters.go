@@ -14,6 +14,7 @@ type parameters struct {
 	means       [][]float64
 	covariances covariance.Estimate
 	noise       *mixture.Noise
+	dof         []float64 // nil for Gaussians
 }
 
 // Mixture returns the parameters as a mixture, in their own order.

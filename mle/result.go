@@ -29,17 +29,23 @@ type Result struct {
 
 	// Prior is the prior as used, for a MAP fit.
 	Prior *priors.Spec
+
+	// For Student-t components, Tails has their parameters and Composite is their density.
+	// The Mixture then has their moments.
+	Tails     *Tails
+	Composite *mixture.Composite
 }
 
 // result reports the solution of the settings' problem.
 func (s *Settings) result(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
 	p := solution.Model.Parameters.(*parameters)
 	order := problem.Listing(p.weights)
-	m, err := p.listed(order)
+	result, scorer, err := p.report(order)
 	if err != nil {
 		return nil, err
 	}
-	result, method := &Result{Parameters: s.freeParameters(m)}, "mle"
+	method := "mle"
+	result.Parameters = s.freeParameters(result.point())
 	if prior := problem.Rule.(*rule).prior; prior != nil {
 		spec := prior.Spec(prior.concentration)
 		result.Prior, method = &spec, "map"
@@ -48,7 +54,7 @@ func (s *Settings) result(ctx context.Context, problem engine.Problem, solution 
 	}
 
 	var logMax float64
-	if result.Outcome, logMax, err = problem.Outcome(ctx, method, solution, m); err != nil {
+	if result.Outcome, logMax, err = problem.OutcomeOf(ctx, method, solution, result.Mixture, scorer); err != nil {
 		return nil, err
 	}
 	result.Settings = option.Record(s.Options())
@@ -69,6 +75,14 @@ func (s *Settings) result(ctx context.Context, problem engine.Problem, solution 
 	return result, nil
 }
 
+// point returns the fitted parameters, which for Student-t components are not their moments.
+func (r *Result) point() *mixture.Mixture {
+	if r.Tails != nil {
+		return r.Tails.Scales
+	}
+	return r.Mixture
+}
+
 // setCriteria computes the criteria from the log-likelihood and Σ log max r.
 func (r *Result) setCriteria(logMax float64) {
 	r.AIC = 2*float64(r.Parameters) - 2*r.LogLikelihood
@@ -80,6 +94,9 @@ func (r *Result) setCriteria(logMax float64) {
 func (s *Settings) freeParameters(m *mixture.Mixture) int {
 	k, d := m.Len(), m.Dim()
 	weights, count := k-len(s.Fixed.Weights), (k-len(s.Fixed.Means))*d
+	if s.Family == fit.StudentT {
+		count += k
+	}
 	if s.Noise {
 		weights, count = weights+1, count+1 // its weight and its volume, as mclust counts them
 	}

@@ -21,6 +21,7 @@ import (
 type rule struct {
 	covariance covariance.Problem
 	hard       bool
+	student    bool
 	ridge      float64
 	fixed      Fixed
 	noise      *mixture.Noise // its box, if there is a noise component
@@ -42,7 +43,11 @@ type rule struct {
 // Update implements [engine.Rule].
 func (r *rule) Update(dst *engine.Model, summary *pass.Summary, previous *engine.Model) error {
 	p := engine.Reuse[parameters](dst)
-	p.structure = r.covariance.Structure
+	p.structure, p.dof = r.covariance.Structure, nil
+	weighted := summary
+	if r.student {
+		summary = withRowCounts(weighted)
+	}
 
 	// πₖ = Nₖ/N (9.26).
 	if err := r.setWeights(p, summary, previous == nil); err != nil {
@@ -62,6 +67,9 @@ func (r *rule) Update(dst *engine.Model, summary *pass.Summary, previous *engine
 		return asCollapse(err)
 	}
 	r.score(dst, p, groups)
+	if r.student {
+		learnTails(dst, p, weighted)
+	}
 	return nil
 }
 

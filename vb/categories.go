@@ -65,8 +65,12 @@ func (q *Posterior) order() []int {
 	return append([]int(nil), q.Listing...)
 }
 
-// pointScorer scores rows under the point summary of every part of the posterior.
-func (q *Posterior) pointScorer() (*pass.Scorer, error) {
+// pointScorer scores rows under the point summary of every part of the posterior. For Gaussians
+// that is the result's own mixture.
+func (q *Posterior) pointScorer(reported *mixture.Mixture) (*pass.Scorer, error) {
+	if q.gaussian() {
+		return engine.ScorerOf(reported), nil
+	}
 	point, err := q.Mixture()
 	if err != nil {
 		return nil, err

@@ -8,7 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/family/categorical"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
@@ -36,13 +38,21 @@ type Settings struct {
 	// Weights, if not nil, replaces the Dirichlet prior.
 	Weights priors.Weights
 
+	// Family is Gaussian (the default) or Student-t.
+	Family fit.Family `json:",omitzero"`
+
+	// Levels, if not nil, says that the last columns are categorical, and how many levels each has.
+	// A value there is the code of its level, from 0. At least one column must be numeric.
+	Levels categorical.Levels `json:",omitzero"`
+
 	fit.Control
 }
 
 // Fit fits a mixture to the rows of x. NaN marks a missing value. Nil weights are all 1, and
 // [fit.Weighting] says what others stand for.
 func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Settings) (*Result, error) {
-	data, err := pass.Load(x, weights)
+	settings = cmp.Or(settings, &Settings{})
+	data, err := pass.LoadBeside(x, weights, len(settings.Levels))
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +61,8 @@ func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Setting
 
 // FitSource is Fit for rows that need not fit in memory.
 func FitSource(ctx context.Context, src rows.Source, settings *Settings) (*Result, error) {
-	data, err := pass.Open(ctx, src)
+	settings = cmp.Or(settings, &Settings{})
+	data, err := pass.OpenBeside(ctx, src, len(settings.Levels))
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +70,6 @@ func FitSource(ctx context.Context, src rows.Source, settings *Settings) (*Resul
 }
 
 func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result, error) {
-	settings = cmp.Or(settings, &Settings{})
 	problem, standIn, err := settings.problem(ctx, data)
 	if err != nil {
 		return nil, err
@@ -80,7 +90,7 @@ func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result,
 // returns the rows to search on, if those are not the data.
 func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Problem, standIn *sample.Rows, err error) {
 	form, _, err := priors.FormOf(s.Covariance)
-	if err != nil {
+	if err := cmp.Or(err, option.Check(new(s.Family).Option()), s.Levels.Check()); err != nil {
 		return p, nil, err
 	}
 	if data, err = profile.Weigh(ctx, data, s.Control); err != nil {
@@ -115,6 +125,8 @@ func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Probl
 		return p, nil, err
 	}
 	p.Rule, p.Ordered = rule, rule.weights.Ordered()
+	p.Student = rule.student
+	p.Statistics, _ = rule.Needs()
 	return p, standIn, nil
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/fit/option"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/priors"
 )
 
@@ -23,6 +24,7 @@ func (s *Settings) Options() []option.Option {
 	return slices.Concat([]option.Option{
 		fit.ComponentsOption(&s.MaxComponents),
 		fit.CovarianceOption(&s.Covariance, priors.CheckStructure),
+		s.Family.Option(),
 		s.Start.ComponentsOption(),
 	}, s.Prior.Options(), s.Control.Options())
 }
@@ -30,6 +32,9 @@ func (s *Settings) Options() []option.Option {
 // Scores implements [fit.Summarizer].
 func (r *Result) Scores() []fit.Score {
 	scores := append(r.Outcome.Scores(), fit.Nats("ELBO", r.ELBO.Total))
+	if r.Posterior != nil && r.Posterior.Dof != nil {
+		scores = append(scores, fit.DofScore(lists.Pick(r.Posterior.Dof, r.Posterior.order())))
+	}
 	if sticks, ok := r.Weights.(priors.StickBreaking); ok && sticks.ConcentrationPrior != nil {
 		scores = append(scores, fit.Score{Name: "concentration", Text: fmt.Sprintf("%.4g (posterior mean)", r.Prior.Concentration)})
 	}

@@ -30,7 +30,10 @@ func (s *Settings) learnsScale() bool { return s.Has(fit.LearnedPrior) && s.Prio
 
 // rule returns the update with the prior that the settings ask for.
 func (s *Settings) rule(data *profile.Profile, limit int, count float64) (r *rule, err error) {
-	r = &rule{weights: s.Weights, accelerated: s.Has(fit.Acceleration), threads: s.Threads}
+	r = &rule{weights: s.Weights, accelerated: s.Has(fit.Acceleration), threads: s.Threads, student: s.Family == fit.StudentT}
+	if len(s.Levels) > 0 {
+		r.levels = s.Levels
+	}
 	if r.structure, err = mixture.ParseStructure(s.Covariance.String()); err != nil {
 		return r, err
 	}

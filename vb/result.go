@@ -7,11 +7,13 @@ import (
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 )
 
-// Result is a variational fit. Its Mixture is the point summary of the posterior.
+// Result is a variational fit. Its Mixture is the point summary of the posterior or, for
+// Student-t components and categories, has the moments of the predictive.
 type Result struct {
 	fit.Outcome
 
@@ -19,7 +21,8 @@ type Result struct {
 	Prior      priors.Spec    // as used: what was given, and what was chosen or learned
 	Weights    priors.Weights // the prior on the weights
 	Posterior  *Posterior
-	Predictive *mixture.Predictive
+	Predictive *mixture.Predictive // of the numeric columns
+	Composite  *mixture.Composite  // the whole predictive, unless the components are Gaussian
 
 	// Rounding is the variance of the error that each column was taken to be recorded with.
 	// It is nil without fit.Rounding.
@@ -27,16 +30,33 @@ type Result struct {
 }
 
 // Density returns the posterior predictive.
-func (r *Result) Density() mixture.Density { return r.Predictive }
+func (r *Result) Density() mixture.Density {
+	if r.Composite != nil {
+		return r.Composite
+	}
+	return r.Predictive
+}
 
 // result reports the solution of the settings' problem.
 func (s *Settings) result(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
 	rule := problem.Rule.(*rule)
-	result, err := rule.report(solution.State, problem.Listing(solution.Model.Parameters.(*draft).Weights.Mean))
+	state, q := solution.State, solution.Model.Parameters.(*draft)
+	if !q.gaussian() {
+		var err error
+		request := pass.Request{Diagonal: true, Entropy: true, Threads: s.Threads}
+		if state.Summary, err = problem.Data.Summarize(ctx, &state.Model.Scorer, request); err != nil {
+			return nil, err
+		}
+	}
+	result, err := rule.report(state, problem.Listing(q.Weights.Mean))
 	if err != nil {
 		return nil, err
 	}
-	if result.Outcome, _, err = problem.Outcome(ctx, "vb", solution, result.Mixture); err != nil {
+	scorer, err := result.Posterior.pointScorer(result.Mixture)
+	if err != nil {
+		return nil, err
+	}
+	if result.Outcome, _, err = problem.OutcomeOf(ctx, "vb", solution, result.Mixture, scorer); err != nil {
 		return nil, err
 	}
 	result.Settings = option.Record(s.Options())
@@ -54,10 +74,14 @@ func (r *rule) report(state engine.State, listing []int) (result *Result, err er
 	if result.Mixture, err = q.Mixture(); err != nil {
 		return nil, err
 	}
-	if result.Predictive, err = q.Predictive(); err != nil {
+	if result.Predictive, err = q.Predictive(); err != nil || q.gaussian() {
+		return result, err
+	}
+	if result.Composite, err = q.Composite(); err != nil {
 		return nil, err
 	}
-	return result, nil
+	result.Mixture, err = mixture.Moments(result.Composite)
+	return result, err
 }
 
 // countWarnings names what may have kept the number of components at k.

@@ -5,8 +5,10 @@
 package categorical
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -16,6 +18,14 @@ import (
 // Levels has the number of levels of each categorical column. Those are the last columns of a
 // table. As [family.Statistics] it counts each level, column after column.
 type Levels []int
+
+// Check returns an error if a column has no levels.
+func (l Levels) Check() error {
+	if len(l) > 0 && slices.Min(l) < 1 {
+		return errors.New("a categorical column needs at least one level")
+	}
+	return nil
+}
 
 // Size implements [family.Statistics].
 func (l Levels) Size() (size int) {
