@@ -297,3 +297,18 @@ func BenchmarkGrouped(b *testing.B) {
 		})
 	}
 }
+
+func TestRowMomentsAreThoseOfTheWeightedRows(t *testing.T) {
+	c := mixedModel(numericParts(2)["t"])
+	x, _ := c.Sample(500, seeded(1))
+	var resp mat.Dense
+	require.NoError(t, c.Responsibilities(t.Context(), &resp, x))
+	weights := slices.Repeat([]float64{1e3, 3e3}, 250)
+	got := must(RowMoments(t.Context(), c, x, weights))
+	floats.Mul(weights, mat.Col(nil, 1, &resp))
+	var want mat.SymDense
+	stat.CovarianceMatrix(&want, x, weights)
+	assert.InDelta(t, stat.Mean(mat.Col(nil, 1, x), weights), got.ComponentMean(1)[1], 1e-6)
+	assert.True(t, mat.EqualApprox(&want, got.ComponentCovariance(1), 1e-4))
+	require.NoError(t, errorOf(RowMoments(t.Context(), c, withHoles(seeded(1), x, 0.5).Slice(0, 2, 0, 3), nil)))
+}

@@ -93,10 +93,10 @@ func NewEncoding(columns []Column, shares *transform.LogRatios) (*Encoding, erro
 	}
 	for j, c := range columns {
 		if err := c.check(); err != nil {
-			return nil, fmt.Errorf("column %d: %w", j+1, err)
+			return nil, rows.Errorf("%v: %w", rows.Column(j), err)
 		}
 		if e.isShare(j) && !c.linear() {
-			return nil, fmt.Errorf("column %d is a share, so it cannot have levels, piles or a transform of its own", j+1)
+			return nil, rows.Errorf("%v is a share, so it cannot have levels, piles or a transform of its own", rows.Column(j))
 		}
 		e.slot[j], e.table[j] = -1, -1
 		if !c.categorical() && (shares == nil || j != shares.Reference()) {

@@ -3,13 +3,13 @@ package mixture
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/special"
+	"github.com/gmm/gmm/rows"
 )
 
 // Impute returns a copy of x with each missing value replaced by its mean, given the rest of
@@ -101,5 +101,5 @@ func inRow(i int, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("row %d: %w", i+1, err)
+	return rows.Errorf("%v: %w", rows.Row(i), err)
 }

@@ -2,7 +2,6 @@ package mixture
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
@@ -117,7 +116,7 @@ func readRow(dst []float64, x mat.Matrix, i int) error {
 		mat.Row(dst, i, x)
 	}
 	if err := checkValues(dst); err != nil {
-		return fmt.Errorf("row %d, %w", i+1, err)
+		return rows.Errorf("%v, %w", rows.Row(i), err)
 	}
 	return nil
 }
@@ -126,7 +125,7 @@ func readRow(dst []float64, x mat.Matrix, i int) error {
 func checkValues(row []float64) error {
 	for j, x := range row {
 		if math.Abs(x) > rows.MaxMagnitude {
-			return fmt.Errorf("column %d holds %g: want a number within ±1e150, or NaN if it is missing", j+1, x)
+			return rows.Errorf("%v holds %g: want a number within ±1e150, or NaN if it is missing", rows.Column(j), x)
 		}
 	}
 	return nil

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/rows"
 )
 
 // Quantile returns the value that a column is at or below with probability p, which is
@@ -24,7 +26,7 @@ func (c *Composite) Quantile(column int, p float64) (float64, error) {
 	case !(p > 0 && p < 1):
 		return 0, fmt.Errorf("a quantile at %g: want a probability between 0 and 1", p)
 	case c.encoding.columns[column].categorical():
-		return 0, fmt.Errorf("column %d is categorical, so it has no quantiles", column+1)
+		return 0, rows.Errorf("%v is categorical, so it has no quantiles", rows.Column(column))
 	case c.encoding.isShare(column):
 		return 0, errSharesApart
 	}
