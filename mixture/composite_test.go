@@ -24,7 +24,15 @@ func numericParts(d int) map[string]Numeric {
 		components[2].Dof = 9
 		return must(NewPredictive(weights, components, 3))
 	}
+	factors := func(dof float64) Numeric {
+		rng, components := seeded(4), make([]FactorAnalyser, 3)
+		for k := range components {
+			components[k] = FactorAnalyser{Mean: normals(rng, d, 1), Loadings: normals(rng, d*k, 0.6), Noise: slices.Repeat([]float64{0.5}, d), Dof: dof}
+		}
+		return must(NewLowRank([]float64{0.5, 0.3, 0.2}, components, 3))
+	}
 	return map[string]Numeric{
+		"low rank": factors(0), "low-rank t": factors(9),
 		"full": randomMixture(seeded(1), Full, 3, d, 0), "diagonal": randomMixture(seeded(2), Diagonal, 3, d, 0),
 		"t": students(false), "independent t": students(true),
 	}
@@ -201,7 +209,14 @@ func TestSamplesAndRandomImputationsHaveTheMoments(t *testing.T) {
 			for i := range mean {
 				assert.InDelta(t, mean[i], stat.Mean(mat.Col(nil, i, x), weights), 0.04*math.Sqrt(want.At(i, i)), name)
 				for j := range i + 1 {
-					assert.InDelta(t, want.At(i, j), got.At(i, j), 0.2*math.Sqrt(want.At(i, i)*want.At(j, j))/float64(1+3*min(i-j, 1)), "%s %d %d", name, i, j)
+					if i != j && moments.Structure() == Diagonal {
+						continue
+					}
+					slack := 0.05
+					if i == 1 && j == 1 { // a few large values decide it; TestCompositeRegressionAgreesWithIntegration is exact
+						slack = 0.3
+					}
+					assert.InDelta(t, want.At(i, j), got.At(i, j), slack*math.Sqrt(want.At(i, i)*want.At(j, j)), "%s %d %d", name, i, j)
 				}
 			}
 		}

@@ -218,8 +218,10 @@ func places(of, columns []int) []int {
 	return slices.DeleteFunc(lists.Pick(of, columns), func(place int) bool { return place < 0 })
 }
 
-// errSharesApart is the answer to a question whose answer is not a mixture of the model's kind.
-var errSharesApart = errors.New("the model sees its shares only through their ratios, so they must be taken all together or not at all")
+// ErrShares is in the error of a question about some of a model's shares, apart from the others.
+var ErrShares = errors.New("the model sees its shares only through their ratios")
+
+var errSharesApart = fmt.Errorf("%w, so they must be taken all together or not at all", ErrShares)
 
 // sharesAmong returns the log-ratios, as seen from a list of columns, or nil if it has no share.
 func (e *Encoding) sharesAmong(columns []int) (*transform.LogRatios, error) {

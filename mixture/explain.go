@@ -2,7 +2,7 @@ package mixture
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -24,7 +24,7 @@ type Explanation struct {
 // probability of those that are no likelier.
 func (c *Composite) Explain(ctx context.Context, x mat.Matrix) (*Explanation, error) {
 	if c.encoding.shares != nil {
-		return nil, errors.New("no one share can be out of line, since the others determine it: a model with log-ratios cannot explain its rows")
+		return nil, fmt.Errorf("%w, so no one of them can be named as out of line", ErrShares)
 	}
 	n, err := countRows(x, c.Dim())
 	if err != nil {

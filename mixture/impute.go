@@ -3,6 +3,7 @@ package mixture
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -55,7 +56,7 @@ func (c *Composite) ImputeRandom(ctx context.Context, x mat.Matrix, src rand.Sou
 }
 
 var (
-	errSharesMissing = errors.New("it lacks several shares, which cannot be filled in by a model that sees only their ratios")
+	errSharesMissing = fmt.Errorf("it lacks several shares, which cannot be filled in: %w", ErrShares)
 	errTooFar        = errors.New("it lies so far from the model that the answer overflows")
 )
 

@@ -33,10 +33,13 @@ const (
 // Moments returns each cluster's weight, mean and covariance in the data's own units, as a mixture
 // with a Gaussian for each cluster. It describes the clusters; it is not the density.
 //
-// The moments of a category are those of its codes. Low-rank components give only variances. A
-// Student-t with no variance is taken to have three degrees of freedom. Correlations under a transform
+// The moments of a category are those of its codes. Low-rank components give only variances,
+// beyond two columns. A Student-t with no variance is taken to have three degrees of freedom. Correlations under a transform
 // or with piles, and the moments of shares, are simulated from a fixed seed.
 func Moments(density Density) (*Mixture, error) {
+	if m, ok := density.(*Mixture); ok {
+		return m, nil
+	}
 	c, err := Compose(density)
 	if err != nil {
 		return nil, err
@@ -72,7 +75,7 @@ func (c *Composite) momentStructure() Structure {
 	}
 	lowRank := slices.ContainsFunc(elements, func(e element) bool { return len(e.loadings) > 0 })
 	correlated := c.IsGrouped() || c.encoding.shares != nil
-	if slices.ContainsFunc(elements, element.dense) || correlated && !lowRank && c.Dim() <= widestCovariance {
+	if slices.ContainsFunc(elements, element.dense) || lowRank && c.Dim() <= 2 || correlated && !lowRank && c.Dim() <= widestCovariance {
 		return Full
 	}
 	return Diagonal
@@ -109,7 +112,7 @@ func (d *conditioner) momentsOf(k int, full bool) (means, deviations, correlatio
 	e, n := d.model.encoding, len(d.targets)
 	clear(d.weights)
 	d.weights[k] = 1
-	dense := full && k < len(d.components) && d.components[k].dense()
+	dense := full && k < len(d.components) && (d.components[k].dense() || len(d.components[k].loadings) > 0)
 	curved := slices.ContainsFunc(e.columns, func(c Column) bool { return !c.linear() && !c.categorical() })
 	var draws *mat.Dense
 	if e.shares != nil || dense && curved {
@@ -141,7 +144,7 @@ func (d *conditioner) momentsOf(k int, full bool) (means, deviations, correlatio
 		p := &d.components[k]
 		for s, i := range e.numeric {
 			for t, j := range e.numeric {
-				correlation[i*n+j] = p.scale[s*len(e.numeric)+t] / (p.deviations[s] * p.deviations[t])
+				correlation[i*n+j] = p.entry(s, t) / (p.deviations[s] * p.deviations[t])
 			}
 		}
 	}

@@ -42,6 +42,20 @@ type element struct {
 
 func (e element) dense() bool { return len(e.scale) > len(e.mean) }
 
+// entry returns entry (i, j) of the covariance or scale matrix.
+func (e element) entry(i, j int) float64 {
+	d := len(e.mean)
+	if e.dense() {
+		return e.scale[max(i, j)*d+min(i, j)]
+	}
+	q := len(e.loadings) / d
+	shared := linalg.Dot(e.loadings[i*q:][:q], e.loadings[j*q:])
+	if i == j {
+		return e.scale[i] + shared
+	}
+	return shared
+}
+
 // on returns the marginal of the given columns.
 func (e element) on(columns []int) element {
 	d, marginal := len(e.mean), e
@@ -50,7 +64,7 @@ func (e element) on(columns []int) element {
 		marginal.scale = make([]float64, 0, len(columns)*len(columns))
 		for _, i := range columns {
 			for _, j := range columns {
-				marginal.scale = append(marginal.scale, e.scale[max(i, j)*d+min(i, j)])
+				marginal.scale = append(marginal.scale, e.entry(i, j))
 			}
 		}
 		return marginal

@@ -78,7 +78,7 @@ func (c *Composite) checkRegression(predictors, targets []int, level float64) er
 		return fmt.Errorf("the level of the intervals is %g: want a probability between 0 and 1", level)
 	}
 	if slices.ContainsFunc(targets, c.encoding.isShare) {
-		return errors.New("a share cannot be a target, since the model sees its shares only through their ratios")
+		return fmt.Errorf("a share cannot be a target: %w", ErrShares)
 	}
 	_, err := c.encoding.sharesAmong(predictors)
 	return err

@@ -61,7 +61,7 @@ func RowMoments(ctx context.Context, density Density, x mat.Matrix, weights []fl
 		floats.Scale(backing/total, covariances[k])
 		addMoments(means[k], covariances[k], filled, counts)
 	}
-	return build(own.structure, shares, means, covariances, own.noise)
+	return build(c.momentStructure(), shares, means, covariances, own.noise)
 }
 
 // addMoments adds Σ wᵢ xᵢ to mean, and then Σ wᵢ (xᵢ - mean)(xᵢ - mean)ᵀ to covariance, or to its diagonal.

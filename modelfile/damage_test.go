@@ -63,7 +63,7 @@ func TestDamageToAnyKeyIsAnErrorThatNamesIt(t *testing.T) {
 
 func TestValuesThatCannotBe(t *testing.T) {
 	for _, c := range []struct{ file, path, value, want string }{
-		{"mle", "format", "2", "reads only format 1"},
+		{"mle", "format", "3", "reads only formats 1 and 2"},
 		{"mle", "covariance", `"round"`, "round"},
 		{"mle", "covariance", `"diag"`, `"covariances" is 2 × 2 × 2, but must be 2 × 2`},
 		{"mle", "columns", `["a"]`, "has 1 names"},

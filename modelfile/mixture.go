@@ -20,8 +20,12 @@ func encodeMixture(m *mixture.Mixture) fields {
 }
 
 // decodeMixture takes K and d from the means.
-func decodeMixture(o object) *mixture.Mixture {
-	structure, err := mixture.ParseStructure(o.text("covariance"))
+func decodeMixture(o object, format int) *mixture.Mixture {
+	name := o.text("covariance")
+	if format == densityFormat && name == string(mixture.LowRankStructure) { // the moments are variances
+		name = string(mixture.Diagonal)
+	}
+	structure, err := mixture.ParseStructure(name)
 	o.check("covariance", err)
 	shape := o.shape("means")
 	switch {

@@ -2,6 +2,7 @@ package modelfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,20 +11,24 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/atomicfile"
+	"github.com/gmm/gmm/mixture"
 )
 
-// Format is the number of the layout that is written. Keys may be added within a format, and
-// are ignored by releases that do not know them; any other change takes a new number.
+// Format is the number of the layout that is written wherever it can express the model; the others
+// have format 2. Keys may be added within a format, and are ignored by releases that do not know
+// them; any other change takes a new number.
 const Format = 1
 
 // A Model is a result, with the names of the columns that it was fitted to.
 type Model struct {
 	// Result has the type that its estimator returns, such as *vb.Result. For parameters
-	// with no record of a fit, it is a *fit.Outcome whose Weight is zero.
+	// with no record of a fit, it is a *fit.Outcome or a *Parameters, whose Weight is zero.
 	fit.Result
 
 	Columns []string // nil if they have no names
 	Names   []string // of the clusters; likewise
+
+	Calibration *Calibration // nil unless one was saved with the model
 }
 
 // Load reads the model in a file.
@@ -90,12 +95,15 @@ func fromFile[T any](path string, read func(io.Reader) (T, error)) (value T, err
 
 // encode lays out the whole file: the parameters first, and the long lists last.
 func (m Model) encode() (fields, error) {
-	outcome := m.Common()
+	outcome, density := m.Common(), storedDensity(m.Result)
 	document := fields{{"format", Format}}
+	if density != nil {
+		document[0].value = densityFormat
+	}
 	if outcome.Method != "" {
 		document = append(document, field{"method", outcome.Method})
 	}
-	document = append(document, field{"covariance", outcome.Mixture.Structure().String()})
+	document = append(document, field{"covariance", structureOf(outcome.Mixture, density).String()})
 
 	columns := validNames(m.Columns)
 	if columns != nil {
@@ -112,31 +120,39 @@ func (m Model) encode() (fields, error) {
 	}
 	document = append(document, encodeMixture(outcome.Mixture)...)
 
-	own, err := encodeResult(m.Result)
-	if _, bare := m.Result.(*fit.Outcome); err != nil || bare && outcome.Weight == 0 {
-		return document, err
+	own, errOwn := encodeResult(m.Result)
+	stored, errDensity := encodeDensity(density, outcome.Mixture)
+	calibration, err := encodeCalibration(m.Calibration, outcome.Mixture.Dim())
+	if err := cmp.Or(errOwn, errDensity, err); err != nil || own == nil && outcome.Weight == 0 {
+		return slices.Concat(document, stored, calibration), err
 	}
 	totals := fields{{"total_weight", outcome.Weight}, {"log_likelihood", outcome.LogLikelihood}}
-	return slices.Concat(document, encodeSettings(outcome.Settings), totals, own, encodeOnline(outcome), encodeRun(outcome, columns)), nil
+	return slices.Concat(document, encodeSettings(outcome.Settings), totals, own, stored, encodeOnline(outcome), encodeRun(outcome, columns), calibration), nil
 }
 
-func checkFormat(o object) {
-	if o.has("format") {
-		if format := o.number("format"); format != Format {
-			o.failf("format", "is %g, but this release reads only format %d", format, Format)
-		}
+// checkFormat returns the format of a file, which is 1 if it does not say.
+func checkFormat(o object) int {
+	if !o.has("format") {
+		return Format
 	}
+	format := o.number("format")
+	if format != Format && format != densityFormat {
+		o.failf("format", "is %g, but this release reads only formats %d and %d", format, Format, densityFormat)
+	}
+	return int(format)
 }
 
 func decodeModel(o object) (*Model, error) {
-	if checkFormat(o); isClassifier(o) {
+	format := checkFormat(o)
+	if isClassifier(o) {
 		o.failf("method", "says that this is a classifier, not one mixture; use gmm classify predict, or LoadClassifier")
 	}
-	outcome := fit.Outcome{Mixture: decodeMixture(o)}
+	outcome := fit.Outcome{Mixture: decodeMixture(o, format)}
 	if !o.ok() {
 		return nil, *o.err
 	}
-	model := &Model{Result: &outcome, Columns: decodeColumns(o, outcome.Mixture.Dim())}
+	d := outcome.Mixture.Dim()
+	model := &Model{Result: &outcome, Columns: decodeColumns(o, d), Calibration: decodeCalibration(o, d)}
 	if o.has("cluster_names") {
 		model.Names = get[[]string](o, "cluster_names", "a list of names")
 		if err := model.CheckNames(model.Names); err != nil {
@@ -146,13 +162,18 @@ func decodeModel(o object) (*Model, error) {
 	if o.has("method") {
 		outcome.Method = o.text("method")
 	}
+	var density mixture.Density
+	if format == densityFormat {
+		density = decodeDensity(o, outcome.Mixture)
+		model.Result = &Parameters{Outcome: outcome, Model: density}
+	}
 	// Without these keys the file is from another tool, and only its parameters are taken.
 	if o.has("total_weight") || o.has("posterior") {
 		outcome.Weight, outcome.LogLikelihood = o.positive("total_weight"), o.number("log_likelihood")
 		outcome.Settings = decodeSettings(o)
 		decodeRun(o, &outcome)
 		decodeOnline(o, &outcome)
-		model.Result = decodeResult(o, outcome)
+		model.Result = decodeResult(o, outcome, density)
 	}
 	if !o.ok() {
 		return nil, *o.err

@@ -24,18 +24,22 @@ func encodeResult(result fit.Result) (fields, error) {
 	case *gibbs.Result:
 		return encodeSampled(r)
 	}
-	if _, plain := result.Density().(*mixture.Mixture); !plain {
-		return nil, fmt.Errorf("a %T predicts with a density that the format does not hold", result)
+	switch result.Density().(type) {
+	case *mixture.Mixture, *mixture.Composite, *mixture.LowRank:
+		return nil, nil
 	}
-	return nil, nil
+	return nil, fmt.Errorf("a %T predicts with a density that the format does not hold", result)
 }
 
 // decodeResult returns a result of the type that the outcome's method gives. For a method
-// that is not known, that is the outcome itself.
-func decodeResult(o object, outcome fit.Outcome) fit.Result {
+// that is not known, that is the outcome itself. The density is nil in format 1.
+func decodeResult(o object, outcome fit.Outcome, density mixture.Density) fit.Result {
 	var kind fit.Result
 	if record, err := method.Lookup(outcome.Method); err == nil {
 		kind = record.New().Result
+	}
+	if density != nil {
+		return &Parameters{Outcome: outcome, Model: density}
 	}
 	switch kind.(type) {
 	case *vb.Result:

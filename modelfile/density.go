@@ -1,0 +1,142 @@
+package modelfile
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/mixture"
+)
+
+// densityFormat is the number of the layout that has a density beside the moments of the clusters.
+// A reader of format 1 would skip that key, and take the moments for the model.
+const densityFormat = 2
+
+// Parameters is a result that is only a density, where that is not a Gaussian for each cluster.
+// The Mixture of its Outcome holds the moments of the clusters.
+type Parameters struct {
+	fit.Outcome
+
+	Model mixture.Density
+}
+
+// Density implements [fit.Result].
+func (p *Parameters) Density() mixture.Density { return p.Model }
+
+// Of returns the model of a density that has no record of a fit, such as a marginal or a conditional.
+func Of(density mixture.Density, columns []string) (Model, error) {
+	c, err := mixture.Compose(density)
+	if err != nil {
+		return Model{}, err
+	}
+	if m, ok := plain(c).(*mixture.Mixture); ok {
+		return Model{Result: &fit.Outcome{Mixture: m}, Columns: columns}, nil
+	}
+	moments, err := mixture.Moments(c)
+	return Model{Result: &Parameters{Outcome: fit.Outcome{Mixture: moments}, Model: c}, Columns: columns}, err
+}
+
+// plain returns the numeric part of a Composite that adds nothing to it, and otherwise nil.
+func plain(c *mixture.Composite) mixture.Numeric {
+	if p := c.Parts(); p.Encoding.IsIdentity() && slices.Equal(p.Clusters, lists.UpTo(len(p.Clusters))) {
+		return p.Numeric
+	}
+	return nil
+}
+
+// storedDensity returns the density that a result's file must hold, or nil if format 1 expresses it.
+// A bare *mixture.Predictive is that of a Gaussian fit, and follows from its posterior.
+func storedDensity(result fit.Result) *mixture.Composite {
+	switch density := result.Density().(type) {
+	case *mixture.Composite:
+		if m, ok := plain(density).(*mixture.Mixture); !ok || !sameParameters(m, result.Common().Mixture) {
+			return density
+		}
+	case *mixture.LowRank:
+		c, _ := mixture.Compose(density)
+		return c
+	}
+	return nil
+}
+
+// structureOf returns what the key "covariance" says. Low-rank clusters have variances only.
+func structureOf(moments *mixture.Mixture, c *mixture.Composite) mixture.Structure {
+	if c != nil && moments.Structure().AxisAligned() {
+		if _, lowRank := c.Parts().Numeric.(*mixture.LowRank); lowRank {
+			return mixture.LowRankStructure
+		}
+	}
+	return moments.Structure()
+}
+
+func encodeDensity(c *mixture.Composite, moments *mixture.Mixture) (fields, error) {
+	if c == nil {
+		return nil, nil
+	}
+	if c.Dim() != moments.Dim() || c.Len() != moments.Len() {
+		return nil, fmt.Errorf("the density has %d clusters in %d columns, but the moments have %d in %d", c.Len(), c.Dim(), moments.Len(), moments.Dim())
+	}
+	p := c.Parts()
+	encoded := slices.Concat(fields{{"clusters", p.Clusters}}, encodeEncoding(p.Encoding), encodeNumeric(p))
+	var tables lines
+	for t, codes := range p.Encoding.Codes() {
+		own := make([][]float64, len(p.Tables))
+		for k := range own {
+			own[k] = p.Tables[k][t]
+		}
+		tables = append(tables, stack(own, codes))
+	}
+	if tables != nil {
+		encoded = append(encoded, field{"tables", tables})
+	}
+	return fields{{"density", encoded}}, nil
+}
+
+// decodeDensity returns a *mixture.LowRank if that is all there is, and otherwise a *mixture.Composite.
+func decodeDensity(document object, moments *mixture.Mixture) mixture.Density {
+	o := document.object("density")
+	p := mixture.Parts{Clusters: o.indices("clusters", moments.Len()), Encoding: decodeEncoding(o, moments.Dim())}
+	if len(p.Clusters) == 0 || slices.Max(p.Clusters) != moments.Len()-1 {
+		o.failf("clusters", "must give some component to each of the %d clusters", moments.Len())
+	}
+	if !o.ok() {
+		return nil
+	}
+	terms := decodeNumeric(o, &p)
+	if _, noise := moments.Noise(); noise != o.has("noise") {
+		o.failf("noise", "must be given if, and only if, the model has noise")
+	}
+	if codes := p.Encoding.Codes(); len(codes) > 0 && o.ok() {
+		p.Tables = make([][][]float64, terms)
+		o.each("tables", len(codes), func(t int, item object, key string) {
+			for k, table := range item.items(key, terms, codes[t]) {
+				p.Tables[k] = append(p.Tables[k], table)
+			}
+		})
+	}
+	if !o.ok() {
+		return nil
+	}
+	c, err := mixture.NewComposite(p)
+	if document.check("density", err); err != nil {
+		return nil
+	}
+	if lowRank, ok := plain(c).(*mixture.LowRank); ok {
+		return lowRank
+	}
+	return c
+}
+
+// each calls f for the n items of a list. An item is the only value of an object, under the key given.
+func (o object) each(key string, n int, f func(i int, item object, key string)) {
+	items := get[[]json.RawMessage](o, key, "a list")
+	if len(items) != n {
+		o.failf(key, "has %d entries, but must have %d", len(items), n)
+	}
+	for i := 0; i < n && o.ok(); i++ {
+		name := fmt.Sprintf("%s[%d]", key, i)
+		f(i, object{path: o.path, values: map[string]json.RawMessage{name: items[i]}, err: o.err}, name)
+	}
+}
