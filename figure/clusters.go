@@ -22,16 +22,16 @@ const (
 	maxPrincipal = 2500 // the most that PrincipalComponents takes, since it costs d³
 )
 
-// Model draws a mixture with its data in the way that suits the number of columns: a Histogram
-// of one, the Clusters in two, Pairs of up to five, and PrincipalComponents of more.
+// Model draws a mixture with its data in the way that suits the number of numeric columns: a
+// Histogram of one, the Clusters in two, Pairs of up to five, and PrincipalComponents of more.
 func Model(ctx context.Context, m *mixture.Mixture, data Data) (*Figure, error) {
 	if err := data.check(m); err != nil {
 		return nil, err
 	}
-	switch d := m.Dim(); {
-	case d == 1:
-		return Histogram(m, data, 0)
-	case d <= usualPairs:
+	switch numeric := data.numericColumns(m); {
+	case len(numeric) == 1:
+		return Histogram(m, data, numeric[0])
+	case len(numeric) > 1 && len(numeric) <= usualPairs:
 		return Pairs(ctx, m, data)
 	}
 	return PrincipalComponents(ctx, m, data)
@@ -43,16 +43,14 @@ func Clusters(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*Fi
 	return Pairs(ctx, m, data, i, j)
 }
 
-// Pairs draws Clusters for every pair of the given columns, in a triangle. No columns means all.
+// Pairs draws Clusters for every pair of the given columns, in a triangle. No columns means
+// all the numeric ones.
 func Pairs(ctx context.Context, m *mixture.Mixture, data Data, columns ...int) (*Figure, error) {
 	if err := data.check(m); err != nil {
 		return nil, err
 	}
 	if len(columns) == 0 {
-		columns = make([]int, m.Dim())
-		for j := range columns {
-			columns[j] = j
-		}
+		columns = data.numericColumns(m)
 	}
 	if len(columns) < 2 || len(columns) > maxPairs {
 		return nil, fmt.Errorf("pairs of %s: choose from 2 to %d", count(len(columns), "column"), maxPairs)
@@ -86,7 +84,7 @@ func Pairs(ctx context.Context, m *mixture.Mixture, data Data, columns ...int) (
 }
 
 func (s *scene) pairPanel(ctx context.Context, i, j int) (*panel, error) {
-	ellipses, err := NewEllipses(s.model, i, j)
+	ellipses, err := s.ellipsesOn(i, j)
 	if err != nil {
 		return nil, err
 	}
@@ -100,8 +98,12 @@ func (s *scene) clusterPanel(ctx context.Context, place view, ellipses *Ellipses
 		return nil, err
 	}
 	ellipses.Halo = len(s.visible) > s.budget/3 && !ellipses.Numbered
-	if ellipses.Numbered {
+	if ellipses.Numbered || ellipses.grouped {
 		ellipses.Sigmas = []float64{2} // more would hide the rows
+	}
+	if ellipses.grouped {
+		s.figure.note("Each component has an ellipse, in the colour of its cluster.")
+	} else if ellipses.Numbered {
 		s.figure.note("Each of the %d clusters is numbered at its mean.", s.model.Len())
 	}
 	s.figure.legend.addComponents(s.model, func(k int) entry { return entry{glyph: Glyph(k, 2.6)} })
@@ -136,6 +138,9 @@ func PrincipalComponents(ctx context.Context, m *mixture.Mixture, data Data) (*F
 		return fmt.Sprintf("principal component %d (%s of variance)", i+1, percent(plane.shares[i]))
 	}
 	s.figure.note("Principal components are those of the mixture, with its %d columns standardised.", m.Dim())
+	if len(data.numericColumns(m)) < m.Dim() {
+		s.figure.note("A category counts as the index of its level.")
+	}
 	p, err := s.clusterPanel(ctx, plane.place, ellipses, label(0), label(1))
 	if err != nil {
 		return nil, err

@@ -19,6 +19,40 @@ type Data struct {
 	// Weights are those of the rows; nil means ones. They count in a histogram. Markers do not
 	// show them, but rows of weight 0 have none.
 	Weights []float64
+
+	// Density is the model itself, if the mixture only holds the moments of its clusters. Colours,
+	// curves, contours and regions then follow it, and each of its components has an ellipse.
+	Density *mixture.Composite
+}
+
+// density returns what scores the rows.
+func (d Data) density(m *mixture.Mixture) *mixture.Composite {
+	if d.Density != nil {
+		return d.Density
+	}
+	c, _ := mixture.Compose(m) // it takes any Mixture
+	return c
+}
+
+// numericColumns returns those of the mixture's columns that are not categories.
+func (d Data) numericColumns(m *mixture.Mixture) (numeric []int) {
+	for j, column := range d.density(m).Parts().Encoding.Columns() {
+		if len(column.Levels) == 0 {
+			numeric = append(numeric, j)
+		}
+	}
+	return numeric
+}
+
+// marginal returns the density of the columns that are to be the axes of a figure.
+func (d Data) marginal(m *mixture.Mixture, axes ...int) (*mixture.Composite, error) {
+	numeric := d.numericColumns(m)
+	for _, j := range axes {
+		if j >= 0 && j < m.Dim() && !slices.Contains(numeric, j) {
+			return nil, fmt.Errorf("%q is categorical, so it cannot be an axis", d.name(j))
+		}
+	}
+	return d.density(m).Marginal(axes...)
 }
 
 func (d Data) rows() int {
@@ -47,6 +81,9 @@ func (d Data) weight(i int) float64 {
 func (d Data) check(m *mixture.Mixture) error {
 	if m == nil {
 		return errors.New("the mixture is nil")
+	}
+	if d.Density != nil && (d.Density.Dim() != m.Dim() || d.Density.Len() != m.Len()) {
+		return errors.New("the density and the mixture differ in their columns or clusters")
 	}
 	if d.Names != nil && len(d.Names) != m.Dim() {
 		return fmt.Errorf("%d column names for a mixture of %d columns", len(d.Names), m.Dim())

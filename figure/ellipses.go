@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"errors"
 	"image/color"
 	"math"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/transform"
 )
 
 // Ellipses is a plotter of the components of a mixture in a plane.
@@ -26,6 +28,7 @@ type Ellipses struct {
 	Halo bool
 
 	ellipses []ellipse
+	grouped  bool // whether a cluster has several
 }
 
 // An ellipse is a Gaussian in the plane, with the Cholesky factor of its covariance.
@@ -33,6 +36,18 @@ type ellipse struct {
 	component     int
 	x, y          float64
 	l11, l21, l22 float64
+
+	across, up transform.Map // from the units of the axes to those of the Gaussian
+}
+
+// at returns the point L (u, v) from the centre, in the units of the axes.
+func (e ellipse) at(u, v float64) (x, y float64) {
+	return e.across.Inverse(e.x + e.l11*u), e.up.Inverse(e.y + e.l21*u + e.l22*v)
+}
+
+// corner returns a corner of the box around the ellipse at a distance: the lower left, if it is negative.
+func (e ellipse) corner(sigma float64) (x, y float64) {
+	return e.across.Inverse(e.x + sigma*e.l11), e.up.Inverse(e.y + sigma*math.Hypot(e.l21, e.l22))
 }
 
 func newEllipse(component int, mean []float64, covariance mat.Matrix) ellipse {
@@ -50,6 +65,30 @@ func NewEllipses(m *mixture.Mixture, i, j int) (*Ellipses, error) {
 		return nil, err
 	}
 	return ellipsesOf(m, func(k int) ellipse { return newEllipse(k, plane.ComponentMean(k), plane.ComponentCovariance(k)) }), nil
+}
+
+// ellipsesOn returns an ellipse for each component of a scene's density, bent by the transforms of
+// columns i and j. Shares have no such form, and get those of the clusters' moments.
+func (s *scene) ellipsesOn(i, j int) (*Ellipses, error) {
+	plane, err := s.marginal(s.model, i, j)
+	if errors.Is(err, mixture.ErrShares) || err == nil && plane.Parts().Encoding.Shares() != nil {
+		return NewEllipses(s.model, i, j)
+	} else if err != nil {
+		return nil, err
+	}
+	parts := plane.Parts()
+	moments, err := mixture.Moments(parts.Numeric)
+	if err != nil {
+		return nil, err
+	}
+	columns := parts.Encoding.Columns()
+	e := ellipsesOf(moments, func(k int) ellipse {
+		el := newEllipse(parts.Clusters[k], moments.ComponentMean(k), moments.ComponentCovariance(k))
+		el.across, el.up = columns[0].Transform, columns[1].Transform
+		return el
+	})
+	e.Numbered, e.grouped = plane.Len() > mostListed, plane.IsGrouped()
+	return e, nil
 }
 
 func ellipsesOf(m *mixture.Mixture, of func(k int) ellipse) *Ellipses {
@@ -80,7 +119,7 @@ func (e *Ellipses) Plot(c draw.Canvas, plt *plot.Plot) {
 		}
 	}
 	for _, el := range e.ellipses {
-		if centre := at(el.x, el.y); e.Numbered && c.Contains(centre) {
+		if centre := at(el.at(0, 0)); e.Numbered && c.Contains(centre) {
 			style := plt.X.Tick.Label
 			style.Font.Size, style.Rotation, style.XAlign, style.YAlign = 7, 0, draw.XCenter, draw.YBottom
 			c.DrawGlyph(draw.GlyphStyle{Color: translucent(white, 0.92), Radius: 5, Shape: disc{}}, centre)
@@ -91,12 +130,12 @@ func (e *Ellipses) Plot(c draw.Canvas, plt *plot.Plot) {
 
 // outline returns a polygon that is within a twentieth of a point of the ellipse.
 func (e ellipse) outline(sigma float64, at func(x, y float64) vg.Point) []vg.Point {
-	reach := at(e.x+sigma*e.l11, e.y+sigma*math.Hypot(e.l21, e.l22)).Sub(at(e.x, e.y))
+	reach := at(e.corner(sigma)).Sub(at(e.at(0, 0)))
 	sides := int(min(max(10*math.Sqrt(math.Hypot(float64(reach.X), float64(reach.Y))), 12), 200))
 	points := make([]vg.Point, sides+1)
 	for i := range points {
 		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(sides))
-		points[i] = at(e.x+sigma*e.l11*cos, e.y+sigma*(e.l21*cos+e.l22*sin))
+		points[i] = at(e.at(sigma*cos, sigma*sin))
 	}
 	return points
 }
@@ -106,9 +145,8 @@ func (e *Ellipses) DataRange() (xmin, xmax, ymin, ymax float64) {
 	b := emptyBox()
 	for _, el := range e.ellipses {
 		for _, sigma := range e.Sigmas {
-			dx, dy := sigma*el.l11, sigma*math.Hypot(el.l21, el.l22)
-			b.include(el.x-dx, el.y-dy)
-			b.include(el.x+dx, el.y+dy)
+			b.include(el.corner(-sigma))
+			b.include(el.corner(sigma))
 		}
 	}
 	return b.DataRange()

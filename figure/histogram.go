@@ -1,11 +1,12 @@
 package figure
 
 import (
+	"context"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
@@ -17,64 +18,83 @@ import (
 const maxBins = 150
 
 // Histogram draws one column of the rows, under the density of the mixture on that column and of
-// each of its weighted components.
+// each of its weighted clusters.
 func Histogram(m *mixture.Mixture, data Data, column int) (*Figure, error) {
 	if err := data.check(m); err != nil {
 		return nil, err
 	}
-	marginal, err := m.Marginal(column)
+	marginal, err := data.marginal(m, column)
 	if err != nil {
 		return nil, err
 	}
 	f := &Figure{PanelHeight: 220, panels: []*panel{{x: Axis{Label: data.name(column)}, y: Axis{Label: "density", fromZero: true}}}}
-	values, weights, err := f.observed(data, column)
+	parts := marginal.Parts()
+	encoded := parts.Encoding.Columns()[0]
+	values, weights, total, err := f.observed(data, column, encoded.Piles)
 	if err != nil {
 		return nil, err
 	}
-	normals := make([]distuv.Normal, m.Len())
-	extent, spread := emptyBox(), 0.0
-	for k, w := range m.Weights() {
-		n := distuv.Normal{Mu: marginal.ComponentMean(k)[0], Sigma: math.Sqrt(marginal.ComponentCovariance(k).At(0, 0))}
-		normals[k], spread = n, spread+w*n.Sigma
-		if w > 0 {
-			extent.include(n.Mu-3.5*n.Sigma, 0)
-			extent.include(n.Mu+3.5*n.Sigma, 0)
+	components, err := mixture.Moments(parts.Numeric)
+	if err != nil {
+		return nil, err
+	}
+	// Each component is followed on a grid of its own, so that a narrow one keeps its shape.
+	grids, extent, spread := make([][]float64, m.Len()), emptyBox(), 0.0
+	for k, w := range components.Weights() {
+		if w == 0 {
+			continue
 		}
+		mean, deviation := components.ComponentMean(k)[0], math.Sqrt(components.ComponentCovariance(k).At(0, 0))
+		for _, z := range floats.Span(make([]float64, 71), -3.5, 3.5) {
+			x := encoded.Transform.Inverse(mean + z*deviation)
+			grids[parts.Clusters[k]] = append(grids[parts.Clusters[k]], x)
+			extent.include(x, 0)
+		}
+		spread += w * (encoded.Transform.Inverse(mean+deviation) - encoded.Transform.Inverse(mean-deviation)) / 2
+	}
+	if noise, ok := m.Noise(); ok && spread == 0 { // there is nothing else
+		extent.include(noise.Min[column], 0)
+		extent.include(noise.Max[column], 0)
 	}
 	if len(values) > 0 {
-		bars := newBars(values, weights, spread)
+		bars := newBars(values, weights, total, spread)
 		extent.include(bars.Bins[0].Min, 0)
 		extent.include(bars.Bins[len(bars.Bins)-1].Max, 0)
 		f.Add(bars)
 		f.legend.add(entry{name: "data", fill: bars.FillColor})
 	}
-	f.addDensities(marginal, normals, extent)
-	return f, nil
+	return f, f.addDensities(m, marginal, grids, extent)
 }
 
 // observed returns the values of a column that are there to be counted, with their weights.
-func (f *Figure) observed(data Data, column int) (values, weights []float64, err error) {
-	missing := 0
+// The total weight is also of those in piles, which are not returned.
+func (f *Figure) observed(data Data, column int, piles []float64) (values, weights []float64, total float64, err error) {
+	missing, piled := 0, 0
 	for i := range data.rows() {
 		switch v := data.X.At(i, column); {
 		case math.IsNaN(v):
 			missing++
 		case !finite(v):
-			return nil, nil, rows.Errorf("%v, %v holds %g", rows.Row(i), rows.Column(column), v)
+			return nil, nil, 0, rows.Errorf("%v, %v holds %g", rows.Row(i), rows.Column(column), v)
+		case slices.Contains(piles, v):
+			piled, total = piled+1, total+data.weight(i)
 		case data.weight(i) > 0:
-			values, weights = append(values, v), append(weights, data.weight(i))
+			values, weights, total = append(values, v), append(weights, data.weight(i)), total+data.weight(i)
 		}
 	}
 	if missing > 0 {
 		f.note("Not counted: %s in which the value is missing.", count(missing, "row"))
 	}
-	return values, weights, nil
+	if piled > 0 {
+		f.note("Not drawn: %s piled at %g.", count(piled, "row"), piles)
+	}
+	return values, weights, total, nil
 }
 
-// newBars returns a histogram of area 1. The width of a bin is Scott's, from the spread within a
+// newBars returns a histogram in which the total weight has area 1. The width of a bin is Scott's, from the spread within a
 // component and not that of all the data, which would blur the clusters together. Where values
 // come in steps it is a whole number of them, lest some bins take more steps than others.
-func newBars(values, weights []float64, spread float64) *plotter.Histogram {
+func newBars(values, weights []float64, total, spread float64) *plotter.Histogram {
 	low, high := floats.Min(values), floats.Max(values)
 	width := max(3*spread/math.Cbrt(float64(len(values))), (high-low)/maxBins, 1e-12*math.Abs(low))
 	if step := stepOf(values); step > width/20 && step < 20*width {
@@ -84,7 +104,7 @@ func newBars(values, weights []float64, spread float64) *plotter.Histogram {
 	for i := range bins {
 		bins[i].Min, bins[i].Max = low+float64(i)*width, low+float64(i+1)*width
 	}
-	area := floats.Sum(weights) * width
+	area := total * width
 	for i, v := range values {
 		bins[int((v-low)/width)].Weight += weights[i] / area
 	}
@@ -103,34 +123,42 @@ func stepOf(values []float64) float64 {
 	return step
 }
 
-// addDensities draws the total density and its terms. Each component is followed on a grid of its
-// own, so that a narrow one keeps its shape.
-func (f *Figure) addDensities(m *mixture.Mixture, normals []distuv.Normal, extent box) {
+// addDensities draws the total density, and each cluster's part of it on that cluster's grid.
+func (f *Figure) addDensities(m *mixture.Mixture, marginal *mixture.Composite, grids [][]float64, extent box) error {
 	total := &trail{style: draw.LineStyle{Color: ink, Width: 1.3}}
 	f.Add(total)
 	f.legend.add(entry{name: "mixture", line: total.style})
 	style := func(k int) draw.LineStyle { return draw.LineStyle{Color: Color(k), Width: 1.2, Dashes: dashes[1]} }
 	f.legend.addComponents(m, func(k int) entry { return entry{line: style(k)} })
 	if m.Len() > mostListed {
-		f.note("Dashed lines are the %d weighted components.", m.Len())
+		f.note("Dashed lines are the %d weighted clusters.", m.Len())
 	}
 
-	xs := floats.Span(make([]float64, 400), extent.xmin, extent.xmax)
-	for k, w := range m.Weights() {
-		if w == 0 {
+	even := floats.Span(make([]float64, 400), extent.xmin, extent.xmax)
+	density := func(x float64) float64 { return math.Exp(marginal.LogProb(offPiles(x))) }
+	total.follow(slices.Sorted(slices.Values(slices.Concat(even, slices.Concat(grids...)))), density)
+	if _, ok := m.Noise(); ok {
+		grids = append(grids, even)
+	}
+	for k, grid := range grids {
+		if grid == nil {
 			continue
 		}
-		n := normals[k]
-		own := floats.Span(make([]float64, 71), n.Mu-3.5*n.Sigma, n.Mu+3.5*n.Sigma)
-		f.Add((&trail{style: style(k)}).follow(own, func(x float64) float64 { return w * n.Prob(x) }))
-		xs = append(xs, own...)
+		slices.Sort(grid)
+		var shares mat.Dense
+		if err := marginal.Responsibilities(context.Background(), &shares, mat.NewDense(len(grid), 1, offPiles(grid...))); err != nil {
+			return err
+		}
+		part := (&trail{style: style(k)}).follow(grid, density)
+		if k == m.Len() {
+			part.style = style(mixture.NoiseCluster)
+		}
+		for i := range part.XYs {
+			part.XYs[i].Y *= shares.At(i, k)
+		}
+		f.Add(part)
 	}
-	if noise, ok := m.Noise(); ok {
-		level := noise.Weight / (noise.Max[0] - noise.Min[0])
-		f.Add((&trail{style: style(mixture.NoiseCluster)}).follow([]float64{extent.xmin, extent.xmax}, func(float64) float64 { return level }))
-	}
-	slices.Sort(xs)
-	total.follow(xs, func(x float64) float64 { return m.Prob([]float64{x}) })
+	return nil
 }
 
 // A trail is a plotter of one line in a given style.

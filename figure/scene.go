@@ -2,6 +2,7 @@ package figure
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -38,12 +39,14 @@ func newScene(ctx context.Context, m *mixture.Mixture, data Data, panels int) (*
 	if len(s.visible) == 0 {
 		return s, nil
 	}
-	prediction, err := m.Predict(ctx, data.X)
+	prediction, err := data.density(m).Predict(ctx, data.X)
 	if err != nil {
 		return nil, err
 	}
 	s.chooseSample(prediction.Cluster)
-	s.filled, err = m.Impute(ctx, linalg.PickRows(data.X, s.sample))
+	if s.filled, err = data.density(m).Impute(ctx, linalg.PickRows(data.X, s.sample)); errors.Is(err, mixture.ErrShares) {
+		s.filled, err = m.Impute(ctx, linalg.PickRows(data.X, s.sample))
+	}
 	return s, err
 }
 
@@ -134,7 +137,7 @@ func (s *scene) points(ctx context.Context, place view) (*Points, box, error) {
 		return new(Points), extent, nil
 	}
 	var resp mat.Dense
-	if err := s.model.Responsibilities(ctx, &resp, linalg.PickRows(s.X, rows)); err != nil {
+	if err := s.density(s.model).Responsibilities(ctx, &resp, linalg.PickRows(s.X, rows)); err != nil {
 		return nil, extent, err
 	}
 	_, noise := s.model.Noise()

@@ -3,6 +3,7 @@ package figure
 import (
 	"context"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -81,7 +82,7 @@ func edgesAround(nodes []float64, place func(float64) vg.Length) []vg.Length {
 type surface struct {
 	*scene
 	panel    *panel
-	marginal *mixture.Mixture
+	marginal *mixture.Composite
 	means    plotter.XYs
 	points   *Points
 	ellipses *Ellipses
@@ -96,14 +97,18 @@ func newSurface(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*
 		return nil, err
 	}
 	s := &surface{scene: scene}
-	if s.marginal, err = m.Marginal(i, j); err != nil {
+	if s.marginal, err = data.marginal(m, i, j); err != nil {
 		return nil, err
 	}
-	if s.ellipses, err = NewEllipses(m, i, j); err != nil {
+	if s.ellipses, err = scene.ellipsesOn(i, j); err != nil {
 		return nil, err
 	}
 	for _, e := range s.ellipses.ellipses {
-		s.means = append(s.means, plotter.XY{X: e.x, Y: e.y})
+		x, y := e.at(0, 0)
+		s.means = append(s.means, plotter.XY{X: x, Y: y})
+	}
+	if s.marginal.Parts().Encoding.Shares() != nil {
+		return nil, errors.New("two shares with a fixed sum have no density in the plane")
 	}
 	var extent box
 	if s.points, extent, err = s.scene.points(ctx, columnView(i, j)); err != nil {
@@ -112,6 +117,15 @@ func newSurface(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*
 	s.panel = &panel{x: Axis{Label: data.name(i)}, y: Axis{Label: data.name(j)}, plotters: []plot.Plotter{extent}}
 	s.figure.panels = []*panel{s.panel}
 	return s, nil
+}
+
+// offPiles returns a point of a grid as a row. A grid is apt to hit a pile exactly, where a
+// probability would stand among densities, so the point is moved by the least amount.
+func offPiles(values ...float64) []float64 {
+	for j, v := range values {
+		values[j] = math.Nextafter(v, math.Inf(1))
+	}
+	return values
 }
 
 // frame returns the room that the components take out to a Mahalanobis distance.
@@ -133,8 +147,19 @@ func Contours(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*Fi
 	if err != nil {
 		return nil, err
 	}
+	if columns := s.marginal.Parts().Encoding.Columns(); len(columns[0].Piles)+len(columns[1].Piles) > 0 {
+		s.figure.note("The mass is that outside the piles.")
+		row := -1
+		scored.LogDensity = slices.DeleteFunc(scored.LogDensity, func(float64) bool {
+			row++
+			return slices.Contains(columns[0].Piles, draws.At(row, 0)) || slices.Contains(columns[1].Piles, draws.At(row, 1))
+		})
+	}
+	if len(scored.LogDensity) == 0 {
+		return nil, errors.New("all of the mass is in piles, so there are no contours")
+	}
 	slices.Sort(scored.LogDensity)
-	lines := &Isolines{F: func(x, y float64) float64 { return s.marginal.LogProb([]float64{x, y}) }, Peaks: s.means}
+	lines := &Isolines{F: func(x, y float64) float64 { return s.marginal.LogProb(offPiles(x, y)) }, Peaks: s.means}
 	noise, noisy := m.Noise()
 	for rank, share := range []float64{0.25, 0.5, 0.75, 0.9, 0.99} {
 		if noisy && share > 1-noise.Weight {
@@ -168,7 +193,7 @@ func Boundaries(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*
 		s.figure.note("Regions follow from these two columns alone, and the colours of rows from all %d.", m.Dim())
 	}
 	regions := &Regions{Centres: s.means, Label: func(x, y float64) int {
-		cluster, _, _ := s.marginal.Label([]float64{x, y})
+		cluster, _, _ := s.marginal.Label(offPiles(x, y))
 		return cluster
 	}}
 	if len(s.visible) == 0 {
@@ -176,7 +201,7 @@ func Boundaries(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*
 	}
 	s.ellipses.Sigmas, s.ellipses.Numbered = nil, true
 	s.figure.Add(s.frame(0), regions, s.points, s.ellipses)
-	s.figure.note("Each cluster is numbered at its mean.")
+	s.figure.note("Each component has the number of its cluster at its centre.")
 	if _, noisy := m.Noise(); noisy {
 		s.figure.note("Grey is noise.")
 	}

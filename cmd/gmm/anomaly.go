@@ -11,62 +11,130 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/dataset"
-	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/modelfile"
+	"github.com/gmm/gmm/rows"
 )
 
 // anomalyFlags are the flags of gmm anomaly.
 type anomalyFlags struct {
 	applyFlags
-	heldOut string
-	rate    share
+	heldOut, save string
+	rate          share
+	rateGiven     bool
+	explain       bool
 }
 
 func newAnomalyCommand(c *console) *cobra.Command {
 	f := anomalyFlags{rate: 0.05}
 	cmd := &cobra.Command{
-		Use:   "anomaly MODEL DATA... --calibrate HELD-OUT",
+		Use:   "anomaly MODEL [DATA...] --calibrate HELD-OUT",
 		Short: "Flag unusual rows, at a chosen rate of false alarms",
 		Long: `Write CSV with a row for each row of DATA: its score (minus the log density), its p_value
-among the held-out rows, and anomalous (1 or 0).
+among the held-out rows, and anomalous (1 or 0). A row with gaps is compared with them on
+the columns that it has, so rank rows by p_value.
 
 HELD-OUT must be ordinary rows that the model was not fitted to. A model finds its own
-rows more likely than new ones, so a threshold from those gives too many false alarms.`,
-		Example: `  gmm fit train.csv -o model.json
-  gmm anomaly model.json new.csv --calibrate held-out.csv --rate 0.01`,
-		Args: operands("MODEL", "DATA..."),
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), c, args) },
+rows more likely than new ones, so a threshold from those gives too many false alarms.
+A model that --save wrote holds those rows and the rate, and needs no --calibrate.`,
+		Example: `  gmm anomaly model.json new.csv --calibrate held-out.csv --rate 0.01
+  gmm anomaly model.json --calibrate held-out.csv --save calibrated.json
+  gmm anomaly calibrated.json new.csv --explain`,
+		Args: operands("MODEL", "[DATA...]"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch f.rateGiven = cmd.Flags().Changed("rate"); {
+			case len(args) == 1 && f.save == "":
+				return usagef("DATA is missing")
+			case len(args) == 1 && (f.explain || f.output != "" || f.Keep != nil):
+				return usagef("--explain, --keep and -o apply to DATA, and there is none")
+			case len(args) > 1 && f.save == standardStream && !isFile(f.output):
+				return usagef("--save and the flags of the rows cannot both go to standard output")
+			}
+			return f.run(cmd.Context(), c, args)
+		},
 	}
-	cmd.Flags().StringVar(&f.heldOut, "calibrate", "", "a `file` of ordinary rows that the model has not seen")
-	cmd.Flags().Var(&f.rate, "rate", "the share `P` of ordinary rows that may be flagged")
+	flags := cmd.Flags()
+	flags.StringVar(&f.heldOut, "calibrate", "", "a `file` of ordinary rows that the model has not seen")
+	flags.Var(&f.rate, "rate", "the share `P` of ordinary rows that may be flagged")
+	flags.BoolVar(&f.explain, "explain", false, "add the column that is most out of line given the others, and its expected value")
+	flags.StringVar(&f.save, "save", "", "write the model, with the held-out rows and the rate, to this `file`")
 	f.register(cmd)
 	return cmd
 }
 
 func (f *anomalyFlags) run(ctx context.Context, c *console, args []string) error {
-	if f.heldOut == "" {
-		return usagef("--calibrate is missing: give a file of ordinary rows that the model was not fitted to")
+	inputs := slices.Clone(args)
+	if f.heldOut != "" {
+		inputs = append(inputs, f.heldOut)
 	}
-	model, err := c.openModel(ctx, f.output, append(slices.Clone(args), f.heldOut)...)
+	if err := c.checkOutputs([]string{f.output, f.save}, inputs); err != nil {
+		return err
+	}
+	model, err := c.openModel(ctx, "", inputs...)
 	if err != nil {
 		return err
 	}
-	f.Match = columnsOf(model)
-	heldOut, err := f.read(ctx, c, []string{f.heldOut})
-	if err != nil {
+	f.Match, f.Levels = columnsOf(model), levelsOf(model)
+	detector, err := f.calibrate(ctx, c, model)
+	if err == nil && len(args) > 1 {
+		err = f.detect(ctx, c, model, detector, args[1:])
+	}
+	if err != nil || f.save == "" {
 		return err
 	}
-	detector, err := mixture.Calibrate(ctx, model.Density().WithThreads(f.Threads), heldOut.X, float64(f.rate))
-	if err != nil {
-		return fmt.Errorf("%s: %w", f.heldOut, inUserTerms(err, heldOut.Columns, 0))
-	}
-	if wereFitted(ctx, model.Common(), heldOut.X, f.Threads) {
-		c.warn(f.heldOut + " holds the rows that the model was fitted to, so expect more false alarms than --rate")
-	}
+	n, _ := model.Calibration.HeldOut.Dims()
+	c.note(fmt.Sprintf("the saved model holds the %s themselves", english.Count(n, "held-out row")))
+	return c.output(f.save, model.Write)
+}
 
-	seen, flagged := 0, 0
-	err = f.apply(ctx, c, args[1:], f.Match, []string{"score", "p_value", "anomalous"}, func(x *mat.Dense) (rowWriter, error) {
+// calibrate brings a model's calibration up to date with the flags, and returns its detector.
+func (f *anomalyFlags) calibrate(ctx context.Context, c *console, model *modelfile.Model) (*mixture.Detector, error) {
+	switch {
+	case model.Calibration == nil && f.heldOut == "":
+		return nil, usagef("--calibrate is missing: give a file of ordinary rows that the model was not fitted to")
+	case model.Calibration == nil:
+		model.Calibration = &modelfile.Calibration{Rate: float64(f.rate)}
+	case f.rateGiven:
+		model.Calibration.Rate = float64(f.rate)
+	}
+	calibration, source := model.Calibration, "the model's calibration"
+	if f.heldOut != "" {
+		input := f.dataFlags
+		input.Keep = nil
+		heldOut, err := input.read(ctx, c, []string{f.heldOut})
+		if err != nil {
+			return nil, err
+		}
+		calibration.HeldOut, source = heldOut.X, f.heldOut
+	}
+	detector, err := mixture.Calibrate(ctx, model.Density().WithThreads(f.Threads), calibration.HeldOut, calibration.Rate)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source, rows.Locate(err, f.Match, 0))
+	}
+	if wereFitted(ctx, model, calibration.HeldOut, f.Threads) {
+		c.warn(source + " holds the rows that the model was fitted to, so expect more false alarms than --rate")
+	}
+	return detector, nil
+}
+
+// detect writes the answer to each row.
+func (f *anomalyFlags) detect(ctx context.Context, c *console, model *modelfile.Model, detector *mixture.Detector, paths []string) error {
+	header := []string{"score", "p_value", "anomalous"}
+	explainer, err := mixture.Compose(model.Density().WithThreads(f.Threads))
+	if err != nil {
+		return err
+	}
+	if f.explain {
+		header = append(header, "column", "expected")
+	}
+	seen, flagged, gaps := 0, 0, false
+	err = f.apply(ctx, c, paths, f.Match, header, func(x *mat.Dense) (rowWriter, error) {
 		found, err := detector.Detect(ctx, x)
+		var why *mixture.Explanation
+		if err == nil && f.explain {
+			why, err = explainer.Explain(ctx, x)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -75,23 +143,43 @@ func (f *anomalyFlags) run(ctx context.Context, c *console, args []string) error
 			if seen++; anomalous {
 				flags[i], flagged = 1, flagged+1
 			}
+			gaps = gaps || floats.HasNaN(x.RawRowView(i))
 		}
 		return func(w *dataset.Writer, i int) {
 			writeFloats(w, found.Score[i], found.PValue[i])
 			w.Int(flags[i])
+			switch {
+			case why == nil:
+			case why.Column[i] < 0:
+				w.Text("")
+				w.Text("")
+			default:
+				w.Text(f.Match[why.Column[i]])
+				writeValue(w, f.Levels, why.Column[i], why.Expected[i])
+			}
 		}, nil
 	})
-	if err == nil {
-		c.note(fmt.Sprintf("%d of %d rows score above the threshold of %.6g", flagged, seen, detector.Threshold()))
+	if err != nil {
+		return err
 	}
-	return err
+	text := fmt.Sprintf("%d of %d rows score above the threshold of %.6g", flagged, seen, detector.Threshold())
+	if gaps {
+		text += ", or above that for their own pattern of gaps"
+	}
+	c.note(text)
+	return nil
 }
 
 // wereFitted recognises the rows of a fit by their number and their log-likelihood.
-func wereFitted(ctx context.Context, outcome *fit.Outcome, x *mat.Dense, threads int) bool {
+func wereFitted(ctx context.Context, model *modelfile.Model, x *mat.Dense, threads int) bool {
+	outcome := model.Common()
 	if n, _ := x.Dims(); float64(n) != outcome.Weight {
 		return false
 	}
-	prediction, err := outcome.Mixture.WithThreads(threads).Predict(ctx, x)
+	var density mixture.Density = outcome.Mixture
+	if holdsMoments(model) {
+		density = model.Density()
+	}
+	prediction, err := density.WithThreads(threads).Predict(ctx, x)
 	return err == nil && scalar.EqualWithinRel(floats.Sum(prediction.LogDensity), outcome.LogLikelihood, 1e-9)
 }

@@ -2,13 +2,17 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
+	"github.com/gmm/gmm/rows"
 )
 
 func newMarginalCommand(c *console) *cobra.Command {
@@ -24,7 +28,7 @@ func newMarginalCommand(c *console) *cobra.Command {
 			if len(columns) == 0 {
 				return usagef("--columns is missing: say which columns to keep")
 			}
-			return c.derive(cmd.Context(), args[0], output, "--columns", columns, func(m *mixture.Mixture, kept []int) (*mixture.Mixture, []int, error) {
+			return c.derive(cmd.Context(), args[0], output, "--columns", columns, func(m *mixture.Composite, kept []int) (*mixture.Composite, []int, error) {
 				marginal, err := m.Marginal(kept...)
 				return marginal, kept, err
 			})
@@ -42,16 +46,20 @@ func newConditionalCommand(c *console) *cobra.Command {
 		Use:   "conditional MODEL --given COLUMN=VALUE,...",
 		Short: "Make the model of the other columns, given some",
 		Long: `Write the model of the other columns, given that the listed ones have the listed values.
-Components keep their numbers. For many rows of values, use gmm regress.`,
+Clusters keep their numbers. For many rows of values, use gmm regress.`,
 		Example: `  gmm conditional model.json --given eruptions=4.5 -o after-long.json
   gmm conditional model.json --given age=40,height=1.8 | gmm sample - -n 100`,
 		Args: operands("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			columns, values, err := parseGiven(given)
+			columns, texts, err := splitGiven(given)
 			if err != nil {
 				return err
 			}
-			return c.derive(cmd.Context(), args[0], output, "--given", columns, func(m *mixture.Mixture, known []int) (*mixture.Mixture, []int, error) {
+			return c.derive(cmd.Context(), args[0], output, "--given", columns, func(m *mixture.Composite, known []int) (*mixture.Composite, []int, error) {
+				values, err := parseGiven(lists.Pick(m.Parts().Encoding.Columns(), known), columns, texts)
+				if err != nil {
+					return nil, nil, err
+				}
 				conditional, err := m.Conditional(known, values)
 				return conditional, otherColumns(m.Dim(), known), err
 			})
@@ -62,23 +70,42 @@ Components keep their numbers. For many rows of values, use gmm regress.`,
 	return cmd
 }
 
-func parseGiven(given []string) (columns []string, values []float64, _ error) {
+func splitGiven(given []string) (names, texts []string, _ error) {
 	if len(given) == 0 {
 		return nil, nil, usagef("--given is missing: say which values are known, as COLUMN=VALUE")
 	}
 	for _, item := range given {
-		column, value, err := parseAssignment(item)
-		if err != nil {
-			return nil, nil, usagef("--given %q is not COLUMN=VALUE: %w", item, err)
+		i := strings.LastIndexByte(item, '=')
+		if i < 1 {
+			return nil, nil, usagef("--given %q is not COLUMN=VALUE: it needs a name and an equals sign", item)
 		}
-		columns, values = append(columns, column), append(values, value)
+		if j := strings.LastIndexByte(item[:i], '='); j > 0 && strings.ContainsAny(item[i-1:i], "<>") { // a level such as <=50K
+			i = j
+		}
+		names, texts = append(names, item[:i]), append(texts, item[i+1:])
 	}
-	return columns, values, nil
+	return names, texts, nil
+}
+
+// parseGiven reads the value of each named column: a number, or one of its levels.
+func parseGiven(columns []mixture.Column, names, texts []string) (values []float64, _ error) {
+	for i, text := range texts {
+		value, err := parseFinite(text)
+		if levels := columns[i].Levels; len(levels) > 0 {
+			if value = float64(slices.Index(levels, text)); value < 0 {
+				return nil, fmt.Errorf("--given: column %q has no level %q; its levels are %s", names[i], text, english.List(levels))
+			}
+		} else if err != nil {
+			return nil, usagef("--given %q is not COLUMN=VALUE: %w", names[i]+"="+text, err)
+		}
+		values = append(values, value)
+	}
+	return values, nil
 }
 
 // A derivation makes a mixture from another and some of its columns. It also returns the
 // columns of the old mixture that the new one has.
-type derivation func(m *mixture.Mixture, columns []int) (*mixture.Mixture, []int, error)
+type derivation func(m *mixture.Composite, columns []int) (*mixture.Composite, []int, error)
 
 // derive writes the model that follows from a saved one and the columns that a flag lists.
 func (c *console) derive(ctx context.Context, path, output, flag string, listed []string, derive derivation) error {
@@ -90,10 +117,18 @@ func (c *console) derive(ctx context.Context, path, output, flag string, listed 
 	if err != nil {
 		return err
 	}
-	m, kept, err := derive(c.pointSummary(model, 0), columns)
+	whole, err := c.conditionable(model, 0)
 	if err != nil {
-		return inUserTerms(err, lists.Pick(columnsOf(model), columns), 0)
+		return err
 	}
-	derived := modelfile.Model{Result: &fit.Outcome{Mixture: m}, Columns: lists.Pick(columnsOf(model), kept)}
+	m, kept, err := derive(whole, columns)
+	if err != nil {
+		return rows.Locate(err, lists.Pick(columnsOf(model), columns), 0)
+	}
+	derived, err := modelfile.Of(m, lists.Pick(columnsOf(model), kept))
+	if err != nil {
+		return err
+	}
+	derived.Names = model.Names
 	return c.output(output, derived.Write)
 }

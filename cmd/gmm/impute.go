@@ -18,7 +18,8 @@ func newImputeCommand(c *console) *cobra.Command {
 		Short: "Fill in missing values",
 		Long: `Write DATA as CSV, with each missing value in the model's columns replaced by its mean
 given the rest of its row. That has the least squared error, but understates the spread:
-to analyse the completed table, make several with --draw and different seeds.
+to analyse the completed table, make several with --draw and different seeds. A
+category gets its most probable level.
 
 Other columns are copied, in their places, unless --ignore names them.`,
 		Example: `  gmm fit survey.csv -o model.json
@@ -34,8 +35,12 @@ Other columns are copied, in their places, unless --ignore names them.`,
 			if err != nil {
 				return err
 			}
-			m, src, names := c.pointSummary(model, f.Threads), randomSource(seed), columnsOf(model)
-			f.KeepOthers = true
+			m, err := c.conditionable(model, f.Threads)
+			if err != nil {
+				return err
+			}
+			src, names := randomSource(seed), columnsOf(model)
+			f.KeepOthers, f.Levels = true, levelsOf(model)
 			header := func(d dataset.Description) []string {
 				if !d.Named && !slices.ContainsFunc(d.Others, func(name string) bool { return slices.Contains(names, name) }) {
 					d.Columns = names
@@ -63,7 +68,7 @@ func writeWholeRow(w *dataset.Writer, table *dataset.Table, i int) {
 	values, text := table.X.RawRowView(i), table.Text[i*len(table.Others):]
 	for _, j := range table.Order {
 		if j < len(values) {
-			w.Float(values[j])
+			writeValue(w, table.Levels, j, values[j])
 		} else {
 			w.Text(text[j-len(values)])
 		}

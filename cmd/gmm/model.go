@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
+	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
@@ -34,12 +36,48 @@ func (c *console) openModel(ctx context.Context, output string, inputs ...string
 	return openSaved(ctx, c, modelfile.Load, modelfile.Read, output, inputs)
 }
 
-// pointSummary returns the Gaussian mixture of a model, for work that a predictive cannot do.
-func (c *console) pointSummary(model *modelfile.Model, threads int) *mixture.Mixture {
-	if _, bayesian := model.Density().(*mixture.Predictive); bayesian {
+// conditionable returns the density that marginals, conditionals, regression and imputation work
+// on. For a Bayesian fit of plain Gaussians that is the point summary.
+func (c *console) conditionable(model *modelfile.Model, threads int) (*mixture.Composite, error) {
+	density := model.Density()
+	if _, bayesian := density.(*mixture.Predictive); bayesian {
 		c.note("this uses the point summary of the posterior: the model's weights, means and covariances")
+		density = model.Common().Mixture
 	}
-	return model.Common().Mixture.WithThreads(threads).(*mixture.Mixture)
+	return mixture.Compose(density.WithThreads(threads))
+}
+
+// holdsMoments reports whether a model's Mixture only describes its clusters, and is not a density for them.
+func holdsMoments(model *modelfile.Model) bool {
+	switch model.Density().(type) {
+	case *mixture.Mixture, *mixture.Predictive:
+		return false
+	}
+	return true
+}
+
+// levelsOf returns the levels of each of a model's columns, or nil if none has any.
+func levelsOf(model *modelfile.Model) (levels [][]string) {
+	composite, ok := model.Density().(*mixture.Composite)
+	if !ok {
+		return nil
+	}
+	for _, column := range composite.Parts().Encoding.Columns() {
+		levels = append(levels, column.Levels)
+	}
+	if !slices.ContainsFunc(levels, func(own []string) bool { return len(own) > 0 }) {
+		return nil
+	}
+	return levels
+}
+
+// writeValue writes a value of column j: a number, or the name of a level.
+func writeValue(w *dataset.Writer, levels [][]string, j int, value float64) {
+	if levels != nil && len(levels[j]) > 0 {
+		w.Text(levels[j][int(value)])
+	} else {
+		w.Float(value)
+	}
 }
 
 // warnOf prints the warnings that came with a model.

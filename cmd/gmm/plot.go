@@ -13,6 +13,7 @@ import (
 
 	"github.com/gmm/gmm/figure"
 	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
@@ -108,21 +109,26 @@ func (f *plotFlags) draw(ctx context.Context, c *console, model *modelfile.Model
 		return nil, err
 	}
 	data := figure.Data{Names: columnsOf(model)}
+	if holdsMoments(model) {
+		if data.Density, err = mixture.Compose(model.Density()); err != nil {
+			return nil, err
+		}
+	}
 	if n := len(f.Columns); n > 0 && n != len(data.Names) {
 		return nil, usagef("--columns must stand for all %d of the model's; to draw only some, use --axes", len(data.Names))
 	}
 	if len(paths) > 0 {
-		f.Match = data.Names
+		f.Match, f.Levels = data.Names, levelsOf(model)
 		table, err := f.read(ctx, c, paths)
 		if err != nil {
 			return nil, err
 		}
 		data.X, data.Weights = table.X, table.Weights
 	}
-	return drawMixture(ctx, f.kind, outcome.Mixture, data, axes)
+	return drawMixture(ctx, f.kind, outcome.Mixture, data, axes, levelsOf(model))
 }
 
-func drawMixture(ctx context.Context, kind string, m *mixture.Mixture, data figure.Data, axes []int) (*figure.Figure, error) {
+func drawMixture(ctx context.Context, kind string, m *mixture.Mixture, data figure.Data, axes []int, levels [][]string) (*figure.Figure, error) {
 	if kind == "" && axes != nil {
 		kind = []string{"histogram", "clusters", "pairs"}[min(len(axes), 3)-1]
 	}
@@ -137,11 +143,12 @@ func drawMixture(ctx context.Context, kind string, m *mixture.Mixture, data figu
 	case "histogram":
 		needed = 1
 	}
+	numeric := slices.DeleteFunc(lists.UpTo(m.Dim()), func(j int) bool { return levels != nil && len(levels[j]) > 0 })
 	switch {
-	case m.Dim() < needed:
-		return nil, fmt.Errorf("--kind %s needs two columns, and the model has one", kind)
+	case len(numeric) < needed:
+		return nil, fmt.Errorf("--kind %s needs %s, and the model has %d", kind, english.Count(needed, "numeric column"), len(numeric))
 	case axes == nil:
-		axes = []int{0, 1}
+		axes = numeric
 	case len(axes) != needed:
 		return nil, usagef("--kind %s takes %s in --axes", kind, english.Count(needed, "column"))
 	}

@@ -5,6 +5,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/mixture"
 )
 
 func newPredictCommand(c *console) *cobra.Command {
@@ -14,7 +15,8 @@ func newPredictCommand(c *console) *cobra.Command {
 		Use:   "predict MODEL DATA...",
 		Short: "Label and score rows",
 		Long: `Write CSV with a row for each row of DATA: its most probable cluster (from 0, or -1
-for noise), the probability of that cluster, and the log density.
+for noise), the probability of that cluster, and the log density. If clusters have
+several components, it adds the most probable component of the row's cluster.
 
 Columns are matched with the model's by name, and any others are ignored. Missing
 values are integrated out. A Bayesian model uses its posterior predictive. DATA is
@@ -30,6 +32,9 @@ read a batch at a time, so it may be of any size.`,
 			}
 			density := model.Density().WithThreads(f.Threads)
 			header := []string{"cluster", "probability", "log_density"}
+			if composite, ok := density.(*mixture.Composite); ok && composite.IsGrouped() {
+				header = append(header, "component")
+			}
 			for k := 0; responsibilities && k < density.Len(); k++ {
 				header = append(header, "responsibility_"+model.ClusterName(k))
 			}
@@ -37,6 +42,7 @@ read a batch at a time, so it may be of any size.`,
 				header = append(header, "responsibility_noise")
 			}
 			var shares mat.Dense
+			f.Levels = levelsOf(model)
 			return f.apply(ctx, c, args[1:], columnsOf(model), header, func(x *mat.Dense) (rowWriter, error) {
 				p, err := density.Predict(ctx, x)
 				if shares.Reset(); err == nil && responsibilities {
@@ -45,6 +51,9 @@ read a batch at a time, so it may be of any size.`,
 				return func(w *dataset.Writer, i int) {
 					w.Int(p.Cluster[i])
 					writeFloats(w, p.Probability[i], p.LogDensity[i])
+					if p.Component != nil {
+						w.Int(p.Component[i])
+					}
 					if responsibilities {
 						writeFloats(w, shares.RawRowView(i)...)
 					}

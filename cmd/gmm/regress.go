@@ -27,7 +27,9 @@ func newRegressCommand(c *console) *cobra.Command {
 		Short: "Predict some columns from the others",
 		Long: `Write CSV with a row for each row of DATA. For each target NAME it has NAME_mean, NAME_sd,
 and the ends NAME_lower and NAME_upper of a prediction interval, all given the predictors.
-The interval's ends are quantiles of the conditional mixture. DATA needs only the predictors.`,
+The interval's ends are quantiles of the conditional mixture. DATA needs only the predictors.
+
+For a categorical target it has NAME_level, the most probable, and NAME_probability.`,
 		Example: `  gmm regress model.json new.csv --target waiting
   gmm regress model.json new.csv --target price --predictors area,age --level 0.9`,
 		Args: operands("MODEL", "DATA..."),
@@ -53,16 +55,30 @@ func (f *regressFlags) run(ctx context.Context, c *console, args []string) error
 	if err != nil {
 		return err
 	}
-	m, names := c.pointSummary(model, f.Threads), columnsOf(model)
-	var header []string
-	for _, name := range lists.Pick(names, targets) {
-		header = append(header, name+"_mean", name+"_sd", name+"_lower", name+"_upper")
+	m, err := c.conditionable(model, f.Threads)
+	if err != nil {
+		return err
 	}
+	names, levels := columnsOf(model), levelsOf(model)
+	var header []string
+	for _, j := range targets {
+		if name := names[j]; levels != nil && len(levels[j]) > 0 {
+			header = append(header, name+"_level", name+"_probability")
+		} else {
+			header = append(header, name+"_mean", name+"_sd", name+"_lower", name+"_upper")
+		}
+	}
+	f.Levels = lists.Pick(levels, predictors)
 	return f.apply(ctx, c, args[1:], lists.Pick(names, predictors), header, func(x *mat.Dense) (rowWriter, error) {
 		r, err := m.Regress(ctx, x, predictors, targets, float64(f.level))
 		return func(w *dataset.Writer, i int) {
-			for j := range targets {
-				writeFloats(w, r.Mean.At(i, j), r.StdDev.At(i, j), r.Lower.At(i, j), r.Upper.At(i, j))
+			for t, j := range targets {
+				writeValue(w, levels, j, r.Mean.At(i, t))
+				if probabilities := r.Levels[t]; probabilities != nil {
+					w.Float(probabilities.At(i, int(r.Mean.At(i, t))))
+				} else {
+					writeFloats(w, r.StdDev.At(i, t), r.Lower.At(i, t), r.Upper.At(i, t))
+				}
 			}
 		}, err
 	})

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -42,6 +43,9 @@ begins with a shorter one. A Bayesian model draws from its posterior predictive.
 			if err != nil {
 				return err
 			}
+			if f.point && holdsMoments(model) {
+				return errors.New("--point does not apply to this model, whose clusters are not single Gaussians")
+			}
 			bar := hiddenProgress()
 			if isFile(f.output) {
 				bar = c.progress("drawing", f.n)
@@ -64,7 +68,7 @@ begins with a shorter one. A Bayesian model draws from its posterior predictive.
 func randomSource(seed uint64) rand.Source { return rand.NewPCG(seed, 0x676d6d) }
 
 func (f *sampleFlags) write(ctx context.Context, w io.Writer, model *modelfile.Model, bar *progress) error {
-	density, src := model.Density(), randomSource(f.seed)
+	density, src, levels := model.Density(), randomSource(f.seed), levelsOf(model)
 	if f.point {
 		density = model.Common().Mixture
 	}
@@ -77,7 +81,9 @@ func (f *sampleFlags) write(ctx context.Context, w io.Writer, model *modelfile.M
 		left -= n
 		x, clusters := density.Sample(n, src)
 		err := table.write(ctx, n, func(w *dataset.Writer, i int) {
-			writeFloats(w, x.RawRowView(i)...)
+			for j, value := range x.RawRowView(i) {
+				writeValue(w, levels, j, value)
+			}
 			if !f.cluster {
 				return
 			}
