@@ -1,9 +1,9 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -68,10 +68,10 @@ func (d details) has(kinds ...Kind) bool {
 
 // An attempt is a fit, which may have failed.
 type attempt struct {
-	trial   *Trial
-	err     error
-	steps   []step
-	seconds float64
+	trial *Trial
+	err   error
+	steps []step
+	remarks
 }
 
 func (c cell) attempt(ctx context.Context, w *workbench, threads int) (a attempt) {
@@ -80,29 +80,40 @@ func (c cell) attempt(ctx context.Context, w *workbench, threads int) (a attempt
 		return attempt{err: err}
 	}
 	method := &c.design.methods[c.method]
-	task := &Task{Sample: sample, Params: maps.Clone(method.params), Control: fit.Control{Seed: c.draw().Seed, Threads: threads}}
-	if method.options == nil {
+	task := &Task{Sample: sample, Params: method.params(), Control: fit.Control{Seed: c.draw().Seed, Threads: threads}}
+	o, fitTask := new(options), method.Fit
+	switch {
+	case method.builtIn():
+		o, _ = method.options() // checked by the plan
+		fitTask = o.fit
+	case method.command != nil:
+		fitTask = func(ctx context.Context, task *Task) (result fit.Result, err error) {
+			result, a.remarks, err = method.command.fit(ctx, task, w.scratch)
+			return result, err
+		}
+	default:
 		task.Sample = sample.clone()
 	}
+	traced := c.design.metricsOf(View{Metrics: c.details().Traced})
 	watched := history{}
-	if wanted := c.details(); wanted.has(Trace, Weights) {
-		traced := c.design.metricsOf(View{Metrics: wanted.Traced})
+	if c.details().has(Trace, Weights) {
 		task.Control.Hook = func(p fit.Progress) error { return watched.add(ctx, p, sample, traced) }
 	}
 	var result fit.Result
 	began := time.Now()
 	a.err = guard(func() (err error) {
-		result, err = method.fit(ctx, task)
-		a.seconds = time.Since(began).Seconds()
+		result, err = fitTask(ctx, task)
+		a.seconds = cmp.Or(a.seconds, time.Since(began).Seconds())
 		if err == nil {
 			a.trial, err = newTrial(ctx, sample, result)
 		}
 		return err
 	})
-	if o := method.options; a.err == nil && o != nil {
+	if a.err == nil {
 		a.trial.chosen, a.trial.ridge = o.Select != "", o.spec.Ridge
 	}
 	a.steps = watched.winner(a.trial)
+	followObjective(ctx, a.steps, a.trial, traced)
 	return a
 }
 
@@ -114,7 +125,7 @@ func (c cell) run(ctx context.Context, w *workbench, threads int) record {
 	} else if a = c.attempt(ctx, w, threads); a.err == nil && c.design.baseline >= 0 {
 		a.trial.Baseline = w.baseline().trial
 	}
-	r := record{Seconds: a.seconds, Values: make(numbers, len(c.design.Metrics))}
+	r := record{Seconds: a.seconds, Versions: a.versions, Values: make(numbers, len(c.design.Metrics))}
 	for i := 0; i < len(r.Values) && a.err == nil; i++ {
 		r.Values[i], a.err = c.design.Metrics[i].measure(ctx, a.trial)
 	}

@@ -50,8 +50,9 @@ func (s *sheet) begin(d *design, data, method int) {
 
 func (s *sheet) variant(v variant, keys []string) {
 	s.Text(v.name)
+	point := v.point()
 	for _, key := range keys {
-		value, given := v.point[key]
+		value, given := point[key]
 		if x, isNumber := number(value); isNumber {
 			s.Float(x)
 		} else if given {
@@ -111,6 +112,26 @@ func (p *plan) summary() []byte {
 					s.EndRow()
 				}
 			}
+		}
+	}
+	return s.bytes()
+}
+
+// comparisons has a row for each paired comparison of the designs.
+func (p *plan) comparisons(designs []*design) []byte {
+	s := p.newSheet("rival", "metric", "statistic", "seeds", "difference", "lower", "upper", "test", "p_value", "p_adjusted", "winner")
+	for _, d := range designs {
+		for _, c := range d.comparisons {
+			s.begin(d, c.data, c.method)
+			s.Text(d.methods[c.rival].label(""))
+			s.Text(c.metric.Name)
+			s.Text(string(c.metric.Statistic))
+			s.Int(c.N)
+			s.values(c.Value, c.Low, c.High)
+			s.Text(string(c.Test))
+			s.values(c.P, c.adjusted)
+			s.Text(map[int]string{1: "method", -1: "rival"}[c.outcome()])
+			s.EndRow()
 		}
 	}
 	return s.bytes()

@@ -25,18 +25,27 @@ func (l *layout) summaryExhibit() exhibit {
 	var e exhibit
 	var drawn []*Metric
 	for _, m := range l.metricsOf(l.view) {
-		text, standings := l.findings(m)
-		e.findings = append(e.findings, document.Finding{Topic: m.Label, Text: sentences(text, l.verdict(standings))})
-		e.standings = append(e.standings, standings...)
+		text, verdict := l.findings(m), ""
+		if l.view.Kind == Summary && m.Better != "" {
+			verdict = l.verdict(m)
+		}
+		h := headline{m, sentences(text, verdict), func() (*figure.Figure, error) { return l.glance(m) }}
+		if text = h.text; l.brief && verdict != "" {
+			text = verdict // the table has the order
+		}
+		e.findings = append(e.findings, document.Finding{Topic: m.Label, Text: text})
 		if len(l.measured(m)) > 0 {
-			drawn, e.headlines = append(drawn, m), append(e.headlines, headline{m, text})
+			drawn, e.headlines = append(drawn, m), append(e.headlines, h)
 		}
 	}
 	if len(drawn) == 0 {
 		return e
 	}
 	e.tables, e.caption = l.tables(drawn), sentences(l.subject(drawn), l.estimation(drawn))
-	if l.Seeds == 1 && l.positions == nil {
+	if l.view.Published.Source != "" {
+		t, text := l.besidePublished(drawn[0])
+		e.tables, e.findings[0].Text, e.headlines[0].text = []namedTable{{drawn[0].Name, t}}, text, text
+	} else if l.Seeds == 1 && l.positions == nil {
 		return e // with neither intervals nor curves, the tables say it better
 	}
 	if e.err = l.checkRoom(len(drawn) * len(l.panels)); e.err != nil {
@@ -135,10 +144,12 @@ func (l *layout) titleOf(panel *group) string {
 
 func (m *Metric) axis() figure.Axis {
 	if m.Statistic == Share {
-		return figure.Axis{Label: m.Label, Min: -0.04, Max: 1.04}
+		return shareAxis(m.Label)
 	}
 	return figure.Axis{Label: m.Label, Log: m.Log}
 }
+
+func shareAxis(label string) figure.Axis { return figure.Axis{Label: label, Min: -0.04, Max: 1.04} }
 
 // xAxis is logarithmic if the ticks span a wide range, and that spaces them more evenly.
 func (l *layout) xAxis() figure.Axis {
@@ -211,6 +222,9 @@ func (l *layout) summaryPanel(m *Metric, panel *group) figure.Panel {
 			}
 		}
 		p.Series = append(p.Series, s)
+	}
+	if published := l.view.Published; published.Source != "" {
+		p.Series = append(p.Series, published.series(l.ticks, func(tick int) float64 { return l.position(tick, len(l.series)) }, len(l.methods)+1))
 	}
 	if l.view.Kind == Optimum && m.Statistic != Share && !m.Log {
 		p.Zoom(m.Better == Higher)

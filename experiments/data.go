@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -60,21 +60,22 @@ func (d *Data) resolve() ([]dataVariant, error) {
 }
 
 func (v *dataVariant) decode() error {
-	name, _ := v.params["generator"].(string)
+	params := v.params()
+	name, _ := params["generator"].(string)
 	newSource, known := generators[name]
 	switch {
 	case known:
 		v.source = newSource()
-	case v.params["generator"] != nil:
-		return unknown("generator", show(v.params["generator"]), sortedKeys(generators))
+	case params["generator"] != nil:
+		return unknown("generator", show(params["generator"]), sortedKeys(generators))
 	default:
 		v.source = &fileSource{}
 	}
-	if err := v.params.decode(v.source, &v.preparation); err != nil {
+	if err := params.decode(v.source, &v.preparation); err != nil {
 		return err
 	}
 	switch {
-	case !known && v.params["file"] == nil:
+	case !known && params["file"] == nil:
 		return fmt.Errorf("give a file, or a generator: %s", strings.Join(sortedKeys(generators), ", "))
 	case v.preparation.Holdout >= 1:
 		return fmt.Errorf("holdout is %g, but must be a share below 1", v.preparation.Holdout)
@@ -85,7 +86,7 @@ func (v *dataVariant) decode() error {
 // draw returns the sample of a replicate.
 func (v *dataVariant) draw(ctx context.Context, seed uint64) (*Sample, error) {
 	if v.source == nil {
-		sample, err := v.Generate(ctx, maps.Clone(v.params), seed)
+		sample, err := v.Generate(ctx, v.params(), seed)
 		if err != nil {
 			return nil, err
 		}
@@ -112,11 +113,13 @@ func (v *dataVariant) notes() []string {
 func notesOf(designs ...*design) (notes []string) {
 	seen := map[string]bool{}
 	for _, d := range designs {
+		all := slices.Clone(d.notes)
 		for _, v := range d.data {
-			for _, note := range v.notes() {
-				if !seen[note] {
-					notes, seen[note] = append(notes, note), true
-				}
+			all = append(all, v.notes()...)
+		}
+		for _, note := range all {
+			if !seen[note] {
+				notes, seen[note] = append(notes, note), true
 			}
 		}
 	}

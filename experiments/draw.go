@@ -26,11 +26,12 @@ func (d *design) seedOf(data, replicate int) uint64 {
 type workbench struct {
 	sample   func() (*Sample, error)
 	baseline func() attempt
+	scratch  string // a folder for the files of commands
 }
 
 // newWorkbench prepares the draw of a cell. Nothing is computed until it is asked for.
-func newWorkbench(ctx context.Context, c cell, threads int) *workbench {
-	w := &workbench{}
+func newWorkbench(ctx context.Context, c cell, threads int, scratch string) *workbench {
+	w := &workbench{scratch: scratch}
 	w.sample = sync.OnceValues(func() (*Sample, error) {
 		sample, err := c.sample(ctx)
 		described := draw{Seed: c.design.seedOf(c.data, c.replicate)}

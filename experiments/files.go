@@ -2,10 +2,13 @@ package experiments
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/testdata"
@@ -13,15 +16,19 @@ import (
 
 // A fileSource is a user's file.
 type fileSource struct {
-	File      string   `param:"file"`
-	Columns   []string `param:"columns"`
-	Ignore    []string `param:"ignore"`
-	Label     string   `param:"label"`
-	Weights   string   `param:"weights"`
-	Separator string   `param:"separator"`
-	Decimal   string   `param:"decimal"`
-	Header    string   `param:"header"`
-	Skip      int      `param:"skip,zero"`
+	File        string   `param:"file"`
+	Columns     []string `param:"columns"`
+	Ignore      []string `param:"ignore"`
+	Label       string   `param:"label"`
+	Weights     string   `param:"weights"`
+	Categorical []string `param:"categorical"`
+	Missing     []string `param:"missing"`
+	Encoding    string   `param:"encoding"`
+	Separator   string   `param:"separator"`
+	Decimal     string   `param:"decimal"`
+	Header      string   `param:"header"`
+	Skip        int      `param:"skip,zero"`
+	Footer      *int     `param:"footer,zero"`
 
 	table
 }
@@ -30,11 +37,29 @@ func (f *fileSource) open(ctx context.Context, files *shelf) (err error) {
 	if f.File == "-" {
 		return errors.New("standard input is not supported, since a run could not be repeated; give a file")
 	}
-	f.table, err = files.read(ctx, f.File, dataset.Options{
+	options := dataset.Options{
+		Categorical: f.Categorical, Missing: f.Missing, Encoding: f.Encoding,
 		Columns: f.Columns, Ignore: f.Ignore, Label: f.Label, Weights: f.Weights,
 		Separator: f.Separator, Decimal: f.Decimal, Header: f.Header, Skip: f.Skip,
-	})
+	}
+	if f.Footer != nil {
+		options.Footer = cmp.Or(*f.Footer, dataset.NoFooter)
+	}
+	f.table, err = files.read(ctx, f.File, options)
 	return err
+}
+
+// spellKey names an option of the reader as a spec gives it.
+func spellKey(field string, value any) string {
+	key := strings.ToLower(field)
+	switch {
+	case value == nil:
+		return key
+	case field == "Footer" && value == dataset.NoFooter:
+		value = 0
+	}
+	text, _ := json.Marshal(value) // strings, numbers and lists are the same in TOML
+	return key + " = " + string(text)
 }
 
 // A bundledSource is one of the public data sets that are built in.
@@ -50,7 +75,7 @@ func (b *bundledSource) open(ctx context.Context, _ *shelf) error {
 	if err != nil {
 		return err
 	}
-	b.table, err = newTable(dataset.ReadFrom(ctx, bytes.NewReader(text), &dataset.Options{Columns: b.Columns, Label: b.label}))
+	b.table, err = newTable(dataset.ReadFrom(ctx, bytes.NewReader(text), &dataset.Options{Columns: b.Columns, Label: b.label, Spell: spellKey}))
 	return err
 }
 
@@ -65,7 +90,7 @@ func newTable(t *dataset.Table, err error) (table, error) {
 	if err != nil {
 		return table{}, err
 	}
-	sample := &Sample{X: t.X, Weights: t.Weights, Columns: t.Columns}
+	sample := &Sample{X: t.X, Weights: t.Weights, Columns: t.Columns, Levels: t.Levels}
 	sample.Labels, sample.Components = numberLabels(t.Labels)
 	return table{sample, t.Notes}, nil
 }
@@ -74,16 +99,30 @@ func (t *table) draw(uint64) (*Sample, error) { return t.sample, nil } //nolint:
 
 // A shelf reads each file of a run once.
 type shelf struct {
-	dir    string           // where relative paths begin
-	tables map[string]table // by path and options; the shelves of all the studies share it
+	dir    string            // where relative paths begin
+	tables map[string]table  // by path and options; the shelves of all the studies share it
+	hashes map[string]string // by path, and shared likewise
+}
+
+func (s *shelf) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(s.dir, name)
+}
+
+func (s *shelf) hash(path string) (_ string, err error) {
+	if s.hashes[path] == "" {
+		s.hashes[path], err = hashFile(path)
+	}
+	return s.hashes[path], err
 }
 
 func (s *shelf) read(ctx context.Context, path string, options dataset.Options) (table, error) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(s.dir, path)
-	}
+	path = s.path(path)
 	key := fmt.Sprintf("%q %#v", path, options)
 	if _, done := s.tables[key]; !done {
+		options.Spell = spellKey
 		t, err := newTable(dataset.Read(ctx, path, &options))
 		if err != nil {
 			return table{}, err

@@ -15,16 +15,15 @@ const (
 	mostTrends     = 6
 )
 
-// findings puts into words what a view with an axis shows of a metric. If that is a ranking, it
-// also returns how the methods in focus stand.
-func (l *layout) findings(m *Metric) (text string, standings []standing) {
+// findings puts into words what a view with an axis shows of a metric.
+func (l *layout) findings(m *Metric) (text string) {
 	switch measured := l.measured(m); {
 	case len(measured) == 0:
 		text = "No cell has a value: the fits failed, or the metric does not apply to these methods, or it needs labels or held-out rows that the data lack."
 	case l.view.Kind == Optimum:
 		text = l.byPanel(m, l.optimum)
 	case l.view.Kind == Summary && m.Better != "":
-		text, standings = l.ranking(m), l.standings(m)
+		text = l.ranking(m)
 	case l.positions == nil && len(l.panels) == 1 && len(l.ticks) <= mostPanelsTold && len(measured) > 1:
 		text = l.byTick(m)
 	case len(measured)*len(l.panels) > mostTrends:
@@ -32,7 +31,7 @@ func (l *layout) findings(m *Metric) (text string, standings []standing) {
 	default:
 		text = l.byPanel(m, l.trend)
 	}
-	return text, standings
+	return text
 }
 
 // byPanel joins what there is to say of the first few panels.

@@ -21,22 +21,27 @@ import (
 )
 
 const (
-	defaultRows     = 300
-	defaultTestRows = 1000
+	defaultComponents = 3
+	defaultRows       = 300
+	defaultTestRows   = 1000
 )
 
 // generators makes each built-in source, with its default parameters.
 var generators = map[string]func() source{
-	"gaussians": func() source { return &gaussians{Columns: 2, TestRows: defaultTestRows} },
-	"mixture":   func() source { return &givenMixture{Rows: defaultRows, TestRows: defaultTestRows} },
-	"hard":      func() source { return &hardCase{} },
-	"faithful":  func() source { return &bundledSource{name: "faithful"} },
-	"iris":      func() source { return &bundledSource{name: "iris", label: "species"} },
-	"wine":      func() source { return &bundledSource{name: "wine", label: "cultivar"} },
+	"gaussians":    func() source { return &gaussians{clusterDesign: plainDesign} },
+	"skewed":       func() source { return &shaped{clusterDesign: plainDesign, Skew: 0.5} },
+	"heavy-tailed": func() source { return &shaped{clusterDesign: plainDesign, Dof: 4} },
+	"mixed":        func() source { return &shaped{clusterDesign: plainDesign, Categories: 3} },
+	"wide":         func() source { return &shaped{clusterDesign: wideDesign, Factors: 5} },
+	"mixture":      func() source { return &givenMixture{Rows: defaultRows, TestRows: defaultTestRows} },
+	"hard":         func() source { return &hardCase{} },
+	"faithful":     func() source { return &bundledSource{name: "faithful"} },
+	"iris":         func() source { return &bundledSource{name: "iris", label: "species"} },
+	"wine":         func() source { return &bundledSource{name: "wine", label: "cultivar"} },
 }
 
-// gaussians draws a new random mixture at each seed, and may make trouble in it.
-type gaussians struct {
+// A clusterDesign holds the parameters that all random mixtures have.
+type clusterDesign struct {
 	Rows       int     `param:"rows"`
 	Columns    int     `param:"columns"`
 	Components int     `param:"components"`
@@ -45,37 +50,62 @@ type gaussians struct {
 	Separation float64 `param:"separation"`
 	Elongation float64 `param:"elongation"`
 	TestRows   int     `param:"test_rows"`
+}
+
+var (
+	plainDesign = clusterDesign{Columns: 2, TestRows: defaultTestRows}
+	wideDesign  = clusterDesign{Columns: 500, TestRows: defaultTestRows}
+)
+
+func (c *clusterDesign) components() int {
+	return cmp.Or(c.Components, len(c.Sizes), defaultComponents)
+}
+
+func (c *clusterDesign) population(shape synthetic.Shape, seed uint64) (*synthetic.Population, error) {
+	design := synthetic.Design{
+		Rows: c.Rows, Columns: c.Columns, Components: c.components(), Sizes: c.Sizes,
+		SizeRatio: c.SizeRatio, Separation: c.Separation, Elongation: c.Elongation, Shape: shape,
+	}
+	if len(c.Sizes) == 0 {
+		design.Rows = cmp.Or(c.Rows, defaultRows)
+	}
+	return synthetic.NewPopulation(design, seed)
+}
+
+func (c *clusterDesign) footprint() footprint {
+	rows := float64(c.Rows) + float64(c.TestRows)
+	for _, size := range c.Sizes {
+		rows += float64(size)
+	}
+	return footprint{rows, c.Columns, c.components()}
+}
+
+// check tries the design, and the sizes of rows that are added to it.
+func (c *clusterDesign) check(shape synthetic.Shape, added ...int) error {
+	if err := checkSize(c.Columns, added...); err != nil {
+		return err
+	}
+	_, err := c.population(shape, 0)
+	return err
+}
+
+// gaussians draws a new random mixture at each seed, and may make trouble in it.
+type gaussians struct {
+	clusterDesign
 
 	Duplicates int     `param:"duplicates,zero"` // more copies of one fitted row
 	Collinear  float64 `param:"collinear"`       // one more column: the sum of the rest, with this much noise
 	Unit       float64 `param:"unit"`            // multiplies the first column
 }
 
-func (g *gaussians) population(seed uint64) (*synthetic.Population, error) {
-	design := synthetic.Design{
-		Rows: g.Rows, Columns: g.Columns, Components: g.Components, Sizes: g.Sizes,
-		SizeRatio: g.SizeRatio, Separation: g.Separation, Elongation: g.Elongation,
-	}
-	if len(g.Sizes) == 0 {
-		design.Rows, design.Components = cmp.Or(g.Rows, defaultRows), cmp.Or(g.Components, 3)
-	}
-	return synthetic.NewPopulation(design, seed)
-}
-
 func (g *gaussians) footprint() footprint {
-	rows := float64(g.Rows) + float64(g.TestRows) + float64(g.Duplicates)
-	for _, size := range g.Sizes {
-		rows += float64(size)
-	}
-	return footprint{rows, g.Columns, max(1, g.Components, len(g.Sizes))}
+	f := g.clusterDesign.footprint()
+	f.rows += float64(g.Duplicates)
+	return f
 }
 
 func (g *gaussians) open(context.Context, *shelf) error {
-	if err := checkSize(g.Columns, g.TestRows, g.Duplicates); err != nil {
-		return err
-	}
-	_, err := g.population(0)
-	return err
+	return g.check(synthetic.Shape{}, g.TestRows, g.Duplicates)
 }
 
 func checkSize(columns int, rows ...int) error {
@@ -86,7 +116,7 @@ func checkSize(columns int, rows ...int) error {
 }
 
 func (g *gaussians) draw(seed uint64) (*Sample, error) {
-	population, err := g.population(seed)
+	population, err := g.population(synthetic.Shape{}, seed)
 	if err != nil {
 		return nil, err
 	}

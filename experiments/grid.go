@@ -8,23 +8,48 @@ import (
 	"strings"
 )
 
-// A variant is a data set or a method at one point of its grid.
+// A variant is a data set or a method at one point of its grid. There may be a million, so its
+// parameters are made only when they are asked for.
 type variant struct {
-	name   string
-	params Params // all of them
-	point  Params // those from the grid
+	name  string
+	fixed Params
+	grid  Grid
+	index int // of the point, with the last key changing fastest
+}
+
+// point returns the parameters that come from the grid.
+func (v variant) point() Params {
+	point, rest := Params{}, v.index
+	for _, key := range slices.Backward(sortedKeys(v.grid)) {
+		values := v.grid[key]
+		point[key], rest = values[rest%len(values)], rest/len(values)
+	}
+	return point
+}
+
+// params returns all the parameters.
+func (v variant) params() Params {
+	params := v.point()
+	maps.Copy(params, v.fixed)
+	return params
+}
+
+// coordinates returns "key = value" for each parameter of the grid but one.
+func (v variant) coordinates(except string) (parts []string) {
+	point := v.point()
+	for _, key := range sortedKeys(point) {
+		if key != except {
+			parts = append(parts, key+" = "+show(point[key]))
+		}
+	}
+	return parts
 }
 
 // label names the variant, leaving out one parameter of its grid.
 func (v variant) label(except string) string {
-	var parts []string
-	if _, repeats := v.point[v.name]; !repeats || v.name == except { // not "method, method = vb"
-		parts = append(parts, v.name)
-	}
-	for _, key := range sortedKeys(v.point) {
-		if key != except {
-			parts = append(parts, key+" = "+show(v.point[key]))
-		}
+	parts := v.coordinates(except)
+	if _, repeats := v.grid[v.name]; !repeats || v.name == except { // not "method, method = vb"
+		parts = slices.Insert(parts, 0, v.name)
 	}
 	return strings.Join(parts, ", ")
 }
@@ -44,17 +69,8 @@ func expand(name string, params Params, grid Grid) ([]variant, error) {
 		return nil, err
 	}
 	variants := make([]variant, int(grid.size()))
-	keys := sortedKeys(grid)
 	for i := range variants {
-		v := variant{name: name, params: Params{}, point: Params{}}
-		rest := i
-		for _, key := range slices.Backward(keys) {
-			values := grid[key]
-			v.point[key], rest = values[rest%len(values)], rest/len(values)
-		}
-		maps.Copy(v.params, params)
-		maps.Copy(v.params, v.point)
-		variants[i] = v
+		variants[i] = variant{name, params, grid, i}
 	}
 	return variants, nil
 }

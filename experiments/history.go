@@ -58,3 +58,21 @@ func (h history) winner(t *Trial) []step {
 	}
 	return h[best]
 }
+
+// followObjective fills in the metrics that only a finished fit has, but that move with its
+// objective. The steps end at the fit's own value.
+func followObjective(ctx context.Context, steps []step, t *Trial, traced []*Metric) {
+	if t == nil || len(t.outcome().Trace) == 0 {
+		return
+	}
+	for i, m := range traced {
+		slope, follows := m.perObjective[t.outcome().Method]
+		if !follows {
+			continue
+		}
+		final, _ := m.measure(ctx, t) // an error gives NaN
+		for _, s := range steps {
+			s.values[i] = final + slope*(s.objective-last(t.outcome().Trace))
+		}
+	}
+}

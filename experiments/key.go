@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"reflect"
@@ -15,7 +16,7 @@ import (
 
 // key hashes everything that a cell's record depends on.
 func (c cell) key(program string) string {
-	parts := []any{program, kernel.Name(), c.draw().Hash, c.draw().Seed, c.design.methods[c.method].identity(), c.details()}
+	parts := []any{program, kernel.Name(), c.draw().Hash, c.draw().Seed, c.design.methods[c.method].identity(), c.details(), c.design.timed()}
 	if c.design.baseline >= 0 {
 		parts = append(parts, c.method == c.design.baseline, c.design.methods[c.design.baseline].identity())
 	}
@@ -28,7 +29,11 @@ func (c cell) key(program string) string {
 }
 
 func (v *methodVariant) identity() []any {
-	return []any{v.name, v.params, functionName(v.Fit, v.options != nil)}
+	identity := []any{v.name, v.params(), functionName(v.Fit, v.Fit == nil)}
+	if v.command != nil {
+		identity = append(identity, v.command.files)
+	}
+	return identity
 }
 
 // functionName tells apart the functions of one program that a user passes under one name.
@@ -47,6 +52,14 @@ var programHash = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return hashFile(path)
+})
+
+// hashFile returns the SHA-256 of a regular file.
+func hashFile(path string) (string, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a regular file", path)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err
@@ -55,4 +68,4 @@ var programHash = sync.OnceValues(func() (string, error) {
 	h := sha256.New()
 	_, err = io.Copy(h, file)
 	return hex.EncodeToString(h.Sum(nil)), err
-})
+}

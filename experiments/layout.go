@@ -20,6 +20,7 @@ func (d *design) values(data, method int, metric string) []float64 {
 type layout struct {
 	*design
 	view           View
+	brief          bool // see reporter
 	panels, series []*group
 	ticks          []string  // the values of the parameter
 	positions      []float64 // the same as numbers, or nil if some are not
@@ -52,6 +53,9 @@ func (d *design) layout(v View) *layout {
 		}
 		l.panels = []*group{all}
 	}
+	if !v.Kind.hasX() {
+		l.ticks = []string{""} // each panel is one setting
+	}
 	for _, panel := range l.panels {
 		if len(v.Data) == 1 && len(l.panels) > 1 { // the name would tell none apart
 			panel.label = strings.TrimPrefix(panel.label, v.Data[0]+", ")
@@ -79,7 +83,7 @@ func (l *layout) groups(variants []variant, names []string, values map[string]an
 				byLabel[label] = &group{label: label, byTick: map[string]int{}, only: -1}
 				groups = append(groups, byLabel[label])
 			}
-			value, varies := variants[i].point[l.view.X]
+			value, varies := variants[i].point()[l.view.X]
 			if !varies {
 				byLabel[label].only = i
 				continue
@@ -173,13 +177,6 @@ func (l *layout) measured(m *Metric) []*group {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(l.series), func(series *group) bool { return !somewhere(series, result.counts) })
-}
-
-func (l *layout) inFocus(series *group) bool {
-	for _, method := range series.byTick {
-		return l.methods[method].Focus
-	}
-	return l.methods[series.only].Focus
 }
 
 // trueK returns the true number of clusters if it is known and the same throughout a panel.

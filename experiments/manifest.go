@@ -17,6 +17,7 @@ type manifest struct {
 	Kernel   string            `json:"kernel"`
 	Platform string            `json:"platform"`
 	Versions map[string]string `json:"versions"`
+	Commands []manifestCommand `json:"commands,omitempty"`
 	Studies  []Study           `json:"spec"`
 	Data     []manifestData    `json:"data"`
 }
@@ -29,6 +30,29 @@ type manifestData struct {
 	Point      Params   `json:"point,omitempty"`
 	Seeds      []uint64 `json:"seeds"`
 	Hashes     []string `json:"sha256"`
+}
+
+// manifestCommand has what an outside method said of its versions, and the files that it is made of.
+type manifestCommand struct {
+	Study      string            `json:"study"`
+	Experiment string            `json:"experiment"`
+	Method     string            `json:"method"`
+	Versions   []string          `json:"versions"`
+	Files      map[string]string `json:"sha256"`
+}
+
+func (d *design) commands() (all []manifestCommand) {
+	for method, v := range d.methods {
+		if v.command == nil {
+			continue
+		}
+		var said []string
+		for i := method; i < len(d.cells); i += len(d.methods) {
+			said = append(said, d.cells[i].Versions...)
+		}
+		all = append(all, manifestCommand{d.study.Name, d.Name, v.label(""), sortedKeys(setOf(said)), v.command.files})
+	}
+	return all
 }
 
 // versions returns those of Go, the main module, this one and gonum's.
@@ -49,10 +73,11 @@ func versions() map[string]string {
 func (p *plan) manifest() ([]byte, error) {
 	m := manifest{Format: 1, Kernel: kernel.Name(), Platform: runtime.GOOS + "/" + runtime.GOARCH, Versions: versions(), Studies: p.studies}
 	for _, d := range p.designs {
+		m.Commands = append(m.Commands, d.commands()...)
 		for i, v := range d.data {
 			draws := d.draws[i*d.Seeds:][:d.Seeds]
 			m.Data = append(m.Data, manifestData{
-				Study: d.study.Name, Experiment: d.Name, Data: v.name, Point: v.point,
+				Study: d.study.Name, Experiment: d.Name, Data: v.name, Point: v.point(),
 				Seeds:  collect(draws, func(d draw) uint64 { return d.Seed }),
 				Hashes: collect(draws, func(d draw) string { return d.Hash }),
 			})

@@ -23,7 +23,15 @@ import (
 type methodVariant struct {
 	variant
 	*Method
-	options *options // nil for a user's method
+	command *command // nil unless it is another program
+}
+
+func (v *methodVariant) builtIn() bool { return v.Fit == nil && v.command == nil }
+
+// options returns those of a built-in method. They are too large to keep for every point of a grid.
+func (v *methodVariant) options() (*options, error) {
+	o := new(options)
+	return o, o.resolve(v.params())
 }
 
 // options are the parameters of a built-in method. Those that only an experiment has are the
@@ -65,7 +73,10 @@ var optionKeys = sync.OnceValue(func() map[string]string {
 
 // resolve fills in the name, and returns the variants.
 func (m *Method) resolve() ([]methodVariant, error) {
-	if name, _ := m.Params["method"].(string); m.Fit == nil && m.Grid["method"] == nil {
+	outside := m.Params["command"] != nil || m.Grid["command"] != nil
+	if name, _ := m.Params["method"].(string); m.Fit == nil && outside {
+		m.Name = cmp.Or(m.Name, "command")
+	} else if m.Fit == nil && m.Grid["method"] == nil {
 		m.Name = cmp.Or(m.Name, name, method.VB)
 	}
 	m.Name = cmp.Or(m.Name, "method")
@@ -78,19 +89,16 @@ func (m *Method) resolve() ([]methodVariant, error) {
 		return out, nil
 	}
 	for i := range out {
-		out[i].options = new(options)
-		if err := out[i].options.resolve(out[i].params); err != nil {
+		if outside {
+			out[i].command, err = newCommand(out[i].params())
+		} else {
+			_, err = out[i].options()
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	return out, nil
-}
-
-func (v *methodVariant) fit(ctx context.Context, task *Task) (fit.Result, error) {
-	if v.options == nil {
-		return v.Fit(ctx, task)
-	}
-	return v.options.fit(ctx, task)
 }
 
 // resolve reads and checks the parameters, and sets spec.

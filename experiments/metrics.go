@@ -20,6 +20,13 @@ var (
 	notNegative   = &[2]float64{0, math.Inf(1)}
 )
 
+// How metrics move with the objectives of methods. A learned prior's objective also holds its log
+// hyperprior, which a trace of the ELBO takes at its final value.
+var (
+	deviance = map[string]float64{"mle": -2}
+	bound    = map[string]float64{"vb": 1, "dpmm": 1}
+)
+
 var builtInMetrics = []Metric{
 	{Name: "clusters", Label: "Clusters found", Measure: clustersFound, countsK: true, within: notNegative,
 		About: "the K that a criterion chose, or else the number of surviving components, each the most probable one for at least 1% of the rows"},
@@ -38,10 +45,10 @@ var builtInMetrics = []Metric{
 		About: "in nats per row, under the posterior predictive if the method has one"},
 	{Name: "held_out_loss", Label: "Held-out loss", Measure: ofDensity(heldOutLoss), Better: Lower, Statistic: Median, Log: true,
 		About: "the true log density of fresh rows less the fitted one, in nats per row, which estimates the Kullback-Leibler divergence"},
-	{Name: "aic", Label: "AIC", Measure: criterion(func(r *mle.Result) float64 { return r.AIC }), Better: Lower, total: true, About: "2p − 2 log L; a collapsed fit has none"},
-	{Name: "bic", Label: "BIC", Measure: criterion(func(r *mle.Result) float64 { return r.BIC }), Better: Lower, total: true, About: "p log N − 2 log L; a collapsed fit has none"},
+	{Name: "aic", Label: "AIC", Measure: criterion(func(r *mle.Result) float64 { return r.AIC }), perObjective: deviance, Better: Lower, total: true, About: "2p − 2 log L; a collapsed fit has none"},
+	{Name: "bic", Label: "BIC", Measure: criterion(func(r *mle.Result) float64 { return r.BIC }), perObjective: deviance, Better: Lower, total: true, About: "p log N − 2 log L; a collapsed fit has none"},
 	{Name: "icl", Label: "ICL", Measure: criterion(func(r *mle.Result) float64 { return r.ICL }), Better: Lower, total: true, About: "BIC less twice the log of each row's largest responsibility; a collapsed fit has none"},
-	{Name: "elbo", Label: "ELBO", Measure: elbo, Better: Higher, total: true, About: "the complete lower bound on the log evidence, given the method's own prior"},
+	{Name: "elbo", Label: "ELBO", Measure: elbo, perObjective: bound, Better: Higher, total: true, About: "the complete lower bound on the log evidence, given the method's own prior"},
 	{Name: "objective", Label: "Objective", Measure: ofTrace(last), Better: Higher, total: true,
 		About: "what the method itself maximises, so it compares only fits of one method under one prior"},
 
@@ -129,6 +136,11 @@ func (m *Metric) estimate(values []float64) interval.Estimate {
 		e.Low, e.High = max(e.Low, m.within[0]), min(e.High, m.within[1])
 	}
 	return e
+}
+
+// exceeds reports whether a's estimate is better than b's by enough to show in a table.
+func (m *Metric) exceeds(a, b result) bool {
+	return m.merit(a.Value) > m.merit(b.Value) && m.format(a.Value) != m.format(b.Value)
 }
 
 // merit returns the value with the sign that makes higher better. NaN is the worst of all.

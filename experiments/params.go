@@ -17,9 +17,10 @@ func (p Params) decode(targets ...any) error { return p.decodeOthers(nil, target
 func (p Params) decodeOthers(callers map[string]string, targets ...any) error {
 	fields, zeroAllowed := map[string]reflect.Value{}, map[string]bool{}
 	for _, target := range targets {
-		for field, value := range reflect.ValueOf(target).Elem().Fields() {
+		value := reflect.ValueOf(target).Elem()
+		for _, field := range reflect.VisibleFields(value.Type()) {
 			if name, zero := strings.CutSuffix(field.Tag.Get("param"), ",zero"); name != "" {
-				fields[name], zeroAllowed[name] = value, zero
+				fields[name], zeroAllowed[name] = value.FieldByIndex(field.Index), zero
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gmm/gmm/experiments/internal/document"
 	"github.com/gmm/gmm/internal/memory"
 )
 
@@ -29,6 +30,11 @@ type design struct {
 	data     []dataVariant
 	methods  []methodVariant
 	baseline int // its index in methods, or -1
+	notes    []string
+
+	// The report fills these in.
+	comparisons []*comparison
+	choices     [][]document.Cell // the points that methods with Best are shown at
 
 	// Running fills these in. See drawAt and cellAt for their order.
 	draws []draw
@@ -59,19 +65,22 @@ func newPlan(studies []Study) (*plan, error) {
 	if len(studies) == 0 {
 		return nil, errors.New("there is no study to run")
 	}
-	var cells float64
-	for _, study := range studies {
-		for _, e := range study.Experiments {
-			cells += e.size()
-		}
-	}
-	if cells > MaxCells {
-		return nil, fmt.Errorf("%.0f cells are past the limit of %d; use fewer seeds or smaller grids", cells, MaxCells)
-	}
 	p := &plan{studies: slices.Clone(studies)}
 	for i := range p.studies {
 		if err := p.add(&p.studies[i]); err != nil {
 			return nil, err
+		}
+	}
+	var cells float64
+	for _, d := range p.designs {
+		cells += d.size()
+	}
+	if cells > MaxCells {
+		return nil, fmt.Errorf("%.0f cells are past the limit of %d; use fewer seeds or smaller grids", cells, MaxCells)
+	}
+	for _, d := range p.designs {
+		if err := d.resolve(); err != nil {
+			return nil, fmt.Errorf("experiment %s: %w", d.Name, err)
 		}
 	}
 	return p, checkNames("study", collect(p.studies, func(s Study) string { return s.Name }))
@@ -87,9 +96,7 @@ func (p *plan) add(study *Study) error {
 	for i := range study.Experiments {
 		d := &design{Experiment: &study.Experiments[i], study: study}
 		d.Name = d.nameAt(i)
-		if err := d.resolve(); err != nil {
-			return fmt.Errorf("experiment %s: %w", d.Name, err)
-		}
+		d.expandFiles()
 		p.designs = append(p.designs, d)
 	}
 	return checkNames("experiment", collect(study.Experiments, func(e Experiment) string { return e.Name }))
@@ -114,6 +121,11 @@ func checkDistinct(what string, names []string) error {
 	return nil
 }
 
+// id names the experiment in files and links. No name holds a dot, so no two are alike.
+func (d *design) id() string { return d.study.Name + "." + d.Name }
+
+func (d *design) metric(name string) *Metric { return &d.Metrics[slices.Index(d.metricNames(), name)] }
+
 func (d *design) dataNames() []string { return collect(d.Data, func(s Data) string { return s.Name }) }
 func (d *design) methodNames() []string {
 	return collect(d.Methods, func(m Method) string { return m.Name })
@@ -133,7 +145,7 @@ func (d *design) resolve() error {
 	case len(d.Metrics) == 0:
 		return fmt.Errorf("it has no metrics: choose from %s", strings.Join(builtInMetricNames(), ", "))
 	}
-	for _, step := range []func() error{d.resolveData, d.resolveMethods, d.resolveBaseline, d.resolveMetrics, d.resolveViews} {
+	for _, step := range []func() error{d.resolveData, d.resolveMethods, d.resolveBaseline, d.resolveMetrics, d.checkBest, d.resolveViews} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -142,7 +154,6 @@ func (d *design) resolve() error {
 }
 
 func (d *design) resolveData() error {
-	d.Data = slices.Clone(d.Data)
 	for i := range d.Data {
 		variants, err := d.Data[i].resolve()
 		if err != nil {
@@ -170,7 +181,7 @@ func (d *design) resolveBaseline() error {
 	switch {
 	case d.Baseline != "" && d.baseline < 0:
 		return unknown("baseline", d.Baseline, d.methodNames())
-	case d.Baseline != "" && len(d.methods[d.baseline].point) > 0:
+	case d.Baseline != "" && len(d.methods[d.baseline].grid) > 0:
 		return fmt.Errorf("the baseline %q must not have a grid", d.Baseline)
 	}
 	return nil
@@ -192,10 +203,10 @@ func (d *design) resolveMetrics() error {
 
 // open reads the files, and makes room for the results.
 func (p *plan) open(ctx context.Context) error {
-	tables, available := map[string]table{}, memory.Available()
+	tables, hashes, available := map[string]table{}, map[string]string{}, memory.Available()
 	p.cellsAtOnce = math.MaxInt
 	for _, d := range p.designs {
-		files := &shelf{dir: d.study.Dir, tables: tables}
+		files := &shelf{dir: d.study.Dir, tables: tables, hashes: hashes}
 		for _, v := range d.data {
 			var err error
 			if source, ok := v.source.(sizedSource); ok {
@@ -207,6 +218,17 @@ func (p *plan) open(ctx context.Context) error {
 			}
 			if err != nil {
 				return fmt.Errorf("experiment %s: data %q: %w", d.Name, v.label(""), err)
+			}
+		}
+		for _, v := range d.methods {
+			if v.command == nil {
+				continue
+			}
+			if err := v.command.open(files); err != nil {
+				return fmt.Errorf("experiment %s: method %q: %w", d.Name, v.label(""), err)
+			}
+			if v.command.has(kPlace) && v.command.K == 0 && !v.command.KnownK {
+				d.notes = append(d.notes, v.name+" has no k, so its {k} is the true number of clusters")
 			}
 		}
 		d.draws = make([]draw, len(d.data)*d.Seeds)

@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -23,6 +24,9 @@ type preparation struct {
 }
 
 func (p preparation) apply(s Sample, seed uint64) (_ *Sample, err error) {
+	if s.Levels != nil && (p.Standardize || p.PrincipalComponents > 0) {
+		return nil, errors.New("categories cannot be standardized, or have principal components")
+	}
 	if p.Holdout > 0 {
 		if s, err = s.holdOut(p.Holdout, seed); err != nil {
 			return nil, err

@@ -21,6 +21,8 @@ type record struct {
 	Error   string  `json:",omitempty"`
 	Values  numbers // one for each metric
 
+	Versions []string `json:",omitempty"` // that a command gave
+
 	// The details that some view draws.
 	Traces       map[string]numbers `json:",omitempty"` // by metric, a value for each iteration
 	Counts       []numbers          `json:",omitempty"` // by iteration, a value for each component

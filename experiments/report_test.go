@@ -85,12 +85,12 @@ func TestFindingsFollowTheResults(t *testing.T) {
 		return read(t, dir, "report.md")
 	}
 	won := report(8, oracle, lump)
-	assert.Contains(t, won, "Best first: 1 for ours; 0 for theirs. Never behind a rival: ours.")
-	assert.Contains(t, won, "beats them all in 1, is beaten by one in 0")
+	assert.Contains(t, won, "Best first: 1 for ours; 0 for theirs. Beyond chance, ours beats theirs by 1.")
+	assert.Contains(t, won, "wins 1 and loses 0")
 
 	lost := report(8, lump, oracle)
-	assert.Contains(t, lost, "Best first: 1 for theirs; 0 for ours. Beaten by a rival: ours (0 against 1 for theirs).")
-	assert.Contains(t, lost, "beats them all in 0, is beaten by one in 1")
+	assert.Contains(t, lost, "Best first: 1 for theirs; 0 for ours. Beyond chance, theirs beats ours by 1.")
+	assert.Contains(t, lost, "wins 0 and loses 1")
 
 	calls := make(chan bool, 1)
 	once := func(ctx context.Context, task *experiments.Task) (fit.Result, error) {
@@ -101,11 +101,11 @@ func TestFindingsFollowTheResults(t *testing.T) {
 			return oracle(ctx, task)
 		}
 	}
-	assert.Contains(t, report(8, once, oracle), "only within chance: ours.")
+	assert.Contains(t, report(8, once, oracle), "0.875 for ours. No difference is beyond chance.")
 	assert.Contains(t, report(8, oracle, oracle), "It is 1 for ours and theirs.")
 
 	broken := func(context.Context, *experiments.Task) (fit.Result, error) { return nil, errors.New("no") }
-	assert.Contains(t, report(8, broken, lump), "Beaten by a rival: ours (none against 0 for theirs)")
+	assert.Contains(t, report(8, broken, lump), "theirs beats ours by failed fits")
 	assert.Contains(t, report(8, lump, broken), "Best first: 0 for ours; no value for theirs.")
 	assert.True(t, strings.HasPrefix(won, "# Experiments with Gaussian mixtures\n"))
 }
@@ -223,10 +223,10 @@ func TestTheReportOpensWithItsFindingsAndThenItsLosses(t *testing.T) {
 		assert.Contains(t, chapters[2], "Where the methods in focus lose")
 		return chapters[1]
 	}
-	assert.Equal(t, "Main findings\n\n- **Who wins?** Adjusted Rand index (Figure 1). Best first: 1 for theirs; 0 for ours.\n", opening())
+	assert.Equal(t, "Who wins?\n\nAdjusted Rand index. Best first: 1 for theirs; 0 for ours. Beyond chance, theirs beats ours by 1.\n\n![](figures/study.svg)\n", opening())
 
 	e.Views = []experiments.View{{}, {Headline: "clusters"}}
-	assert.Equal(t, "Main findings\n\n- **Who wins?** Clusters found (Figure 2). It is 1 for ours; 3 for theirs.\n", opening())
+	assert.Equal(t, "Who wins?\n\nClusters found. It is 1 for ours; 3 for theirs.\n\n![](figures/study.svg)\n", opening())
 
 	e.Views[1].Headline = "nmi"
 	_, err := experiments.Run(t.Context(), t.TempDir(), nil, studyOf(e))

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/gmm/gmm/experiments/internal/folder"
@@ -14,7 +15,7 @@ import (
 )
 
 // Settings say how to run. Nil and the zero value both mean the defaults. None of them changes
-// a byte of the report.
+// a byte of the report, but for the times in a Cost view.
 type Settings struct {
 	// Threads limits the cores in use; zero means all.
 	Threads int
@@ -26,6 +27,9 @@ type Settings struct {
 	// Merge lists folders whose cells are reused, and may include the report's own. No cell is
 	// then fitted: one that none of the folders holds is an error.
 	Merge []string
+
+	// AllowCommands lets a method be another program, which can do anything that this one can.
+	AllowCommands bool
 
 	// Progress, if not nil, is called after each cell, never concurrently.
 	Progress func(done, total int)
@@ -62,6 +66,9 @@ func Run(ctx context.Context, dir string, settings *Settings, studies ...Study) 
 	}
 	p, err := newPlan(studies)
 	if err != nil {
+		return nil, err
+	}
+	if err := p.checkNoCommands(); err != nil && !r.AllowCommands && len(r.Merge) == 0 {
 		return nil, err
 	}
 	if err := p.open(ctx); err != nil {
@@ -125,7 +132,10 @@ func (r *runner) recall(dirs ...string) error {
 		}
 		for _, line := range lines {
 			var kept record
-			if json.Unmarshal(line, &kept) == nil { // another version's records would not be reused anyway
+			if json.Unmarshal(line, &kept) != nil { // another version's records would not be reused anyway
+				continue
+			}
+			if other, seen := r.earlier[kept.Key]; !seen || kept.Error == "" || other.Error != "" { // a command may have been retried
 				kept.Seconds = max(kept.Seconds, r.earlier[kept.Key].Seconds)
 				r.earlier[kept.Key] = kept
 			}
@@ -156,15 +166,21 @@ func (r *runner) run(ctx context.Context, cells []cell, atOnce int) (err error) 
 	for _, c := range cells {
 		r.waiting[c.draw()]++
 	}
-	workers := parallel.Workers(r.Threads, min(len(cells), atOnce))
-	threads := parallel.Workers(r.Threads, math.MaxInt) / workers // for each cell
-	err = parallel.For(ctx, workers, len(cells), func(_, i int) error {
-		if err := r.settle(ctx, cells[i], journal, threads); err != nil {
-			return err
-		}
-		r.finish(cells[i], len(cells))
-		return nil
-	})
+	settleAll := func(timed bool, atOnce int) error {
+		some := slices.DeleteFunc(slices.Clone(cells), func(c cell) bool { return c.design.timed() != timed })
+		workers := parallel.Workers(r.Threads, min(len(some), atOnce))
+		threads := parallel.Workers(r.Threads, math.MaxInt) / workers // for each cell
+		return parallel.For(ctx, workers, len(some), func(_, i int) error {
+			if err := r.settle(ctx, some[i], journal, threads); err != nil {
+				return err
+			}
+			r.finish(some[i], len(cells))
+			return nil
+		})
+	}
+	if err = settleAll(false, atOnce); err == nil {
+		err = settleAll(true, 1)
+	}
 	if err == nil && r.missing > 0 {
 		return fmt.Errorf("%d of the %d cells are in none of the folders to merge: a shard has not finished, "+
 			"or ran with another spec, other data, another build of the program or another kernel", r.missing, len(cells))
@@ -177,7 +193,10 @@ func (r *runner) settle(ctx context.Context, c cell, journal *folder.Journal, th
 	w := r.workbench(ctx, c, threads)
 	_, _ = w.sample() // for its hash; an error is the cell's to report
 	key := c.key(r.program)
-	if kept, ok := r.earlier[key]; ok && len(kept.Values) == len(c.design.Metrics) {
+	kept, ok := r.earlier[key]
+	// A command may have failed for want of time or of a library, so it is tried again.
+	retry := kept.Error != "" && c.design.methods[c.method].command != nil && len(r.Merge) == 0
+	if ok && !retry && len(kept.Values) == len(c.design.Metrics) {
 		kept.reused = true
 		*c.record() = kept
 		return nil
@@ -202,7 +221,7 @@ func (r *runner) workbench(ctx context.Context, c cell, threads int) *workbench 
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.benches[c.draw()] == nil {
-		r.benches[c.draw()] = newWorkbench(ctx, c, threads)
+		r.benches[c.draw()] = newWorkbench(ctx, c, threads, r.folder.Scratch())
 	}
 	return r.benches[c.draw()]
 }
@@ -222,7 +241,7 @@ func (r *runner) finish(c cell, total int) {
 	}
 }
 
-// publish writes the report, and then one journal that has no times and is in a fixed order.
+// publish writes the report, and then one journal in a fixed order, with no times but those shown.
 func (r *runner) publish(ctx context.Context, p *plan, cells []cell) error {
 	files, err := p.report(ctx, r.Threads)
 	if err != nil {
@@ -235,9 +254,11 @@ func (r *runner) publish(ctx context.Context, p *plan, cells []cell) error {
 	}
 	lines := make([][]byte, len(cells))
 	for i, c := range cells {
-		untimed := *c.record()
-		untimed.Seconds = 0
-		if lines[i], err = json.Marshal(untimed); err != nil {
+		kept := *c.record()
+		if !c.design.timed() {
+			kept.Seconds = 0
+		}
+		if lines[i], err = json.Marshal(kept); err != nil {
 			return err
 		}
 	}
@@ -252,7 +273,7 @@ func (c cell) public() Cell {
 	}
 	data, method := d.data[c.data], d.methods[c.method]
 	return Cell{
-		Study: d.study.Name, Experiment: d.Name, Data: data.name, Method: method.name, DataPoint: data.point, MethodPoint: method.point,
+		Study: d.study.Name, Experiment: d.Name, Data: data.name, Method: method.name, DataPoint: data.point(), MethodPoint: method.point(),
 		Replicate: c.replicate, Seed: c.draw().Seed, Values: values, Error: r.Error, Reused: r.reused,
 	}
 }

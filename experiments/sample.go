@@ -27,7 +27,7 @@ func (s *Sample) check() error {
 		name      string
 		got, want int
 	}{
-		{"Weights", len(s.Weights), n}, {"Labels", len(s.Labels), n}, {"Columns", len(s.Columns), d},
+		{"Weights", len(s.Weights), n}, {"Labels", len(s.Labels), n}, {"Columns", len(s.Columns), d}, {"Levels", len(s.Levels), d},
 		{"TestWeights", len(s.TestWeights), testRows}, {"TestLogDensity", len(s.TestLogDensity), testRows},
 	} {
 		if part.got != 0 && part.got != part.want {
@@ -41,6 +41,9 @@ func (s *Sample) check() error {
 func (s *Sample) hash() string {
 	h := sha256.New()
 	fmt.Fprintf(h, "%q %d %d", s.Columns, s.Components, s.Labels)
+	if s.Levels != nil {
+		fmt.Fprintf(h, "%q", s.Levels)
+	}
 	var buffer []byte
 	write := func(values []float64) {
 		buffer = binary.LittleEndian.AppendUint64(buffer[:0], uint64(len(values)))
@@ -65,6 +68,9 @@ func (s *Sample) clone() *Sample {
 		X: mat.DenseCopyOf(s.X), Weights: slices.Clone(s.Weights), Columns: slices.Clone(s.Columns),
 		Labels: slices.Clone(s.Labels), Components: s.Components,
 		TestWeights: slices.Clone(s.TestWeights), TestLogDensity: slices.Clone(s.TestLogDensity),
+	}
+	if s.Levels != nil {
+		c.Levels = collect(s.Levels, slices.Clone)
 	}
 	if s.Test != nil {
 		c.Test = mat.DenseCopyOf(s.Test)

@@ -26,6 +26,12 @@ type Study struct {
 	Title string `json:"title,omitempty"`
 	About string `json:"about,omitempty"`
 
+	// Question and Answer open the report. In the answer, {EXPERIMENT.METRIC: METHOD; KEY = VALUE}
+	// stands for an estimate, over all the settings that have those names and points of a grid.
+	// They default to the title and the headlines of the views.
+	Question string `json:"question,omitempty"`
+	Answer   string `json:"answer,omitempty"`
+
 	Experiments []Experiment `json:"experiments"`
 
 	// Dir is the folder that relative paths of data files begin at.
@@ -65,7 +71,8 @@ type Data struct {
 	// Name defaults to that of the file or of the built-in generator.
 	Name string `json:"name"`
 
-	// Params hold "file" or "generator", and its options, unless Generate is set.
+	// Params hold "file" or "generator", and its options, unless Generate is set. A file that is
+	// a folder or a pattern gives a data set for each of its files.
 	Params Params `json:"params,omitempty"`
 	Grid   Grid   `json:"grid,omitempty"`
 
@@ -79,6 +86,7 @@ type Sample struct {
 	X       *mat.Dense
 	Weights []float64
 	Columns []string
+	Levels  [][]string // by column, the names of its codes 0, 1, 2...; nil for a numeric one
 
 	Labels     []int // the true cluster of each row; negative for an outlier or if unknown
 	Components int   // the true number of clusters
@@ -94,12 +102,16 @@ type Method struct {
 	// Name defaults to that of the built-in method.
 	Name string `json:"name"`
 
-	// Params hold "method" and its options, unless Fit is set.
+	// Params hold "method" or "command", and its options, unless Fit is set.
 	Params Params `json:"params,omitempty"`
 	Grid   Grid   `json:"grid,omitempty"`
 
 	// Focus marks a method as on trial: the report says wherever one that is not does better.
 	Focus bool `json:"focus,omitempty"`
+
+	// Best names a metric. The report then shows the method, on each data set, only at the point of
+	// its Grid that is best by it. That favours the method, since the same seeds choose and score.
+	Best string `json:"best,omitempty"`
 
 	// Fit is a method of your own, and may be called concurrently. It returns any result whose
 	// Density labels and scores rows, or a Partition. Metrics that need Gaussians are NaN unless
@@ -137,6 +149,8 @@ type Metric struct {
 	total     bool        // it is in nats, summed over the rows
 	perRow    bool        // it is in nats per row, whose differences matter however large it is
 	countsK   bool        // figures mark the true number of clusters
+
+	perObjective map[string]float64 // by method, how much it moves for each nat of the objective
 }
 
 // Metrics returns the built-in metrics with these names.
@@ -179,11 +193,21 @@ type View struct {
 	XLabel string `json:"x_label,omitempty" toml:"x_label"`
 
 	// Headline names a metric of a view over all seeds, whose finding is to open the report.
-	// A study without any gives the first finding of each experiment.
+	// A study without any gives the first finding of each experiment. The first also gives the figure.
 	Headline string `json:"headline,omitempty" toml:"headline"`
 
 	// Seeds is how many replicates a Trace draws. Other views of single fits draw the first.
 	Seeds int `json:"seeds,omitempty" toml:"seeds"`
+
+	Published Published `json:"published,omitzero" toml:"published"`
+}
+
+// Published are someone else's results, which a view shows beside its own.
+type Published struct {
+	Source string `json:"source" toml:"source"`
+
+	// Values are by place on the axis: a value of the view's X, or a number of clusters.
+	Values map[string]float64 `json:"values" toml:"values"`
 }
 
 // A Kind is a kind of View.
@@ -195,6 +219,8 @@ const (
 	Trend   Kind = "trend"   // the same figure, and how each curve moves
 	Optimum Kind = "optimum" // the same figure, and where each curve is best
 	Spread  Kind = "spread"  // every seed's shortfall from the best value found
+	Ranks   Kind = "ranks"   // mean ranks over the data sets, in a critical-difference diagram
+	Cost    Kind = "cost"    // estimates against time; the experiment's cells then run one at a time
 )
 
 // The views of single fits.

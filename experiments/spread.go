@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/experiments/internal/document"
+	"github.com/gmm/gmm/experiments/internal/interval"
 	"github.com/gmm/gmm/figure"
 	"github.com/gmm/gmm/internal/lists"
 )
@@ -26,6 +27,7 @@ func (l *layout) spreadExhibit() exhibit {
 		finding, nearBest := document.Finding{Topic: m.Label}, m.nearBest()
 		t := document.Table{Caption: m.Label + ": the shortfall from the best value found.", Labels: 2,
 			Header: []string{"Data", "Method", fmt.Sprintf("Within %g", nearBest), "Median", "Worst", "No value"}}
+		var shares []figure.Estimate // on the first data set
 		for _, panel := range l.panels {
 			p := figure.Panel{Title: l.titleOf(panel), X: figure.Axis{Label: "share of seeds"}, Y: figure.Axis{Label: m.Label + " short of the best"}}
 			said := l.tally()
@@ -36,6 +38,10 @@ func (l *layout) spreadExhibit() exhibit {
 				if len(gaps) > 0 {
 					worst = last(gaps)
 				}
+				if panel == l.panels[0] {
+					e := interval.Share(collect(lists.UpTo(l.Seeds), func(i int) float64 { return indicator(i < reached) }))
+					shares = append(shares, figure.Estimate{Name: label, Value: e.Value, Low: e.Low, High: e.High, Style: l.look(l.series[i])})
+				}
 				said.add(percent(share(reached)), label)
 				p.Series = append(p.Series, figure.Series{Name: label, Style: l.look(l.series[i]), X: collect(lists.UpTo(len(gaps) + 1)[1:], share), Y: gaps})
 				t.Rows = append(t.Rows, textRow(panel.label, label, percent(share(reached)),
@@ -45,7 +51,9 @@ func (l *layout) spreadExhibit() exhibit {
 			finding.Text = sentences(finding.Text, fmt.Sprintf("On %s, the share of seeds within %g of the best is %s.", panel.label, nearBest, &said))
 		}
 		e.findings, e.tables = append(e.findings, finding), append(e.tables, namedTable{m.Name, t})
-		e.headlines = append(e.headlines, headline{m, finding.Text})
+		e.headlines = append(e.headlines, headline{m, finding.Text, func() (*figure.Figure, error) {
+			return estimatesFigure(shareAxis("Seeds that reach the best on "+l.panels[0].label), shares)
+		}})
 	}
 	e.figure, e.err = l.lines(panels)
 	return e

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/experiments/internal/document"
+	"github.com/gmm/gmm/experiments/internal/interval"
 	"github.com/gmm/gmm/internal/english"
 )
 
@@ -77,21 +78,32 @@ func (l *layout) column(m *Metric, s setting, series []*group) []document.Cell {
 	best := slices.MaxFunc(results, func(a, b result) int { return cmp.Compare(m.merit(a.Value), m.merit(b.Value)) })
 	ranked := l.view.Kind == Summary && m.Better != "" && slices.ContainsFunc(results, func(r result) bool { return r.counts() && m.exceeds(best, r) })
 	return collect(results, func(r result) document.Cell {
-		switch {
-		case r.N == 0 && r.counts():
-			return document.Cell{Text: "failed"}
-		case r.N == 0:
-			return document.Cell{Text: "–"}
-		}
-		cell := document.Cell{Text: m.format(r.Value), Best: ranked && !m.exceeds(best, r)}
-		if low, high := m.format(r.Low), m.format(r.High); !math.IsNaN(r.Low) && low != high {
-			cell.Remark = "[" + low + ", " + high + "]"
-		}
-		if r.N < l.Seeds {
-			cell.Remark = sentences(cell.Remark, "("+english.Count(r.N, "seed")+")")
-		}
+		cell := l.cell(m, r)
+		cell.Best = ranked && r.hasValue() && !m.exceeds(best, r)
 		return cell
 	})
+}
+
+func (l *layout) cell(m *Metric, r result) document.Cell {
+	switch {
+	case r.N == 0 && r.counts():
+		return document.Cell{Text: "failed"}
+	case r.N == 0:
+		return document.Cell{Text: "–"}
+	}
+	cell := document.Cell{Text: m.format(r.Value), Interval: bracketed(r.Estimate, m.format)}
+	if r.N < l.Seeds {
+		cell.Remark = "(" + english.Count(r.N, "seed") + ")"
+	}
+	return cell
+}
+
+// bracketed returns an interval, or nothing if there is none or it is too narrow to show.
+func bracketed(e interval.Estimate, format func(float64) string) string {
+	if low, high := format(e.Low), format(e.High); !math.IsNaN(e.Low) && low != high {
+		return "[" + low + ", " + high + "]"
+	}
+	return ""
 }
 
 func textRow(texts ...string) []document.Cell {

@@ -19,6 +19,8 @@ type tomlStudy struct {
 	Name        string `toml:"name"`
 	Title       string `toml:"title"`
 	About       string `toml:"about"`
+	Question    string `toml:"question"`
+	Answer      string `toml:"answer"`
 	Experiments []struct {
 		Name     string   `toml:"name"`
 		Title    string   `toml:"title"`
@@ -44,16 +46,17 @@ func Load(path string) (Study, error) {
 	if err != nil {
 		return Study{}, err
 	}
-	study, err := Parse(text)
+	study, err := parse(text, filepath.Dir(path))
 	if err != nil {
 		return Study{}, fmt.Errorf("%s: %w", path, err)
 	}
-	study.Dir = filepath.Dir(path)
 	return study, nil
 }
 
 // Parse reads a study from TOML, and checks all of it that can be checked without the data.
-func Parse(text []byte) (Study, error) {
+func Parse(text []byte) (Study, error) { return parse(text, "") }
+
+func parse(text []byte, dir string) (Study, error) {
 	if len(text) > MaxSpecBytes {
 		return Study{}, fmt.Errorf("the spec is past the limit of %d bytes", MaxSpecBytes)
 	}
@@ -65,7 +68,7 @@ func Parse(text []byte) (Study, error) {
 	if err := toml.Unmarshal(text, &file); err != nil {
 		return Study{}, locate(err)
 	}
-	study := Study{Name: file.Name, Title: file.Title, About: file.About}
+	study := Study{Name: file.Name, Title: file.Title, About: file.About, Question: file.Question, Answer: file.Answer, Dir: dir}
 	for i, in := range file.Experiments {
 		e := Experiment{
 			Name: in.Name, Title: in.Title, About: in.About, Seed: in.Seed,
@@ -84,7 +87,7 @@ func Parse(text []byte) (Study, error) {
 		}
 		for _, params := range in.Methods {
 			m := Method{Params: params}
-			err = cmp.Or(err, take(params, "name", &m.Name), take(params, "focus", &m.Focus), takeGrid(params, &m.Grid))
+			err = cmp.Or(err, take(params, "name", &m.Name), take(params, "focus", &m.Focus), take(params, "best", &m.Best), takeGrid(params, &m.Grid))
 			e.Methods = append(e.Methods, m)
 		}
 		if err != nil {

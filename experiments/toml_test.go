@@ -1,6 +1,7 @@
 package experiments_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gmm/gmm/experiments"
+	"github.com/gmm/gmm/fit"
 )
 
 const valid = `name = "s"
@@ -164,4 +166,25 @@ func FuzzParse(f *testing.F) {
 			require.True(t, len(e.Data) > 0 && len(e.Methods) > 0 && len(e.Metrics) > 0 && e.Seeds <= experiments.MaxCells)
 		}
 	})
+}
+
+func TestAFileIsReadAndRefusedInTheSpecsTerms(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "rows.csv", "gr\xf6\xdfe,y\n1.5,2\n-99,1.5\n8,9.5\n")
+	read := func(keys string) (sample *experiments.Sample, err error) {
+		study := parse(t, "[[experiment]]\nseeds = 1\nmetrics = ['ari']\nmethods = [{}]\ndata = [{ file = 'rows.csv'"+keys+" }]")
+		study.Dir, study.Experiments[0].Methods[0].Fit = dir, func(_ context.Context, task *experiments.Task) (fit.Result, error) {
+			sample = task.Sample
+			return make(experiments.Partition, 3), nil
+		}
+		_, err = experiments.Run(t.Context(), t.TempDir(), &experiments.Settings{Shard: 1, Shards: 1}, study)
+		return sample, err
+	}
+	_, err := read("")
+	assert.ErrorContains(t, err, "encoding")
+	assert.NotContains(t, err.Error(), "Options.")
+	sample, err := read(", encoding = 'windows-1252', missing = ['-99']")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"größe", "y"}, sample.Columns)
+	assert.True(t, math.IsNaN(sample.X.At(1, 0)))
 }

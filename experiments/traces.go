@@ -3,6 +3,7 @@ package experiments
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gmm/gmm/experiments/internal/document"
 	"github.com/gmm/gmm/figure"
@@ -23,6 +24,10 @@ func (l *layout) traceExhibit() exhibit {
 	var panels []figure.Panel
 	var failures string
 	for _, m := range l.metricsOf(l.view) {
+		if !slices.ContainsFunc(l.cells, func(r record) bool { return lastKnown(r.Traces[m.Name]) >= 0 }) {
+			e.findings = append(e.findings, document.Finding{Topic: m.Label, Text: "None of these methods has it after each iteration."})
+			continue
+		}
 		for _, panel := range l.panels {
 			p := figure.Panel{Title: l.titleOf(panel), X: figure.Axis{Label: "iteration"}, Y: m.axis()}
 			var ends []figure.Series // of the fits that failed, to go over the lines
@@ -47,7 +52,9 @@ func (l *layout) traceExhibit() exhibit {
 		}
 	}
 	e.caption = sentences(e.caption, failures)
-	e.figure, e.err = l.lines(panels)
+	if len(panels) > 0 {
+		e.figure, e.err = l.lines(panels)
+	}
 	return e
 }
 

@@ -9,6 +9,9 @@ import (
 func (d *design) resolveViews() error {
 	if d.Views = slices.Clone(d.Views); len(d.Views) == 0 {
 		d.Views = []View{{}}
+		if len(d.Data) >= fewestRanked && len(d.methods) > 1 && len(d.methods) <= mostSeries && len(d.directedMetrics()) > 0 {
+			d.Views = append(d.Views, View{Kind: Ranks})
+		}
 	}
 	for i := range d.Views {
 		if err := d.resolveView(&d.Views[i]); err != nil {
@@ -18,9 +21,17 @@ func (d *design) resolveViews() error {
 	return nil
 }
 
-var kinds = []Kind{Summary, Trend, Optimum, Spread, Trace, Weights, Clusters, Boundaries, Posterior, CoClustering}
+// fewestRanked is the number of data sets from which methods are ranked unasked.
+const fewestRanked = 3
 
-func (k Kind) overSeeds() bool { return k.hasX() || k == Spread }
+// directedMetrics returns the names of those with a better end.
+func (d *design) directedMetrics() []string {
+	return slices.DeleteFunc(d.metricNames(), func(name string) bool { return d.metric(name).Better == "" })
+}
+
+var kinds = []Kind{Summary, Trend, Optimum, Spread, Ranks, Cost, Trace, Weights, Clusters, Boundaries, Posterior, CoClustering}
+
+func (k Kind) overSeeds() bool { return k.hasX() || k == Spread || k == Ranks || k == Cost }
 
 func (k Kind) hasMetrics() bool { return k.overSeeds() || k == Trace }
 
@@ -44,6 +55,9 @@ func (d *design) resolveView(v *View) error {
 	if err := cmp.Or(chooseNames("data set", &v.Data, d.dataNames()), chooseNames("method", &v.Methods, d.methodNames())); err != nil {
 		return err
 	}
+	if len(v.Metrics) == 0 && (v.Kind == Ranks || v.Kind == Cost) {
+		v.Metrics = d.directedMetrics()
+	}
 	if v.Kind.hasMetrics() {
 		if err := chooseNames("metric", &v.Metrics, d.metricNames()); err != nil {
 			return err
@@ -53,14 +67,14 @@ func (d *design) resolveView(v *View) error {
 		return unknown("headline", v.Headline, v.Metrics)
 	}
 	for _, m := range d.metricsOf(*v) {
-		if m.Better == "" && (v.Kind == Optimum || v.Kind == Spread) {
+		if m.Better == "" && v.Kind.overSeeds() && v.Kind != Summary && v.Kind != Trend {
 			return fmt.Errorf("the kind %s needs metrics with a better end, and %s has none", v.Kind, m.Name)
 		}
 	}
-	if v.Kind.hasX() {
-		return d.resolveX(v)
+	if err := v.checkPublished(); err != nil || !v.Kind.hasX() {
+		return err
 	}
-	return nil
+	return d.resolveX(v)
 }
 
 // chooseNames checks that the chosen names are known. No names mean all.
@@ -92,7 +106,7 @@ func (d *design) resolveX(v *View) error {
 		count(shownData[data.Name], data.Grid)
 	}
 	for _, m := range d.Methods {
-		count(shownMethods[m.Name], m.Grid)
+		count(shownMethods[m.Name] && m.Best == "", m.Grid)
 	}
 	if v.X == "" && v.Kind == Summary {
 		delete(sizes, "method") // methods are to be ranked, not set along the axis
@@ -111,6 +125,5 @@ func (d *design) resolveX(v *View) error {
 
 // metricsOf returns the metrics that a view shows.
 func (d *design) metricsOf(v View) []*Metric {
-	names := d.metricNames()
-	return collect(v.Metrics, func(name string) *Metric { return &d.Metrics[slices.Index(names, name)] })
+	return collect(v.Metrics, d.metric)
 }

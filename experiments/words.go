@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 var paddedExponent = regexp.MustCompile(`e\+?(-?)0*([0-9])`)
@@ -114,7 +116,10 @@ func (t *tally) String() string {
 }
 
 // capitalised begins a sentence whose first word is not the user's.
-func capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+func capitalised(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
+}
 
 func paragraphs(text string) (all []string) {
 	for paragraph := range strings.SplitSeq(strings.ReplaceAll(text, "\r", ""), "\n\n") {

@@ -29,6 +29,7 @@ type Axis struct {
 	flush    bool // no margin beyond the range
 	fromZero bool // no margin below it
 	inverted bool
+	listed   bool // categories are lines of a list, whose length does not bound their names
 }
 
 // largest bounds the magnitudes that an axis takes, so that a range with its margins is finite.

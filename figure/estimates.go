@@ -29,7 +29,7 @@ func Estimates(x Axis, estimates []Estimate) (*Figure, error) {
 		return nil, errors.New("there is no estimate to draw")
 	}
 	marks := &strokes{box: emptyBox()}
-	y := Axis{inverted: true}
+	y := Axis{inverted: true, listed: true}
 	for i, e := range estimates {
 		y.Categories = append(y.Categories, e.Name)
 		style := Glyph(cmp.Or(e.Style, i+1)-1, 2.8)
@@ -57,7 +57,7 @@ func CriticalDifference(names []string, ranks []float64, critical float64) (*Fig
 	// From the top: a line for each method, one for each group, and the ruler.
 	marks := &strokes{box: emptyBox()}
 	thin, thick := draw.LineStyle{Color: ink, Width: 0.6}, draw.LineStyle{Color: ink, Width: 3}
-	y := Axis{Categories: names, inverted: true}
+	y := Axis{Categories: names, inverted: true, listed: true}
 	feet := make([]float64, len(ranks))
 	for _, g := range alikeGroups(ranks, critical) {
 		line := float64(len(y.Categories))

@@ -16,8 +16,12 @@ func (a Axis) ticks(low, high float64, most int, length vg.Length) []plot.Tick {
 	case len(a.Categories) > 0:
 		var ticks []plot.Tick
 		step := 1 + len(a.Categories)*int(tickSize+1.5)/int(length)
+		characters := 28
+		if !a.listed {
+			characters = min(int(length/7), characters)
+		}
 		for i := 0; i < len(a.Categories); i += step {
-			ticks = append(ticks, plot.Tick{Value: float64(i), Label: shorten(a.Categories[i], min(int(length/7), 28))})
+			ticks = append(ticks, plot.Tick{Value: float64(i), Label: shorten(a.Categories[i], characters)})
 		}
 		return ticks
 	case a.Log && high > 5*low:

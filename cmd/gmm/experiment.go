@@ -63,7 +63,9 @@ docs/experiments.md describes SPEC.toml.`,
 				}
 			}
 			results, err := experiments.Run(cmd.Context(), dir, &settings, chosen...)
-			if bar.finish(); err != nil {
+			if bar.finish(); errors.Is(err, experiments.ErrCommandsNotAllowed) {
+				return usagef("%v; if you trust the spec, give --allow-commands", err)
+			} else if err != nil {
 				return err
 			}
 			return c.printRun(results, &settings, dir)
@@ -74,8 +76,9 @@ docs/experiments.md describes SPEC.toml.`,
 	flags.BoolVar(&template, "template", false, "print a built-in study's spec, and run nothing")
 	flags.Var((*shard)(&settings), "shard", "fit only share `I/N` of the cells, I from 1 to N; a last run without it writes the report")
 	flags.StringSliceVar(&settings.Merge, "merge", nil, "fit nothing, and take the cells from these shards' `DIRS`")
+	flags.BoolVar(&settings.AllowCommands, "allow-commands", false, "let the spec run other programs as methods, with all your rights")
 	addThreads(flags, &settings.Threads)
-	for _, other := range []string{"output", "shard", "merge", "threads"} {
+	for _, other := range []string{"output", "shard", "merge", "allow-commands", "threads"} {
 		cmd.MarkFlagsMutuallyExclusive("template", other)
 	}
 	cmd.MarkFlagsMutuallyExclusive("shard", "merge")

@@ -2,7 +2,6 @@ package synthetic
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -30,8 +29,11 @@ type Shape struct {
 }
 
 const (
-	defaultLevels = 3
-	mostSkew      = 3 // at which the skewness is already 700,000
+	// DefaultLevels is the number of levels of a category, unless a Shape gives it.
+	DefaultLevels = 3
+
+	mostSkew   = 3      // at which the skewness is already 700,000
+	mostLevels = 10_000 // as in a table that is read
 
 	// loyalty is the chance that a row takes its cluster's own level, and not a random one. A few
 	// such columns tell clusters apart, and one alone does not.
@@ -48,8 +50,8 @@ func (s Shape) check(columns int) error {
 		return fmt.Errorf("factors must be from 1 to the %d columns, not %d", columns, s.Factors)
 	case s.Categories < 0 || s.Categories > rows.MaxColumns-columns:
 		return fmt.Errorf("categories must be from 0 to %d, not %d", rows.MaxColumns-columns, s.Categories)
-	case s.Levels != 0 && (s.Levels < 2 || s.Categories == 0):
-		return errors.New("levels must be 2 or more, and need categories")
+	case s.Levels != 0 && (s.Levels < 2 || s.Levels > mostLevels || s.Categories == 0):
+		return fmt.Errorf("levels must be from 2 to %d, and need categories", mostLevels)
 	}
 	return nil
 }
@@ -74,7 +76,7 @@ type columns struct {
 }
 
 func (s Shape) randomColumns(rng *rand.Rand, numeric, clusters int) columns {
-	c := columns{favourites: make([][]int, clusters), levels: cmp.Or(s.Levels, defaultLevels)}
+	c := columns{favourites: make([][]int, clusters), levels: cmp.Or(s.Levels, DefaultLevels)}
 	if s.Factors > 0 {
 		c.loadings = orthonormalRows(rng, s.Factors, numeric)
 		c.loadings.Scale(math.Sqrt(float64(numeric)/float64(s.Factors)), c.loadings)

@@ -2,13 +2,24 @@
 // string in a Document is plain text, and stays text in each of them.
 package document
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A Document is a whole report.
 type Document struct {
 	Title    string
 	Lead     []string // paragraphs under the title
+	Cards    []Card
 	Chapters []Chapter
+}
+
+// A Card is a chapter at a glance.
+type Card struct {
+	ID, Question string // the ID is the chapter's
+	Answers      []string
+	Figure       *Figure
 }
 
 // A Chapter is a part of a report that the contents list.
@@ -61,8 +72,26 @@ type Table struct {
 	Rows    [][]Cell
 }
 
-// A Cell is a value, and a remark in small print such as its interval.
-type Cell struct {
-	Text, Remark string
-	Best         bool // set in bold
+// WithoutIntervals returns the table with only its estimates, and the first sentence of its caption.
+func (t Table) WithoutIntervals() Table {
+	if first, _, more := strings.Cut(t.Caption, ". "); more {
+		t.Caption = first + "."
+	}
+	t.Rows = slices.Clone(t.Rows)
+	for i, row := range t.Rows {
+		t.Rows[i] = slices.Clone(row)
+		for j := range row {
+			t.Rows[i][j].Interval = ""
+		}
+	}
+	return t
 }
+
+// A Cell is a value, with its interval and a remark in small print.
+type Cell struct {
+	Text, Interval, Remark string
+	Best                   bool // set in bold
+}
+
+// SmallPrint returns the interval and the remark.
+func (c Cell) SmallPrint() string { return strings.TrimSpace(c.Interval + " " + c.Remark) }

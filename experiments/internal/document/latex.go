@@ -37,10 +37,26 @@ const latexOpening = `%% Needs \usepackage{booktabs,graphicx}.
 \toprule
 `
 
-// LaTeX returns the table as a float to \input.
+// pageRows is the most rows, each with its small print, that fit on a page.
+const pageRows = 30
+
+// LaTeX returns the table as a float to \input, or as a float for each page if it is long.
 func (t Table) LaTeX() []byte {
 	var w bytes.Buffer
-	fmt.Fprintf(&w, latexOpening, latexText(t.Caption), strings.Repeat("l", t.Labels)+strings.Repeat("r", len(t.Header)-t.Labels))
+	rows := t.Rows
+	for first := 0; first == 0 || first < len(rows); first += pageRows {
+		if first > 0 { // TeX can hold back only so many floats
+			w.WriteString("\\clearpage\\addtocounter{table}{-1}\n")
+			t.Caption = "Continued."
+		}
+		t.Rows = rows[first:min(first+pageRows, len(rows))]
+		t.writeFloat(&w)
+	}
+	return w.Bytes()
+}
+
+func (t Table) writeFloat(w *bytes.Buffer) {
+	fmt.Fprintf(w, latexOpening, latexText(t.Caption), strings.Repeat("l", t.Labels)+strings.Repeat("r", len(t.Header)-t.Labels))
 	var header []Cell
 	for _, name := range t.Header {
 		header = append(header, Cell{Text: name})
@@ -50,7 +66,6 @@ func (t Table) LaTeX() []byte {
 		w.WriteString(latexRow(row))
 	}
 	w.WriteString("\\bottomrule\n\\end{tabular}}\n\\end{table}\n")
-	return w.Bytes()
 }
 
 // latexRow returns a line of values and, if there are any, one of their remarks.
@@ -60,8 +75,8 @@ func latexRow(row []Cell) string {
 		if values[i] = latexText(cell.Text); cell.Best {
 			values[i] = `\textbf{` + values[i] + `}`
 		}
-		if cell.Remark != "" {
-			remarks[i] = `{\tiny ` + latexText(cell.Remark) + `}`
+		if cell.SmallPrint() != "" {
+			remarks[i] = `{\tiny ` + latexText(cell.SmallPrint()) + `}`
 		}
 	}
 	line := strings.Join(values, " & ") + ` \\`

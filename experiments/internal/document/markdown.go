@@ -32,6 +32,12 @@ func markdownText(text string) string {
 func (d Document) Markdown() []byte {
 	var w markdown
 	w.heading("#", d.Title, d.Lead)
+	for _, card := range d.Cards {
+		w.heading("##", card.Question, card.Answers)
+		if card.Figure != nil {
+			fmt.Fprintf(&w, "![](%s)\n\n", card.Figure.Path)
+		}
+	}
 	for _, chapter := range d.Chapters {
 		w.heading("##", chapter.Title, chapter.Paragraphs)
 		for _, section := range chapter.Sections {
@@ -85,7 +91,7 @@ func (w *markdown) table(t Table) {
 			if cell.Best {
 				text = "**" + text + "**"
 			}
-			fmt.Fprintf(w, "| %s ", strings.TrimSpace(text+" "+markdownText(cell.Remark)))
+			fmt.Fprintf(w, "| %s ", strings.TrimSpace(text+" "+markdownText(cell.SmallPrint())))
 		}
 		w.WriteString("|\n")
 	}

@@ -3,6 +3,7 @@
 package folder
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -27,12 +28,16 @@ const (
 
 	// lockFile, in state, is locked by the runs that are using the folder.
 	lockFile = "lock"
+
+	// scratchPrefix begins the name of each run's folder, in state, for passing files.
+	scratchPrefix = "scratch-"
 )
 
 // A Folder holds a report and nothing else.
 type Folder struct {
-	path string
-	lock *flock.Flock
+	path    string
+	lock    *flock.Flock
+	scratch string
 }
 
 // Claim returns the folder at path, which must be new, empty, or hold only what was published
@@ -43,7 +48,7 @@ func Claim(path string, shared bool) (*Folder, error) {
 	if path == "" {
 		return nil, errors.New("give a folder for the report")
 	}
-	f := &Folder{path, flock.New(filepath.Join(path, state, lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))}
+	f := &Folder{path: path, lock: flock.New(filepath.Join(path, state, lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))}
 	if err := os.MkdirAll(path, 0o777); err != nil {
 		return nil, err
 	}
@@ -65,15 +70,21 @@ func Claim(path string, shared bool) (*Folder, error) {
 	if locked, err := try(); err == nil && !locked {
 		return nil, fmt.Errorf("the folder %s is in use by another run; wait for that to end, or choose another folder", path)
 	}
-	if _, err := f.published(); err != nil {
+	if _, err = f.published(); err == nil {
+		f.scratch, err = filepath.Abs(f.join(state, scratchPrefix+rand.Text()))
+	}
+	if err != nil {
 		f.Release()
 		return nil, err
 	}
 	return f, nil
 }
 
+// Scratch returns the absolute path of a folder, yet to be made, that Release removes.
+func (f *Folder) Scratch() string { return f.scratch }
+
 // Release ends the claim, as the end of the process also does.
-func (f *Folder) Release() { _ = f.lock.Unlock() }
+func (f *Folder) Release() { _, _ = os.RemoveAll(f.scratch), f.lock.Unlock() }
 
 func (f *Folder) join(names ...string) string {
 	return filepath.Join(f.path, filepath.Join(names...))
@@ -140,12 +151,12 @@ func (f *Folder) Publish(files map[string][]byte) error {
 	return nil
 }
 
-// sweep removes the temporary files of a Publish that was killed.
+// sweep removes the temporary files of runs that were killed.
 func (f *Folder) sweep() error {
-	for _, pattern := range []string{".gmm-*.tmp", "*/.gmm-*.tmp"} {
+	for _, pattern := range []string{".gmm-*.tmp", "*/.gmm-*.tmp", state + "/" + scratchPrefix + "*"} {
 		names, err := fs.Glob(os.DirFS(f.path), pattern)
 		for _, name := range names {
-			err = errors.Join(err, os.Remove(f.join(name)))
+			err = errors.Join(err, os.RemoveAll(f.join(name)))
 		}
 		if err != nil {
 			return err

@@ -78,17 +78,3 @@ func Median(values []float64) Estimate {
 func unlikely(k, n int) bool {
 	return n > 0 && distuv.Binomial{N: float64(n), P: 0.5}.CDF(float64(k)) <= tail
 }
-
-// MostlyPositive is the two-sided sign test: it reports whether more of the paired differences
-// are positive than chance explains.
-func MostlyPositive(differences []float64) bool {
-	var positive, negative int
-	for _, d := range differences {
-		if d > 0 {
-			positive++
-		} else if d < 0 {
-			negative++
-		}
-	}
-	return unlikely(negative, positive+negative)
-}

@@ -37,10 +37,3 @@ func TestTooFewValuesGiveNaN(t *testing.T) {
 		assert.True(t, math.IsNaN(one.Low))
 	}
 }
-
-func TestSignTestNeedsSixToNil(t *testing.T) {
-	assert.False(t, MostlyPositive([]float64{1, 1, 1, 1, 1, 0, math.NaN()}))
-	assert.True(t, MostlyPositive([]float64{1, 1, 1, 1, 1, 1, 0}))
-	assert.False(t, MostlyPositive([]float64{-1, -1, -1, -1, -1, -1}))
-	assert.False(t, MostlyPositive(nil))
-}

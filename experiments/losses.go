@@ -1,0 +1,83 @@
+package experiments
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gmm/gmm/experiments/internal/document"
+	"github.com/gmm/gmm/internal/english"
+)
+
+// lossesChapter lists every loss of a method in focus, on any metric, shown in a view or not.
+func lossesChapter(designs []*design) []document.Chapter {
+	table := document.Table{
+		Caption: "Every loss beyond chance.", Open: true, Labels: 5,
+		Header: []string{"Experiment", "Metric", "Method", "Beaten by", "Widest loss", "Its size", "Settings lost"},
+	}
+	byOutcome, tested := map[int]int{}, 0
+	for _, d := range designs {
+		if !d.hasFocus() {
+			continue
+		}
+		for _, c := range d.comparisons {
+			if c.metric.Better != "" && !math.IsNaN(c.P) {
+				byOutcome[c.outcome()]++
+				tested++
+			}
+		}
+		table.Rows = append(table.Rows, d.losses()...)
+	}
+	if tested == 0 {
+		return nil
+	}
+	e := document.Exhibit{Findings: []document.Finding{{Topic: "Overall", Text: fmt.Sprintf(
+		"In %s with a rival, a method in focus wins %d and loses %d. Any others are within chance, which does not make them ties.",
+		english.Count(tested, "comparison"), byOutcome[1], byOutcome[-1])}}}
+	if len(table.Rows) > 0 {
+		e.Tables = []document.Table{table}
+	}
+	return []document.Chapter{{ID: "_losses", Title: "Where the methods in focus lose", Sections: []document.Section{{Exhibits: []document.Exhibit{e}}}}}
+}
+
+// A standing is how a method in focus does on one metric. A setting is a data set with a point of
+// the method's own grid, so it is lost once, however many rivals beat it there.
+type standing struct {
+	settings, lost map[[2]int]bool
+	rivals         []string
+	losses         []*comparison
+}
+
+// losses returns a row for each metric on which a method is beaten.
+func (d *design) losses() (rows [][]document.Cell) {
+	type subject struct {
+		metric *Metric
+		method string
+	}
+	var beaten []subject
+	standings := map[subject]*standing{}
+	for _, c := range d.comparisons {
+		of, setting := subject{c.metric, d.methods[c.method].name}, [2]int{c.data, c.method}
+		if standings[of] == nil {
+			standings[of] = &standing{settings: map[[2]int]bool{}, lost: map[[2]int]bool{}}
+		}
+		s := standings[of]
+		if s.settings[setting] = true; c.outcome() >= 0 {
+			continue
+		}
+		if len(s.losses) == 0 {
+			beaten = append(beaten, of)
+		}
+		s.lost[setting], s.losses = true, append(s.losses, c)
+		if rival := d.methods[c.rival].name; !slices.Contains(s.rivals, rival) {
+			s.rivals = append(s.rivals, rival)
+		}
+	}
+	for _, of := range beaten {
+		s := standings[of]
+		worst := widest(s.losses)
+		row := textRow(d.id(), of.metric.Label, of.method, list(s.rivals), d.methods[worst.rival].label("")+d.where(worst))
+		rows = append(rows, append(row, of.metric.gapCell(worst.margin()), document.Cell{Text: fmt.Sprintf("%d/%d", len(s.lost), len(s.settings))}))
+	}
+	return rows
+}
