@@ -39,10 +39,13 @@ func describe(model *modelfile.Model, weighted bool) Summary {
 	s := Summary{Header: []string{"cluster", "name", "weight", "rows", "column", "mean", "sd"}}
 	outcome := model.Common()
 	m, title := outcome.Mixture, "Gaussian mixture"
+	if compositeOf(model) != nil {
+		title = "Mixture"
+	}
 	if record, err := method.Lookup(outcome.Method); err == nil {
 		title = fmt.Sprintf("%s (%s)", record.Title, record.Name)
 	}
-	s.printf("%s: %s, %v covariance\n", title, english.Count(m.Len(), "component"), m.Structure())
+	s.printf("%s: %s\n", title, kindOf(model))
 	if outcome.Weight > 0 {
 		size := english.Count(int(outcome.Weight), "row")
 		if weighted || outcome.Weight != float64(int(outcome.Weight)) {
@@ -77,9 +80,10 @@ func (s *Summary) addComponents(model *modelfile.Model) {
 		table = formatTable(transpose(sizes)) + "\n" + table
 	}
 	s.Text += table
-	if _, centresOnly := model.Result.(*kmeans.Result); !centresOnly {
+	if _, centresOnly := model.Result.(*kmeans.Result); !centresOnly && len(categoriesOf(model)) < m.Dim() {
 		s.Text += "Columns are given as mean ± standard deviation.\n"
 	}
+	s.addEncoding(model)
 	if rounded != nil {
 		s.printf("The model adds a variance for rounding, which is left out above, to\n  %s\n", shortList(rounded))
 	}
@@ -88,7 +92,7 @@ func (s *Summary) addComponents(model *modelfile.Model) {
 	}
 	if shown < m.Len() || m.Dim() > shownLines {
 		s.printf("Shown are %d of %s in %d of %s; the model file has them all.\n",
-			shown, english.Count(m.Len(), "component"), min(m.Dim(), shownLines), english.Count(m.Dim(), "column"))
+			shown, english.Count(m.Len(), cells[0][0]), min(m.Dim(), shownLines), english.Count(m.Dim(), "column"))
 	}
 }
 
@@ -121,13 +125,24 @@ func (s *Summary) componentCells(model *modelfile.Model, spreads [][]float64) []
 	centres, centresOnly := model.Result.(*kmeans.Result)
 	shown := min(len(weights), shownLines)
 	cells := [][]string{{"component"}, {"name"}, {"weight"}, {"rows"}}
+	if compositeOf(model) != nil {
+		cells[0][0] = "cluster"
+	}
+	categories := categoriesOf(model)
 	for k, weight := range weights {
 		if centresOnly {
 			weight = centres.Sizes[k] / outcome.Weight
 		}
 		count := rowsOf(model.Result, k, weight)
+		add := func(column string, mean, spread float64) {
+			s.add(k, model.ClusterName(k), weight, count, column, mean, spread)
+		}
 		for j, column := range columns {
-			s.add(k, model.ClusterName(k), weight, count, column, means[k][j], spreads[k][j])
+			if c, ok := categories[j]; ok {
+				c.eachLevel(column, k, add)
+			} else {
+				add(column, means[k][j], spreads[k][j])
+			}
 		}
 		for i, cell := range []string{strconv.Itoa(k), shorten(model.ClusterName(k)), formatWeight(weight), fmt.Sprintf("%.1f", count)} {
 			if k < shown {
@@ -142,6 +157,10 @@ func (s *Summary) componentCells(model *modelfile.Model, spreads [][]float64) []
 		cells = slices.Delete(cells, 1, 2)
 	}
 	for j, name := range columns[:min(len(columns), shownLines)] {
+		if c, ok := categories[j]; ok {
+			cells = append(cells, append([]string{shorten(name)}, c.cells(shown)...))
+			continue
+		}
 		var mean, deviation, spread []float64
 		for k := range shown {
 			variance := covariances[k][j*linalg.DiagonalStride(covariances[k], len(columns))]

@@ -119,6 +119,13 @@ func TestAnomaliesAreExplainedFromASavedCalibration(t *testing.T) {
 	refuse(t, exitUsage, "DATA is missing", "anomaly", saved)
 }
 
+func TestACompositeIsShown(t *testing.T) {
+	shown := succeed(t, "show", shoppers(t)).stdout
+	for _, want := range []string{"2 clusters of 3 components", "north, upper  85%", "south  90%", "spend: log(x)", "spend at 0"} {
+		assert.Contains(t, shown, want)
+	}
+}
+
 func TestACompositeIsPlotted(t *testing.T) {
 	model := shoppers(t)
 	data, figure := tempFile(t, "drawn.csv", succeed(t, "sample", model, "-n", "60").stdout), filepath.Join(t.TempDir(), "figure.svg")
