@@ -104,6 +104,7 @@ type selection struct {
 func selectColumns(schema format.Schema, o *Options) (*selection, error) {
 	s := &selection{header: newHeader(schema), uses: map[int]format.Option{}, categories: map[int]bool{}, spell: o.Spell}
 	s.plan = format.Plan{Names: s.names, KeepEmpty: o.EveryRow, Logs: o.Logs, Threads: o.Threads, Missing: format.NewMissing(o.Missing), Spell: o.Spell}
+	s.plan.TakesCategories = len(o.Match) == 0 && (o.TextAsCategories || len(o.Categorical) > 0)
 	var labelErr, weightErr, keepErr error
 	s.plan.Label, labelErr = s.claim(format.OptionLabel, o.Label)
 	s.plan.Weight, weightErr = s.claim(format.OptionWeights, o.Weights)

@@ -167,6 +167,7 @@ func TestCategoriesThatCannotBeRead(t *testing.T) {
 	}{
 		{many, Options{Categorical: b}, `column 2 ("b"): more than the limit of 10000 levels`},
 		{strings.Repeat("a,b\nu,y\nv,n\nu,n\nv,y\n", 3), Options{TextAsCategories: true}, "the header comes again"},
+		{"a,doors\n1,2\n2,4\n3,more\n", Options{TextAsCategories: true}, "name it with --categorical"},
 		{"a,b\n1,\n", Options{Categorical: b}, "which is empty"},
 		{"a,b\n1,u\n", Options{Categorical: b, Label: "b"}, "named twice"},
 		{"a,c\n1,u\n", Options{Categorical: b}, `--categorical: there is no column "b"`},

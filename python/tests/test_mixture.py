@@ -46,6 +46,7 @@ def test_scikit_learns_check_of_column_names():
     check_dataframe_column_names_consistency("Mixture", gmm.Mixture())
 
 
+@pytest.mark.usefixtures("either_format")
 def test_em_agrees_with_scikit_learn(blobs):
     X, _ = blobs
     ours = gmm.Mixture(3, method="mle").fit(X)

@@ -74,6 +74,9 @@ type Plan struct {
 	// Categorical marks the entries of Columns that are read as levels; nil if none is.
 	Categorical []bool
 
+	// TakesCategories says that the caller could use a column as levels, so that an error may suggest it.
+	TakesCategories bool
+
 	// Tentative marks the entries of Columns that may turn out to hold text. A word there
 	// is read as missing, and reported in Block.Words.
 	Tentative []bool

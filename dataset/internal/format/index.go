@@ -63,7 +63,7 @@ func markIndexes(columns []Column, firstValues func(column int) []float64) {
 	left := len(numeric)
 	for _, j := range numeric {
 		column, values := &columns[j], slices.DeleteFunc(firstValues(j), math.IsNaN)
-		if len(values) > 0 && left > 1 && dateName().MatchString(column.Name) && slices.Min(values) >= leastDate {
+		if len(values) > 0 && left > 1 && slices.Min(values) >= leastDate && dateName().MatchString(column.Name) {
 			column.Kind, left = Date, left-1
 			continue
 		}

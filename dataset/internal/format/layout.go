@@ -91,7 +91,7 @@ func describeColumns(names []string, body table, width int) []Column {
 	if names == nil && body.hasQuotedRowNumbers() {
 		columns[0].Kind = Index
 	}
-	markIndexes(columns, func(j int) []float64 { return body.values(j, !isTelling(columns[j].Name)) })
+	markIndexes(columns, body.serials)
 	return columns
 }
 
@@ -101,15 +101,15 @@ func (t table) hasQuotedRowNumbers() bool {
 	return len(t) > 0 && len(t[0].fields) > 1 && t[0].fields[0].quoted && !t[0].fields[1].quoted && t.numbersRows()
 }
 
-// values returns the numbers of a column, under either decimal mark. If only whole ones are of use,
-// it gives up at any other.
-func (t table) values(column int, onlyWhole bool) (values []float64) {
+// serials returns the numbers of a column under either decimal mark, or nil at one that is neither
+// whole nor large enough for a date.
+func (t table) serials(column int) (values []float64) {
 	for _, r := range t {
 		if r.classes[column] < number {
 			continue
 		}
 		value := eitherNumber(r.fields[column].text)
-		if math.IsNaN(value) || onlyWhole && value != math.Trunc(value) {
+		if value != math.Trunc(value) && !(value >= leastDate) {
 			return nil
 		}
 		values = append(values, value)

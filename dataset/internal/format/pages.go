@@ -15,6 +15,10 @@ type parquetCursor struct {
 	leaf  int
 	store func(b *Block, row int, v parquet.Value)
 
+	// For a column of float64 that is read as numbers: its place in a row of so many values.
+	place, width int
+	doubles      []float64 // what is left of a page that holds them plainly
+
 	pages  parquet.Pages
 	page   parquet.Page
 	values parquet.ValueReader
@@ -29,7 +33,7 @@ func (c *parquetCursor) seek(f *parquetFile, group int, row int64, scratch []par
 			return err
 		}
 	}
-	c.pages, c.values, c.row = f.file.RowGroups()[group].ColumnChunks()[c.leaf].Pages(), nil, 0
+	c.pages, c.values, c.doubles, c.row = f.file.RowGroups()[group].ColumnChunks()[c.leaf].Pages(), nil, nil, 0
 	if c.empty, err = emptyPages(f.file, &f.file.Metadata().RowGroups[group].Columns[c.leaf].MetaData); err != nil {
 		return err
 	}
@@ -117,8 +121,30 @@ func (c *parquetCursor) read(dst []parquet.Value) (int, error) {
 	return n, err
 }
 
+// takeDoubles takes the values of a new page as they lie, if it has no nulls and no dictionary.
+// That spares making a parquet.Value of each, which is most of the cost of reading.
+func (c *parquetCursor) takeDoubles() {
+	if _, empty := c.values.(*nulls); !empty && c.page.NumValues() > 0 && c.page.NumNulls() == 0 && c.page.Dictionary() == nil {
+		data := c.page.Data()
+		c.values, c.doubles = nil, data.Double()
+	}
+}
+
 func (c *parquetCursor) fill(block *Block, scratch []parquet.Value) error {
 	for row := 0; row < block.Rows; {
+		if c.width > 0 && c.values == nil && len(c.doubles) == 0 {
+			if err := c.nextPage(); err != nil {
+				return err
+			}
+			c.takeDoubles()
+		}
+		if n := min(len(c.doubles), block.Rows-row); n > 0 {
+			for i, value := range c.doubles[:n] {
+				block.Values[(row+i)*c.width+c.place] = value
+			}
+			c.doubles, c.row, row = c.doubles[n:], c.row+int64(n), row+n
+			continue
+		}
 		n, err := c.read(scratch[:block.Rows-row])
 		if err != nil {
 			return err

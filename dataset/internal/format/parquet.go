@@ -311,6 +311,9 @@ func (f *parquetFile) cursors(plan *Plan, levels levelSets) ([]*parquetCursor, e
 			cursor.store = func(b *Block, i int, v parquet.Value) { b.Values[i*d+j] = levels.code(j, label(v)) }
 		case j < d:
 			cursor.store = func(b *Block, i int, v parquet.Value) { b.Values[i*d+j] = number(v) }
+			if c.Type().Kind() == parquet.Double {
+				cursor.place, cursor.width = j, d
+			}
 		case isLabel:
 			cursor.store = func(b *Block, i int, v parquet.Value) { b.Labels[i] = label(v) }
 		default:

@@ -243,7 +243,12 @@ func (p *parser) notNumber(f field, column int) *Error {
 	if fields, _, _ := p.split(p.chunk, p.start); p.width > 1 && p.newRow(fields).count(number) == 0 {
 		err.Problem += fmt.Sprintf("; the line has no numbers at all: if it is the header, pass over the lines above it with %s, "+
 			"and below the table, use %s", spell.Name(OptionSkip), spell.Name(OptionFooter))
-	} else if column == 0 {
+		return p.at(column, err)
+	}
+	if p.plan.TakesCategories {
+		err.Problem += "; if the column holds categories, name it with " + spell.Name(OptionCategorical)
+	}
+	if column == 0 {
 		err.Problem += "; if the line holds totals below the table, pass over it with " + spell.Name(OptionFooter)
 	}
 	return p.at(column, err)

@@ -14,6 +14,9 @@ Floats = NDArray[np.float64]
 # The name of the column that carries a frame's row weights.
 _WEIGHTS = "__sample_weight__"
 
+# A block of Arrow's reader must hold a whole line, and the command's are at most this long.
+_BLOCK_BYTES = 16 << 20
+
 
 def is_frame(X: object) -> bool:
     return hasattr(X, "columns") and not isinstance(X, np.ndarray)
@@ -59,4 +62,17 @@ def read(path: Path, wanted: Callable[[str], bool], dtype: type = np.float64) ->
     """Read the wanted columns of an answer."""
     with path.open(encoding="utf-8", newline="") as file:
         columns = [j for j, name in enumerate(next(csv.reader(file))) if wanted(name)]
-        return np.loadtxt(file, dtype, delimiter=",", quotechar='"', comments=None, usecols=columns, ndmin=2)
+        if dtype is object or not _has_arrow():
+            return np.loadtxt(file, dtype, delimiter=",", quotechar='"', comments=None, usecols=columns, ndmin=2)
+
+    import pyarrow as pa
+    from pyarrow import csv as arrow_csv  # as exact as NumPy, and several times as fast
+
+    types = {f"f{j}": pa.from_numpy_dtype(dtype) for j in columns}
+    table = arrow_csv.read_csv(
+        path,
+        arrow_csv.ReadOptions(skip_rows_after_names=1, autogenerate_column_names=True, block_size=_BLOCK_BYTES),
+        arrow_csv.ParseOptions(newlines_in_values=True),
+        arrow_csv.ConvertOptions(include_columns=list(types), column_types=types, null_values=[]),
+    )
+    return np.column_stack([column.to_numpy() for column in table.columns])
