@@ -35,6 +35,11 @@ type Settings struct {
 	// Family is Gaussian (the default) or Student-t.
 	Family fit.Family `json:",omitzero"`
 
+	// Weights, if not nil, replaces the Dirichlet process, as priors.PitmanYor and
+	// priors.FiniteMixture can. If their Concentration is zero it is that of Prior, which for a
+	// finite mixture is 1 by default.
+	Weights priors.Exchangeable `json:",omitzero"`
+
 	fit.Control
 }
 
@@ -75,6 +80,38 @@ func (s *Settings) variational() (*vb.Settings, error) {
 		MaxComponents: s.MaxComponents, Covariance: s.Covariance, Prior: s.Prior, Family: s.Family, Control: s.Control,
 		Weights: priors.StickBreaking{Concentration: cmp.Or(s.Prior.Concentration, engine.DefaultMass(s.Control)), ConcentrationPrior: s.ConcentrationPrior},
 	}
+	if s.Weights != nil {
+		return settings, s.replaceWeights(settings)
+	}
 	settings.Prior.Concentration = 0
 	return settings, nil
+}
+
+// replaceWeights gives the settings the prior on the weights that was asked for. Package vb
+// refuses a concentration that is left over.
+func (s *Settings) replaceWeights(settings *vb.Settings) error {
+	complete := func(concentration *float64, usual float64) {
+		if *concentration == 0 {
+			*concentration, settings.Prior.Concentration = cmp.Or(s.Prior.Concentration, usual), 0
+		}
+	}
+	settings.Weights = s.Weights
+	switch w := s.Weights.(type) {
+	case priors.PitmanYor:
+		complete(&w.Concentration, engine.DefaultMass(s.Control))
+		settings.Weights = w
+	case priors.FiniteMixture:
+		complete(&w.Concentration, 1)
+		settings.Weights = w
+	case priors.SymmetricDirichlet:
+		if settings.MaxComponents = cmp.Or(s.MaxComponents, w.Components); w.Components == 0 {
+			return errors.New("a Dirichlet prior needs its number of components here")
+		}
+	case priors.StickBreaking:
+		return errors.New("the Dirichlet process is the default: set its Prior.Concentration or ConcentrationPrior, not Weights")
+	}
+	if s.ConcentrationPrior != nil {
+		return errors.New("a prior on the concentration is supported only for the Dirichlet process")
+	}
+	return nil
 }

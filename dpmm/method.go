@@ -25,6 +25,7 @@ func (s *Settings) Options() []option.Option {
 		fit.CovarianceOption(&s.Covariance, priors.CheckStructure),
 		priors.ConcentrationOption(&s.ConcentrationPrior),
 		s.Family.Option(),
+		priors.WeightsOption(&s.Weights),
 		s.Start.ComponentsOption(),
 	}, s.Prior.Options(), s.Control.Options())
 }

@@ -17,6 +17,8 @@ import (
 const (
 	dirichletKind = "dirichlet"
 	sticksKind    = "sticks"
+	pitmanYorKind = "pitman-yor"
+	finiteKind    = "finite"
 	customKind    = "custom" // a type of the user's: only its posterior is kept
 )
 
@@ -89,6 +91,10 @@ func encodeWeightPrior(prior priors.Weights) fields {
 			return fields{{"kind", sticksKind}, {"shape", g.Shape}, {"rate", g.Rate}}
 		}
 		return fields{{"kind", sticksKind}}
+	case priors.PitmanYor:
+		return fields{{"kind", pitmanYorKind}, {"discount", p.Discount}}
+	case priors.FiniteMixture:
+		return fields{{"kind", finiteKind}, {"mean_components", p.MeanComponents}}
 	}
 	return fields{{"kind", customKind}}
 }
@@ -105,10 +111,21 @@ func decodeWeightPrior(o object, concentration float64, k int) priors.Weights {
 		return priors.StickBreaking{ConcentrationPrior: &priors.Gamma{Shape: o.positive("shape"), Rate: o.positive("rate")}}
 	case kind == sticksKind:
 		return priors.StickBreaking{Concentration: concentration}
+	case kind == pitmanYorKind:
+		return proper(o, "discount", priors.PitmanYor{Concentration: concentration, Discount: o.number("discount")})
+	case kind == finiteKind:
+		return proper(o, "mean_components", priors.FiniteMixture{Concentration: concentration, MeanComponents: o.number("mean_components")})
 	case kind != customKind:
-		o.failf("kind", "is %.60q, but must be %s, %s or %s", kind, dirichletKind, sticksKind, customKind)
+		o.failf("kind", "is %.60q, but must be %s, %s, %s, %s or %s", kind, dirichletKind, sticksKind, pitmanYorKind, finiteKind, customKind)
 	}
 	return nil
+}
+
+// proper returns the prior, and blames the key if it is improper.
+func proper(o object, key string, prior priors.Weights) priors.Weights {
+	_, err := prior.Posterior([]float64{1})
+	o.check(key, err)
+	return prior
 }
 
 // encodePosterior stores the expectations of the weights beside the counts that they come

@@ -20,9 +20,9 @@ func encodeSampled(r *gibbs.Result) (fields, error) {
 	if r.Predictive == nil {
 		return nil, errors.New("the result has no predictive")
 	}
-	return slices.Concat(encodeRounding(r.Rounding), fields{
+	return slices.Concat(encodeRounding(r.Rounding), encodeDiagnostics(r.Diagnostics), fields{
 		{"prior", encodePrior(r.Prior, r.Mixture)},
-		{"weight_prior", encodeWeightPrior(priors.StickBreaking{ConcentrationPrior: r.ConcentrationPrior})},
+		{"weight_prior", encodeWeightPrior(r.Weights)},
 		{"posterior", fields{{"cluster_counts", r.ClusterCounts}, {"predictive", encodePredictive(r.Predictive, r.Mixture.Structure())}}},
 		{"chain", fields{
 			{"burn_in", r.BurnIn}, {"proposed", r.Proposed}, {"accepted", r.Accepted},
@@ -40,17 +40,47 @@ func decodeSampled(o object, outcome fit.Outcome) *gibbs.Result {
 		Clusters: chain.indices("clusters", math.MaxInt32), Concentrations: chain.amounts("concentrations", len(outcome.Trace)),
 	}
 	r.Prior, _ = decodePrior(o, m)
-	sticks, ok := decodeWeightPrior(o.object("weight_prior"), r.Prior.Concentration, m.Len()).(priors.StickBreaking)
-	r.ConcentrationPrior = sticks.ConcentrationPrior
+	r.Weights, _ = decodeWeightPrior(o.object("weight_prior"), r.Prior.Concentration, m.Len()).(priors.Exchangeable)
+	if sticks, ok := r.Weights.(priors.StickBreaking); ok {
+		sticks.Concentration = r.Prior.Concentration
+		r.Weights, r.ConcentrationPrior = sticks, sticks.ConcentrationPrior
+	}
+	r.Diagnostics = decodeDiagnostics(o)
 	switch {
-	case !ok:
-		o.failf("weight_prior", "must be of the kind %s", sticksKind)
 	case math.Abs(floats.Sum(r.ClusterCounts)-1) > 1e-6 || floats.Min(r.ClusterCounts) < 0:
 		posterior.failf("cluster_counts", "must be probabilities that sum to 1")
+	case r.ClusterCounts[0] > 0 || len(r.ClusterCounts) > rows.MaxComponents+1:
+		posterior.failf("cluster_counts", "must be for 1 to %d clusters", rows.MaxComponents)
 	case len(r.Clusters) != len(r.Trace) || r.BurnIn >= len(r.Trace):
 		o.failf("chain", "must have clusters for each sweep of the trace, and sweeps after the burn-in")
 	}
 	return r
+}
+
+func encodeDiagnostics(d *gibbs.Diagnostics) fields {
+	if d == nil {
+		return nil
+	}
+	encode := func(d gibbs.Diagnostic) fields {
+		return fields{{"mean", d.Mean}, {"std_err", d.StdErr}, {"r_hat", d.RHat}, {"effective", d.Effective}}
+	}
+	return fields{{"convergence", fields{
+		{"chains", d.Chains}, {"disagreement", d.Disagreement}, {"clusters", encode(d.Clusters)}, {"log_density", encode(d.LogDensity)},
+	}}}
+}
+
+func decodeDiagnostics(document object) *gibbs.Diagnostics {
+	if !document.has("convergence") {
+		return nil
+	}
+	decode := func(o object) gibbs.Diagnostic {
+		return gibbs.Diagnostic{Mean: o.number("mean"), StdErr: o.number("std_err"), RHat: o.number("r_hat"), Effective: o.number("effective")}
+	}
+	o := document.object("convergence")
+	return &gibbs.Diagnostics{
+		Chains: o.count("chains"), Disagreement: o.number("disagreement"),
+		Clusters: decode(o.object("clusters")), LogDensity: decode(o.object("log_density")),
+	}
 }
 
 func encodePredictive(p *mixture.Predictive, structure mixture.Structure) fields {

@@ -80,10 +80,7 @@ func (h Hierarchy) Draw(p NormalWishart, posteriors []Tied, random *rand.Rand) N
 // drawWishart draws ν₀ and Ψ₀ given count precisions, by their sum and that of their log
 // determinants. It returns nil for a scale that is cut off, which rejects the step.
 func (h Hierarchy) drawWishart(w *Wishart, count float64, precisions []float64, logDets float64, random *rand.Rand) *Wishart {
-	partition := func(dof float64) float64 {
-		g, _ := w.form.logPartition(dof, w.d)
-		return g
-	}
+	partition := func(dof float64) float64 { return w.form.LogPartition(dof, w.d) }
 	// The log of ∫ |Ψ|^(count ν/2) exp(-tr(Ψ ΣΛ)/2) p(Ψ) dΨ, up to a constant.
 	ofScale := func(dof float64) float64 { return count * dof / 2 * w.logDetScale }
 	given := new(Wishart) // Ψ₀ given the precisions
@@ -151,4 +148,10 @@ func slice(x float64, random *rand.Rand, logDensity func(float64) float64) float
 // Rand returns a random value, which is never so small as to be zero.
 func (g Gamma) Rand(src rand.Source) float64 {
 	return max(1e-300, distuv.Gamma{Alpha: g.Shape, Beta: g.Rate, Src: src}.Rand())
+}
+
+// LogPartition returns the part of a Wishart's log normaliser that is free of its scale.
+func (f Form) LogPartition(dof float64, d int) float64 {
+	g, _ := f.logPartition(dof, d)
+	return g
 }

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
@@ -27,6 +28,10 @@ type cluster struct {
 	fewer, now, more *factor
 
 	join, stay student
+
+	// scores are those of join for the tile of rows that scored names, or for none if it is -1.
+	scores []float64
+	scored int
 }
 
 // A student gives a row the score offset - power · log(|Ψ + c δδᵀ| / |Ψ|).
@@ -39,18 +44,21 @@ func (s *student) score(x, centre []float64) float64 {
 	return s.offset - s.power*s.factor.logRatio(s.c, x, centre)
 }
 
-// newCluster returns an empty cluster, which has factors of its own unless it is tied.
-func (m *model) newCluster(tied bool) *cluster {
-	c := &cluster{model: m, Moments: m.noRows(), centre: make([]float64, m.d)}
-	if tied {
-		return c
-	}
-	c.now = newFactor(m.form, m.d)
-	c.fewer, c.more = c.now, c.now
-	if m.rounding != nil {
+// newCluster returns an empty cluster, whose factors are not used if it is tied.
+func (m *model) newCluster() *cluster {
+	c := m.newSketch()
+	c.scores = kernel.Aligned(kernel.Strip)
+	if m.rounding != nil && !m.tied {
 		c.fewer, c.more = newFactor(m.form, m.d), newFactor(m.form, m.d)
 	}
 	return c
+}
+
+// newSketch returns an empty cluster for a proposal. It has one factor, even in a tied model,
+// so its scores are only near the true ones.
+func (m *model) newSketch() *cluster {
+	f := newFactor(m.form, m.d)
+	return &cluster{model: m, Moments: m.noRows(), centre: make([]float64, m.d), fewer: f, now: f, more: f}
 }
 
 // add puts a row into the moments, or with the sign -1 takes it out.
@@ -77,44 +85,46 @@ func (c *cluster) addScale() {
 	sum.Add(rows.Moments{Count: c.prior.MeanPrecision, Mean: c.prior.Mean}, 1)
 }
 
-// refactor computes the factors from the moments, in O(d³) for a full scale.
-func (c *cluster) refactor() bool {
+// factorize sets f to Ψ + copies·R, in O(d³) for a full scale.
+func (c *cluster) factorize(f *factor, copies float64) bool {
 	copy(c.scale, c.prior.Precision.Scale())
 	c.addScale()
-	if c.rounding == nil {
-		return c.now.set(c.scale)
+	if c.rounding != nil {
+		linalg.AddDiagonal(c.scale, copies, c.rounding)
 	}
-	linalg.AddDiagonal(c.scale, max(0, c.Count-1), c.rounding)
-	for _, f := range [...]*factor{c.fewer, c.now, c.more} {
-		if !f.set(c.scale) {
-			return false
-		}
-		if f != c.fewer || c.Count > 0 {
-			linalg.AddDiagonal(c.scale, 1, c.rounding)
-		}
-	}
-	return true
+	return f.set(c.scale)
+}
+
+// refactor computes the factors from the moments.
+func (c *cluster) refactor() bool {
+	return c.factorize(c.now, c.Count) &&
+		(c.more == c.now || c.factorize(c.more, c.Count+1) && c.factorize(c.fewer, max(0, c.Count-1)))
 }
 
 // prepare brings the centre and the scores up to date with the moments and the factors. The
-// scores include the Chinese restaurant's log n, but not the log α of an empty cluster.
+// scores include the prior's log(n - σ), but not the weight of opening an empty cluster.
 func (c *cluster) prepare(shared *factor) {
 	n, half := c.Count, float64(c.d)/2
+	pull := c.prior.MeanPrecision / (c.prior.MeanPrecision + n)
 	for j, m := range c.prior.Mean {
-		c.centre[j] = c.Mean[j] + c.prior.MeanPrecision/(c.prior.MeanPrecision+n)*(m-c.Mean[j])
+		c.centre[j] = c.Mean[j] + pull*(m-c.Mean[j])
 	}
+	c.scored = -1
 	in := c.shift(1)
-	offset := math.Log(max(n, 1)) + half*math.Log(in)
+	offset := half * math.Log(in)
+	if n > 0 {
+		offset += math.Log(n - c.partition.Discount)
+	}
 	if shared != nil {
 		c.join = student{offset, (c.prior.Precision.Dof() + float64(c.n)) / 2, in, shared}
 		return
 	}
 	nu := c.prior.Precision.Dof() + n
-	c.join = student{offset + c.gains[int(n)] + (nu*c.now.logDet-(nu+1)*c.more.logDet)/2, (nu + 1) / 2, in, c.more}
+	c.join = student{offset + c.gain(int(n)) + (nu*c.now.logDet-(nu+1)*c.more.logDet)/2, (nu + 1) / 2, in, c.more}
 	if n > 1 {
 		// A row's score in its own cluster, as if it had been taken out first.
 		out := c.shift(-1)
-		offset = math.Log(n-1) - half*math.Log(-out) + c.gains[int(n)-1]
+		offset = math.Log(n-1-c.partition.Discount) - half*math.Log(-out) + c.gain(int(n)-1)
 		c.stay = student{offset + ((nu-1)*c.fewer.logDet-nu*c.now.logDet)/2, -(nu - 1) / 2, out, c.fewer}
 	}
 }
@@ -124,16 +134,23 @@ func (c *cluster) prepare(shared *factor) {
 func (c *cluster) update(x []float64, sign float64, shared *factor) (ok bool) {
 	shift := c.shift(sign)
 	c.add(x, sign)
+	rankOne := func(f *factor) bool { return f.rankOne(shift, x, c.centre) }
 	switch {
 	case c.Count == 0: // m is x but for β₀, so x - m has few digits: undo the join instead
 		c.empty()
 		return shared == nil || shared.rankOne(-c.shift(1), x, c.prior.Mean)
 	case shared != nil:
-		ok = shared.rankOne(shift, x, c.centre)
-	case c.form == priors.Full && c.rounding == nil:
-		ok = c.now.rankOne(shift, x, c.centre)
-	default: // R has full rank, and the other forms take only O(d)
+		ok = rankOne(shared)
+	case c.form != priors.Full: // these take only O(d)
 		ok = c.refactor()
+	case c.more == c.now:
+		ok = rankOne(c.now)
+	case sign > 0: // R has full rank, but two of the three multiples of it are there already
+		c.fewer, c.now, c.more = c.now, c.more, c.fewer
+		ok = rankOne(c.fewer) && rankOne(c.now) && c.factorize(c.more, c.Count+1)
+	default:
+		c.fewer, c.now, c.more = c.more, c.fewer, c.now
+		ok = rankOne(c.more) && rankOne(c.now) && c.factorize(c.fewer, c.Count-1)
 	}
 	c.prepare(shared)
 	return ok

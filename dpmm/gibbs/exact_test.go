@@ -91,7 +91,15 @@ func eightModel(t *testing.T, structure mixture.Structure, rounding []float64) *
 	require.NoError(t, err)
 	prior, err := eightPrior.NormalWishart(form, 2)
 	require.NoError(t, err)
-	return newModel(8, prior, tied, rounding)
+	return newModel(8, prior, priors.StickBreaking{Concentration: eightPrior.Concentration}, tied, rounding)
+}
+
+func eightChain(t *testing.T, m *model, labels []int, seed uint64) *chain {
+	rows, err := newTable(eight, 2)
+	require.NoError(t, err)
+	c := newChain(m, rows, seed)
+	require.NoError(t, load(c, labels))
+	return c
 }
 
 func fixedAlpha(k int) float64 { return float64(k) * math.Log(eightPrior.Concentration) }
@@ -121,15 +129,20 @@ func TestStepsMatchTheExactPosterior(t *testing.T) {
 			for _, steps := range []struct {
 				name              string
 				sweeps, proposals int
-			}{{"gibbs", 3, 0}, {"split-merge", 0, 12}, {"both", 1, 2}} {
+				guides            [][]int32
+			}{
+				{"gibbs", 3, 0, nil},
+				{"split-merge", 0, 12, [][]int32{nil}},
+				{"guided", 0, 15, [][]int32{{0, 0, 0, 1, 1, 1, 1, 2}, {0, 1, 0, 1, 0, 1, 0, 1}, nil}},
+			} {
 				t.Run(structure.String()+suffix+"/"+steps.name, func(t *testing.T) {
 					t.Parallel()
-					c, err := newChain(eightModel(t, structure, rounding), eight, make([]int, 8), eightPrior.Concentration, 1)
-					require.NoError(t, err)
+					c := eightChain(t, eightModel(t, structure, rounding), make([]int, 8), 1)
+					var err error
 					samples := make([][]int32, 12_000)
 					for s := range samples {
 						for n := 0; n < steps.proposals && err == nil; n++ {
-							_, err = c.splitMerge()
+							_, err = c.splitMerge(steps.guides[n%len(steps.guides)])
 						}
 						for n := 0; n < steps.sweeps && err == nil; n++ {
 							err = c.sweep(t.Context())
@@ -160,7 +173,7 @@ func TestFitMatchesTheExactPosteriorUnderAGammaPrior(t *testing.T) {
 	prior := eightPrior
 	prior.Concentration = 0
 	r, err := Fit(t.Context(), mat.NewDense(8, 2, eight), nil, &Settings{
-		Prior: prior, ConcentrationPrior: &priors.Gamma{Shape: 1.5, Rate: 2}, Without: fit.Rounding, Sweeps: 45_000, Samples: 15_000,
+		Prior: prior, ConcentrationPrior: &priors.Gamma{Shape: 1.5, Rate: 2}, Without: fit.Rounding, Sweeps: 12_000, Samples: 15_000,
 	})
 	require.NoError(t, err)
 	assertFrequencies(t, exact, r.Samples)
@@ -185,31 +198,80 @@ func TestScoresAreTheExactConditionals(t *testing.T) {
 		for _, rounding := range [][]float64{nil, {0.15, 0.02}} {
 			m := eightModel(t, structure, rounding)
 			exact := logPosterior(t, m, fixedAlpha)
-			c, err := newChain(m, eight, make([]int, 8), eightPrior.Concentration, 2)
-			require.NoError(t, err)
+			c := eightChain(t, m, make([]int, 8), 2)
 			for step := range 400 { // never rebuilt, so that a wrong update shows
 				i := step % 8
-				require.NoError(t, c.reassign(i, math.Log(c.alpha)))
-				logProb, err := c.logProb()
-				require.NoError(t, err)
-				require.InDelta(t, exact[partition(c.labels())], logProb-special.LogGamma(c.alpha)+special.LogGamma(c.alpha+8), 1e-9)
+				require.NoError(t, c.reassign(i))
+				here, alpha := exact[partition(c.labels())], eightPrior.Concentration
+				require.InDelta(t, here, c.logProb()-special.LogGamma(alpha)+special.LogGamma(alpha+8), 1e-9)
 
-				// The scores are left as running sums, of which the last step is a new cluster.
-				own, last := c.of[i], len(c.scores)-1
+				own := c.of[i]
 				if own.Count == 1 {
 					continue
 				}
-				ownShare := c.scores[own.index]
-				if own.index > 0 {
-					ownShare -= c.scores[own.index-1]
+				var scores []float64
+				if m.tied {
+					require.NoError(t, c.detach(i, false))
+					c.scoreRow(i, nil)
+					scores = slices.Clone(c.scores)
+					require.NoError(t, c.move(i, own.index))
+				} else {
+					c.scoreRow(i, own)
+					scores = slices.Clone(c.scores)
+					scores[own.index] = own.stay.score(c.row(i), own.centre)
 				}
-				here := exact[partition(c.labels())]
-				c.of[i] = c.open()
-				alone := exact[partition(c.labels())]
-				c.close(c.of[i])
+				fresh := c.open()
+				for k, score := range scores {
+					c.of[i] = c.clusters[k]
+					require.InDelta(t, exact[partition(c.labels())]-here, score-scores[own.index], 1e-8, "%s, rounding %v", structure, rounding)
+				}
+				c.close(fresh)
 				c.of[i] = own
-				require.InDelta(t, alone-here, math.Log((c.scores[last]-c.scores[last-1])/ownShare), 1e-8, "%s, rounding %v", structure, rounding)
 			}
 		}
+	}
+}
+
+// The probabilities of the partitions here come from the urns, a row at a time, and not from priors.Partition.
+func TestFitMatchesTheExactPosteriorUnderOtherWeights(t *testing.T) {
+	urn := func(p partition, open func(k int) float64, discount, mass float64) float64 {
+		prob, sizes := 1.0, []float64{1}
+		for i, label := range p[1:] {
+			if int(label) == len(sizes) {
+				prob, sizes = prob*open(len(sizes))/(mass+float64(i+1)), append(sizes, 1)
+			} else {
+				prob *= (sizes[label] - discount) / (mass + float64(i+1))
+				sizes[label]++
+			}
+		}
+		return prob
+	}
+	dirichlet := func(p partition, components int) float64 {
+		return urn(p, func(k int) float64 { return 0.8 * float64(max(0, components-k)) }, -0.8, 0.8*float64(components))
+	}
+	for weights, prob := range map[priors.Exchangeable]func(partition) float64{
+		priors.PitmanYor{Concentration: 0.5, Discount: 0.3}: func(p partition) float64 {
+			return urn(p, func(k int) float64 { return 0.5 + 0.3*float64(k) }, 0.3, 0.5)
+		},
+		priors.SymmetricDirichlet{Concentration: 0.8, Components: 3}: func(p partition) float64 { return dirichlet(p, 3) },
+		priors.FiniteMixture{Concentration: 0.8, MeanComponents: 4}: func(p partition) (sum float64) {
+			for components := 1; components < 80; components++ {
+				sum += 0.25 * math.Pow(0.75, float64(components-1)) * dirichlet(p, components)
+			}
+			return sum
+		},
+	} {
+		exact := logPosterior(t, eightModel(t, mixture.Full, nil), func(int) float64 { return 0 })
+		for p := range exact {
+			for _, size := range sizes(p[:]) {
+				exact[p] -= special.LogGamma(size)
+			}
+			exact[p] += math.Log(prob(p))
+		}
+		prior := eightPrior
+		prior.Concentration = 0
+		r, err := Fit(t.Context(), mat.NewDense(8, 2, eight), nil, &Settings{Prior: prior, Weights: weights, Without: fit.Rounding, Sweeps: 9000, Samples: 12_000})
+		require.NoError(t, err)
+		assertFrequencies(t, normalized(exact), r.Samples)
 	}
 }

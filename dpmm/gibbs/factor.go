@@ -40,6 +40,11 @@ func (f *factor) set(scale []float64) (ok bool) {
 	return ok
 }
 
+func (f *factor) copy(from *factor) {
+	copy(f.whiten, from.whiten)
+	f.logDet = from.logDet
+}
+
 // logRatio returns log |Ψ + c δδᵀ| - log |Ψ| for δ = x - centre, with δδᵀ projected on the
 // form. It is NaN if a negative c leaves too little to compute with.
 func (f *factor) logRatio(c float64, x, centre []float64) float64 {

@@ -3,6 +3,7 @@ package gibbs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -13,7 +14,12 @@ import (
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/profile"
+	"github.com/gmm/gmm/internal/special"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
@@ -21,11 +27,14 @@ import (
 
 // Limits on a run. Past one it is refused before anything is allocated.
 const (
-	MaxSweeps = 10_000_000
+	MaxSweeps = 10_000_000 // of all chains together
+	MaxChains = 64
 
 	// maxValues limits the kept labels, and the copies that weights make of the rows.
 	maxValues = 1 << 28
 )
+
+const defaultChains = 4
 
 // NoBurnIn, as a BurnIn, keeps every sweep.
 const NoBurnIn = -1
@@ -35,36 +44,47 @@ type Settings struct {
 	// Covariance is full (the default), tied, diag or spherical.
 	Covariance mixture.Structure
 
-	// Prior fixes some or all of the prior. Its Concentration is α, 0.1 by default. What is left
-	// open is taken from a dpmm fit with the same settings, and then held.
+	// Prior fixes some or all of the prior. Its Concentration is α, 0.1 by default, and its Mean
+	// that of the rows. What else is left open is sampled.
 	Prior priors.Spec
+
+	// Hierarchy, if not nil, replaces the default prior on what is sampled of Prior.
+	Hierarchy *priors.Hierarchy
 
 	// ConcentrationPrior, if not nil, has α sampled under this prior.
 	ConcentrationPrior *priors.Gamma
 
-	// Sweeps is the number of sweeps after the burn-in: by default 1,000, falling to 100
-	// between 10,000 and 100,000 rows. BurnIn defaults to a fifth of it.
-	Sweeps, BurnIn int
+	// Weights, if not nil, replaces the Dirichlet process, as in [dpmm.Settings].
+	Weights priors.Exchangeable
 
-	// Samples is how many partitions are kept, at even spacing: by default 200, and fewer
-	// past 150,000 rows. It is at most Sweeps.
+	// Chains is the number of chains, 4 by default.
+	Chains int
+
+	// Sweeps is the number of sweeps of each chain after the burn-in. By default the chains run
+	// on until they have converged, or have made SweepLimit. That defaults to a fixed amount of
+	// work, and at most 50,000. BurnIn defaults to a fifth of the sweeps.
+	Sweeps, SweepLimit, BurnIn int
+
+	// Samples is how many partitions are kept of all chains, at even spacing: by default 200,
+	// and fewer past 150,000 rows. It is at most one for each sweep.
 	Samples int
 
-	// Start is the first partition if it has Labels or a Model. By default that is the dpmm fit's.
+	// Start is the first partition of every chain if it has Labels or a Model. By default the
+	// chains begin at a dpmm fit's, and at coarser, finer and random ones.
 	Start fit.Start
 
-	// Without switches off fit.Moves (the split-merge steps), fit.Rounding, fit.LearnedPrior or
-	// fit.Diagnostics. The sampler has none of the other features.
+	// Without switches off fit.Moves (the split-merge steps), fit.Rounding, fit.LearnedPrior (the
+	// sampling of the prior) or fit.Diagnostics (the warnings). The sampler has no other features.
 	Without fit.Feature
 
 	// Seed decides every random choice.
 	Seed uint64
 
-	// Threads limits the cores for the dpmm fit; zero means all. A chain runs on one.
+	// Threads limits the cores in use; zero means all. A chain runs on one. It never changes a result.
 	Threads int
 
-	// Hook, if not nil, is called after each sweep, those of the burn-in too. An error from it
-	// ends the run and is returned.
+	// Hook, if not nil, is called after each sweep of the first chain, those of the burn-in too.
+	// An error from it ends the run and is returned.
 	Hook func(fit.Progress) error
 }
 
@@ -81,7 +101,7 @@ func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Setting
 		return nil, err
 	}
 	pilot, err := dpmm.Fit(ctx, x, weights, &dpmm.Settings{
-		Covariance: s.Covariance, Prior: s.Prior, ConcentrationPrior: s.ConcentrationPrior,
+		Covariance: s.Covariance, Prior: s.Prior, ConcentrationPrior: s.ConcentrationPrior, Weights: s.Weights,
 		Control: fit.Control{
 			Seed: s.Seed, Threads: s.Threads, Start: s.Start,
 			Without: s.Without & (fit.Rounding | fit.LearnedPrior | fit.Diagnostics),
@@ -90,23 +110,27 @@ func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Setting
 	if err != nil {
 		return nil, err
 	}
-	c, err := s.start(ctx, x, weights, pilot)
+	s.Covariance = pilot.Posterior.Covariance
+	p, err := s.plan(ctx, data, pilot.Posterior.Prior, pilot.Rounding)
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Variational: pilot, Prior: pilot.Prior, ConcentrationPrior: s.ConcentrationPrior, Rounding: pilot.Rounding, BurnIn: s.BurnIn}
-	alphas, err := s.run(ctx, c, result)
+	walks, err := s.start(ctx, x, weights, pilot)
 	if err != nil {
 		return nil, err
 	}
-	if err := result.summarize(ctx, c, alphas, s.Without&fit.Diagnostics == 0); err != nil {
+	result := &Result{Variational: pilot, Prior: pilot.Prior, ConcentrationPrior: s.ConcentrationPrior, Weights: walks[0].weights, Rounding: pilot.Rounding}
+	if err := s.run(ctx, walks, p, result); err != nil {
+		return nil, err
+	}
+	if err := result.summarize(ctx, walks, s.Without&fit.Diagnostics == 0); err != nil {
 		return nil, err
 	}
 	final, err := data.Summarize(ctx, engine.ScorerOf(result.Mixture), pass.Request{Diagonal: true, Threads: s.Threads})
 	if err != nil {
 		return nil, err
 	}
-	result.LogLikelihood, result.Settings = final.LogNormalizer, option.Record(s.Options())
+	result.LogLikelihood, result.Settings = final.LogNormalizer, option.Record(cmp.Or(settings, &Settings{}).Options())
 	result.keepFirstCopies(weights)
 	return result, nil
 }
@@ -126,26 +150,59 @@ func checkData(data *pass.Data, weights []float64) error {
 	return nil
 }
 
-// resolve checks the run's lengths for n rows, and fills in their defaults.
+// resolve checks the run's lengths for n rows, and fills in the defaults that do not depend on the run.
 func (s *Settings) resolve(n int) error {
 	n = max(n, 1)
-	switch {
-	case s.Sweeps < 0 || s.Sweeps > MaxSweeps:
-		return fmt.Errorf("%d sweeps: there must be from 1 to %d", s.Sweeps, MaxSweeps)
-	case s.BurnIn < NoBurnIn || s.BurnIn > MaxSweeps:
-		return fmt.Errorf("a burn-in of %d sweeps: it must be from 0 to %d", s.BurnIn, MaxSweeps)
+	s.Chains = cmp.Or(s.Chains, defaultChains)
+	if s.Chains < 1 || s.Chains > MaxChains {
+		return fmt.Errorf("%d chains: there must be from 1 to %d", s.Chains, MaxChains)
 	}
-	s.Sweeps = cmp.Or(s.Sweeps, min(1000, max(100, 10_000_000/n)))
-	s.BurnIn = max(0, cmp.Or(s.BurnIn, s.Sweeps/5))
-	if most := min(s.Sweeps, maxValues/n); s.Samples < 0 || s.Samples > most {
-		return fmt.Errorf("%d samples: from 1 to %d can be kept of %d sweeps over %d rows", s.Samples, most, s.Sweeps, n)
+	switch most := MaxSweeps / s.Chains; {
+	case s.Sweeps < 0 || s.Sweeps > most:
+		return fmt.Errorf("%d sweeps: there must be from 1 to %d with %s", s.Sweeps, most, english.Count(s.Chains, "chain"))
+	case s.SweepLimit < 0 || s.SweepLimit > most:
+		return fmt.Errorf("a limit of %d sweeps: it must be from 1 to %d with %s", s.SweepLimit, most, english.Count(s.Chains, "chain"))
+	case s.Sweeps > 0 && s.SweepLimit > 0:
+		return errors.New("the sweeps are both fixed and given a limit; choose one")
+	case s.BurnIn < NoBurnIn || s.BurnIn > most:
+		return fmt.Errorf("a burn-in of %d sweeps: it must be from 0 to %d", s.BurnIn, most)
 	}
-	s.Samples = cmp.Or(s.Samples, min(s.Sweeps, 200, max(8, 30_000_000/n)))
+	if s.Sweeps > 0 {
+		s.BurnIn = cmp.Or(s.BurnIn, s.Sweeps/5, NoBurnIn)
+		s.SweepLimit = s.Sweeps
+	} else {
+		s.Sweeps = max(min(firstSweeps, max(firstSweeps/10, 2_500_000/n)), (s.Samples+s.Chains-1)/s.Chains)
+		s.Sweeps = min(s.Sweeps, cmp.Or(s.SweepLimit, MaxSweeps/s.Chains))
+	}
+	if most := min(s.Sweeps*s.Chains, maxValues/n); s.Samples < 0 || s.Samples > most {
+		return fmt.Errorf("%d samples: from 1 to %d can be kept of %d sweeps over %d rows", s.Samples, most, s.Sweeps*s.Chains, n)
+	}
+	s.Samples = cmp.Or(s.Samples, min(s.Sweeps*s.Chains, 200, max(8, 30_000_000/n)))
 	return nil
 }
 
-// start returns the chain at its first partition, with each row copied as often as its weight says.
-func (s *Settings) start(ctx context.Context, x mat.Matrix, weights []float64, pilot *dpmm.Result) (*chain, error) {
+func (s *Settings) plan(ctx context.Context, data *pass.Data, prior priors.NormalWishart, rounding []float64) (plan, error) {
+	p := plan{moves: s.Without&fit.Moves == 0, hierarchy: s.Hierarchy, concentration: s.ConcentrationPrior}
+	learned := s.Without&fit.LearnedPrior == 0
+	switch {
+	case s.Hierarchy != nil && !learned:
+		return p, errors.New("a hierarchy has the prior sampled, but the learned prior is switched off; choose one")
+	case s.Hierarchy != nil:
+		return p, s.Hierarchy.Check(prior)
+	case !learned || s.Prior.MeanPrecision != 0 && s.Prior.Scale != nil:
+		return p, nil
+	}
+	columns, err := profile.New(ctx, data, true, s.Threads)
+	if err != nil {
+		return p, err
+	}
+	h, err := defaultHierarchy(s.Prior, prior.Precision.Form(), columns, rounding)
+	p.hierarchy = &h
+	return p, err
+}
+
+// start returns the chains at their first partitions, with each row copied as often as its weight says.
+func (s *Settings) start(ctx context.Context, x mat.Matrix, weights []float64, pilot *dpmm.Result) ([]*walk, error) {
 	labels := s.Start.Labels
 	if labels == nil {
 		prediction, err := cmp.Or(s.Start.Model, pilot.Mixture).WithThreads(s.Threads).Predict(ctx, x)
@@ -154,76 +211,26 @@ func (s *Settings) start(ctx context.Context, x mat.Matrix, weights []float64, p
 		}
 		labels = prediction.Cluster
 	}
-	_, d := x.Dims()
-	n := int(pilot.Weight)
-	values, copies, row := make([]float64, 0, n*d), make([]int, 0, n), make([]float64, d)
-	for i, label := range labels {
-		mat.Row(row, i, x)
-		for range copiesOf(i, weights) {
-			values, copies = append(values, row...), append(copies, label)
-		}
+	t, origins, err := tableOf(x, weights, nil)
+	if err != nil {
+		return nil, err
 	}
+	labels = lists.Pick(labels, origins)
 	_, tied, err := priors.FormOf(s.Covariance)
 	if err != nil {
 		return nil, err
 	}
-	return newChain(newModel(len(copies), pilot.Posterior.Prior, tied, pilot.Rounding), values, copies, pilot.Prior.Concentration, s.Seed)
-}
-
-// run makes the sweeps and records them in r. It returns α at each kept sample.
-func (s *Settings) run(ctx context.Context, c *chain, r *Result) (alphas []float64, _ error) {
-	// The number of proposals must not depend on the state. One costs about 1/K² of a sweep.
-	proposals := 0
-	if s.Without&fit.Moves == 0 {
-		proposals = r.Variational.Mixture.Len()
+	prior := pilot.Weights.(priors.Exchangeable)
+	if s.Weights == nil {
+		prior = priors.StickBreaking{Concentration: pilot.Prior.Concentration}
 	}
-	for sweep := range s.BurnIn + s.Sweeps {
-		for range proposals {
-			accepted, err := c.splitMerge()
-			if err := cmp.Or(err, ctx.Err()); err != nil {
-				return nil, err
-			}
-			if r.Proposed++; accepted {
-				r.Accepted++
-			}
+	walks := make([]*walk, s.Chains)
+	return walks, parallel.For(ctx, s.Threads, len(walks), func(_, number int) error {
+		c := newChain(newModel(len(labels), pilot.Posterior.Prior, prior, tied, pilot.Rounding), t, special.Mix(s.Seed)+uint64(number))
+		walks[number] = &walk{chain: c}
+		if err := load(c, labels); err != nil || s.Start.Labels != nil || s.Start.Model != nil {
+			return err
 		}
-		if err := c.sweep(ctx); err != nil {
-			return nil, err
-		}
-		if s.ConcentrationPrior != nil {
-			c.drawConcentration(*s.ConcentrationPrior)
-		}
-		logProb, err := c.logProb()
-		if err != nil {
-			return nil, err
-		}
-		r.Trace, r.Clusters, r.Concentrations = append(r.Trace, logProb), append(r.Clusters, len(c.clusters)), append(r.Concentrations, c.alpha)
-		if done := int64(sweep + 1 - s.BurnIn); done*int64(s.Samples) >= int64(len(alphas)+1)*int64(s.Sweeps) {
-			r.Samples, alphas = append(r.Samples, c.labels()), append(alphas, c.alpha)
-		}
-		if err := s.report(c, r); err != nil {
-			return nil, err
-		}
-	}
-	return alphas, nil
-}
-
-func (s *Settings) report(c *chain, r *Result) error {
-	if s.Hook == nil {
-		return nil
-	}
-	groups, alpha := c.moments(), c.alpha
-	for k := range groups {
-		groups[k] = groups[k].Scale(1)
-	}
-	return s.Hook(fit.Progress{
-		Iteration: len(r.Trace), Rows: c.n, Objective: r.Trace[len(r.Trace)-1], Counts: engine.Counts(groups),
-		Mixture: func() (*mixture.Mixture, error) {
-			q, err := c.given(groups, alpha, r.Variational.Posterior.Covariance)
-			if err != nil {
-				return nil, err
-			}
-			return q.Mixture()
-		},
+		return c.disperse(number)
 	})
 }

@@ -124,6 +124,40 @@ func TestWeightsAreCopiesAndRunsRepeat(t *testing.T) {
 	assert.ErrorContains(t, err, "from 0 to 59")
 }
 
+func TestChainsRunOnUntilTheyAgree(t *testing.T) {
+	x := blobs(90, func(i int, r []float64) []float64 { return []float64{r[0] - 5.5*float64(i%3), r[1] - 9*float64(i%3%2)} })
+	r, err := Fit(t.Context(), x, nil, nil)
+	require.NoError(t, err)
+	sweeps := len(r.Trace) - r.BurnIn
+	assert.Equal(t, fit.Converged, r.Status)
+	assert.Greater(t, sweeps, firstSweeps)
+	assert.GreaterOrEqual(t, r.Diagnostics.Clusters.Effective, float64(MinEffective))
+	assert.Len(t, r.Samples, 200)
+	assert.Less(t, r.ClusterCounts[1], 0.9)
+
+	again, err := Fit(t.Context(), x, nil, &Settings{Threads: 1})
+	require.NoError(t, err)
+	assert.Equal(t, r.Chains, again.Chains)
+	assert.Equal(t, r.Samples, again.Samples)
+
+	cut, err := Fit(t.Context(), x, nil, &Settings{SweepLimit: 30})
+	require.NoError(t, err)
+	assert.Equal(t, fit.IterationLimit, cut.Status)
+	assert.Len(t, cut.Trace, 50)
+	assert.Equal(t, fit.NotConverged, cut.Warnings[0].Kind)
+}
+
+// Without splits and merges, each chain keeps the number of clusters that it began with.
+func TestChainsThatKeepToTheirOwnModesHaveNotConverged(t *testing.T) {
+	r, err := Fit(t.Context(), blobs(600, nil), nil, &Settings{
+		Sweeps: 40, Without: fit.Moves, Prior: priors.Spec{MeanPrecision: 1e-20, Dof: 3, Scale: []float64{3}},
+	})
+	require.NoError(t, err)
+	assert.Equal(t, fit.IterationLimit, r.Status)
+	assert.Greater(t, r.Diagnostics.Disagreement, 0.5)
+	assert.Contains(t, r.Warnings[0].Text, "disagree on the number of clusters")
+}
+
 func TestPredictiveIntegratesToOne(t *testing.T) {
 	r, err := Fit(t.Context(), blobs(45, func(_ int, r []float64) []float64 { return r[:1] }), nil, &Settings{Sweeps: 50})
 	require.NoError(t, err)
@@ -133,8 +167,7 @@ func TestPredictiveIntegratesToOne(t *testing.T) {
 
 func TestSweepsDoNotAllocate(t *testing.T) {
 	for _, rounding := range [][]float64{nil, {0.1, 0.1}} {
-		c, err := newChain(eightModel(t, mixture.Full, rounding), eight, []int{0, 1, 2, 3, 4, 5, 6, 7}, 1, 0)
-		require.NoError(t, err)
+		c := eightChain(t, eightModel(t, mixture.Full, rounding), []int{0, 1, 2, 3, 4, 5, 6, 7}, 0)
 		assert.Zero(t, testing.AllocsPerRun(200, func() { _ = c.sweep(t.Context()) }))
 	}
 }
@@ -142,13 +175,18 @@ func TestSweepsDoNotAllocate(t *testing.T) {
 func TestErrors(t *testing.T) {
 	x, stop := blobs(3, nil), errors.New("stop")
 	for want, s := range map[string]Settings{
-		"-1 sweeps":     {Sweeps: -1},
-		"burn-in of -2": {BurnIn: -2},
-		"9 samples":     {Sweeps: 5, Samples: 9},
-		"not supported": {Covariance: mixture.VEV},
-		"improper":      {Prior: priors.Spec{Dof: 0.5}},
-		"choose one":    {Prior: priors.Spec{Concentration: 1}, ConcentrationPrior: &priors.Gamma{Shape: 1, Rate: 1}},
-		"stop":          {Hook: func(fit.Progress) error { return stop }},
+		"-1 sweeps":                      {Sweeps: -1},
+		"burn-in of -2":                  {BurnIn: -2},
+		"21 samples":                     {Sweeps: 5, Samples: 21},
+		"65 chains":                      {Chains: 65},
+		"both fixed and given a limit":   {Sweeps: 5, SweepLimit: 9},
+		"discount is 1":                  {Weights: priors.PitmanYor{Concentration: 1, Discount: 1}},
+		"only for the Dirichlet process": {Weights: priors.PitmanYor{Concentration: 1}, ConcentrationPrior: &priors.Gamma{Shape: 1, Rate: 1}},
+		"mean of the dof":                {Hierarchy: &priors.Hierarchy{Dof: -1}},
+		"not supported":                  {Covariance: mixture.VEV},
+		"improper":                       {Prior: priors.Spec{Dof: 0.5}},
+		"choose one":                     {Prior: priors.Spec{Concentration: 1}, ConcentrationPrior: &priors.Gamma{Shape: 1, Rate: 1}},
+		"stop":                           {Hook: func(fit.Progress) error { return stop }},
 	} {
 		_, err := Fit(t.Context(), x, nil, &s)
 		assert.ErrorContains(t, err, want)

@@ -24,20 +24,38 @@ func (s *Settings) Options() []option.Option {
 	return slices.Concat([]option.Option{
 		fit.CovarianceOption(&s.Covariance, priors.CheckStructure),
 		priors.ConcentrationOption(&s.ConcentrationPrior),
+		priors.WeightsOption(&s.Weights),
 		s.Start.ComponentsOption(),
-		option.Count(&s.Sweeps, "sweeps", MaxSweeps, "`N` sweeps after the burn-in").Or("1000, and fewer on large data").Steering(),
-		option.CountOrZero(&s.BurnIn, "burn-in", MaxSweeps, NoBurnIn, "discard the first `N` sweeps").Or("a fifth of --sweeps").Steering(),
+		option.Count(&s.Sweeps, "sweeps", MaxSweeps, "`N` sweeps of each chain after the burn-in").Or("until the chains agree").Steering(),
+		option.Count(&s.SweepLimit, "max-sweeps", MaxSweeps, "give up on agreement after `N` sweeps").Or("50000, and fewer on large data").Steering(),
+		option.Count(&s.Chains, "chains", MaxChains, "run `N` chains").Or(defaultChains).Steering(),
+		option.CountOrZero(&s.BurnIn, "burn-in", MaxSweeps, NoBurnIn, "discard the first `N` sweeps").Or("a fifth of the sweeps").Steering(),
+		option.Opaque(&s.Hierarchy, "hierarchy"),
 	}, s.Prior.Options(), fit.CommonOptions(&s.Start, &s.Without, &s.Seed, &s.Threads, &s.Hook))
 }
 
 // Course implements [fit.Summarizer].
 func (r *Result) Course() string {
-	return fmt.Sprintf("%s after a burn-in of %d", english.Count(len(r.Trace)-r.BurnIn, "sweep"), r.BurnIn)
+	course := fmt.Sprintf("%s after a burn-in of %d", english.Count(len(r.Trace)-r.BurnIn, "sweep"), r.BurnIn)
+	if r.Diagnostics == nil {
+		return course
+	}
+	verdict := "converged"
+	if r.Status != fit.Converged {
+		verdict = "not converged"
+	}
+	return fmt.Sprintf("%s, in %s: %s", course, english.Count(r.Diagnostics.Chains, "chain"), verdict)
 }
 
 // Scores implements [fit.Summarizer].
 func (r *Result) Scores() []fit.Score {
 	scores := append(r.Outcome.Scores(), fit.Score{Name: "posterior of K", Text: likeliestCounts(r.ClusterCounts)})
+	if finite, ok := r.Weights.(priors.FiniteMixture); ok {
+		scores = append(scores, fit.Score{Name: "with empty ones", Text: likeliestCounts(finite.ComponentCounts(r.Weight, r.ClusterCounts))})
+	}
+	if d := r.Diagnostics; d != nil {
+		scores = append(scores, fit.Score{Name: "mean of K", Text: d.Clusters.String()}, fit.Score{Name: "log density", Text: d.LogDensity.String()})
+	}
 	if r.ConcentrationPrior != nil {
 		scores = append(scores, fit.Score{Name: "concentration", Text: fmt.Sprintf("%.4g (posterior mean)", r.Prior.Concentration)})
 	}

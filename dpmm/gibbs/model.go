@@ -5,34 +5,63 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/special"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
 )
 
-// A model is the distribution of n rows given their partition.
+// hyperparameters are what a chain may draw beside the partition.
+type hyperparameters struct {
+	prior     priors.NormalWishart
+	weights   priors.Exchangeable
+	partition priors.Partition // that of weights
+}
+
+// A model is the joint distribution of n rows and their partition.
 type model struct {
+	hyperparameters
 	n, d     int
-	prior    priors.NormalWishart
 	form     priors.Form
 	tied     bool
 	rounding []float64 // R, or nil
 
-	gains []float64 // g(ν+1) - g(ν), up to a constant, for a cluster of each size
+	keepClusters bool // no cluster opens or closes
+
+	// These are filled as they are needed, and are NaN until then.
+	gains []float64 // by the size of a cluster
+	logVs []float64 // by the number of clusters
+
 	scale []float64 // scratch
 }
 
-func newModel(n int, prior priors.NormalWishart, tied bool, rounding []float64) *model {
+func newModel(n int, prior priors.NormalWishart, weights priors.Exchangeable, tied bool, rounding []float64) *model {
 	m := &model{
-		n: n, d: len(prior.Mean), prior: prior, form: prior.Precision.Form(), tied: tied,
-		gains: make([]float64, n+1), scale: make([]float64, len(prior.Precision.Scale())),
+		n: n, d: len(prior.Mean), form: prior.Precision.Form(), tied: tied,
+		gains: make([]float64, n+1), logVs: make([]float64, min(n, rows.MaxComponents)+2), scale: make([]float64, len(prior.Precision.Scale())),
 	}
 	if slices.ContainsFunc(rounding, func(variance float64) bool { return variance > 0 }) {
 		m.rounding = rounding
 	}
-	d := float64(m.d)
-	for size := range m.gains {
-		switch nu := prior.Precision.Dof() + float64(size); m.form {
+	m.setPrior(prior)
+	m.setWeights(weights)
+	return m
+}
+
+func (m *model) setPrior(prior priors.NormalWishart) {
+	m.prior = prior
+	lists.Fill(m.gains, math.NaN())
+}
+
+func (m *model) setWeights(weights priors.Exchangeable) {
+	m.weights, m.partition = weights, weights.Partition()
+	lists.Fill(m.logVs, math.NaN())
+}
+
+// gain returns g(ν+1) - g(ν), up to a constant, for a cluster of that size.
+func (m *model) gain(size int) float64 {
+	if math.IsNaN(m.gains[size]) {
+		switch nu, d := m.prior.Precision.Dof()+float64(size), float64(m.d); m.form {
 		case priors.Full:
 			m.gains[size] = special.LogGamma((nu+1)/2) - special.LogGamma((nu+1-d)/2)
 		case priors.Diagonal:
@@ -41,17 +70,59 @@ func newModel(n int, prior priors.NormalWishart, tied bool, rounding []float64) 
 			m.gains[size] = special.LogGamma((nu+1)*d/2) - special.LogGamma(nu*d/2)
 		}
 	}
-	return m
+	return m.gains[size]
+}
+
+// logV returns the partition's log V(n, k).
+func (m *model) logV(k int) float64 {
+	if math.IsNaN(m.logVs[k]) {
+		m.logVs[k] = m.partition.LogV(float64(m.n), k)
+	}
+	return m.logVs[k]
+}
+
+// opening returns the log of the prior weight with which a row opens a cluster beside k others.
+func (m *model) opening(k int) float64 {
+	switch {
+	case m.keepClusters:
+		return math.Inf(-1)
+	case k == 0:
+		return 0
+	}
+	return m.logV(k+1) - m.logV(k)
+}
+
+// ofPrecision returns the part of the log evidence that comes from one precision, which count
+// rows share, and whose posterior scale has that log determinant.
+func (m *model) ofPrecision(count, logDet float64) float64 {
+	nu := m.prior.Precision.Dof() + count
+	return m.form.LogPartition(nu, m.d) - nu/2*logDet - m.prior.Precision.LogNormalizer() - count*float64(m.d)/2*special.Log2Pi
+}
+
+// ofSize returns the part of the log joint probability that comes from a cluster's size: by
+// its mean, and by the prior on partitions.
+func (m *model) ofSize(count float64) float64 {
+	return m.partition.LogCohesion(count) - float64(m.d)/2*math.Log1p(count/m.prior.MeanPrecision)
 }
 
 func (m *model) noRows() rows.Moments { return rows.MomentsOf(m.prior.Mean, 0, m.form != priors.Full) }
 
+func (m *model) noGroups(k int) []rows.Moments {
+	groups := make([]rows.Moments, k)
+	for g := range groups {
+		groups[g] = m.noRows()
+	}
+	return groups
+}
+
 // posterior returns the independent factors of the posterior given the clusters' moments:
 // one for each, or one for them all if they are tied.
-func (m *model) posterior(groups []rows.Moments) ([]priors.Tied, error) {
-	rounded, size := make([]rows.Moments, len(groups)), 1
-	for k, group := range groups {
-		if rounded[k] = group.Scale(1); m.rounding != nil {
+func (m *model) posterior(prior priors.NormalWishart, groups []rows.Moments) ([]priors.Tied, error) {
+	rounded, size := groups, 1
+	if m.rounding != nil {
+		rounded = make([]rows.Moments, len(groups))
+		for k, group := range groups {
+			rounded[k] = group.Scale(1)
 			linalg.AddDiagonal(rounded[k].Scatter, group.Count, m.rounding)
 		}
 	}
@@ -60,33 +131,11 @@ func (m *model) posterior(groups []rows.Moments) ([]priors.Tied, error) {
 	}
 	var factors []priors.Tied
 	for chunk := range slices.Chunk(rounded, size) {
-		factor, err := m.prior.UpdateTied(chunk)
+		factor, err := prior.UpdateTied(chunk)
 		if err != nil {
 			return nil, err
 		}
 		factors = append(factors, factor)
 	}
 	return factors, nil
-}
-
-// logJoint returns log p(rows | partition) + Σₖ log(α Γ(nₖ)), which is the log joint
-// probability but for Γ(α)/Γ(α+n).
-func (m *model) logJoint(groups []rows.Moments, alpha float64) (float64, error) {
-	factors, err := m.posterior(groups)
-	var sum float64
-	for _, factor := range factors {
-		sum += factor.LogEvidence(m.prior)
-	}
-	for _, group := range groups {
-		sum += math.Log(alpha) + special.LogGamma(group.Count)
-	}
-	return sum, err
-}
-
-func (m *model) noGroups(k int) []rows.Moments {
-	groups := make([]rows.Moments, k)
-	for g := range groups {
-		groups[g] = m.noRows()
-	}
-	return groups
 }

@@ -1,6 +1,7 @@
 package gibbs
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -18,29 +19,35 @@ const (
 	predictiveValues  = 1 << 20
 )
 
-// given returns the posterior given one partition: a new row joins cluster k with
-// probability nₖ/(n + α), and otherwise opens another.
-func (m *model) given(groups []rows.Moments, alpha float64, structure mixture.Structure) (*vb.Posterior, error) {
-	factors, err := m.posterior(groups)
-	counts, total := engine.Counts(groups), float64(m.n)+alpha
+// given returns the posterior given one partition: a new row joins cluster k in proportion to
+// nₖ - σ, or opens another.
+func (m *model) given(groups []rows.Moments, h hyperparameters, structure mixture.Structure) (*vb.Posterior, error) {
+	factors, err := m.posterior(h.prior, groups)
+	counts, n := engine.Counts(groups), float64(m.n)
+	shares := make([]float64, len(counts))
+	for k, count := range counts {
+		shares[k] = count - h.partition.Discount*min(count, 1) // a consensus may have less than a row
+	}
+	unused := math.Exp(h.partition.LogV(n+1, len(counts)+1) - h.partition.LogV(n, len(counts)))
+	floats.Scale((1-unused)/floats.Sum(shares), shares)
 	return &vb.Posterior{
-		Covariance: structure, Prior: m.prior, Components: slices.Concat(factors...), Counts: counts,
-		Weights: priors.WeightPosterior{Mean: floats.ScaleTo(make([]float64, len(counts)), 1/total, counts), Unused: alpha / total},
+		Covariance: structure, Prior: h.prior, Components: slices.Concat(factors...), Counts: counts,
+		Weights: priors.WeightPosterior{Mean: shares, Unused: unused},
 	}, err
 }
 
 // predictive averages the predictives of the point estimate and of evenly spaced samples.
-func (c *chain) predictive(point *vb.Posterior, samples [][]int32, alphas []float64) (*mixture.Predictive, error) {
+func (c *chain) predictive(point *vb.Posterior, samples []sample) (*mixture.Predictive, error) {
 	most := 0
-	for _, labels := range samples {
-		most = max(most, int(slices.Max(labels))+2)
+	for _, s := range samples {
+		most = max(most, int(slices.Max(s.labels))+2)
 	}
 	room := min(rows.MaxComponents, predictiveValues/len(c.scale)) / most
 	count := max(0, min(len(samples), predictiveSamples, room-1))
 	posteriors := []*vb.Posterior{point}
 	for s := range count {
 		s = (s+1)*len(samples)/count - 1
-		q, err := c.given(c.groups(samples[s]), alphas[s], point.Covariance)
+		q, err := c.given(c.groups(samples[s].labels), samples[s].hyperparameters, point.Covariance)
 		if err != nil {
 			return nil, err
 		}

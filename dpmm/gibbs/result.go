@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -12,27 +11,23 @@ import (
 
 	"github.com/gmm/gmm/dpmm"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 )
 
-const (
-	// MaxCoClustering is the most rows that one co-clustering matrix may cover.
-	MaxCoClustering = 10_000
-
-	// settled is the largest split R̂ of a chain that counts as converged.
-	settled = 1.2
-)
+// MaxCoClustering is the most rows that one co-clustering matrix may cover.
+const MaxCoClustering = 10_000
 
 // Result is a run of the sampler. Its Mixture is a point estimate: that of the clusters
-// which most samples agree on, heaviest first. Its Trace is log p(rows, partition | α) after
-// each sweep, and does not only rise.
+// which most samples agree on, heaviest first. Its Trace is the first chain's log density after
+// each sweep, and does not only rise. Its Status is Converged only if the Diagnostics are good.
 type Result struct {
 	fit.Outcome
 
-	// ClusterCounts is the posterior over the number of clusters: entry K is the share of the
-	// sweeps after the burn-in that had K. It counts the small, passing clusters that a
+	// ClusterCounts is the posterior over the number of clusters: entry K is the share of all
+	// chains' sweeps after the burn-in that had K. It counts the small, passing clusters that a
 	// Dirichlet process always has, so its mode may be above Mixture.Len().
 	ClusterCounts []float64
 
@@ -45,19 +40,24 @@ type Result struct {
 	// are the clusters of Mixture, and count as one more sample.
 	Predictive *mixture.Predictive
 
-	Prior              priors.Spec   // as used; a sampled Concentration is its posterior mean
-	ConcentrationPrior *priors.Gamma // as given
-	Rounding           []float64     // the variance of each column's rounding error, or nil
+	Prior              priors.Spec         // as used; what was sampled of it is its posterior mean
+	Weights            priors.Exchangeable // as used
+	ConcentrationPrior *priors.Gamma       // as given
+	Rounding           []float64           // the variance of each column's rounding error, or nil
 
-	// Clusters and Concentrations are K and α after each sweep. Like Trace they begin with the
-	// BurnIn sweeps that are not used.
+	// Diagnostics are nil if the chains are too short to judge, or a model file has none.
+	Diagnostics *Diagnostics
+
+	// Chains have the draws, and are not kept in a model file. Clusters and Concentrations are
+	// those of the first. Like Trace, all begin with the BurnIn sweeps that are not used.
+	Chains         []Chain
 	Clusters       []int
 	Concentrations []float64
 	BurnIn         int
 
-	Proposed, Accepted int // splits and merges
+	Proposed, Accepted int // splits and merges, in all chains
 
-	// Variational is the dpmm fit of the same model.
+	// Variational is the variational fit of the same model.
 	Variational *dpmm.Result
 }
 
@@ -115,26 +115,41 @@ func (r *Result) CoClustering(indices []int) (*mat.SymDense, error) {
 }
 
 // summarize fills in what follows from the recorded sweeps.
-func (r *Result) summarize(ctx context.Context, c *chain, alphas []float64, diagnostics bool) error {
+func (r *Result) summarize(ctx context.Context, walks []*walk, warn bool) error {
+	c, first := walks[0].chain, r.Chains[0]
 	r.Method, r.Weight = "gibbs", float64(c.n)
-	kept := r.Clusters[r.BurnIn:]
-	r.ClusterCounts = make([]float64, slices.Max(kept)+1)
-	for _, k := range kept {
-		r.ClusterCounts[k]++
+	var counts []int
+	var alphas []float64
+	var samples []sample
+	for _, w := range walks {
+		if r.ConcentrationPrior == nil {
+			lists.Fill(w.Concentrations, r.Prior.Concentration)
+		}
+		counts, alphas = append(counts, w.Clusters[r.BurnIn:]...), append(alphas, w.Concentrations[r.BurnIn:]...)
+		samples, r.Proposed, r.Accepted = append(samples, w.samples...), r.Proposed+w.proposed, r.Accepted+w.accepted
 	}
-	for k := range r.ClusterCounts {
-		r.ClusterCounts[k] /= float64(len(kept))
+	for _, s := range samples {
+		r.Samples = append(r.Samples, s.labels)
+	}
+	r.Trace, r.Clusters, r.Concentrations, r.ClusterCounts = first.LogDensities, first.Clusters, first.Concentrations, shares(counts)
+	r.judge(warn)
+
+	mean, err := meanOf(samples)
+	if err != nil {
+		return err
 	}
 	if r.ConcentrationPrior != nil {
-		r.Prior.Concentration = stat.Mean(r.Concentrations[r.BurnIn:], nil)
+		r.Prior.Concentration = stat.Mean(alphas, nil)
+		r.Weights = priors.StickBreaking{Concentration: r.Prior.Concentration, ConcentrationPrior: r.ConcentrationPrior}
+		mean.partition = r.Weights.Partition()
 	}
-	r.diagnose(diagnostics)
+	r.Prior = mean.prior.Spec(r.Prior.Concentration)
 
 	labels, groups, err := c.consensus(ctx, r.Samples)
 	if err != nil {
 		return err
 	}
-	point, err := c.given(groups, r.Prior.Concentration, r.Variational.Posterior.Covariance)
+	point, err := c.given(groups, mean, r.Variational.Posterior.Covariance)
 	if err != nil {
 		return err
 	}
@@ -142,28 +157,41 @@ func (r *Result) summarize(ctx context.Context, c *chain, alphas []float64, diag
 		return err
 	}
 	r.Labels = labels
-	r.Predictive, err = c.predictive(point, r.Samples, alphas)
+	r.Predictive, err = c.predictive(point, samples)
 	return err
 }
 
-// diagnose keeps the variational fit's warnings about the data, and compares the two halves
-// of the trace by R̂² = 1 + (variance of their means) / (mean of their variances).
-func (r *Result) diagnose(warn bool) {
+// meanOf returns the first sample's hyperparameters with the mean of all samples' priors on the
+// clusters. It adds up differences, so that what was held stays exactly as it is.
+func meanOf(samples []sample) (h hyperparameters, err error) {
+	h = samples[0].hyperparameters
+	first, share := h.prior.Spec(0), 1/float64(len(samples))
+	mean := first
+	mean.Scale = slices.Clone(first.Scale)
+	for _, s := range samples {
+		mean.MeanPrecision += share * (s.prior.MeanPrecision - first.MeanPrecision)
+		mean.Dof += share * (s.prior.Precision.Dof() - first.Dof)
+		for j, entry := range s.prior.Precision.Scale() {
+			mean.Scale[j] += share * (entry - first.Scale[j])
+		}
+	}
+	h.prior, err = mean.NormalWishart(h.prior.Precision.Form(), len(mean.Mean))
+	return h, err
+}
+
+// judge sets the status, and keeps the variational fit's warnings about the data.
+func (r *Result) judge(warn bool) {
 	for _, w := range r.Variational.Warnings {
 		if w.Columns != nil {
 			r.Warnings = append(r.Warnings, w)
 		}
 	}
-	r.Status = fit.IterationLimit
-	if trace := r.Trace[r.BurnIn:]; len(trace) >= 20 {
-		early, earlyVariance := stat.MeanVariance(trace[:len(trace)/2], nil)
-		late, lateVariance := stat.MeanVariance(trace[len(trace)/2:], nil)
-		if math.Abs(late-early) <= math.Sqrt((settled*settled-1)*(earlyVariance+lateVariance))+1e-9*math.Abs(late) {
-			r.Status = fit.Converged
-		}
+	shortfall := r.Diagnostics.shortfall()
+	if r.Status = fit.Converged; shortfall == "" {
+		return
 	}
-	if r.Status != fit.Converged && warn {
+	if r.Status = fit.IterationLimit; warn {
 		r.Warnings = append(r.Warnings, fit.Warning{Kind: fit.NotConverged, Text: fmt.Sprintf(
-			"after %d sweeps the two halves of the chain do not yet agree, so the posterior over the number of clusters is rough; run more", len(r.Trace))})
+			"after %s %s, so the posterior over the number of clusters is rough; run more", english.Count(len(r.Trace)-r.BurnIn, "sweep"), shortfall)})
 	}
 }

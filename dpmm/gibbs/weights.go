@@ -1,5 +1,13 @@
 package gibbs
 
+import (
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/internal/linalg"
+)
+
 // The chain has a row for each copy that a weight stands for.
 
 func copiesOf(i int, weights []float64) int {
@@ -7,6 +15,21 @@ func copiesOf(i int, weights []float64) int {
 		return 1
 	}
 	return int(weights[i])
+}
+
+// tableOf returns the copies, shuffled if random is not nil, and the row of x that each is of.
+func tableOf(x mat.Matrix, weights []float64, random *rand.Rand) (t *table, origins []int, err error) {
+	n, d := x.Dims()
+	for i := range n {
+		for range copiesOf(i, weights) {
+			origins = append(origins, i)
+		}
+	}
+	if random != nil {
+		random.Shuffle(len(origins), func(a, b int) { origins[a], origins[b] = origins[b], origins[a] })
+	}
+	t, err = newTable(linalg.PickRows(x, origins).RawMatrix().Data, d)
+	return t, origins, err
 }
 
 // keepFirstCopies turns labels of the copies into labels of the rows.

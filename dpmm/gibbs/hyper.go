@@ -1,0 +1,81 @@
+package gibbs
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gmm/gmm/internal/profile"
+	"github.com/gmm/gmm/priors"
+)
+
+// The default hierarchy's constants.
+var (
+	// meanPrecisionPrior is the prior on β₀, which is a cluster's variance over that of the
+	// clusters' means. A shape of 1/2 is the half-normal prior on the ratio of the deviations: flat
+	// near zero, so that no separation is too wide, and falling off where the means would lie
+	// within a cluster's own spread, so that copies of one cluster are not free.
+	meanPrecisionPrior = priors.Gamma{Shape: 0.5, Rate: 2}
+
+	// meanDof is the mean of ν₀ above its least value, as in package vb.
+	meanDof = 5.0
+)
+
+// defaultHierarchy returns a prior on the hyperparameters that given leaves open. That on the
+// scale is the vaguest Wishart with whole degrees of freedom, and expects a cluster as wide as
+// the table. It follows the columns' units.
+func defaultHierarchy(given priors.Spec, form priors.Form, data *profile.Profile, rounding []float64) (h priors.Hierarchy, err error) {
+	if given.MeanPrecision == 0 {
+		h.MeanPrecision = new(meanPrecisionPrior)
+	}
+	if given.Scale != nil { // ν₀ then sets the clusters' size, which the user has in mind
+		return h, nil
+	}
+	d := len(data.Columns)
+	vaguest, expected := form.MinDof(d)+1, given.Dof
+	if given.Dof == 0 {
+		h.Dof, expected = meanDof, vaguest+meanDof
+	}
+	h.MinVariance = data.LeastVariances()
+	variances := priors.Diagonal.Project(data.Total.Scale(1/data.Total.Count).Scatter, d)
+	if floats.Add(variances, h.MinVariance); rounding != nil {
+		floats.Add(variances, rounding)
+	}
+	if form == priors.Spherical {
+		variances = form.Project(variances, d)
+	}
+	for j, variance := range variances {
+		variances[j] = vaguest / (expected * variance)
+	}
+	h.Scale, err = priors.NewWishart(form, d, vaguest, variances)
+	return h, err
+}
+
+// drawPrior draws the parameters of the prior on the clusters.
+func (c *chain) drawPrior(h priors.Hierarchy) error {
+	factors, err := c.posterior(c.prior, c.moments())
+	if err != nil {
+		return err
+	}
+	c.setPrior(h.Draw(c.prior, factors, c.random))
+	return c.refactorAll()
+}
+
+// drawConcentration draws the α of a Dirichlet process given the number of clusters K: with
+// η ~ Beta(α+1, n), it is a mixture of two Gamma distributions (Escobar and West 1995).
+func (c *chain) drawConcentration(prior priors.Gamma) {
+	n := float64(c.n)
+	prior.Rate -= math.Log(distuv.Beta{Alpha: concentrationOf(c.weights) + 1, Beta: n, Src: c.random}.Rand())
+	prior.Shape += float64(len(c.clusters) - 1)
+	if c.random.Float64()*(prior.Shape+n*prior.Rate) < prior.Shape {
+		prior.Shape++
+	}
+	c.setWeights(priors.StickBreaking{Concentration: prior.Rand(c.random)})
+}
+
+// concentrationOf returns the α of a Dirichlet process, and zero for any other prior.
+func concentrationOf(weights priors.Exchangeable) float64 {
+	sticks, _ := weights.(priors.StickBreaking)
+	return sticks.Concentration
+}

@@ -1,0 +1,157 @@
+package gibbs
+
+import (
+	"cmp"
+	"context"
+	"sort"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/priors"
+)
+
+const (
+	// rebuildEvery is the number of sweeps after which the clusters are summed again from their rows.
+	rebuildEvery = 16
+
+	// mostPartners limits the merges that a cluster is offered in a sweep, so that their cost grows
+	// only as K does.
+	mostPartners = 24
+)
+
+// A Chain has the state of one chain after each sweep, those of the burn-in too.
+type Chain struct {
+	LogDensities   []float64 // log p(rows, partition | hyperparameters)
+	Clusters       []int     // K
+	Concentrations []float64 // α
+	MeanPrecisions []float64 // β₀
+	Dofs           []float64 // ν₀
+}
+
+// A sample is a state that is kept.
+type sample struct {
+	hyperparameters
+	labels []int32
+	sweep  int // how many had been made
+}
+
+// A walk is a chain with its record.
+type walk struct {
+	*chain
+	Chain
+	samples            []sample
+	proposed, accepted int
+	usual              int // the K that sets the number of proposals
+
+	seen, guides [][]int32 // partitions of this chain, and of the others
+}
+
+// A plan says what a sweep consists of.
+type plan struct {
+	moves         bool
+	hierarchy     *priors.Hierarchy // nil holds the prior
+	concentration *priors.Gamma     // nil holds α
+	hook          func(*walk) error
+}
+
+// step makes one sweep, with that many proposals to split or merge.
+func (w *walk) step(ctx context.Context, p plan, proposals int) error {
+	for range proposals {
+		accepted, err := w.splitMerge(w.guide())
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if w.proposed++; accepted {
+			w.accepted++
+		}
+	}
+	err := w.sweep(ctx)
+	if err == nil && len(w.Clusters)%rebuildEvery == 0 {
+		err = w.rebuild()
+	}
+	if err == nil && p.hierarchy != nil {
+		err = w.drawPrior(*p.hierarchy)
+	}
+	if err != nil {
+		return err
+	}
+	if p.concentration != nil {
+		w.drawConcentration(*p.concentration)
+	}
+	w.LogDensities, w.Clusters = append(w.LogDensities, w.logProb()), append(w.Clusters, len(w.clusters))
+	w.Concentrations = append(w.Concentrations, concentrationOf(w.weights))
+	w.MeanPrecisions, w.Dofs = append(w.MeanPrecisions, w.prior.MeanPrecision), append(w.Dofs, w.prior.Precision.Dof())
+	return nil
+}
+
+// proposals returns how many splits and merges to propose in the next sweep: about one merge for
+// each pair of clusters, and half a split for each cluster, which together cost as much as the
+// rest of the sweep. The number must not depend on the state, so after the burn-in it is held at
+// that for the K with which the burn-in ended.
+func (w *walk) proposals(burnIn int) int {
+	if len(w.Clusters) <= burnIn {
+		w.usual = len(w.clusters)
+	}
+	return max(2, w.usual*min(w.usual, mostPartners)/2)
+}
+
+// A schedule is the length of a run, as far as it is known.
+type schedule struct{ burnIn, sweeps, samples int }
+
+// due returns the sweep after which a chain keeps that sample.
+func (s schedule) due(sample int) int {
+	return s.burnIn + int((int64(sample+1)*int64(s.sweeps)+int64(s.samples)-1)/int64(s.samples))
+}
+
+// reschedule thins the samples that were kept to those that a longer run has due by now.
+func (w *walk) reschedule(s schedule) {
+	earlier := w.samples
+	for w.samples = nil; len(w.samples) < s.samples && s.due(len(w.samples)) <= len(w.Clusters); {
+		at := sort.Search(len(earlier), func(e int) bool { return earlier[e].sweep >= s.due(len(w.samples)) })
+		w.samples = append(w.samples, earlier[at])
+	}
+}
+
+// advance goes on until the chain has made that many sweeps in all.
+func (w *walk) advance(ctx context.Context, p plan, s schedule, until int) error {
+	for len(w.Clusters) < until {
+		proposals := 0
+		if p.moves {
+			proposals = w.proposals(s.burnIn)
+		}
+		if err := w.step(ctx, p, proposals); err != nil {
+			return err
+		}
+		done := len(w.Clusters)
+		if len(w.samples) < s.samples && done >= s.due(len(w.samples)) {
+			w.samples = append(w.samples, sample{w.hyperparameters, w.labels(), done})
+		}
+		if p.moves {
+			w.note()
+		}
+		if p.hook != nil {
+			if err := p.hook(w); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *walk) progress(structure mixture.Structure) fit.Progress {
+	groups, state := w.moments(), w.hyperparameters
+	for k := range groups {
+		groups[k] = groups[k].Scale(1)
+	}
+	return fit.Progress{
+		Iteration: len(w.Clusters), Rows: w.n, Objective: w.LogDensities[len(w.Clusters)-1], Counts: engine.Counts(groups),
+		Mixture: func() (*mixture.Mixture, error) {
+			q, err := w.given(groups, state, structure)
+			if err != nil {
+				return nil, err
+			}
+			return q.Mixture()
+		},
+	}
+}
