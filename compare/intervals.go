@@ -76,6 +76,9 @@ func Intervals(ctx context.Context, x mat.Matrix, weights []float64, model *mixt
 
 	p := &ParameterIntervals{Level: b.Level, Replicates: len(draws)}
 	p.fill(model, summarize(estimates, draws, b.Level))
+	if err := p.allowForFewValues(ctx, model, model.Structure(), data); err != nil {
+		return nil, err
+	}
 	if failed := b.Replicates - len(draws); failed > 0 {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("%d of %d resamples could not be fitted, and are left out: %v", failed, b.Replicates, cmp.Or(failures...)))
 	}

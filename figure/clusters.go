@@ -106,7 +106,7 @@ func (s *scene) clusterPanel(ctx context.Context, place view, ellipses *Ellipses
 	} else if ellipses.Numbered {
 		s.figure.note("Each of the %d clusters is numbered at its mean.", s.model.Len())
 	}
-	s.figure.legend.addComponents(s.model, func(k int) entry { return entry{glyph: Glyph(k, 2.6)} })
+	s.figure.legend.addClusters(s.model, s.Data, s.shares, func(k int) entry { return entry{glyph: Glyph(k, 2.6)} })
 	for ring, sigma := range ellipses.Sigmas {
 		s.figure.legend.add(entry{name: fmt.Sprintf("%gσ", sigma), line: ellipseStyle(ink, ring)})
 	}

@@ -23,6 +23,19 @@ type Data struct {
 	// Density is the model itself, if the mixture only holds the moments of its clusters. Colours,
 	// curves, contours and regions then follow it, and each of its components has an ellipse.
 	Density *mixture.Composite
+
+	// Clusters are the names of the clusters; nil numbers them.
+	Clusters []string
+}
+
+func (d Data) cluster(k int) string {
+	switch {
+	case k == mixture.NoiseCluster:
+		return "noise"
+	case d.Clusters == nil:
+		return fmt.Sprint("cluster ", k)
+	}
+	return d.Clusters[k]
 }
 
 // density returns what scores the rows.
@@ -87,6 +100,10 @@ func (d Data) check(m *mixture.Mixture) error {
 	}
 	if d.Names != nil && len(d.Names) != m.Dim() {
 		return fmt.Errorf("%d column names for a mixture of %d columns", len(d.Names), m.Dim())
+	}
+	distinct := slices.Compact(slices.Sorted(slices.Values(d.Clusters)))
+	if d.Clusters != nil && (len(d.Clusters) != m.Len() || len(distinct) != m.Len() || distinct[0] == "") {
+		return fmt.Errorf("the %d clusters need a different name each", m.Len())
 	}
 	if d.rows() > 0 {
 		if _, columns := d.X.Dims(); columns != m.Dim() {

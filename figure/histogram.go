@@ -63,7 +63,7 @@ func Histogram(m *mixture.Mixture, data Data, column int) (*Figure, error) {
 		f.Add(bars)
 		f.legend.add(entry{name: "data", fill: bars.FillColor})
 	}
-	return f, f.addDensities(m, marginal, grids, extent)
+	return f, f.addDensities(m, data, marginal, grids, extent)
 }
 
 // observed returns the values of a column that are there to be counted, with their weights.
@@ -124,12 +124,16 @@ func stepOf(values []float64) float64 {
 }
 
 // addDensities draws the total density, and each cluster's part of it on that cluster's grid.
-func (f *Figure) addDensities(m *mixture.Mixture, marginal *mixture.Composite, grids [][]float64, extent box) error {
+func (f *Figure) addDensities(m *mixture.Mixture, data Data, marginal *mixture.Composite, grids [][]float64, extent box) error {
 	total := &trail{style: draw.LineStyle{Color: ink, Width: 1.3}}
 	f.Add(total)
 	f.legend.add(entry{name: "mixture", line: total.style})
 	style := func(k int) draw.LineStyle { return draw.LineStyle{Color: Color(k), Width: 1.2, Dashes: dashes[1]} }
-	f.legend.addComponents(m, func(k int) entry { return entry{line: style(k)} })
+	sizes, _, err := f.sharesOf(context.Background(), m, data)
+	if err != nil {
+		return err
+	}
+	f.legend.addClusters(m, data, sizes, func(k int) entry { return entry{line: style(k)} })
 	if m.Len() > mostListed {
 		f.note("Dashed lines are the %d weighted clusters.", m.Len())
 	}

@@ -2,11 +2,13 @@ package figure
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"image/color"
+	"math"
 	"slices"
-	"strconv"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -152,19 +154,46 @@ func (l legend) draw(c draw.Canvas, t *typesetter, columns int) {
 // mostListed is the number of components that a legend lists. More are numbered in place.
 const mostListed = 12
 
-// addComponents lists the components of m, and its noise, with their weights.
-func (l *legend) addComponents(m *mixture.Mixture, sample func(k int) entry) {
-	add := func(k int, name string, weight float64) {
+// addClusters lists the clusters of m, and its noise, with their shares.
+func (l *legend) addClusters(m *mixture.Mixture, data Data, shares []float64, sample func(k int) entry) {
+	for k, share := range shares {
+		if k == m.Len() {
+			k = mixture.NoiseCluster
+		} else if m.Len() > mostListed {
+			continue
+		}
 		e := sample(k)
-		e.name, e.share = name, percent(weight)
+		e.name, e.share = data.cluster(k), percent(share)
 		l.add(e)
 	}
-	for k, w := range m.Weights() {
-		if m.Len() <= mostListed {
-			add(k, "cluster "+strconv.Itoa(k), w)
-		}
-	}
+}
+
+// notableShift is the difference between a share of the rows and a weight that a reader would wonder at.
+const notableShift = 0.05
+
+// sharesOf returns the share of the rows that each cluster has, with any noise last, and the
+// cluster of each row. Without rows, the shares are the mixture's weights.
+func (f *Figure) sharesOf(ctx context.Context, m *mixture.Mixture, data Data) (shares []float64, clusters []int, _ error) {
+	weights := m.Weights()
 	if noise, ok := m.Noise(); ok {
-		add(mixture.NoiseCluster, "noise", noise.Weight)
+		weights = append(weights, noise.Weight)
 	}
+	if data.rows() == 0 || data.Weights != nil && floats.Sum(data.Weights) == 0 {
+		return weights, nil, nil
+	}
+	prediction, err := data.density(m).Predict(ctx, data.X)
+	if err != nil {
+		return nil, nil, err
+	}
+	shares = make([]float64, len(weights))
+	for i, k := range prediction.Cluster {
+		if k == mixture.NoiseCluster {
+			k = m.Len()
+		}
+		shares[k] += data.weight(i)
+	}
+	if floats.Scale(1/floats.Sum(shares), shares); floats.Distance(shares, weights, math.Inf(1)) > notableShift && m.Len() <= mostListed {
+		f.note("Percentages are shares of these rows, and differ from the model's weights.")
+	}
+	return shares, prediction.Cluster, nil
 }

@@ -30,6 +30,8 @@ type Series struct {
 	// Style, counted from 1, picks the colour, marker and dashes, so that a series can look the
 	// same in several figures. Zero goes by the order in which names first appear.
 	Style int
+
+	joinsCategories bool
 }
 
 // A Reference is a horizontal line across a panel, such as a true value.
@@ -161,6 +163,9 @@ func (b *lineBuilder) addPanel(p Panel) {
 		}
 		if len(p.X.Categories) > 0 { // set the series side by side
 			c.shift = (float64(slices.Index(names, s.Name)) - float64(len(names)-1)/2) * min(0.15, 0.7/float64(len(names)))
+			if s.joinsCategories {
+				c.shift /= 3 // only so that the bars do not hide each other
+			}
 		}
 		for _, point := range slices.Concat(c.runs...) {
 			out.x.whole = out.x.whole && point.x == math.Round(point.x)
@@ -182,11 +187,11 @@ func spansSeveral(series []Series) bool {
 
 // curveOf splits a series into runs of points that can be drawn.
 func (b *lineBuilder) curveOf(s Series, p Panel) *curve {
-	c := &curve{index: indexOf(&b.names, s.Name), joined: !s.Unjoined && len(p.X.Categories) == 0, bars: s.Bars, box: emptyBox()}
+	c := &curve{index: indexOf(&b.names, s.Name), joined: s.joinsCategories || !s.Unjoined && len(p.X.Categories) == 0, bars: s.Bars, box: emptyBox()}
 	if s.Style > 0 {
 		c.index = s.Style - 1
 	}
-	c.marked = !c.joined || !b.long
+	c.marked = !c.joined || !b.long || s.joinsCategories
 	broken := true
 	for i, y := range s.Y {
 		point := s.at(i)

@@ -22,6 +22,7 @@ type scene struct {
 	panels int
 	budget int // about how many markers a panel may have
 
+	shares  []float64  // of the clusters, for the legend
 	visible []int      // the rows of positive weight
 	sample  []int      // those of them that every panel draws, ascending
 	filled  *mat.Dense // the sample, with its missing values imputed
@@ -36,14 +37,11 @@ func newScene(ctx context.Context, m *mixture.Mixture, data Data, panels int) (*
 		s.figure.PanelWidth, s.figure.PanelHeight = 460, 400
 	}
 	s.findVisible()
-	if len(s.visible) == 0 {
-		return s, nil
+	shares, clusters, err := s.figure.sharesOf(ctx, m, data)
+	if s.shares = shares; err != nil || len(s.visible) == 0 {
+		return s, err
 	}
-	prediction, err := data.density(m).Predict(ctx, data.X)
-	if err != nil {
-		return nil, err
-	}
-	s.chooseSample(prediction.Cluster)
+	s.chooseSample(clusters)
 	if s.filled, err = data.density(m).Impute(ctx, linalg.PickRows(data.X, s.sample)); errors.Is(err, mixture.ErrShares) {
 		s.filled, err = m.Impute(ctx, linalg.PickRows(data.X, s.sample))
 	}

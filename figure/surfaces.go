@@ -202,6 +202,9 @@ func Boundaries(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*
 	s.ellipses.Sigmas, s.ellipses.Numbered = nil, true
 	s.figure.Add(s.frame(0), regions, s.points, s.ellipses)
 	s.figure.note("Each component has the number of its cluster at its centre.")
+	if data.Clusters != nil {
+		s.figure.legend.addClusters(m, data, s.shares, func(k int) entry { return entry{glyph: Glyph(k, 2.6)} })
+	}
 	if _, noisy := m.Noise(); noisy {
 		s.figure.note("Grey is noise.")
 	}

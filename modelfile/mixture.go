@@ -1,6 +1,8 @@
 package modelfile
 
 import (
+	"slices"
+
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 )
@@ -39,7 +41,7 @@ func decodeMixture(o object, format int) *mixture.Mixture {
 	}
 	k, d := shape[0], shape[1]
 	weights, means := o.numbers("weights", k), o.items("means", k, d)
-	covariances := o.items("covariances", k, matrixShape(d, structure.AxisAligned())...)
+	covariances := decodeCovariances(o, structure, k, d)
 	var noise mixture.Noise
 	if o.has("noise") {
 		box := o.object("noise")
@@ -55,4 +57,20 @@ func decodeMixture(o object, format int) *mixture.Mixture {
 		m, *o.err = mixture.New(structure, weights, means, covariances)
 	}
 	return m
+}
+
+// decodeCovariances also takes scikit-learn's shapes, which have one dimension fewer than ours:
+// a single matrix if they are tied, and one variance each if they are spherical.
+func decodeCovariances(o object, structure mixture.Structure, k, d int) (covariances [][]float64) {
+	const key = "covariances"
+	switch rank := len(o.shape(key)); {
+	case rank == 2 && structure.Code() == mixture.Tied.Code():
+		return slices.Repeat([][]float64{o.numbers(key, d, d)}, k)
+	case rank == 1 && structure.Code() == mixture.Spherical.Code():
+		for _, variance := range o.numbers(key, k) {
+			covariances = append(covariances, slices.Repeat([]float64{variance}, d))
+		}
+		return covariances
+	}
+	return o.items(key, k, matrixShape(d, structure.AxisAligned())...)
 }

@@ -188,6 +188,9 @@ func spreadsOf(model *modelfile.Model) (spreads [][]float64, rounded []string) {
 	var unrounded func(k, j int) float64
 	switch r := model.Result.(type) {
 	case *vb.Result:
+		if r.Composite != nil {
+			break
+		}
 		own := sync.OnceValue(r.RowVariances)
 		rounding, unrounded = r.Rounding, func(k, j int) float64 { return own()[k][j] }
 	case *gibbs.Result:

@@ -17,8 +17,9 @@ import (
 
 // fitFlags are the flags of gmm fit.
 type fitFlags struct {
-	spec  specFlags
-	input inputFlags
+	spec     specFlags
+	input    inputFlags
+	identity identityFlags
 
 	output       string
 	report       report
@@ -65,6 +66,7 @@ A flag that does not apply to the method is an error.`,
 	flags.BoolVar(&f.input.stream, "stream", false, "never hold the data in memory")
 	endSection(flags, "Input")
 	flags.StringVarP(&f.output, "output", "o", "", "save the model to this `file`; - prints it in place of the summary")
+	f.identity.add(flags)
 	f.report.addFlag(flags)
 	flags.BoolVar(&f.elbow, "elbow", false, "kmeans: also print the inertia for 1 to -k centres")
 	flags.StringVar(&f.elbowFigure, "elbow-figure", "", "kmeans: draw that curve in this .svg, .png or .pdf `file`")
@@ -117,11 +119,15 @@ func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
 	if err != nil {
 		return err
 	}
+	if err := f.identity.check(in.Columns); err != nil {
+		return err
+	}
 	result, err := in.fit(ctx, c, spec)
 	if err != nil {
 		return err
 	}
 	model := &modelfile.Model{Result: result, Columns: in.Columns}
+	errNames := f.identify(c, model) // which must not cost the user the fit
 	if f.output != "" {
 		if err := c.output(f.output, model.Write); err != nil {
 			return err
@@ -136,7 +142,16 @@ func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
 		}
 	}
 	c.warnOf(model)
-	return errors.Join(f.reportElbow(ctx, c, in, spec, result), f.saveCoClustering(c, result), f.report.save(c))
+	return errors.Join(errNames, f.reportElbow(ctx, c, in, spec, result), f.saveCoClustering(c, result), f.report.save(c))
+}
+
+// identify numbers and names the clusters, after the start and the flags.
+func (f *fitFlags) identify(c *console, model *modelfile.Model) error {
+	start := f.spec.start
+	if start != nil && f.spec.keepsPlaces() && start.Density().Len() == model.Density().Len() {
+		model.Names, start = start.Names, nil
+	}
+	return f.identity.apply(c, model, start)
 }
 
 // summarize returns the summary of a fit, whose rows may have a column of weights.
@@ -171,6 +186,7 @@ func (f *fitFlags) resolve(c *console, in *input) (spec method.Spec, err error) 
 	if spec, err = f.spec.resolve(in.Description); err != nil {
 		return spec, err
 	}
+	c.note(f.spec.notes...)
 	exact := slices.Contains([]string{method.MLE, method.MAP, method.CEM}, spec.Method)
 	if exact && spec.Components == 0 && spec.Start.Model == nil && spec.Start.Labels == nil {
 		c.note("without -k, the number of components is the one that vb finds; to choose by BIC, use gmm select")

@@ -57,7 +57,7 @@ func TestStartIsMatchedByName(t *testing.T) {
 		got, _ := fitted(t, append(once, path)...)
 		assertSameParameters(t, want, got, 0)
 	}
-	refuse(t, exitFailure, "the start has 2 columns", "fit", irisCSV, "--start", start)
+	refuse(t, exitFailure, "the model has 2 columns", "fit", irisCSV, "--start", start)
 	refuse(t, exitFailure, `no column "sepal_length"`, "fit", irisCSV, "--columns", "1,2", "--start", start)
 	refuse(t, exitFailure, "the start has 2 components", "fit", faithfulCSV, "--method", "mle", "-k", "3", "--start", start)
 }

@@ -13,14 +13,13 @@ import (
 
 	"github.com/gmm/gmm/figure"
 	"github.com/gmm/gmm/internal/english"
-	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
 	"github.com/gmm/gmm/vb"
 )
 
-var plotKinds = []string{"clusters", "contours", "boundaries", "histogram", "pairs", "pca", "trace"}
+var plotKinds = []string{"clusters", "contours", "boundaries", "histogram", "pairs", "pca", "profile", "trace"}
 
 // plotFlags are the flags of gmm plot.
 type plotFlags struct {
@@ -43,6 +42,7 @@ Kinds:
   histogram    one column, under the density of each component
   pairs        the clusters in every pair of columns
   pca          the clusters on the first two principal components
+  profile      each cluster's standardised means across the columns, with intervals
   trace        the objective after each iteration, with the moves marked
 
 By default the number of columns picks histogram (1), clusters (2), pairs (up to 5) or pca.`,
@@ -108,7 +108,7 @@ func (f *plotFlags) draw(ctx context.Context, c *console, model *modelfile.Model
 	if err != nil {
 		return nil, err
 	}
-	data := figure.Data{Names: columnsOf(model)}
+	data := figure.Data{Names: model.ColumnNames(), Clusters: model.Names}
 	if holdsMoments(model) {
 		if data.Density, err = mixture.Compose(model.Density()); err != nil {
 			return nil, err
@@ -125,10 +125,13 @@ func (f *plotFlags) draw(ctx context.Context, c *console, model *modelfile.Model
 		}
 		data.X, data.Weights = table.X, table.Weights
 	}
-	return drawMixture(ctx, f.kind, outcome.Mixture, data, axes, levelsOf(model))
+	if f.kind == "profile" {
+		return drawProfiles(ctx, model, data, axes)
+	}
+	return drawMixture(ctx, f.kind, outcome.Mixture, data, axes, columnsWithLevels(model, 0))
 }
 
-func drawMixture(ctx context.Context, kind string, m *mixture.Mixture, data figure.Data, axes []int, levels [][]string) (*figure.Figure, error) {
+func drawMixture(ctx context.Context, kind string, m *mixture.Mixture, data figure.Data, axes, numeric []int) (*figure.Figure, error) {
 	if kind == "" && axes != nil {
 		kind = []string{"histogram", "clusters", "pairs"}[min(len(axes), 3)-1]
 	}
@@ -143,7 +146,6 @@ func drawMixture(ctx context.Context, kind string, m *mixture.Mixture, data figu
 	case "histogram":
 		needed = 1
 	}
-	numeric := slices.DeleteFunc(lists.UpTo(m.Dim()), func(j int) bool { return levels != nil && len(levels[j]) > 0 })
 	switch {
 	case len(numeric) < needed:
 		return nil, fmt.Errorf("--kind %s needs %s, and the model has %d", kind, english.Count(needed, "numeric column"), len(numeric))

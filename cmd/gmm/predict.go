@@ -35,6 +35,9 @@ read a batch at a time, so it may be of any size.`,
 			if composite, ok := density.(*mixture.Composite); ok && composite.IsGrouped() {
 				header = append(header, "component")
 			}
+			if model.Names != nil {
+				header = append(header, "name")
+			}
 			for k := 0; responsibilities && k < density.Len(); k++ {
 				header = append(header, "responsibility_"+model.ClusterName(k))
 			}
@@ -53,6 +56,9 @@ read a batch at a time, so it may be of any size.`,
 					writeFloats(w, p.Probability[i], p.LogDensity[i])
 					if p.Component != nil {
 						w.Int(p.Component[i])
+					}
+					if model.Names != nil {
+						w.Text(model.ClusterName(p.Cluster[i]))
 					}
 					if responsibilities {
 						writeFloats(w, shares.RawRowView(i)...)

@@ -14,6 +14,7 @@ import (
 // A report prints summaries, and keeps their figures for --json.
 type report struct {
 	path   string // of the JSON
+	csv    string // for a command that has only one summary
 	w      io.Writer
 	tables map[string]summary.Summary
 
@@ -23,6 +24,23 @@ type report struct {
 
 func (r *report) addFlag(flags *pflag.FlagSet) {
 	flags.StringVar(&r.path, "json", "", "write the figures of all that is printed to this `file`; - prints them in place of the summary")
+}
+
+// addFlags is addFlag for a command that has only one summary, which can then be CSV too.
+func (r *report) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&r.csv, "csv", "", "write the figures to this `file`; - prints them in place of the summary")
+	r.addFlag(flags)
+}
+
+// only reports a command's one summary.
+func (r *report) only(c *console, name string, s summary.Summary) error {
+	r.begin(c, r.csv)
+	if r.add(name, s); r.csv != "" {
+		if err := c.output(r.csv, s.WriteCSV); err != nil {
+			return err
+		}
+	}
+	return r.save(c)
 }
 
 // begin takes note of the command's other outputs.

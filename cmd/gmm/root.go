@@ -13,8 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gmm/gmm/fit"
 	"github.com/spf13/pflag"
+
+	"github.com/gmm/gmm/fit"
 
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/mpi"
@@ -36,6 +37,9 @@ var subcommands = []func(*console) *cobra.Command{
 	newPlotCommand,
 	newExperimentCommand,
 	newShowCommand,
+	newRenameCommand,
+	newDiffCommand,
+	newRelateCommand,
 	newImputeCommand,
 	newRegressCommand,
 	newMarginalCommand,

@@ -35,6 +35,7 @@ type selectFlags struct {
 
 	test, stability, intervals bool
 	output, csv, figure        string
+	identity                   identityFlags
 	report                     report
 }
 
@@ -105,6 +106,7 @@ func (f *selectFlags) register(flags *pflag.FlagSet) {
 
 	flags.BoolVar(&f.all, "all", false, fmt.Sprintf("print all the scores of every model, and not only of the best %d", summary.Leaders))
 	flags.StringVar(&f.csv, "csv", "", "write the whole table to this `file`; - prints it in place of the summary")
+	f.identity.add(flags)
 	f.report.addFlag(flags)
 	flags.StringVarP(&f.output, "output", "o", "", "save the winning model to this `file`; - prints it in place of the summary")
 	flags.StringVar(&f.figure, "figure", "", "draw the criterion against K in this .svg, .png or .pdf `file`")
@@ -190,6 +192,9 @@ func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error
 		return err
 	}
 	f.use(spec)
+	if err := f.identity.check(data.Columns); err != nil {
+		return err
+	}
 
 	// On a small table the fits make garbage far faster than the heap grows.
 	if n, d := data.X.Dims(); n*d*d < 1<<20 && d <= 30 {
@@ -207,6 +212,7 @@ func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error
 		return cmp.Or(f.reportModels(ctx, c, data, table, nil), f.report.save(c), errors.New(strings.Join(table.Warnings, "; ")))
 	}
 	model := &modelfile.Model{Result: table.Best.Fit, Columns: data.Columns}
+	errNames := f.identity.apply(c, model, nil) // which must not cost the user the sweep
 	if err := f.saveWinner(c, table, model); err != nil {
 		return err
 	}
@@ -218,7 +224,7 @@ func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error
 	if err := f.reportWinner(ctx, c, data, table, model, test); err != nil {
 		return err
 	}
-	return f.report.save(c)
+	return cmp.Or(f.report.save(c), errNames)
 }
 
 // follow shows the progress of the next job, until finish is called.

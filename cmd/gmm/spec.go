@@ -12,9 +12,7 @@ import (
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/fit/option"
-	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/method"
-	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
 )
 
@@ -30,6 +28,7 @@ type specFlags struct {
 
 	start *modelfile.Model
 	holds []hold
+	notes []string
 }
 
 // addModel registers the flags that choose the method, the model and its prior.
@@ -45,7 +44,7 @@ func (s *specFlags) addModel(flags *pflag.FlagSet) {
 // addSearch registers the flags that steer the search for the optimum.
 func (s *specFlags) addSearch(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.textbook, "textbook", false, "the published algorithm and nothing else; needs -k or --start")
-	flags.StringVar(&s.startPath, "start", "", "begin with an E-step under the model in this `file`")
+	flags.StringVar(&s.startPath, "start", "", "begin with an E-step under the model in this `file`, and keep its covariance structure, numbers and names")
 	addMethodOptions(flags, true)
 }
 
@@ -98,18 +97,16 @@ var conflicts = [][2]string{
 func flagName(name string) string { return cmp.Or(shortNames[name], "--"+name) }
 
 // check finds the mistakes that do not depend on the data, and loads the start.
-func (s *specFlags) check(flags *pflag.FlagSet) (err error) {
+func (s *specFlags) check(flags *pflag.FlagSet) error {
 	for _, step := range []func(*pflag.FlagSet) error{s.checkApplicable, s.parseOptions, s.checkStart} {
 		if err := step(flags); err != nil {
 			return usage(err)
 		}
 	}
-	if s.startPath != "" {
-		if s.start, err = modelfile.Load(s.startPath); err != nil {
-			return fmt.Errorf("--start: %w", err)
-		}
+	if s.startPath == "" {
+		return nil
 	}
-	return nil
+	return s.loadStart()
 }
 
 func (s *specFlags) checkApplicable(flags *pflag.FlagSet) (err error) {
@@ -191,30 +188,10 @@ func (s *specFlags) resolve(data dataset.Description) (spec method.Spec, err err
 		spec.Prior = given.Or(spec.Prior)
 	}
 	if s.start != nil {
-		if spec.Start.Model, err = alignStart(s.start, data); err != nil {
+		if spec.Start.Model, err = alignColumns(s.start, data); err != nil {
 			return spec, fmt.Errorf("--start: %w", err)
 		}
 	}
 	spec.Fixed, err = fixedBy(s.holds, spec, len(data.Columns))
 	return spec, err
-}
-
-// alignStart returns the start with its columns in the order of the data's. They are
-// matched by name where both sides have names.
-func alignStart(start *modelfile.Model, data dataset.Description) (*mixture.Mixture, error) {
-	m, names := start.Common().Mixture, columnsOf(start)
-	if m.Dim() != len(data.Columns) {
-		return nil, fmt.Errorf("the start has %d columns (%s), but the data have %d (%s); choose them with --columns or --ignore",
-			m.Dim(), english.List(names), len(data.Columns), english.List(data.Columns))
-	}
-	order, err := findNames(names, data.Columns, false)
-	switch {
-	case !data.Named || err == nil && slices.IsSorted(order):
-		return m, nil
-	case err == nil:
-		return m.Marginal(order...)
-	case slices.Equal(names, dataset.DefaultNames(m.Dim())):
-		return m, nil
-	}
-	return nil, fmt.Errorf("the columns are not those of the data: %w", err)
 }

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/gmm/gmm/compare"
+	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/modelfile"
+	"github.com/gmm/gmm/summary"
+)
+
+// identityFlags number and name the clusters of a model.
+type identityFlags struct {
+	orderBy string
+	names   []string
+}
+
+func (f *identityFlags) add(flags *pflag.FlagSet) {
+	flags.StringVar(&f.orderBy, "order-by", "", "number the clusters by their means in this `column`, lowest first")
+	flags.StringSliceVar(&f.names, "names", nil, "the clusters' `names`, in the order of their numbers")
+}
+
+// check refuses, before a fit, a column that the model will lack.
+func (f *identityFlags) check(columns []string) error {
+	if f.orderBy == "" {
+		return nil
+	}
+	if _, err := findNames(columns, []string{f.orderBy}, true); err != nil {
+		return fmt.Errorf("--order-by: %w", err)
+	}
+	return nil
+}
+
+// apply takes the numbers and names from an earlier model, unless that is nil, and then from the flags.
+func (f *identityFlags) apply(c *console, model, earlier *modelfile.Model) error {
+	if earlier != nil {
+		if err := f.follow(c, model, earlier); err != nil {
+			return err
+		}
+	}
+	if f.orderBy != "" {
+		column, err := findColumns(model, "--order-by", []string{f.orderBy})
+		if err != nil {
+			return err
+		}
+		if err := model.Renumber(compare.OrderBy(model.Common().Mixture, column[0])); err != nil {
+			return err
+		}
+	}
+	if f.names != nil {
+		if err := model.CheckNames(f.names); err != nil {
+			return fmt.Errorf("--names %w", err)
+		}
+		model.Names = f.names
+	}
+	return nil
+}
+
+// follow gives each cluster the number and the name of its partner in an earlier model. New
+// clusters come last. Where one has gone, those after it move up.
+func (f *identityFlags) follow(c *console, model, earlier *modelfile.Model) error {
+	reference, err := alignColumns(earlier, dataset.Description{Columns: model.ColumnNames(), Named: model.Columns != nil})
+	if err != nil {
+		return err
+	}
+	changes, err := compare.Changes(reference, model.Common().Mixture)
+	if err != nil {
+		return err
+	}
+	var order []int
+	var names, events []string
+	for _, change := range changes {
+		k, name := len(order), ""
+		switch {
+		case change.After < 0:
+			events = append(events, earlier.ClusterName(change.Before)+" has gone")
+			continue
+		case change.Before < 0:
+			for name = strconv.Itoa(k); slices.Contains(names, name); {
+				name += "'"
+			}
+			events = append(events, name+" is new")
+		default:
+			if name = earlier.ClusterName(change.Before); change.Before != k {
+				events = append(events, fmt.Sprintf("%d is now %d", change.Before, k))
+			}
+		}
+		order, names = append(order, change.After), append(names, name)
+	}
+	if err := model.Renumber(order); err != nil {
+		return err
+	}
+	if earlier.Names != nil {
+		model.Names = names
+	}
+	if events != nil && f.orderBy == "" {
+		c.warn("the clusters are not those of the earlier model: " + strings.Join(events, ", "))
+	}
+	return nil
+}
+
+func newRenameCommand(c *console) *cobra.Command {
+	var f identityFlags
+	var like, output string
+	cmd := &cobra.Command{
+		Use:   "rename MODEL -o MODEL.json",
+		Short: "Number and name the clusters of a model",
+		Long: `Give a model's clusters new numbers or names, which the other commands then use. --like applies
+first, then --order-by, then --names. The output may be MODEL itself.`,
+		Example: `  gmm rename model.json --order-by income --names low,middle,high -o model.json
+  gmm rename 2026.json --like 2025.json -o 2026.json`,
+		Args: operands("MODEL"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if output == "" || like == "" && f.orderBy == "" && f.names == nil {
+				return usagef("give -o, and any of --like, --order-by and --names")
+			}
+			model, err := c.openModel(cmd.Context(), "", args[0])
+			var earlier *modelfile.Model
+			if err == nil && like != "" {
+				earlier, err = c.openModel(cmd.Context(), output, like)
+			}
+			if err != nil {
+				return err
+			}
+			if err := f.apply(c, model, earlier); err != nil {
+				return err
+			}
+			if err := c.output(output, model.Write); err != nil || isStdout(output) {
+				return err
+			}
+			fmt.Fprint(c.stdout, summary.Model(model))
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&like, "like", "", "take the numbers and names of the most alike clusters of the model in this `file`")
+	f.add(cmd.Flags())
+	cmd.Flags().StringVarP(&output, "output", "o", "", "save the model to this `file`; - prints it in place of the summary (required)")
+	return cmd
+}

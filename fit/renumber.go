@@ -1,0 +1,24 @@
+package fit
+
+import (
+	"slices"
+
+	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/mixture"
+)
+
+// Renumber makes the old cluster order[k] cluster k, in the Mixture and the warnings. A result that
+// holds more about its clusters has a Renumber of its own, which calls this one.
+func (o *Outcome) Renumber(order []int) error {
+	m, err := mixture.Renumber(o.Mixture, order)
+	if err != nil {
+		return err
+	}
+	o.Mixture, o.Warnings = m, slices.Clone(o.Warnings)
+	for i, w := range o.Warnings {
+		if w.Components != nil {
+			o.Warnings[i].Components = slices.Sorted(slices.Values(lists.Pick(lists.Inverse(order), w.Components)))
+		}
+	}
+	return nil
+}

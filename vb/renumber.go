@@ -1,0 +1,25 @@
+package vb
+
+import (
+	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/mixture"
+)
+
+// Renumber makes the old component order[k] component k. The Posterior keeps its own order.
+func (r *Result) Renumber(order []int) (err error) {
+	if err := r.Outcome.Renumber(order); err != nil {
+		return err
+	}
+	r.Posterior = new(*r.Posterior)
+	if r.Posterior.Listing == nil {
+		r.Posterior.Listing = lists.UpTo(len(order))
+	}
+	r.Posterior.Listing = lists.Pick(r.Posterior.Listing, order)
+	if r.Predictive != nil {
+		r.Predictive, err = mixture.Renumber(r.Predictive, order)
+	}
+	if r.Composite != nil && err == nil {
+		r.Composite, err = mixture.Renumber(r.Composite, order)
+	}
+	return err
+}
