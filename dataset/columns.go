@@ -51,7 +51,8 @@ func newHeader(schema format.Schema) *header {
 		if name != base && schema.Columns[j].Name != "" {
 			h.renamed = append(h.renamed, name)
 		}
-		h.exact[name], h.loose[fold(name)] = j, append(h.loose[fold(name)], j)
+		folded := fold(name)
+		h.exact[name], h.loose[folded] = j, append(h.loose[folded], j)
 	}
 	return h
 }
