@@ -1,12 +1,15 @@
 package mixture
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
@@ -86,13 +89,17 @@ func (c *Composite) Predict(ctx context.Context, x mat.Matrix) (*Prediction, err
 	if err != nil {
 		return nil, err
 	}
+	set, err := kernel.Active()
+	if err != nil {
+		return nil, err
+	}
 	p := &Prediction{Cluster: make([]int, n), Probability: make([]float64, n), LogDensity: make([]float64, n)}
 	if c.IsGrouped() {
 		p.Component = make([]int, n)
 	}
 	err = c.scan(ctx, x, func(t *pass.Tile) {
 		copy(p.LogDensity[t.First:], t.LogNormalizer[:t.Rows])
-		c.label(p, t)
+		c.label(p, t, set)
 	})
 	if err != nil {
 		return nil, err
@@ -101,42 +108,52 @@ func (c *Composite) Predict(ctx context.Context, x mat.Matrix) (*Prediction, err
 }
 
 // label fills in the clusters of a tile's rows, their probabilities and their components.
-func (c *Composite) label(p *Prediction, t *pass.Tile) {
-	sum := borrow(t.Rows)
-	defer scratch.Put(sum)
-	clusters, best := p.Cluster[t.First:][:t.Rows], p.Probability[t.First:][:t.Rows]
+func (c *Composite) label(p *Prediction, t *pass.Tile, set *kernel.Set) {
+	n := inStrips(t.Rows)
+	space := borrow((len(c.members) + 1) * n)
+	defer scratch.Put(space)
+	top, sums := (*space)[:n], kernel.Lines{Data: (*space)[n:], Stride: n, Count: len(c.members), Len: n}
 	for cluster := range c.members {
-		for i, r := range c.sumOver(*sum, cluster, t) {
-			if r > best[i] {
-				clusters[i], best[i] = cluster, r
-			}
-		}
+		c.sumOver(sums.Line(cluster), cluster, t)
 	}
+	var storage [pass.MaxTileRows]int32
+	best, clusters := storage[:n], p.Cluster[t.First:][:t.Rows]
+	set.PickBest(sums, top, best)
+	for i, probability := range top[:t.Rows] {
+		if clusters[i] = int(best[i]); clusters[i] == c.count {
+			clusters[i] = NoiseCluster
+		}
+		if probability > 1 { // by rounding
+			probability = 1
+		}
+		p.Probability[t.First+i] = probability
+	}
+	if p.Component == nil {
+		return
+	}
+	set.PickBest(kernel.Lines{Data: t.Resp, Stride: t.Stride, Count: c.terms.choices(), Len: n}, top, best)
 	for i, cluster := range clusters {
-		members := c.members[cluster]
-		component := members[0]
-		for _, k := range members[1:] {
-			if t.Resp[k*t.Stride+i] > t.Resp[component*t.Stride+i] {
-				component = k
-			}
+		component := int(best[i])
+		if cluster == NoiseCluster {
+			component = NoiseCluster
+		} else if component >= len(c.clusters) || c.clusters[component] != cluster { // outweighed by several
+			component = slices.MaxFunc(c.members[cluster], func(a, b int) int { return cmp.Compare(t.Resp[a*t.Stride+i], t.Resp[b*t.Stride+i]) })
 		}
-		if best[i] = min(best[i], 1); cluster == c.count {
-			clusters[i], component = NoiseCluster, NoiseCluster
-		}
-		if p.Component != nil {
-			p.Component[t.First+i] = component
-		}
+		p.Component[t.First+i] = component
 	}
 }
 
-// sumOver returns a cluster's probability for each row of a tile, perhaps in the storage of sum.
+// inStrips rounds a number of rows up to one that the kernels take.
+func inStrips(n int) int { return (n + kernel.Strip - 1) / kernel.Strip * kernel.Strip }
+
+// sumOver stores a cluster's probability for each row of a tile in sum, and returns it.
 func (c *Composite) sumOver(sum []float64, cluster int, t *pass.Tile) []float64 {
 	members := c.members[cluster]
-	line := t.Resp[members[0]*t.Stride:][:t.Rows]
+	copy(sum, t.Resp[members[0]*t.Stride:])
 	for _, k := range members[1:] {
-		line = floats.AddTo(sum, line, t.Resp[k*t.Stride:][:t.Rows])
+		floats.Add(sum, t.Resp[k*t.Stride:][:len(sum)])
 	}
-	return line
+	return sum
 }
 
 // Responsibilities stores in dst the probability of each cluster given each row of x: Len
@@ -202,11 +219,15 @@ func (c *Composite) scanNumeric(ctx context.Context, z *mat.Dense, visit func(*p
 	if c.numeric != nil {
 		return c.numeric.scanTerms(ctx, z.Slice(0, n, 0, c.terms.dim), visit)
 	}
-	t := pass.Tile{Rows: n, Stride: n, Resp: make([]float64, n*c.terms.terms()), LogNormalizer: make([]float64, n)}
-	for k, share := range c.terms.shares() {
-		lists.Fill(t.Resp[k*n:][:n], share)
+	const height = pass.MaxTileRows
+	resp, logNormalizer := make([]float64, height*c.terms.terms()), make([]float64, height)
+	for first := 0; first < n; first += height {
+		for k, share := range c.terms.shares() {
+			lists.Fill(resp[k*height:][:height], share)
+		}
+		clear(logNormalizer)
+		visit(&pass.Tile{First: first, Rows: min(height, n-first), Stride: height, Resp: resp, LogNormalizer: logNormalizer})
 	}
-	visit(&t)
 	return nil
 }
 
@@ -216,6 +237,9 @@ func (c *Composite) finish(t *pass.Tile, z mat.Matrix) {
 	// Below this, responsibilities that the kernels rounded to zero might count.
 	const faint = 1e-200
 
+	if len(c.logTables) == 0 && c.terms.choices() == c.terms.terms() && finite(floats.Sum(t.LogNormalizer[:t.Rows])) {
+		return
+	}
 	scores, space := c.terms.borrowScores(), borrow(t.Rows)
 	defer scratch.Put(scores)
 	defer scratch.Put(space)
@@ -223,15 +247,12 @@ func (c *Composite) finish(t *pass.Tile, z mat.Matrix) {
 		c.weighByCodes(t, z.(*mat.Dense), *scores)
 	}
 	mass := *space
-	lists.Fill(mass, 1)
-	if choices := c.terms.choices(); choices < len(*scores) || len(c.logTables) > 0 {
-		clear(mass)
-		for k := range choices {
-			floats.Add(mass, t.Resp[k*t.Stride:][:t.Rows])
-		}
-		for k := range choices {
-			floats.Div(t.Resp[k*t.Stride:][:t.Rows], mass)
-		}
+	clear(mass)
+	for k := range c.terms.choices() {
+		floats.Add(mass, t.Resp[k*t.Stride:][:t.Rows])
+	}
+	for k := range c.terms.choices() {
+		floats.Div(t.Resp[k*t.Stride:][:t.Rows], mass)
 	}
 	for i, m := range mass {
 		if !(m > faint) || !finite(t.LogNormalizer[i]) {

@@ -10,8 +10,6 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/mat"
-
-	"github.com/gmm/gmm/internal/lists"
 )
 
 // The held-out rows that a pattern of gaps is ranked among are counted in expected alarms: rows
@@ -129,29 +127,33 @@ func (d *Detector) reference(ctx context.Context, pattern string, limit int) ([]
 	return scores, err
 }
 
-// choose returns at most limit rows of a table that have every column that a pattern has.
+// choose returns at most limit rows of a table that have every column that a pattern has. If too few
+// of the held-out rows do, it adds those that need one value drawn from the model, then two, and so on.
 func (d *Detector) choose(pattern string, limit int) (from *mat.Dense, chosen []int, err error) {
 	h, n := d.heldOut, len(d.heldOut.gaps)
 	if alike := h.alike[pattern]; len(alike) >= d.rowsFor(alarmsIfAlike) {
 		return h.rows, alike[:min(len(alike), limit)], nil
 	}
-	for i := 0; i < n && len(chosen) < limit; i++ {
-		if !slices.ContainsFunc(h.gaps[i], func(j int) bool { return pattern[j] == 0 }) {
-			chosen = append(chosen, i)
+	lacking := make([][]int, len(pattern)+1) // the rows, by how many of the pattern's columns they lack
+	for i := 0; i < n && len(lacking[0]) < limit; i++ {
+		count := 0
+		for _, j := range h.gaps[i] {
+			count += 1 - int(pattern[j])
 		}
+		lacking[count] = append(lacking[count], i)
 	}
-	possible := d.beyond(len(chosen)) >= 1
-	if possible && len(chosen) >= min(d.rowsFor(alarmsIfObserved), n/2) {
-		return h.rows, chosen, nil
-	}
-	if h.completed != nil {
+	chosen, enough := lacking[0], max(min(d.rowsFor(alarmsIfObserved), n/2), int(d.fewest()))
+	if len(chosen) < enough && h.completed != nil {
 		if from, err = h.completed(); err == nil {
-			return from, lists.UpTo(min(n, limit)), nil
+			for count := 1; len(chosen) < min(enough, n); count++ {
+				chosen = append(chosen, lacking[count]...)
+			}
+			return from, chosen[:min(len(chosen), limit)], nil
 		}
 	}
-	if possible {
-		return h.rows, chosen, nil
+	if d.beyond(len(chosen)) < 1 {
+		return nil, nil, fmt.Errorf("only %d held-out rows have all of the %d columns that are to be scored, and a false alarm rate of %g needs at least %.0f",
+			len(chosen), strings.Count(pattern, "\x00"), d.rate, d.fewest())
 	}
-	return nil, nil, fmt.Errorf("only %d held-out rows have all of the %d columns that are to be scored, and a false alarm rate of %g needs at least %.0f",
-		len(chosen), strings.Count(pattern, "\x00"), d.rate, d.fewest())
+	return h.rows, chosen, nil
 }
