@@ -51,7 +51,8 @@ type Relation struct {
 	Means       [][]Interval
 	Uncorrected [][]float64
 
-	// The Wald test that all the clusters are alike in the variable. P is NaN if nothing varies.
+	// The χ² test that all the clusters are alike in the variable: Wald's for a number, and the
+	// score test for categories. P is NaN if nothing varies.
 	Statistic float64
 	Dof       int
 	P         float64
@@ -132,11 +133,9 @@ func (c *corrector) relate(v Variable, z float64) (r Relation, err error) {
 	if err != nil {
 		return r, err
 	}
-	k, q := c.clusters, len(groups[0].Mean)
-
 	// μₜ = Σₛ u[s,t] Nₛ z̄ₛ, where u is D⁻¹ with its columns scaled so that Σₛ u[s,t] Nₛ = 1.
-	u, means := mat.NewDense(len(groups), k, nil), mat.NewDense(k, q, nil)
-	for t := range k {
+	u := mat.NewDense(len(groups), c.clusters, nil)
+	for t := range c.clusters {
 		var total float64
 		for s, g := range groups {
 			total += c.inverse.At(s, t) * g.Count
@@ -144,13 +143,42 @@ func (c *corrector) relate(v Variable, z float64) (r Relation, err error) {
 		if groups[t].Count <= 1 || !(total > 0) {
 			return r, fmt.Errorf("too few rows of cluster %d have a value", t)
 		}
-		for s, g := range groups {
+		for s := range groups {
 			u.Set(s, t, c.inverse.At(s, t)/total)
+		}
+	}
+	means, covariance := corrected(u, groups)
+	centres, errs, least, most := means, covariance, math.Inf(-1), math.Inf(1)
+	if v.Levels != nil { // a share near 0 or 1 says little of its own variance
+		centres, errs = corrected(u, adjusted(groups, z))
+		_, covariance = corrected(u, pooled(groups))
+		least, most = 0, 1
+	}
+	for t := range c.clusters {
+		q := len(groups[t].Mean)
+		r.Means, r.Uncorrected = append(r.Means, make([]Interval, q)), append(r.Uncorrected, groups[t].Mean)
+		for i, centre := range centres.RawRowView(t) {
+			e := math.Sqrt(max(errs.At(t*q+i, t*q+i), 0))
+			r.Means[t][i] = Interval{Estimate: means.At(t, i), StdErr: e, Low: min(max(centre-z*e, least), most), High: max(min(centre+z*e, most), least)}
+		}
+	}
+	r.Statistic, r.Dof = chiSquare(means, covariance)
+	if r.P = math.NaN(); r.Dof > 0 {
+		r.P = distuv.ChiSquared{K: float64(r.Dof)}.Survival(r.Statistic)
+	}
+	return r, nil
+}
+
+// corrected returns the clusters' means μ, and the covariance of all their entries:
+// Cov(μₜ, μₜ') = Σₛ u[s,t] u[s,t'] Σ (z - μₜ)(z - μₜ')ᵀ, over the rows assigned to s.
+func corrected(u *mat.Dense, groups []rows.Moments) (means, covariance *mat.Dense) {
+	k, q := u.RawMatrix().Cols, len(groups[0].Mean)
+	means, covariance = mat.NewDense(k, q, nil), mat.NewDense(k*q, k*q, nil)
+	for t := range k {
+		for s, g := range groups {
 			floats.AddScaled(means.RawRowView(t), u.At(s, t)*g.Count, g.Mean)
 		}
 	}
-	// Cov(μₜ, μₜ') = Σₛ u[s,t] u[s,t'] Σ (z - μₜ)(z - μₜ')ᵀ, over the rows assigned to s.
-	covariance := mat.NewDense(k*q, k*q, nil)
 	covariance.Apply(func(a, b int, sum float64) float64 {
 		t, i, other, j := a/q, a%q, b/q, b%q
 		for s, g := range groups {
@@ -158,19 +186,45 @@ func (c *corrector) relate(v Variable, z float64) (r Relation, err error) {
 		}
 		return sum
 	}, covariance)
+	return means, covariance
+}
 
-	for t := range k {
-		r.Means, r.Uncorrected = append(r.Means, make([]Interval, q)), append(r.Uncorrected, groups[t].Mean)
-		for i, mean := range means.RawRowView(t) {
-			e := math.Sqrt(max(covariance.At(t*q+i, t*q+i), 0))
-			r.Means[t][i] = Interval{Estimate: mean, StdErr: e, Low: mean - z*e, High: mean + z*e}
-		}
+// indicators returns the moments of the levels' indicators in rows with the shares p. Their scatter
+// is N (diag p - p pᵀ).
+func indicators(count float64, p []float64) rows.Moments {
+	g := rows.Moments{Count: count, Mean: p, Scatter: make([]float64, len(p)*len(p))}
+	for i, share := range p {
+		floats.AddScaled(g.Scatter[i*len(p):][:len(p)], -count*share, p)
+		g.Scatter[i*len(p)+i] += count * share
 	}
-	r.Statistic, r.Dof = wald(means, covariance)
-	if r.P = math.NaN(); r.Dof > 0 {
-		r.P = distuv.ChiSquared{K: float64(r.Dof)}.Survival(r.Statistic)
+	return g
+}
+
+// adjusted gives each share z²/2 more rows for it and as many against, as Agresti and Coull do.
+func adjusted(groups []rows.Moments, z float64) (all []rows.Moments) {
+	for _, g := range groups {
+		kept := g.Count / (g.Count + z*z)
+		p := floats.ScaleTo(make([]float64, len(g.Mean)), kept, g.Mean)
+		floats.AddConst((1-kept)/2, p)
+		g = indicators(g.Count, p)
+		floats.Scale(kept, g.Scatter)
+		all = append(all, g)
 	}
-	return r, nil
+	return all
+}
+
+// pooled gives every class the shares of all the rows. Where no row is in doubt, the test with
+// that covariance is Pearson's.
+func pooled(groups []rows.Moments) (all []rows.Moments) {
+	p := make([]float64, len(groups[0].Mean))
+	for _, g := range groups {
+		floats.AddScaled(p, g.Count, g.Mean)
+	}
+	floats.Scale(1/floats.Sum(p), p)
+	for _, g := range groups {
+		all = append(all, indicators(g.Count, p))
+	}
+	return all
 }
 
 // moments returns those of a number, or of the indicators of the levels, in each assigned class.
@@ -202,21 +256,17 @@ func (c *corrector) moments(v Variable, observed *int) ([]rows.Moments, error) {
 		*observed++
 	}
 	for s := 0; v.Levels != nil && s < classes; s++ {
-		g := &groups[s] // its Mean holds counts so far; the scatter of indicators is N (diag p - p pᵀ)
-		g.Count = floats.Sum(g.Mean)
-		floats.Scale(1/cmp.Or(g.Count, 1), g.Mean)
-		for i, p := range g.Mean {
-			floats.AddScaled(g.Scatter[i*q:][:q], -g.Count*p, g.Mean)
-			g.Scatter[i*q+i] += g.Count * p
-		}
+		counts := groups[s].Mean // so far
+		total := floats.Sum(counts)
+		groups[s] = indicators(total, floats.ScaleTo(counts, 1/cmp.Or(total, 1), counts))
 	}
 	return groups, nil
 }
 
-// wald tests that the rows of means are equal, by their differences from the first. Shares that
+// chiSquare tests that the rows of means are equal, by their differences from the first. Shares that
 // sum to 1 make the covariance singular, so the statistic takes its generalised inverse, and the
 // degrees of freedom are its rank.
-func wald(means, covariance *mat.Dense) (statistic float64, dof int) {
+func chiSquare(means, covariance *mat.Dense) (statistic float64, dof int) {
 	const negligible = 1e-12 // of the largest eigenvalue: rounding error
 
 	k, q := means.Dims()

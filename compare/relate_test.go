@@ -44,7 +44,7 @@ func overlapping() mixture.Density {
 }
 
 func TestRelateRemovesTheBiasOfHardLabels(t *testing.T) {
-	const draws = 300
+	const draws = 1000
 	density, means, random := overlapping(), []float64{0, 2, 1}, rand.New(rand.NewPCG(1, 2))
 	var corrected, uncorrected, covered, rejected float64
 	for range draws {
@@ -84,11 +84,12 @@ func TestRelateTreatsCountsLevelsAndGapsAsRows(t *testing.T) {
 		}
 	}
 	got := fittest.Must(compare.Relate(t.Context(), density, x, weights, []compare.Variable{{Values: values, Levels: []string{"no", "yes"}}}, &compare.RelateSettings{Weighting: fit.Counts}))[0]
-	want := fittest.Must(compare.Relate(t.Context(), density, mat.NewDense(len(copiedX), 1, copiedX), nil, []compare.Variable{{Values: copiedValues}}, nil))[0]
-	assert.InEpsilon(t, want.P, got.P, 1e-9)
-	for k, mean := range want.Means {
-		assert.InDelta(t, mean[0].Low, got.Means[k][1].Low, 1e-9)
-		assert.InDelta(t, 1, got.Means[k][0].Estimate+got.Means[k][1].Estimate, 1e-9)
+	copies := fittest.Must(compare.Relate(t.Context(), density, mat.NewDense(len(copiedX), 1, copiedX), nil,
+		[]compare.Variable{{Values: copiedValues, Levels: []string{"no", "yes"}}, {Values: copiedValues}}, nil))
+	assert.InEpsilon(t, copies[0].P, got.P, 1e-9)
+	for k, shares := range got.Means {
+		assert.InDelta(t, copies[0].Means[k][1].Low, shares[1].Low, 1e-9)
+		assert.InDelta(t, copies[1].Means[k][0].Estimate, shares[1].Estimate, 1e-9, "a share is the mean of an indicator")
 	}
 
 	floats.AddConst(7, floats.ScaleTo(values, 0, values))
@@ -126,4 +127,14 @@ func TestAMeanOfFewValuesHasAnHonestInterval(t *testing.T) {
 			assert.Greater(t, thin.High-thin.Low, 6*thin.StdErr, "Student's interval on two degrees of freedom is 8.6 standard errors wide")
 		}
 	}
+}
+
+func TestRelateIsPearsonsTestWhereNoRowIsInDoubt(t *testing.T) {
+	m := fittest.Must(mixture.New(mixture.Diagonal, []float64{0.5, 0.5}, [][]float64{{0}, {100}}, [][]float64{{1}, {1}}))
+	v := compare.Variable{Values: []float64{0, 0, 1}, Levels: []string{"no", "yes"}}
+	got := fittest.Must(compare.Relate(t.Context(), m, mat.NewDense(3, 1, []float64{0, 100, 100}), []float64{20, 10, 10},
+		[]compare.Variable{v}, &compare.RelateSettings{Weighting: fit.Counts}))[0]
+	assert.InDelta(t, 40.0*200*200/(20*20*30*10), got.Statistic, 1e-9)
+	assert.Equal(t, 1, got.Dof)
+	assert.InDelta(t, 0.1898, got.Means[0][1].High, 1e-4, "none of 20 is not a share of exactly 0")
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -117,7 +116,7 @@ func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Probl
 		return p, err
 	}
 	if j := slices.IndexFunc(data.Columns(), func(c pass.Column) bool { return c.Missing > 0 }); j >= 0 {
-		return p, fmt.Errorf("column %d has missing values, which k-means does not support; use hard EM with the structure EII", j+1)
+		return p, rows.Errorf("%v has missing values, which k-means does not support; use hard EM with the structure EII", rows.Column(j))
 	}
 	r := newRule(p.Profile)
 	p.Rule, p.Tolerance = r, cmp.Or(s.Tolerance, defaultTolerance)

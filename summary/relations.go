@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -13,7 +14,7 @@ import (
 
 // Relations gives each cluster's corrected mean of other variables, or its shares of their levels.
 func Relations(relations []compare.Relation, model *modelfile.Model) Summary {
-	s := Summary{Header: []string{"variable", "level", "cluster", "name", "estimate", "std_err", "lower", "upper", "uncorrected", "rows", "wald", "df", "p_value"}}
+	s := Summary{Header: []string{"variable", "level", "cluster", "name", "estimate", "std_err", "lower", "upper", "uncorrected", "rows", "chi_square", "df", "p_value"}}
 	for n, r := range relations {
 		lines := [][]string{{"cluster", "level", "share", "std. error", "low", "high", "uncorrected"}}
 		for k, means := range r.Means {
@@ -23,8 +24,9 @@ func Relations(relations []compare.Relation, model *modelfile.Model) Summary {
 					level = r.Levels[i]
 				}
 				s.add(r.Variable, level, k, model.ClusterName(k), v.Estimate, v.StdErr, v.Low, v.High, r.Uncorrected[k][i], r.Rows, r.Statistic, r.Dof, r.P)
-				raw := formatInterval(compare.Interval{Estimate: r.Uncorrected[k][i], StdErr: v.StdErr})
-				lines = append(lines, slices.Concat([]string{shorten(model.ClusterName(k)), shorten(level)}, formatInterval(v), raw[:1]))
+				line := []string{shorten(model.ClusterName(k)), shorten(level)}
+				numbers := []float64{v.Estimate, v.StdErr, v.Low, v.High, r.Uncorrected[k][i]}
+				lines = append(lines, append(line, formatMeans(numbers, slices.Repeat([]float64{cmp.Or(v.StdErr, 1)}, len(numbers)), nil)...))
 			}
 		}
 		if r.Levels == nil {
@@ -36,7 +38,7 @@ func Relations(relations []compare.Relation, model *modelfile.Model) Summary {
 		}
 		s.printf("%s in each cluster, corrected for classification error; %d rows\n%s", shorten(r.Variable), r.Rows, formatTable(lines))
 		if r.Dof > 0 {
-			s.printf("Wald test of no difference: %.4g on %s, p = %.3g\n", r.Statistic, english.Count(r.Dof, "degree")+" of freedom", r.P)
+			s.printf("Test of no difference: χ² = %.4g on %s, p = %.3g\n", r.Statistic, english.Count(r.Dof, "degree")+" of freedom", r.P)
 		}
 	}
 	return s

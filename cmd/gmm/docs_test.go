@@ -62,7 +62,7 @@ func readersFolder(t *testing.T) string {
 // Each page's commands run in order. A TOML block that has a name is saved under it. Left out
 // are those that need a cluster or a pipe, and the run of every study, which .ci/run makes.
 func TestTheCommandsInTheDocsRun(t *testing.T) {
-	command := regexp.MustCompile(`(?m)^(?:gmm|go run \./cmd/gmm) (.*?)(?: > (\S+))?(?:  .*| #.*)?\r?$`)
+	command := regexp.MustCompile(`(?m)^(?:gmm|go run \./cmd/gmm) ([^<].*?)(?: > (\S+))?(?:  .*| #.*)?\r?$`)
 	named := regexp.MustCompile(`^name = "(\w+)"`)
 	ran := 0
 	for _, page := range pages(t) {

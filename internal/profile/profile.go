@@ -5,7 +5,6 @@ package profile
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -72,7 +71,7 @@ func New(ctx context.Context, data *pass.Data, diagonal bool, threads int) (*Pro
 	}
 	err = parallel.For(ctx, sorters, d, func(_, j int) (err error) {
 		if p.Columns[j], err = describe(some, j, extents[j], p.RowWeight); err != nil {
-			return fmt.Errorf("column %d %w", j+1, err)
+			return rows.Errorf("%v %w", rows.Column(j), err)
 		}
 		return nil
 	})
