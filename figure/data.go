@@ -50,7 +50,7 @@ func (d Data) density(m *mixture.Mixture) *mixture.Composite {
 // numericColumns returns those of the mixture's columns that are not categories.
 func (d Data) numericColumns(m *mixture.Mixture) (numeric []int) {
 	for j, column := range d.density(m).Parts().Encoding.Columns() {
-		if len(column.Levels) == 0 {
+		if !column.IsCategorical() {
 			numeric = append(numeric, j)
 		}
 	}

@@ -111,8 +111,10 @@ func (d *Detector) score(ctx context.Context, x mat.Matrix) ([]float64, error) {
 	scores := p.LogDensity
 	floats.Scale(-1, scores)
 	for j, column := range d.columns {
-		for i := 0; len(column.Piles) > 0 && i < len(scores); i++ {
-			if column.code(x.At(i, j)) > 0 {
+		for i := 0; len(column.Piles)+len(column.Values) > 0 && i < len(scores); i++ {
+			if value := x.At(i, j); column.unseen(value) {
+				scores[i] -= math.Log(leastProbability)
+			} else if slices.Contains(column.Piles, value) {
 				scores[i] += d.widths[j]
 			}
 		}
@@ -124,7 +126,7 @@ func (d *Detector) score(ctx context.Context, x mat.Matrix) ([]float64, error) {
 func (d *Detector) gapsOf(gaps []byte, row []float64, x mat.Matrix, i int) ([]byte, error) {
 	err := readRow(row, x, i)
 	for j := range d.columns {
-		if column := &d.columns[j]; column.categorical() {
+		if column := &d.columns[j]; column.named() {
 			row[j] = column.code(row[j])
 		}
 	}

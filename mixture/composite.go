@@ -113,11 +113,11 @@ func (c *Composite) setTerms(p Parts) (err error) {
 	return nil
 }
 
-func (c *Composite) setTables(tables [][][]float64) error {
-	// leastProbability stands for zero, so that a row that every component rules out is still
-	// labelled by its other columns.
-	const leastProbability = 1e-300
+// leastProbability stands for zero, so that a row that every component rules out is still
+// labelled and ranked by its other columns.
+const leastProbability = 1e-300
 
+func (c *Composite) setTables(tables [][][]float64) error {
 	terms, codes := c.terms.terms(), c.encoding.Codes()
 	if tables == nil && len(codes) == 0 {
 		tables = make([][][]float64, terms)
@@ -148,7 +148,7 @@ func (c *Composite) setTables(tables [][][]float64) error {
 
 func checkTables(tables [][]float64, codes []int) error {
 	if len(tables) != len(codes) {
-		return fmt.Errorf("has %d tables, want %d: one for each column with levels or piles", len(tables), len(codes))
+		return fmt.Errorf("has %d tables, want %d: one for each column with levels, values or piles", len(tables), len(codes))
 	}
 	for t, table := range tables {
 		if len(table) != codes[t] || floats.Min(table) < 0 || !(math.Abs(floats.Sum(table)-1) <= tolerance) {

@@ -327,3 +327,21 @@ func TestRowMomentsAreThoseOfTheWeightedRows(t *testing.T) {
 	assert.True(t, mat.EqualApprox(&want, got.ComponentCovariance(1), 1e-4))
 	require.NoError(t, errorOf(RowMoments(t.Context(), c, withHoles(seeded(1), x, 0.5).Slice(0, 2, 0, 3), nil)))
 }
+
+func TestAColumnOfFewValuesIsANumberInEveryAnswer(t *testing.T) {
+	c := must(NewComposite(Parts{
+		Encoding: must(NewEncoding([]Column{{Values: []float64{3, 6, 7}}, {}}, nil)),
+		Numeric:  must(New(Full, []float64{1}, [][]float64{{0}}, [][]float64{{1}})), Tables: [][][]float64{{{0.5, 0.48, 0.02}}},
+	}))
+	assert.InDelta(t, math.Log(0.48), c.LogProb([]float64{6, nan}), 1e-14)
+	assert.InDelta(t, 0, c.LogProb([]float64{1, nan}), 1e-14)
+	r := must(c.Regress(t.Context(), mat.NewDense(1, 1, nil), []int{1}, []int{0}, 0.9))
+	assert.InDeltaSlice(t, []float64{4.52, 3, 6}, []float64{r.Mean.At(0, 0), r.Lower.At(0, 0), r.Upper.At(0, 0)}, 1e-14)
+	assert.InDelta(t, 4.52, must(Moments(c)).ComponentMean(0)[0], 1e-14)
+
+	heldOut, _ := c.Sample(400, seeded(1))
+	assert.Subset(t, []float64{3, 6, 7}, mat.Col(nil, 0, heldOut))
+	x := mat.NewDense(3, 2, []float64{3, 0, 99, 1, nan, 0})
+	assert.Equal(t, []bool{false, true, false}, must(must(Calibrate(t.Context(), c, heldOut, 0.05)).Detect(t.Context(), x)).Anomalous)
+	assert.Equal(t, 0, must(c.Explain(t.Context(), x)).Column[1])
+}

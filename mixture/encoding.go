@@ -24,19 +24,45 @@ type Column struct {
 	// Piles are exact values that have a probability of their own, such as a zero in excess or
 	// a detector's limit. They are in ascending order.
 	Piles []float64
+
+	// Values, if there are any, are the only numbers that the column takes, in ascending order. It
+	// is then fitted as a category, but is a number in every answer. Any other value is missing,
+	// except that a Detector finds it anomalous.
+	Values []float64
 }
 
-func (c Column) categorical() bool { return len(c.Levels) > 0 }
+// IsCategorical reports whether the column has Levels or Values, and so no numeric part.
+func (c Column) IsCategorical() bool { return len(c.Levels)+len(c.Values) > 0 }
+
+// named reports whether the column's values stand for levels, and are no quantity.
+func (c Column) named() bool { return len(c.Levels) > 0 }
+
+// unseen reports whether x is a number that a column of Values never takes.
+func (c Column) unseen(x float64) bool {
+	return len(c.Values) > 0 && !math.IsNaN(x) && math.IsNaN(c.code(x))
+}
+
+// atoms returns the values that have a probability of their own, and the code of the first.
+func (c Column) atoms() (values []float64, first int) {
+	if len(c.Values) > 0 {
+		return c.Values, 0
+	}
+	return c.Piles, 1
+}
 
 // linear reports whether the column is a number that the numeric part sees as it is.
 func (c Column) linear() bool {
-	return !c.categorical() && len(c.Piles) == 0 && c.Transform.IsIdentity()
+	return !c.IsCategorical() && len(c.Piles) == 0 && c.Transform.IsIdentity()
 }
 
-// code returns the index of x's level; or 1 + the index of its pile, and 0 for none; or NaN.
+// code returns the index of x's level or value; or 1 + the index of its pile, and 0 for none; or NaN.
 func (c Column) code(x float64) float64 {
 	switch {
-	case !c.categorical() && !math.IsNaN(x):
+	case len(c.Values) > 0:
+		if i, found := slices.BinarySearch(c.Values, x); found {
+			return float64(i)
+		}
+	case !c.named() && !math.IsNaN(x):
 		return float64(1 + slices.Index(c.Piles, x))
 	case x >= 0 && x < float64(len(c.Levels)) && x == math.Trunc(x):
 		return x
@@ -45,15 +71,16 @@ func (c Column) code(x float64) float64 {
 }
 
 func (c Column) check() error {
-	if c.categorical() && (len(c.Piles) > 0 || !c.Transform.IsIdentity()) {
-		return errors.New("a column with levels cannot have a transform or piles")
+	if c.IsCategorical() && (len(c.Piles) > 0 || !c.Transform.IsIdentity() || c.named() && len(c.Values) > 0) {
+		return errors.New("a column with levels or values cannot have a transform, piles, or both of those")
 	}
 	if len(slices.Compact(slices.Sorted(slices.Values(c.Levels)))) < len(c.Levels) {
 		return errors.New("a level is listed twice")
 	}
-	for i, pile := range c.Piles {
-		if !(math.Abs(pile) <= rows.MaxMagnitude) || i > 0 && pile <= c.Piles[i-1] {
-			return fmt.Errorf("the piles are %g: want different numbers in ascending order", c.Piles)
+	atoms, _ := c.atoms()
+	for i, x := range atoms {
+		if !(math.Abs(x) <= rows.MaxMagnitude) || i > 0 && x <= atoms[i-1] {
+			return fmt.Errorf("the piles or values hold %g: want different numbers in ascending order", x)
 		}
 	}
 	return c.Transform.Validate()
@@ -62,14 +89,14 @@ func (c Column) check() error {
 func cloneColumns(columns []Column) []Column {
 	clone := slices.Clone(columns)
 	for j, c := range clone {
-		clone[j].Levels, clone[j].Piles = slices.Clone(c.Levels), slices.Clone(c.Piles)
+		clone[j].Levels, clone[j].Piles, clone[j].Values = slices.Clone(c.Levels), slices.Clone(c.Piles), slices.Clone(c.Values)
 	}
 	return clone
 }
 
 // An Encoding takes rows into the space in which a model is fitted. That has the numeric columns,
-// transformed, and then a coded column for each column with levels or piles, both in the data's
-// order. A value in a pile is missing from its numeric column.
+// transformed, and then a coded column for each column with levels, values or piles, both
+// in the data's order. A value in a pile is missing from its numeric column.
 type Encoding struct {
 	columns []Column
 	shares  *transform.LogRatios
@@ -99,10 +126,10 @@ func NewEncoding(columns []Column, shares *transform.LogRatios) (*Encoding, erro
 			return nil, rows.Errorf("%v is a share, so it cannot have levels, piles or a transform of its own", rows.Column(j))
 		}
 		e.slot[j], e.table[j] = -1, -1
-		if !c.categorical() && (shares == nil || j != shares.Reference()) {
+		if !c.IsCategorical() && (shares == nil || j != shares.Reference()) {
 			e.slot[j], e.numeric = len(e.numeric), append(e.numeric, j)
 		}
-		if c.categorical() || len(c.Piles) > 0 {
+		if c.IsCategorical() || len(c.Piles) > 0 {
 			e.table[j], e.coded = len(e.coded), append(e.coded, j)
 		}
 	}
@@ -130,11 +157,11 @@ func (e *Encoding) Shares() *transform.LogRatios { return cloneShares(e.shares) 
 // Numeric returns the number of numeric columns in an encoded row.
 func (e *Encoding) Numeric() int { return len(e.numeric) }
 
-// Codes returns how many codes each coded column has: its levels, or one more than its piles.
+// Codes returns how many codes each coded column has: its levels or values, or one more than its piles.
 func (e *Encoding) Codes() []int {
 	codes := make([]int, len(e.coded))
 	for t, j := range e.coded {
-		codes[t] = max(len(e.columns[j].Levels), 1+len(e.columns[j].Piles))
+		codes[t] = max(len(e.columns[j].Levels), len(e.columns[j].Values), 1+len(e.columns[j].Piles))
 	}
 	return codes
 }
@@ -204,8 +231,10 @@ func (e *Encoding) encodeRows(z *mat.Dense, logJacobian []float64, x mat.Matrix,
 // A share is left as its log-ratio.
 func (e *Encoding) decode(j int, y float64, code int) float64 {
 	switch c := &e.columns[j]; {
-	case c.categorical():
+	case c.named():
 		return float64(code)
+	case len(c.Values) > 0:
+		return c.Values[code]
 	case code > 0:
 		return c.Piles[code-1]
 	default:

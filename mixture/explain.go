@@ -45,7 +45,13 @@ func (c *Composite) Explain(ctx context.Context, x mat.Matrix) (*Explanation, er
 			for _, s := range g.given {
 				z[s] = min(max(z[s], low[s]), high[s])
 			}
-			if found.Column[i] = e.mostSurprising(z); found.Column[i] >= 0 {
+			found.Column[i] = e.mostSurprising(z)
+			for _, j := range c.encoding.coded {
+				if c.encoding.columns[j].unseen(row[j]) {
+					found.Column[i] = j
+				}
+			}
+			if found.Column[i] >= 0 {
 				row[found.Column[i]] = math.NaN()
 			}
 			others.SetRow(i, row)
@@ -133,7 +139,7 @@ func (e *explainer) mostSurprising(z []float64) int {
 		consider(encoding.numeric[s], e.logTailOfNumber(position, z[s]))
 	}
 	for t, code := range z[len(encoding.numeric):] {
-		if j := encoding.coded[t]; code > 0 || code == 0 && encoding.columns[j].categorical() {
+		if j := encoding.coded[t]; code > 0 || code == 0 && encoding.columns[j].IsCategorical() {
 			consider(j, e.logTailOfCode(t, int(code)))
 		}
 	}

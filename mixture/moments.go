@@ -113,7 +113,7 @@ func (d *conditioner) momentsOf(k int, full bool) (means, deviations, correlatio
 	clear(d.weights)
 	d.weights[k] = 1
 	dense := full && k < len(d.components) && (d.components[k].dense() || len(d.components[k].loadings) > 0)
-	curved := slices.ContainsFunc(e.columns, func(c Column) bool { return !c.linear() && !c.categorical() })
+	curved := slices.ContainsFunc(e.columns, func(c Column) bool { return !c.linear() && !c.IsCategorical() })
 	var draws *mat.Dense
 	if e.shares != nil || dense && curved {
 		draws = mat.NewDense(max(simulated, 2*n), n, nil)
@@ -160,7 +160,7 @@ func (d *conditioner) fillSimulated(correlation []float64, draws *mat.Dense) {
 	columns := d.model.encoding.columns
 	for i, a := range columns {
 		for j, b := range columns {
-			if i != j && !a.categorical() && !b.categorical() && finite(r.At(i, j)) {
+			if i != j && !a.IsCategorical() && !b.IsCategorical() && finite(r.At(i, j)) {
 				correlation[i*len(columns)+j] = shrink * r.At(i, j)
 			}
 		}
@@ -176,8 +176,8 @@ func (c *Composite) noiseInDataUnits() *Noise {
 	box := &Noise{Weight: c.terms.share(c.terms.listed), Min: make([]float64, c.Dim()), Max: make([]float64, c.Dim())}
 	for j, column := range e.columns {
 		switch s := e.slot[j]; {
-		case column.categorical():
-			box.Min[j], box.Max[j] = -0.5, float64(len(column.Levels))-0.5
+		case column.IsCategorical():
+			box.Min[j], box.Max[j] = e.decode(j, 0, 0)-0.5, e.decode(j, 0, len(c.logTables[e.table[j]])-1)+0.5
 		case e.isShare(j):
 			box.Max[j] = e.shares.Total
 		default:

@@ -25,7 +25,7 @@ func (c *Composite) Quantile(column int, p float64) (float64, error) {
 	switch {
 	case !(p > 0 && p < 1):
 		return 0, fmt.Errorf("a quantile at %g: want a probability between 0 and 1", p)
-	case c.encoding.columns[column].categorical():
+	case c.encoding.columns[column].named():
 		return 0, rows.Errorf("%v is categorical, so it has no quantiles", rows.Column(column))
 	case c.encoding.isShare(column):
 		return 0, errSharesApart
@@ -82,11 +82,12 @@ func (u *univariate) moments() (mean, deviation float64) {
 		centre, spread := u.integrate(t)
 		add(t.weight, centre, spread)
 	}
+	atoms, first := u.column.atoms()
 	for code, p := range u.codes {
-		if u.column.categorical() {
+		if u.column.named() {
 			add(p, float64(code), 0)
-		} else if code > 0 {
-			add(p, u.column.Piles[code-1], 0)
+		} else if code >= first {
+			add(p, atoms[code-first], 0)
 		}
 	}
 	return mean, deviation
@@ -112,7 +113,7 @@ func (u *univariate) integrate(t term) (mean, deviation float64) {
 // expected returns the mean of a number, or the likeliest level of a category.
 func (u *univariate) expected() (mean float64) {
 	switch {
-	case u.column.categorical():
+	case u.column.named():
 		return float64(floats.MaxIdx(u.codes))
 	case u.column.linear():
 		for _, t := range u.terms {
@@ -144,7 +145,8 @@ func (u *univariate) mass(y float64, side tail) (below, density float64) {
 
 // quantile returns the value that cuts off probability p in a tail.
 func (u *univariate) quantile(p float64, side tail) float64 {
-	piles, f := u.column.Piles, u.column.Transform
+	piles, first := u.column.atoms()
+	f := u.column.Transform
 	for i := range piles {
 		if side == upperTail {
 			i = len(piles) - 1 - i
@@ -153,7 +155,7 @@ func (u *univariate) quantile(p float64, side tail) float64 {
 		if p <= outside {
 			break
 		}
-		if p -= u.codes[1+i]; p <= outside {
+		if p -= u.codes[first+i]; p <= outside {
 			return piles[i]
 		}
 	}

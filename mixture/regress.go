@@ -45,7 +45,7 @@ func (c *Composite) Regress(ctx context.Context, x mat.Matrix, predictors, targe
 	t := len(targets)
 	r := &Regression{Mean: newDense(n, t), StdDev: newDense(n, t), Lower: newDense(n, t), Upper: newDense(n, t), Levels: make([]*mat.Dense, t)}
 	for i, j := range targets {
-		if column := c.encoding.columns[j]; column.categorical() {
+		if column := c.encoding.columns[j]; column.named() {
 			r.Levels[i] = newDense(n, len(column.Levels))
 		}
 	}
@@ -90,7 +90,7 @@ func (r *Regression) fill(i int, d *conditioner, tail float64) error {
 		u := d.univariate(j)
 		mean, deviation, lower, upper := math.NaN(), math.NaN(), math.NaN(), math.NaN()
 		switch {
-		case u.column.categorical():
+		case u.column.named():
 			mean = u.expected()
 			r.Levels[j].SetRow(i, u.codes)
 		case slices.ContainsFunc(u.terms, func(t term) bool { return math.IsInf(t.deviation(), 1) }):

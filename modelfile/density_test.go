@@ -42,7 +42,7 @@ func richDensities() map[string]mixture.Density {
 	mixed := got(mixture.NewEncoding([]mixture.Column{{}, category, {Transform: log, Piles: []float64{0}}}, nil))
 	tables := [][][]float64{{{0.1, 0.9}, {0.7, 0.3}}, {{1, 0}, {0.6, 0.4}}, {{0.5, 0.5}, {0.9, 0.1}}, {{0.5, 0.5}, {0.5, 0.5}}}
 	shares := got(mixture.NewEncoding(make([]mixture.Column, 3), &transform.LogRatios{Columns: []int{0, 2, 1}, Total: 100, Log: log}))
-	classes := got(mixture.NewEncoding([]mixture.Column{category, category}, nil))
+	classes := got(mixture.NewEncoding([]mixture.Column{category, {Values: []float64{-1, 0.5}}}, nil))
 	densities := map[string]mixture.Density{"low rank": lowRank}
 	for name, parts := range map[string]mixture.Parts{
 		"grouped":        {Numeric: gaussians, Clusters: []int{1, 0, 1}},

@@ -9,6 +9,7 @@ import (
 type storedColumn struct {
 	Transform *storedMap `json:"transform,omitempty"`
 	Piles     []float64  `json:"piles,omitempty"`
+	Values    []float64  `json:"values,omitempty"`
 	Levels    []string   `json:"levels,omitempty"`
 }
 
@@ -28,7 +29,7 @@ func encodeEncoding(e *mixture.Encoding) fields {
 	}
 	var columns lines
 	for _, c := range e.Columns() {
-		stored := storedColumn{Piles: c.Piles, Levels: validNames(c.Levels)}
+		stored := storedColumn{Piles: c.Piles, Values: c.Values, Levels: validNames(c.Levels)}
 		if !c.Transform.IsIdentity() {
 			stored.Transform = (*storedMap)(&c.Transform)
 		}
@@ -63,6 +64,9 @@ func decodeColumn(o object) (c mixture.Column) {
 	}
 	if o.has("piles") {
 		c.Piles = o.list("piles")
+	}
+	if o.has("values") {
+		c.Values = o.list("values")
 	}
 	if o.has("levels") {
 		c.Levels = get[[]string](o, "levels", "a list of names")

@@ -54,7 +54,7 @@ func (s *Summary) addEncoding(model *modelfile.Model) {
 		return
 	}
 	parts, names := c.Parts(), model.ColumnNames()
-	var maps, piles, categories, shares []string
+	var maps, piles, categories, few, shares []string
 	for j, column := range parts.Encoding.Columns() {
 		name := shorten(names[j])
 		if !column.Transform.IsIdentity() {
@@ -62,6 +62,9 @@ func (s *Summary) addEncoding(model *modelfile.Model) {
 		}
 		if len(column.Piles) > 0 {
 			piles = append(piles, fmt.Sprintf("%s at %s", name, strings.Trim(fmt.Sprint(column.Piles), "[]")))
+		}
+		if len(column.Values) > 0 {
+			few = append(few, name)
 		}
 		if len(column.Levels) > 0 {
 			categories = append(categories, name)
@@ -77,6 +80,7 @@ func (s *Summary) addEncoding(model *modelfile.Model) {
 		items []string
 	}{
 		{"Categories, given as the most probable level", categories}, {"Transformed for the fit, but not above", maps},
+		{"Numbers with few values, fitted as categories", few},
 		{"Fitted as log-ratios to the last", shares}, {"Values with a probability of their own", piles},
 	} {
 		if line.items != nil {
