@@ -123,9 +123,9 @@ func (c *console) derive(ctx context.Context, path, output, flag string, listed 
 	}
 	m, kept, err := derive(whole, columns)
 	if err != nil {
-		return rows.Locate(err, lists.Pick(columnsOf(model), columns), 0)
+		return rows.Locate(err, lists.Pick(model.ColumnNames(), columns), 0)
 	}
-	derived, err := modelfile.Of(m, lists.Pick(columnsOf(model), kept))
+	derived, err := modelfile.Of(m, lists.Pick(model.ColumnNames(), kept))
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,10 @@ func TestAStartGivesItsStructureNumbersAndNames(t *testing.T) {
 		}
 	}
 	start := peerModel(t, "VEI", "[[0.1, 30], [0.2, 60]]")
-	assert.Contains(t, succeed(t, "fit", faithfulCSV, "--start", start).stderr, "so the fit has diag")
+	assert.Contains(t, succeed(t, "fit", faithfulCSV, "--start", start).stderr, "does not have the start's covariance, VEI")
+	_, heavy := fitted(t, faithfulCSV, "--method", "mle", "-k", "2", "--family", "t", "--covariance", "tied", "--max-iter", "5")
+	again, _ := fitted(t, faithfulCSV, "--method", "mle", "--start", heavy, "--max-iter", "5")
+	assert.Equal(t, []string{"t", "tied"}, []string{again.Common().Settings["family"], again.Common().Settings["covariance"]})
 	assert.Contains(t, succeed(t, "fit", faithfulCSV, "--start", start, "--covariance", "full").stdout, "full covariance")
 	_, centres := fitted(t, faithfulCSV, "--method", "kmeans", "-k", "2")
 	assert.Contains(t, succeed(t, "fit", faithfulCSV, "--method", "mle", "--start", centres).stdout, "full covariance")
@@ -124,6 +127,7 @@ func TestRelateReadsNumbersAndText(t *testing.T) {
 }
 
 func TestSelectGivesEveryFigureAsData(t *testing.T) {
+	succeed(t, "select", irisCSV, "-k", "1", "--weights", "sepal_width", "--weights-are", "counts", "--no-cv")
 	args := []string{"select", faithfulCSV, "-k", "3", "--covariance", "tied", "--test", "--replicates", "19", "--no-cv"}
 	got := succeed(t, slices.Concat(args, []string{"--csv", "-"})...)
 	lines := strings.Split(strings.TrimSpace(got.stdout), "\n")

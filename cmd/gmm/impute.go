@@ -39,7 +39,7 @@ Other columns are copied, in their places, unless --ignore names them.`,
 			if err != nil {
 				return err
 			}
-			src, names := randomSource(seed), columnsOf(model)
+			src, names := randomSource(seed), model.ColumnNames()
 			f.KeepOthers, f.Levels = true, levelsOf(model)
 			header := func(d dataset.Description) []string {
 				if !d.Named && !slices.ContainsFunc(d.Others, func(name string) bool { return slices.Contains(names, name) }) {

@@ -12,8 +12,6 @@ import (
 	"github.com/gmm/gmm/modelfile"
 )
 
-func columnsOf(model *modelfile.Model) []string { return model.ColumnNames() }
-
 // findNames returns the place of each wanted column among a model's names. As with a file, a
 // name may be in another letter case or, if numbered is set, be a number from 1.
 func findNames(names, wanted []string, numbered bool) ([]int, error) {
@@ -39,7 +37,7 @@ func findNames(names, wanted []string, numbered bool) ([]int, error) {
 
 // findColumns is findNames for the columns of a model that a flag lists.
 func findColumns(model *modelfile.Model, flag string, wanted []string) ([]int, error) {
-	places, err := findNames(columnsOf(model), wanted, true)
+	places, err := findNames(model.ColumnNames(), wanted, true)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)
 	}

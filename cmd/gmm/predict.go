@@ -46,7 +46,7 @@ read a batch at a time, so it may be of any size.`,
 			}
 			var shares mat.Dense
 			f.Levels = levelsOf(model)
-			return f.apply(ctx, c, args[1:], columnsOf(model), header, func(x *mat.Dense) (rowWriter, error) {
+			return f.apply(ctx, c, args[1:], model.ColumnNames(), header, func(x *mat.Dense) (rowWriter, error) {
 				p, err := density.Predict(ctx, x)
 				if shares.Reset(); err == nil && responsibilities {
 					err = density.Responsibilities(ctx, &shares, x)

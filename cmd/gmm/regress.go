@@ -59,7 +59,7 @@ func (f *regressFlags) run(ctx context.Context, c *console, args []string) error
 	if err != nil {
 		return err
 	}
-	names, levels := columnsOf(model), levelsOf(model)
+	names, levels := model.ColumnNames(), levelsOf(model)
 	var header []string
 	for _, j := range targets {
 		if name := names[j]; levels != nil && len(levels[j]) > 0 {

@@ -72,7 +72,7 @@ func (f *sampleFlags) write(ctx context.Context, w io.Writer, model *modelfile.M
 	if f.point {
 		density = model.Common().Mixture
 	}
-	table := &csvTable{w: w, header: columnsOf(model), threads: f.threads}
+	table := &csvTable{w: w, header: model.ColumnNames(), threads: f.threads}
 	if f.cluster {
 		table.header = slices.Concat(table.header, []string{"cluster"})
 	}

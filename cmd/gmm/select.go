@@ -16,6 +16,7 @@ import (
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/figure"
+	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
@@ -89,6 +90,11 @@ func (f *selectFlags) register(flags *pflag.FlagSet) {
 
 	flags.BoolVar(&s.Thorough, "thorough", false, "fit each model by itself, as gmm fit would; the next six flags imply it")
 	borrowFlags(flags, f.spec.addSearch, "textbook", "without", "start-method", "max-iter", "tol", "restarts", "seed", "threads")
+	for _, o := range new(fit.Control).Options() { // and any other that the settings' Control carries to each fit
+		if o.HasText() && !o.Unsaved && flags.Lookup(o.Name) == nil {
+			addOption(flags, &optionFlag{Option: o}, o.Help)
+		}
+	}
 	endSection(flags, "The search")
 
 	flags.BoolVar(&f.test, "test", false, "test each K against K + 1 by the bootstrap likelihood ratio, in the winner's structure")

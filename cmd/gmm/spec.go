@@ -106,7 +106,7 @@ func (s *specFlags) check(flags *pflag.FlagSet) error {
 	if s.startPath == "" {
 		return nil
 	}
-	return s.loadStart()
+	return s.loadStart(flags)
 }
 
 func (s *specFlags) checkApplicable(flags *pflag.FlagSet) (err error) {

@@ -2,32 +2,40 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+
+	"github.com/spf13/pflag"
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
 )
 
-// loadStart reads the model of --start. Unless --covariance is given, the fit has its structure.
-func (s *specFlags) loadStart() (err error) {
+// loadStart reads the model of --start. Its kind of component is the fit's, unless a flag says otherwise.
+func (s *specFlags) loadStart(flags *pflag.FlagSet) (err error) {
 	if s.start, err = modelfile.Load(s.startPath); err != nil {
 		return fmt.Errorf("--start: %w", err)
 	}
+	outcome, kind := s.start.Common(), option.Values{}
+	maps.Copy(kind, outcome.Settings)
 	// The covariance of k-means is only nominal, and so is that of a cluster's moments.
-	outcome := s.start.Common()
-	if s.Covariance != "" || method.Require(s.Name(), "covariance") != nil || outcome.Method == method.KMeans || holdsMoments(s.start) {
-		return nil
+	if outcome.Method != method.KMeans && !holdsMoments(s.start) {
+		kind["covariance"] = string(outcome.Mixture.Structure())
 	}
-	if s.Covariance = outcome.Mixture.Structure(); s.Check() != nil {
-		s.Covariance = mixture.Full
-		if outcome.Mixture.Structure().AxisAligned() {
-			s.Covariance = mixture.Diagonal
+	for _, name := range []string{"covariance", "family", "rank"} {
+		if kind[name] == "" || flags.Changed(name) || name == "rank" && flags.Changed("covariance") {
+			continue
 		}
-		s.notes = append(s.notes, fmt.Sprintf("%s does not have the start's %v covariance, so the fit has %v", s.Name(), outcome.Mixture.Structure(), s.Covariance))
+		if with := s.Spec; with.Set(name, kind[name]) == nil && with.Check() == nil {
+			s.Spec = with
+		} else if s.Name() != method.KMeans {
+			s.notes = append(s.notes, fmt.Sprintf("%s does not have the start's %s, %s, and takes its own default", s.Name(), name, kind[name]))
+		}
 	}
 	return nil
 }
