@@ -21,7 +21,7 @@ type Settings struct {
 	// MaxComponents is the truncation. At zero there is none.
 	MaxComponents int
 
-	// Covariance is full (the default), tied, diag or spherical.
+	// Covariance is full, tied, diag, spherical or low-rank, with the default of [vb.Settings].
 	Covariance mixture.Structure
 
 	// Prior fixes some or all of the prior. Its Concentration is α: 0.1 by default, or 1
@@ -39,6 +39,9 @@ type Settings struct {
 	// priors.FiniteMixture can. If their Concentration is zero it is that of Prior, which for a
 	// finite mixture is 1 by default.
 	Weights priors.Exchangeable `json:",omitzero"`
+
+	// Rank, if not zero, asks for low-rank covariances with that many factors.
+	Rank int `json:",omitzero"`
 
 	fit.Control
 }
@@ -77,7 +80,7 @@ func (s *Settings) variational() (*vb.Settings, error) {
 		return nil, errors.New("the concentration is both fixed and given a prior; choose one")
 	}
 	settings := &vb.Settings{
-		MaxComponents: s.MaxComponents, Covariance: s.Covariance, Prior: s.Prior, Family: s.Family, Control: s.Control,
+		MaxComponents: s.MaxComponents, Covariance: s.Covariance, Rank: s.Rank, Prior: s.Prior, Family: s.Family, Control: s.Control,
 		Weights: priors.StickBreaking{Concentration: cmp.Or(s.Prior.Concentration, engine.DefaultMass(s.Control)), ConcentrationPrior: s.ConcentrationPrior},
 	}
 	if s.Weights != nil {

@@ -22,7 +22,8 @@ var Method = fit.Method{
 func (s *Settings) Options() []option.Option {
 	return slices.Concat([]option.Option{
 		fit.ComponentsOption(&s.MaxComponents),
-		fit.CovarianceOption(&s.Covariance, priors.CheckStructure),
+		fit.OrLowRank(&s.Covariance, priors.CheckStructure),
+		fit.RankOption(&s.Rank),
 		priors.ConcentrationOption(&s.ConcentrationPrior),
 		s.Family.Option(),
 		priors.WeightsOption(&s.Weights),

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -65,12 +66,27 @@ func (s *Start) ComponentsOption() option.Option {
 // CovarianceOption returns the option that chooses among the structures that check accepts.
 // With a nil check that is all of them.
 func CovarianceOption(field *mixture.Structure, check func(mixture.Structure) error) option.Option {
-	return option.New(field, "covariance", "the `structure`: full, tied, diag or spherical; for mle and cem also EII to VVV",
+	return covarianceOption(field, check, false)
+}
+
+// OrLowRank is CovarianceOption for an estimator that can also fit low-rank covariances.
+func OrLowRank(field *mixture.Structure, check func(mixture.Structure) error) option.Option {
+	return covarianceOption(field, check, true)
+}
+
+func covarianceOption(field *mixture.Structure, check func(mixture.Structure) error, lowRank bool) option.Option {
+	return option.New(field, "covariance", "the `structure`: full, tied, diag, spherical or low-rank; for mle and cem also EII to VVV",
 		func(text string) (mixture.Structure, error) {
+			if strings.EqualFold(text, string(mixture.LowRankStructure)) {
+				if !lowRank {
+					return "", errors.New("low-rank covariances are not supported by this method: use mle, vb or dpmm")
+				}
+				return mixture.LowRankStructure, nil
+			}
 			structure, err := mixture.ParseStructure(text)
 			if err == nil && check != nil {
 				err = check(structure)
 			}
 			return mixture.Structure(text), err
-		}, func(s mixture.Structure) string { return string(s) }).Or(mixture.Full)
+		}, func(s mixture.Structure) string { return string(s) }).Or("full, or low-rank if the rows are too few")
 }

@@ -35,14 +35,20 @@ type Outcome struct {
 	// update goes on under them. They are nil if the model's file has no record of them.
 	Settings option.Values
 
-	Online *Online // nil unless the fit has had online updates
+	LowRank *LowRank // nil unless the covariances are of low rank; Mixture then has only their variances
+	Online  *Online  // nil unless the fit has had online updates
 }
 
 // Common implements [Result].
 func (o *Outcome) Common() *Outcome { return o }
 
 // Density implements [Result].
-func (o *Outcome) Density() mixture.Density { return o.Mixture }
+func (o *Outcome) Density() mixture.Density {
+	if o.LowRank != nil {
+		return o.LowRank.Density
+	}
+	return o.Mixture
+}
 
 // Status says why a fit ended.
 type Status int

@@ -23,7 +23,9 @@ type Score struct{ Name, Text string }
 func Nats(name string, value float64) Score { return Score{name, fmt.Sprintf("%.3f", value)} }
 
 // Scores implements [Summarizer].
-func (o *Outcome) Scores() []Score { return []Score{Nats("log-likelihood", o.LogLikelihood)} }
+func (o *Outcome) Scores() []Score {
+	return append(o.LowRank.Scores(), Nats("log-likelihood", o.LogLikelihood))
+}
 
 // Course implements [Summarizer].
 func (o *Outcome) Course() string {

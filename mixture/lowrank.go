@@ -52,14 +52,12 @@ func (f FactorAnalyser) shape() (*analyser.Shape, error) {
 	case !finite(floats.Dot(f.Loadings, f.Loadings)):
 		return nil, errors.New("a loading is not finite")
 	}
-	precisions := make([]float64, d)
 	for j, variance := range f.Noise {
-		if precisions[j] = 1 / variance; !linalg.IsPositive(precisions[j]) {
+		if !linalg.IsPositive(1 / variance) {
 			return nil, rows.Errorf("the noise variance of %v is %g: want a finite, positive number", rows.Column(j), variance)
 		}
 	}
-	loadings := f.loadings().T()
-	return analyser.NewShape(loadings, precisions, linalg.Identity(loadings.Rows))
+	return analyser.Plain(f.Loadings, f.Noise)
 }
 
 // A LowRank is a mixture of factor analysers. Its memory, and its time for a row, grow only in

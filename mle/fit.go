@@ -27,7 +27,8 @@ type Settings struct {
 	// package compare.
 	Components int
 
-	// Covariance is any of the 14 structures; full by default.
+	// Covariance is any of the 14 structures, or low-rank. By default it is full, unless the rows
+	// are too few for that, and then low-rank.
 	Covariance mixture.Structure
 
 	// Family is Gaussian (the default) or Student-t, whose scales then have the structure.
@@ -58,6 +59,9 @@ type Settings struct {
 	// -1. With Labels or Fixed, components keep their places and there are no moves.
 	Labels []int
 
+	// Rank, if not zero, asks for low-rank covariances with that many factors.
+	Rank int `json:",omitzero"`
+
 	fit.Control
 }
 
@@ -80,8 +84,9 @@ func FitSource(ctx context.Context, src rows.Source, settings *Settings) (*Resul
 	return fitData(ctx, data, settings)
 }
 
-func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result, error) {
-	s := *cmp.Or(settings, &Settings{})
+// fitStructure fits one of the 14 structures.
+func fitStructure(ctx context.Context, data *pass.Data, settings *Settings) (*Result, error) {
+	s := *settings
 	ctx, done, err := engine.WithCheckpoint(ctx, data, s.Control, s)
 	if err != nil {
 		return nil, err

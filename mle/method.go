@@ -41,7 +41,8 @@ func (s *Settings) Options() []option.Option {
 		model = append(s.Prior.Options(), fit.CovarianceOption(&s.Covariance, priors.CheckStructure))
 	}
 	if s.Prior == nil && !s.Hard {
-		model = append(model, s.Family.Option())
+		model[0] = fit.OrLowRank(&s.Covariance, nil)
+		model = append(model, fit.RankOption(&s.Rank), s.Family.Option())
 	}
 	return slices.Concat(model, []option.Option{
 		fit.ComponentsOption(&s.Components),

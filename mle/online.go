@@ -28,6 +28,9 @@ const onlineFloor = 1e-6
 // Earlier rows are not seen again, so the log-likelihood and the criteria of the new result
 // are estimates from the running statistics. Threads limits the cores in use; zero means all.
 func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, schedule fit.Schedule, threads int) (*Result, error) {
+	if r.LowRank != nil {
+		return r.updateLowRank(ctx, x, weights, schedule, threads)
+	}
 	noise, hasNoise := r.Mixture.Noise()
 	var s Settings
 	if err := r.Settings.Restore(s.Options()); err != nil {

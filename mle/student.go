@@ -59,7 +59,7 @@ func (r *Result) Density() mixture.Density {
 	if r.Composite != nil {
 		return r.Composite
 	}
-	return r.Mixture
+	return r.Outcome.Density()
 }
 
 // report returns the result's own fields that follow from the parameters, listed in the given

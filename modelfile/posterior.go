@@ -35,16 +35,27 @@ func termsOf(elbo *vb.ELBO) []term {
 	}
 }
 
+func encodeELBO(elbo vb.ELBO) fields {
+	var terms fields
+	for _, t := range termsOf(&elbo) {
+		terms = append(terms, field{t.key, *t.value})
+	}
+	return fields{{"elbo", elbo.Total}, {"elbo_terms", terms}, {"log_hyperprior", elbo.LogHyperprior}}
+}
+
+func decodeELBO(o object) vb.ELBO {
+	elbo, terms := vb.ELBO{Total: o.number("elbo"), LogHyperprior: o.number("log_hyperprior")}, o.object("elbo_terms")
+	for _, t := range termsOf(&elbo) {
+		*t.value = terms.number(t.key)
+	}
+	return elbo
+}
+
 func encodeVariational(r *vb.Result) (fields, error) {
 	if r.Posterior == nil {
 		return nil, errors.New("the result has no posterior")
 	}
-	var terms fields
-	for _, t := range termsOf(&r.ELBO) {
-		terms = append(terms, field{t.key, *t.value})
-	}
-	encoded := fields{{"elbo", r.ELBO.Total}, {"elbo_terms", terms}, {"log_hyperprior", r.ELBO.LogHyperprior}}
-	return slices.Concat(encoded, encodeRounding(r.Rounding), fields{
+	return slices.Concat(encodeELBO(r.ELBO), encodeRounding(r.Rounding), fields{
 		{"prior", encodePrior(r.Prior, r.Mixture)},
 		{"weight_prior", encodeWeightPrior(r.Weights)},
 		{"posterior", encodePosterior(r.Posterior, r.Mixture)},
@@ -52,11 +63,7 @@ func encodeVariational(r *vb.Result) (fields, error) {
 }
 
 func decodeVariational(o object, outcome fit.Outcome) *vb.Result {
-	r := &vb.Result{Outcome: outcome, ELBO: vb.ELBO{Total: o.number("elbo"), LogHyperprior: o.number("log_hyperprior")}}
-	terms := o.object("elbo_terms")
-	for _, t := range termsOf(&r.ELBO) {
-		*t.value = terms.number(t.key)
-	}
+	r := &vb.Result{Outcome: outcome, ELBO: decodeELBO(o)}
 	r.Rounding = decodeRounding(o, r.Mixture.Dim())
 	var prior priors.NormalWishart
 	r.Prior, prior = decodePrior(o, r.Mixture)

@@ -20,6 +20,9 @@ func encodeResult(result fit.Result) (fields, error) {
 	case *kmeans.Result:
 		return fields{{"inertia", r.Inertia}, {"sizes", r.Sizes}}, nil
 	case *vb.Result:
+		if r.LowRank != nil {
+			return encodeLowRankBound(r), nil
+		}
 		return encodeVariational(r)
 	case *gibbs.Result:
 		return encodeSampled(r)
@@ -37,6 +40,14 @@ func decodeResult(o object, outcome fit.Outcome, density mixture.Density) fit.Re
 	var kind fit.Result
 	if record, err := method.Lookup(outcome.Method); err == nil {
 		kind = record.New().Result
+	}
+	if outcome.LowRank = decodeStatistics(o, density); outcome.LowRank != nil && density == mixture.Density(outcome.LowRank.Density) {
+		switch kind.(type) {
+		case *vb.Result:
+			return decodeLowRankBound(o, outcome)
+		case *mle.Result:
+			return decodeEM(o, outcome)
+		}
 	}
 	if density != nil {
 		return &Parameters{Outcome: outcome, Model: density}

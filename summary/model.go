@@ -70,13 +70,14 @@ func describe(model *modelfile.Model, weighted bool) Summary {
 func (s *Summary) addComponents(model *modelfile.Model) {
 	m := model.Common().Mixture
 	spreads, rounded := spreadsOf(model)
-	cells := s.componentCells(model, spreads)
+	columns := shownColumns(m)
+	cells := s.componentCells(model, spreads, columns)
 	table, shown := formatTable(transpose(cells)), len(cells[0])-1
 	if tableWidth(table) > pageWidth {
 		table, shown = leadingComponents(cells)
 	}
 	if shown < len(cells[0])-1 {
-		sizes := cells[:len(cells)-min(m.Dim(), shownLines)]
+		sizes := cells[:len(cells)-len(columns)]
 		table = formatTable(transpose(sizes)) + "\n" + table
 	}
 	s.Text += table
@@ -92,7 +93,10 @@ func (s *Summary) addComponents(model *modelfile.Model) {
 	}
 	if shown < m.Len() || m.Dim() > shownLines {
 		s.printf("Shown are %d of %s in %d of %s; the model file has them all.\n",
-			shown, english.Count(m.Len(), cells[0][0]), min(m.Dim(), shownLines), english.Count(m.Dim(), "column"))
+			shown, english.Count(m.Len(), cells[0][0]), len(columns), english.Count(m.Dim(), "column"))
+	}
+	if len(columns) < m.Dim() && m.Len() > 1 {
+		s.Text += "Those columns tell the clusters apart most.\n"
 	}
 }
 
@@ -119,7 +123,7 @@ func leadingComponents(cells [][]string) (text string, shown int) {
 
 // componentCells adds the figures of the components. It returns a line for each fact about those
 // that are shown: its name, and its value for each.
-func (s *Summary) componentCells(model *modelfile.Model, spreads [][]float64) [][]string {
+func (s *Summary) componentCells(model *modelfile.Model, spreads [][]float64, listed []int) [][]string {
 	outcome, columns := model.Common(), model.ColumnNames()
 	weights, means, covariances := outcome.Mixture.Parameters()
 	centres, centresOnly := model.Result.(*kmeans.Result)
@@ -156,7 +160,8 @@ func (s *Summary) componentCells(model *modelfile.Model, spreads [][]float64) []
 	if model.Names == nil {
 		cells = slices.Delete(cells, 1, 2)
 	}
-	for j, name := range columns[:min(len(columns), shownLines)] {
+	for _, j := range listed {
+		name := columns[j]
 		if c, ok := categories[j]; ok {
 			cells = append(cells, append([]string{shorten(name)}, c.cells(shown)...))
 			continue
@@ -246,8 +251,11 @@ func Elbow(inertias []float64) Summary {
 // rowsOf returns how many rows a component holds. The expected weight of a Bayesian fit
 // also has the prior in it.
 func rowsOf(result fit.Result, k int, weight float64) float64 {
-	if r, ok := result.(*vb.Result); ok && r.Posterior.Listing != nil {
+	if r, ok := result.(*vb.Result); ok && r.Posterior != nil && r.Posterior.Listing != nil {
 		return r.Posterior.Counts[r.Posterior.Listing[k]]
+	}
+	if l := result.Common().LowRank; l != nil && len(l.Counts) == result.Common().Mixture.Len() {
+		return l.Counts[k]
 	}
 	return weight * result.Common().Weight
 }

@@ -26,7 +26,8 @@ type Settings struct {
 	// prior. At zero there is no limit, and the Dirichlet spans the components in use.
 	MaxComponents int
 
-	// Covariance is full (the default), tied, diag or spherical.
+	// Covariance is full, tied, diag, spherical or low-rank. By default it is full, unless the
+	// rows are too few for that, and then low-rank.
 	Covariance mixture.Structure
 
 	// Prior fixes some or all of the prior. The mean defaults to that of the data, and the
@@ -44,6 +45,9 @@ type Settings struct {
 	// Levels, if not nil, says that the last columns are categorical, and how many levels each has.
 	// A value there is the code of its level, from 0. At least one column must be numeric.
 	Levels categorical.Levels `json:",omitzero"`
+
+	// Rank, if not zero, asks for low-rank covariances with that many factors.
+	Rank int `json:",omitzero"`
 
 	fit.Control
 }
@@ -69,7 +73,8 @@ func FitSource(ctx context.Context, src rows.Source, settings *Settings) (*Resul
 	return fitData(ctx, data, settings)
 }
 
-func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result, error) {
+// fitConjugate fits covariances that have a Wishart or Gamma prior.
+func fitConjugate(ctx context.Context, data *pass.Data, settings *Settings) (*Result, error) {
 	problem, standIn, err := settings.problem(ctx, data)
 	if err != nil {
 		return nil, err

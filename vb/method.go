@@ -23,7 +23,8 @@ var Method = fit.Method{
 func (s *Settings) Options() []option.Option {
 	return slices.Concat([]option.Option{
 		fit.ComponentsOption(&s.MaxComponents),
-		fit.CovarianceOption(&s.Covariance, priors.CheckStructure),
+		fit.OrLowRank(&s.Covariance, priors.CheckStructure),
+		fit.RankOption(&s.Rank),
 		s.Family.Option(),
 		s.Start.ComponentsOption(),
 	}, s.Prior.Options(), s.Control.Options())

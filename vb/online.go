@@ -26,6 +26,9 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	if r.Weights == nil {
 		return nil, errors.New("an online update needs the prior on the weights, which a file does not keep for a type of your own; set Weights")
 	}
+	if r.LowRank != nil {
+		return r.updateLowRank(ctx, x, weights, schedule, threads)
+	}
 	from := r.Online
 	if from == nil {
 		from = &fit.Online{Rows: r.Weight, Moments: r.Posterior.statistics(r.Rounding), Entropy: r.ELBO.Entropy}

@@ -30,7 +30,7 @@ func (s *Settings) learnsScale() bool { return s.Has(fit.LearnedPrior) && s.Prio
 
 // rule returns the update with the prior that the settings ask for.
 func (s *Settings) rule(data *profile.Profile, limit int, count float64) (r *rule, err error) {
-	r = &rule{weights: s.Weights, accelerated: s.Has(fit.Acceleration), threads: s.Threads, student: s.Family == fit.StudentT}
+	r = &rule{accelerated: s.Has(fit.Acceleration), threads: s.Threads, student: s.Family == fit.StudentT}
 	if len(s.Levels) > 0 {
 		r.levels = s.Levels
 	}
@@ -43,13 +43,7 @@ func (s *Settings) rule(data *profile.Profile, limit int, count float64) (r *rul
 	}
 	r.tied = tied
 
-	switch {
-	case r.weights == nil:
-		r.weights = priors.SymmetricDirichlet{Concentration: cmp.Or(s.Prior.Concentration, engine.DefaultMass(s.Control)/float64(max(limit, 1))), Components: limit}
-	case s.Prior.Concentration != 0:
-		return r, errors.New("Prior.Concentration belongs to the Dirichlet prior, which Weights replaces; set only one")
-	}
-	if _, err := r.weights.Posterior([]float64{1}); err != nil {
+	if r.weights, err = s.weightPrior(limit); err != nil {
 		return r, err
 	}
 
@@ -84,6 +78,19 @@ func (s *Settings) rule(data *profile.Profile, limit int, count float64) (r *rul
 	}
 	r.prior, err = s.Prior.Or(defaults).NormalWishart(form, d)
 	return r, err
+}
+
+// weightPrior returns the prior on the weights of at most limit components.
+func (s *Settings) weightPrior(limit int) (priors.Weights, error) {
+	weights := s.Weights
+	switch {
+	case weights == nil:
+		weights = priors.SymmetricDirichlet{Concentration: cmp.Or(s.Prior.Concentration, engine.DefaultMass(s.Control)/float64(max(limit, 1))), Components: limit}
+	case s.Prior.Concentration != 0:
+		return nil, errors.New("Prior.Concentration belongs to the Dirichlet prior, which Weights replaces; set only one")
+	}
+	_, err := weights.Posterior([]float64{1})
+	return weights, err
 }
 
 // decorrelation returns the pull of the learned scale towards a diagonal one. With few rows

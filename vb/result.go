@@ -13,7 +13,8 @@ import (
 )
 
 // Result is a variational fit. Its Mixture is the point summary of the posterior or, for
-// Student-t components and categories, has the moments of the predictive.
+// Student-t components and categories, has the moments of the predictive. With low-rank
+// covariances the Outcome has LowRank, and there is no Posterior or Predictive.
 type Result struct {
 	fit.Outcome
 
@@ -31,8 +32,11 @@ type Result struct {
 
 // Density returns the posterior predictive.
 func (r *Result) Density() mixture.Density {
-	if r.Composite != nil {
+	switch {
+	case r.Composite != nil:
 		return r.Composite
+	case r.LowRank != nil:
+		return r.LowRank.Density
 	}
 	return r.Predictive
 }
@@ -87,10 +91,7 @@ func (r *rule) report(state engine.State, listing []int) (result *Result, err er
 // countWarnings names what may have kept the number of components at k.
 func countWarnings(problem engine.Problem, k int) (warnings []fit.Warning) {
 	if k > 1 && k == problem.Components && !problem.Exact {
-		warnings = append(warnings, fit.Warning{
-			Kind: fit.ComponentLimit,
-			Text: fmt.Sprintf("all %d of the components allowed are in use; without the limit the data may ask for more", k),
-		})
+		warnings = append(warnings, limitWarning(k))
 	}
 	if problem.Copies >= 1.5 {
 		warnings = append(warnings, fit.Warning{
@@ -107,4 +108,11 @@ func countWarnings(problem engine.Problem, k int) (warnings []fit.Warning) {
 		})
 	}
 	return warnings
+}
+
+func limitWarning(k int) fit.Warning {
+	return fit.Warning{
+		Kind: fit.ComponentLimit,
+		Text: fmt.Sprintf("all %d of the components allowed are in use; without the limit the data may ask for more", k),
+	}
 }

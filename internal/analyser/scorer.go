@@ -69,6 +69,15 @@ func NewShape(loadings linalg.Rect, precisions []float64, prior linalg.Rect) (*S
 	return s, nil
 }
 
+// Plain returns the shape W Wᵀ + Ψ, for a W in row-major order and the diagonal of Ψ.
+func Plain(loadings, noise []float64) (*Shape, error) {
+	precisions, rank := make([]float64, len(noise)), len(loadings)/len(noise)
+	for j, variance := range noise {
+		precisions[j] = 1 / variance
+	}
+	return NewShape(linalg.Rect{Data: loadings, Rows: len(noise), Columns: rank}.T(), precisions, linalg.Identity(rank))
+}
+
 // Whiten is linalg.Whiten for a matrix that may be empty.
 func Whiten(m linalg.Rect) (whiten linalg.Rect, logDet float64, ok bool) {
 	if m.Rows == 0 {

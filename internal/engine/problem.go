@@ -67,7 +67,7 @@ func CheckSize(data *pass.Data, components int, diagonal bool) error {
 	case components > n:
 		return fmt.Errorf("%d components are more than the %d rows; ask for fewer", components, n)
 	case max(components, 1) > mostComponents(d, diagonal):
-		return fmt.Errorf("%d covariances in %d columns are past the limit of %d numbers; use diagonal covariances, or fewer columns or components",
+		return fmt.Errorf("%d covariances in %d columns are past the limit of %d numbers; use low-rank or diagonal covariances, or fewer columns or components",
 			max(components, 1), d, maxModelValues)
 	}
 	return nil

@@ -44,7 +44,7 @@ type Spec struct {
 // fields returns the spec's own fields, under the names of their options.
 func (s *Spec) fields() []option.Option {
 	return slices.Concat([]option.Option{
-		fit.ComponentsOption(&s.Components), fit.CovarianceOption(&s.Covariance, nil), s.Start.ComponentsOption(),
+		fit.ComponentsOption(&s.Components), fit.OrLowRank(&s.Covariance, nil), s.Start.ComponentsOption(),
 		priors.ConcentrationOption(&s.ConcentrationPrior), option.Opaque(&s.Noise, Noise), option.Opaque(&s.Ridge, "ridge"),
 		option.Opaque(&s.Fixed, Fixed), option.Opaque(&s.Labels, Labels),
 		option.Opaque(&s.Sweeps, "sweeps"), option.Opaque(&s.BurnIn, "burn-in"),

@@ -1,0 +1,177 @@
+// Package lowrank fits mixtures of factor analysers, for packages mle and vb.
+//
+// In many columns every row is so far from the other components that EM never moves it, and so
+// the start decides the clusters. They are therefore sought in the few principal axes that stand
+// above the noise, by the estimator's own search. Each then gets its loadings, and the engine's
+// loop fits the mixture to all rows and columns. Nothing here is d × d.
+package lowrank
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/analyser"
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/profile"
+	"github.com/gmm/gmm/internal/sample"
+	"github.com/gmm/gmm/priors"
+)
+
+const (
+	// The sample that a fit starts from has about sampleValues numbers, within these limits on its rows.
+	sampleValues                    = 1 << 22
+	leastSampleRows, mostSampleRows = 500, 4096
+
+	// pilotIterations are enough to tell shared loadings from own ones.
+	pilotIterations = 2
+
+	// Chance alone gives each parameter half a nat. By default a fit ends when a hundredth of that is left to gain.
+	enoughPerParameter = 0.005
+
+	// A column has a pile, such as a pixel's zeros, if this share of pairs of rows tie in it. Its
+	// noise is then at least pileNoise of its variance.
+	pileTies, pileNoise = 0.05, 0.01
+
+	// mostSums limits the statistics of all components together. A fit holds about a dozen copies.
+	mostSums = 1 << 26
+)
+
+// Settings say what to fit.
+type Settings struct {
+	Weights priors.Weights // the prior on the weights, or nil for maximum likelihood
+	Rank    int            // of every component; at zero the data decide
+	Student bool
+
+	Components int  // the most that there may be, or zero
+	Exact      bool // there must be just that many
+	Search     Search
+
+	fit.Control
+	Identity any // the estimator's own settings, by which a checkpoint knows the fit
+}
+
+// Fit fits the mixture to data whose weights are as they are to count.
+func Fit(ctx context.Context, data *pass.Data, s Settings) (*Result, error) {
+	n, d := data.Dims()
+	if s.Rank < 0 || s.Rank >= min(d, n, fit.MaxRank+1) {
+		return nil, fmt.Errorf("the rank is %d, but must be from 1 to %d: below the number of rows and of columns, and at most %d", s.Rank, min(d-1, n-1, fit.MaxRank), fit.MaxRank)
+	}
+	if err := cmp.Or(engine.CheckSize(data, s.Components, true), checkSize(s.Components, d, s.Rank)); err != nil {
+		return nil, err
+	}
+	recorded, done, err := engine.WithCheckpoint(ctx, data, s.Control, s.Identity)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	p := engine.Problem{Data: data, Control: s.Control, Components: s.Components, Exact: s.Exact, Diagonal: true}
+	p.Without |= fit.Reordering // the start is in order, and the rule follows each component's noise by its place
+	if p.Profile, err = profile.New(ctx, data, true, s.Threads); err != nil {
+		return nil, err
+	}
+	some, err := s.sample(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	groups, err := s.groups(ctx, some)
+	if err != nil {
+		return nil, err
+	}
+	from, model, err := s.start(ctx, p, some, groups)
+	if err != nil {
+		return nil, err
+	}
+	if s.Weights == nil {
+		from.Model, model.Least = nil, abovePiles(p.Profile.Floor(), p.Profile, some)
+	}
+	p.Rule = &rule{model, s.Weights, s.Threads}
+	solution, err := engine.Refine(recorded, p, from, enoughPerParameter*float64(freeParameters(model, from.Summary.Moments)))
+	if err != nil {
+		return nil, err
+	}
+	p.Control = s.Control
+	return s.result(ctx, p, solution)
+}
+
+func checkSize(components, d, rank int) error {
+	if max(components, 1)*analyser.SumsSize(d, rank) > mostSums {
+		return fmt.Errorf("%d components of rank %d in %d columns are past the limit of %d numbers; ask for fewer, or for a lower rank", max(components, 1), rank, d, mostSums)
+	}
+	return nil
+}
+
+// abovePiles raises the least variances of the columns that have a pile. A component that sat on
+// piles would gain many nats from each, and rows would be sorted by their piles alone.
+func abovePiles(least []float64, data *profile.Profile, some *sample.Rows) []float64 {
+	for j, share := range ties(some) {
+		if share > pileTies {
+			least[j] = max(least[j], pileNoise*data.Total.Scatter[j]/data.Total.Count)
+		}
+	}
+	return least
+}
+
+// sample returns the rows to start from. Their weights sum to their effective number.
+func (s Settings) sample(ctx context.Context, data *pass.Data) (_ *sample.Rows, err error) {
+	if s.Start.Labels != nil {
+		if data, err = data.WithLabels(s.Start.Labels); err != nil {
+			return nil, err
+		}
+	}
+	_, d := data.Dims()
+	some, err := sample.Draw(ctx, data, max(min(sampleValues/d, mostSampleRows), leastSampleRows, 4*s.Rank, 4*s.Components), s.Seed)
+	if err != nil {
+		return nil, err
+	}
+	floats.Scale(effective(some.Weights)/floats.Sum(some.Weights), some.Weights)
+	return some, nil
+}
+
+// start returns the state of the sample under the better of two models, by the variational
+// bound: that with shared loadings, and that in which each group has its own.
+func (s Settings) start(ctx context.Context, p engine.Problem, some *sample.Rows, groups [][]int) (best engine.State, chosen fit.LowRankModel, err error) {
+	labels := make([]int, some.Len())
+	for k, members := range groups {
+		for _, i := range members {
+			labels[i] = k
+		}
+	}
+	model := fit.LowRankModel{Student: s.Student, Rank: s.Rank, Centre: p.Profile.Centre(), Least: p.Profile.LeastVariances()}
+	if s.Has(fit.Rounding) {
+		floats.Add(model.Least, abovePiles(p.Profile.Rounding(), p.Profile, some))
+	}
+	total := p.Profile.Total
+	p.Data, p.Exact, p.Control = some.Data().Labelled(labels), true, fit.Control{MaxIterations: pilotIterations, Threads: s.Threads, Without: p.Without}
+	for _, model.Shared = range []bool{true, false}[:min(len(groups), 2)] {
+		if !model.Shared && checkSize(len(groups), some.D, max(s.Rank, mostFactors)) != nil {
+			break
+		}
+		components, err := starter{model, some, total.Scale(1 / total.Count).Scatter, s.Threads}.components(ctx, groups)
+		if err != nil {
+			return best, chosen, err
+		}
+		scorer := &pass.Scorer{
+			Components: slices.Repeat([]pass.Component{p.Profile.Independent()}, len(groups)),
+			Family:     analyser.NewScorer(components, model.Centre, 0), Outlines: true,
+		}
+		summary, err := p.Data.Summarize(ctx, scorer, pass.Request{Diagonal: true, Threads: s.Threads})
+		if err != nil || len(groups) == 1 {
+			return engine.State{Summary: summary}, model, err
+		}
+		p.Rule = &rule{model, priors.SymmetricDirichlet{Concentration: 1}, s.Threads}
+		pilot, err := engine.Refine(ctx, p, engine.State{Summary: summary}, 0)
+		if err != nil {
+			return best, chosen, err
+		}
+		if model.Shared || pilot.Objective() > best.Objective() {
+			best, chosen = pilot.State, model
+		}
+	}
+	return best, chosen, nil
+}

@@ -1,0 +1,128 @@
+package lowrank
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/sample"
+	"github.com/gmm/gmm/mixture"
+)
+
+// A Search fits a mixture with full covariances to the rows' coordinates in the subspace.
+type Search func(ctx context.Context, x mat.Matrix, weights []float64, control fit.Control) (*mixture.Mixture, error)
+
+const (
+	// coarseRows is the weight of the rows in a first, coarse search.
+	coarseRows = 400
+
+	// worthRepeating is how many times that weight a second search must have, to differ.
+	worthRepeating = 1.25
+)
+
+// groups returns the members of each cluster among some rows. Unless the start is given, the
+// largest come first.
+func (s Settings) groups(ctx context.Context, some *sample.Rows) (groups [][]int, err error) {
+	labels, given := some.Labels, s.Start.Labels != nil || s.Start.Model != nil
+	switch {
+	case s.Start.Model != nil:
+		labels, err = label(ctx, s.Start.Model, mat.NewDense(some.Len(), some.D, some.X), s.Threads)
+	case s.Components == 1:
+		labels = make([]int, some.Len())
+	case labels == nil:
+		labels, err = s.search(ctx, subspace(some), some.Weights)
+	}
+	if err != nil {
+		return nil, err
+	}
+	groups = members(labels)
+	if !given {
+		slices.SortStableFunc(groups, func(a, b []int) int {
+			return cmp.Compare(floats.Sum(lists.Pick(some.Weights, b)), floats.Sum(lists.Pick(some.Weights, a)))
+		})
+	}
+	groups = slices.DeleteFunc(groups, func(members []int) bool { return members == nil })
+	for s.Exact && len(groups) < s.Components { // a component that won no row takes half of the largest
+		largest := slices.MaxFunc(lists.UpTo(len(groups)), func(a, b int) int { return len(groups[a]) - len(groups[b]) })
+		half := len(groups[largest]) / 2
+		if half == 0 {
+			return nil, fmt.Errorf("%d components are more than the %d rows of positive weight; ask for fewer", s.Components, some.Len())
+		}
+		groups = append(groups, groups[largest][half:])
+		groups[largest] = groups[largest][:half]
+	}
+	return groups, nil
+}
+
+// search returns the cluster of each row, from its coordinates.
+//
+// Real clusters are not Gaussian, and given enough rows a search spends components on their
+// shapes, each of which costs thousands of parameters here. So, as in quasi-likelihood, the
+// rows count for less by the factor by which their distances are overdispersed. A coarse search
+// measures that. Gaussian clusters are not overdispersed, and are searched for at full weight.
+func (s Settings) search(ctx context.Context, z linalg.Rect, weights []float64) ([]int, error) {
+	x := mat.NewDense(z.Rows, z.Columns, z.Data)
+	control := fit.Control{Restarts: s.Restarts, Seed: s.Seed, Threads: s.Threads, Start: s.Start, Without: s.Without | fit.Diagnostics, Weighting: fit.Counts}
+	at := func(share float64) (*mixture.Mixture, []int, error) {
+		m, err := s.Search(ctx, x, floats.ScaleTo(make([]float64, z.Rows), share, weights), control)
+		if err != nil {
+			return nil, nil, fmt.Errorf("in the %d principal axes where the clusters are sought: %w", z.Columns, err)
+		}
+		labels, err := label(ctx, m, x, s.Threads)
+		return m, labels, err
+	}
+	coarse := coarseRows / floats.Sum(weights)
+	if s.Exact || coarse*worthRepeating > 1 {
+		coarse = 1
+	}
+	m, labels, err := at(coarse)
+	if err != nil || coarse == 1 {
+		return labels, err
+	}
+	if share := 1 / max(1, dispersion(z, m, labels)); share >= coarse*worthRepeating {
+		_, labels, err = at(share)
+	}
+	return labels, err
+}
+
+// dispersion returns the variance of the rows' squared distances from their components, over
+// that of a χ² of the same mean.
+func dispersion(z linalg.Rect, m *mixture.Mixture, labels []int) (ratio float64) {
+	_, means, covariances := m.Parameters()
+	for k, members := range members(labels) {
+		whiten, _, _ := linalg.Whiten(covariances[k], z.Columns) // a mixture's covariances are valid
+		distances := make([]float64, len(members))
+		for a, i := range members {
+			distances[a] = linalg.Distance(whiten, z.Row(i), means[k])
+		}
+		if mean, variance := stat.PopMeanVariance(distances, nil); mean > 0 {
+			ratio += variance / (2 * mean * mean / float64(z.Columns)) * float64(len(members)) / float64(z.Rows)
+		}
+	}
+	return ratio
+}
+
+func label(ctx context.Context, m *mixture.Mixture, x mat.Matrix, threads int) ([]int, error) {
+	prediction, err := m.WithThreads(threads).Predict(ctx, x)
+	if err != nil {
+		return nil, err
+	}
+	return prediction.Cluster, nil
+}
+
+// members returns the rows that have each label.
+func members(labels []int) [][]int {
+	groups := make([][]int, slices.Max(labels)+1)
+	for i, k := range labels {
+		groups[k] = append(groups[k], i)
+	}
+	return groups
+}

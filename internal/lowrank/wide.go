@@ -1,0 +1,84 @@
+package lowrank
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/sample"
+	"github.com/gmm/gmm/mixture"
+)
+
+// A Width says whether the rows of a table can support full covariances.
+type Width int
+
+// The widths.
+const (
+	Narrow   Width = iota // they can
+	Doubtful              // both fits are cheap, so evidence can decide
+	Wide                  // they cannot
+)
+
+const (
+	// Below fewColumns a covariance is too small to gain much from a low rank.
+	fewColumns = 24
+
+	// Above manyColumns a full fit is too slow to try on the chance that it is better.
+	manyColumns = 64
+
+	// supportedCovariances is how many covariances must have a row for each of their
+	// parameters, for a table of many columns to be narrow.
+	supportedCovariances = 4
+
+	// ampleRows for each column leave no doubt between those limits.
+	ampleRows = 20
+)
+
+// WidthOf returns the width of a table of n rows and d columns.
+func WidthOf(n, d int) Width {
+	parameters := d * (d + 1) / 2
+	switch {
+	case d > manyColumns && n < supportedCovariances*parameters:
+		return Wide
+	case d >= fewColumns && n < min(parameters, ampleRows*d):
+		return Doubtful
+	}
+	return Narrow
+}
+
+// Choose returns the width at which to treat the data. That is their own only if the settings
+// leave the structure open. The bar, unless empty, names a setting that rules a low rank out.
+func Choose(data *pass.Data, structure mixture.Structure, rank int, start fit.Start, bar string) (Width, error) {
+	asked := strings.EqualFold(string(structure), string(mixture.LowRankStructure)) || structure == "" && rank != 0
+	switch {
+	case asked && bar != "":
+		return Narrow, fmt.Errorf("low-rank covariances are not supported with %s", bar)
+	case asked:
+		return Wide, nil
+	case rank != 0:
+		return Narrow, fmt.Errorf("only low-rank covariances have a rank, but the structure is %v", structure)
+	case structure != "" || bar != "" || start.Model != nil && !start.Model.Structure().AxisAligned():
+		return Narrow, nil
+	}
+	return WidthOf(data.Dims()), nil
+}
+
+// Coordinates returns the rows of x along the principal axes in which a fit seeks its clusters.
+// The weights, which may be nil, must be positive. It holds a copy of x, so give it a sample.
+func Coordinates(ctx context.Context, x mat.Matrix, weights []float64) (*mat.Dense, error) {
+	data, err := pass.Load(x, weights)
+	if err != nil {
+		return nil, err
+	}
+	n, _ := data.Dims()
+	some, err := sample.Draw(ctx, data, n, 0)
+	if err != nil {
+		return nil, err
+	}
+	z := subspace(some)
+	return mat.NewDense(z.Rows, z.Columns, z.Data), nil
+}
