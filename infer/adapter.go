@@ -20,7 +20,8 @@ import (
 // An adapter puts a Rule in the engine's terms. It keeps the engine's reused memory from it.
 type adapter struct {
 	Rule
-	floor []float64 // the least variance that is reported for each column
+	statistics family.Statistics
+	floor      []float64 // the least variance that is reported for each column
 }
 
 // parameters are a Model with the moments that it came from.
@@ -63,6 +64,9 @@ func (a adapter) Update(dst *engine.Model, summary *pass.Summary, previous *engi
 	}
 	return nil
 }
+
+// Needs implements [engine.Needy].
+func (a adapter) Needs() (statistics family.Statistics, side int) { return a.statistics, 0 }
 
 // Local implements [engine.Rule].
 func (a adapter) Local(current *engine.Model, held []rows.Moments) engine.Rule {

@@ -53,8 +53,8 @@ type Result struct {
 // Density returns the mixture of the model's components.
 func (r *Result) Density() mixture.Density { return r.density }
 
-// Fit runs the rule on the rows of x. NaN marks a missing value. A weight counts as that many
-// copies of its row, and nil weights are all 1.
+// Fit runs the rule on the rows of x. NaN marks a missing value. Nil weights are all 1, and
+// [fit.Weighting] says what others stand for.
 func Fit(ctx context.Context, rule Rule, x mat.Matrix, weights []float64, settings *Settings) (*Result, error) {
 	data, err := pass.Load(x, weights)
 	if err != nil {
@@ -70,7 +70,11 @@ func FitSource(ctx context.Context, rule Rule, src rows.Source, settings *Settin
 		return nil, err
 	}
 	settings = cmp.Or(settings, &Settings{})
-	problem, err := settings.problem(ctx, rule, data)
+	weighed, err := profile.Weigh(ctx, data, settings.Control)
+	if err != nil {
+		return nil, err
+	}
+	problem, err := settings.problem(ctx, rule, weighed)
 	if err != nil {
 		return nil, err
 	}
@@ -111,25 +115,34 @@ func (s *Settings) problem(ctx context.Context, rule Rule, data *pass.Data) (p e
 	if p.Profile, err = profile.New(ctx, data, p.Diagonal, s.Threads); err != nil {
 		return p, err
 	}
-	p.Rule = adapter{rule, p.Profile.Floor()}
+	p.Rule = adapter{rule, s.Statistics, p.Profile.Floor()}
 	return p, nil
 }
 
-func result(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
-	p := solution.Model.Parameters.(*parameters)
+// report returns all of a result that follows from the state alone, and its Mixture.
+func report(state engine.State) (*Result, *mixture.Mixture, error) {
+	p := state.Model.Parameters.(*parameters)
 	m, err := p.Mixture()
+	if err != nil {
+		return nil, nil, err
+	}
+	r := &Result{Model: p.Model, Objective: state.Objective(), Moments: state.Summary.Moments, density: m}
+	if _, plain := p.Components.(*gaussian.Components); !plain {
+		r.density, err = mixture.OfFamily(p.shares, p.Components, m.Dim())
+	}
+	return r, m, err
+}
+
+func result(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
+	r, m, err := report(solution.State)
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Model: p.Model, Objective: solution.Objective(), Moments: solution.Summary.Moments, density: m}
 	scorer := engine.ScorerOf(m)
-	if _, plain := p.Components.(*gaussian.Components); !plain {
-		if r.density, err = mixture.OfFamily(p.shares, p.Components, m.Dim()); err != nil {
-			return nil, err
-		}
-		scorer.Family, scorer.Outlines = p.Components, true
-		for k, share := range p.shares {
-			scorer.Components[k].Offset, scorer.Components[k].Whiten = math.Log(share), solution.Model.Scorer.Components[k].Whiten
+	if _, plain := r.Model.Components.(*gaussian.Components); !plain {
+		scorer.Family, scorer.Outlines = r.Model.Components, true
+		for k, weight := range m.Weights() {
+			scorer.Components[k].Offset, scorer.Components[k].Whiten = math.Log(weight), solution.Model.Scorer.Components[k].Whiten
 		}
 	}
 	if r.Outcome, _, err = problem.OutcomeOf(ctx, "infer", solution, m, scorer); err != nil {

@@ -70,6 +70,22 @@ func Locate(err error, names []string, rowsBefore int) error {
 	return located{strings.Replace(err.Error(), e.Error(), fmt.Errorf(e.format, args...).Error(), 1), err}
 }
 
+// InColumns returns an error about a table that was made from the given columns of another, in the
+// terms of that other. Any error that is not itself an *Error is unchanged.
+func InColumns(err error, columns []int) error {
+	e, ok := errors.AsType[*Error](err)
+	if !ok || e.Error() != err.Error() {
+		return err
+	}
+	args := slices.Clone(e.args)
+	for n, arg := range args {
+		if j, ok := arg.(Column); ok && int(j) < len(columns) {
+			args[n] = Column(columns[j])
+		}
+	}
+	return Errorf(e.format, args...)
+}
+
 type located struct {
 	text string
 	err  error

@@ -89,6 +89,26 @@ func observed(m rows.Moments, fill []float64) pass.Component {
 	return c
 }
 
+// Sum returns the sums of some statistics over all the rows.
+func Sum(ctx context.Context, data *pass.Data, statistics family.Statistics, threads int) ([]float64, error) {
+	_, d := data.Dims()
+	flat := pass.Component{Mean: make([]float64, d), Whiten: slices.Repeat([]float64{1}, d)}
+	summary, err := data.Summarize(ctx, &pass.Scorer{Components: []pass.Component{flat}, Outlines: true}, pass.Request{Diagonal: true, Statistics: statistics, Threads: threads})
+	if err != nil {
+		return nil, err
+	}
+	return summary.Moments[0].Sums, nil
+}
+
+// RowsOf returns a copy of a tile's rows, with its padding.
+func RowsOf(t *family.Tile) *mat.Dense {
+	x := mat.NewDense(t.Len, t.Columns, nil)
+	for j := range t.Columns {
+		x.SetCol(j, t.Column(j))
+	}
+	return x
+}
+
 // gapWeights sums the weight of the missing values in each of that many columns.
 type gapWeights int
 
@@ -114,10 +134,7 @@ type throughDensity struct {
 }
 
 func (s *throughDensity) Score(t *family.Tile) {
-	x := mat.NewDense(t.Len, t.Columns, nil)
-	for j := range t.Columns {
-		x.SetCol(j, t.Column(j))
-	}
+	x := RowsOf(t)
 	var shares mat.Dense
 	prediction, err := s.density.Predict(s.ctx, x)
 	if err == nil {

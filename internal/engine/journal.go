@@ -31,6 +31,9 @@ const (
 	spareBytes   = 1 << 20
 )
 
+// ErrOtherCheckpoint begins the error about a checkpoint of another fit.
+var ErrOtherCheckpoint = errors.New("it was written for")
+
 type digest = [sha256.Size]byte
 
 // An identity is one of the things that a journal belongs to.
@@ -102,7 +105,7 @@ func (j *journal) readHeader(identities []identity) (int64, error) {
 	}
 	for i, id := range identities {
 		if differs(len(journalMagic) + (i+1)*sha256.Size) {
-			return 0, fmt.Errorf("it was written for %s; delete it to begin again, or choose another path", id.other)
+			return 0, fmt.Errorf("%w %s; delete it to begin again, or choose another path", ErrOtherCheckpoint, id.other)
 		}
 	}
 	_, err = j.file.Write(want[len(got):])

@@ -48,3 +48,13 @@ func Resize[S ~[]E, E any](s S, n int) S {
 	}
 	return s[:n]
 }
+
+// Compact returns labels that group as the given ones do, and run from 0 without a gap.
+func Compact(labels []int) []int {
+	used := slices.Compact(slices.Sorted(slices.Values(labels)))
+	compact := make([]int, len(labels))
+	for i, label := range labels {
+		compact[i], _ = slices.BinarySearch(used, label)
+	}
+	return compact
+}

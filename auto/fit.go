@@ -1,0 +1,183 @@
+package auto
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/family"
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/profile"
+	"github.com/gmm/gmm/internal/sample"
+	"github.com/gmm/gmm/rows"
+)
+
+const (
+	// The choices are made on trialRows of the rows, which show any gain of a hundredth of a nat
+	// per row. A table of up to wholeRows is used whole, so that the best trial is the fit itself.
+	trialRows = 2000
+	wholeRows = 4000
+
+	// shapeTolerance ends the fit of a model that is not plain, in nats per row. Its components are
+	// pieces of shapes, which creep for long and change no cluster. For that reason it has one start.
+	shapeTolerance = 1e-6
+
+	// groupRows are enough to show a valley between any two of a hundred components, and
+	// groupValues bounds their memory in a wide table.
+	groupRows   = 10_000
+	groupValues = 1 << 21
+)
+
+// Fit finds the clusters of the rows of x. NaN marks a missing value. Nil weights are all 1, and
+// [fit.Weighting] says what others stand for.
+func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Settings) (*Result, error) {
+	data, err := pass.Load(x, weights)
+	if err != nil {
+		return nil, err
+	}
+	return newTable(data, settings, func(space Space) (rows.Source, error) {
+		encoded, _ := space.of(&sample.Rows{D: space.Encoding.Dim(), X: mat.DenseCopyOf(x).RawMatrix().Data})
+		return space.load(mat.NewDense(len(encoded.X)/encoded.D, encoded.D, encoded.X), weights)
+	}).fit(ctx)
+}
+
+// FitSource is Fit for rows that need not fit in memory. They are encoded anew at each pass.
+func FitSource(ctx context.Context, src rows.Source, settings *Settings) (*Result, error) {
+	data, err := pass.Open(ctx, src)
+	if err != nil {
+		return nil, err
+	}
+	return newTable(data, settings, func(space Space) (rows.Source, error) { return encodedSource{src, space}, nil }).fit(ctx)
+}
+
+// A table is all the rows, and the settings under which they are fitted.
+type table struct {
+	given, data *pass.Data // with the weights as they came, and as they count
+	settings    *Settings
+	encode      func(Space) (rows.Source, error)
+}
+
+func newTable(data *pass.Data, settings *Settings, encode func(Space) (rows.Source, error)) *table {
+	return &table{given: data, settings: cmp.Or(settings, &Settings{}), encode: encode}
+}
+
+func (t *table) fit(ctx context.Context) (_ *Result, err error) {
+	s := t.settings
+	n, d := t.given.Dims()
+	if err := s.check(n, d); err != nil {
+		return nil, err
+	}
+	if t.data, err = profile.Weigh(ctx, t.given, s.Control); err != nil {
+		return nil, err
+	}
+	c, size := &chooser{settings: s}, trialRows
+	if n <= wholeRows {
+		c.fitAll, size = func(ctx context.Context, c *candidate) error { return t.fitAll(ctx, c, 0, "") }, n
+	}
+	some, err := sample.Draw(ctx, t.data, size, s.Seed)
+	if err != nil {
+		return nil, err
+	}
+	if c.survey, err = newSurvey(ctx, some, t.ranges(), s, false); err != nil {
+		return nil, err
+	}
+	if err := c.choose(ctx); err != nil {
+		return nil, err
+	}
+	if c.fitAll == nil || s.Checkpoint != "" {
+		if err := t.finish(ctx, c, 0); err != nil {
+			return nil, err
+		}
+	}
+	if s.Clusters > c.best.tree.Components() {
+		if err := t.finish(ctx, c, s.Clusters); err != nil {
+			return nil, err
+		}
+	}
+	return t.result(ctx, c.best, c.choices)
+}
+
+// finish fits the best candidate to all the rows, with that many components unless it is 0.
+func (t *table) finish(ctx context.Context, c *chooser, components int) error {
+	checkpoint := t.settings.Checkpoint
+	if components > 0 {
+		checkpoint = ""
+	}
+	err := t.fitAll(ctx, c.best, components, checkpoint)
+	if errors.Is(err, engine.ErrOtherCheckpoint) && c.settings.Transform == nil && c.settings.Family == "" {
+		// The method vb may have begun it.
+		if plain, _ := c.plain(); !c.best.isPlain() {
+			if rival := (&candidate{space: plain}); t.fitAll(ctx, rival, components, checkpoint) == nil {
+				c.best, c.choices, err = rival, nil, nil
+			}
+		}
+	}
+	if err != nil {
+		return err
+	}
+	_, d := t.data.Dims()
+	some, err := sample.Draw(ctx, t.data, max(trialRows, min(groupRows, groupValues/d)), t.settings.Seed)
+	if err != nil {
+		return err
+	}
+	return c.best.group(ctx, some, t.settings.Threads)
+}
+
+// fitAll fits a candidate to all the rows.
+func (t *table) fitAll(ctx context.Context, c *candidate, components int, checkpoint string) (err error) {
+	control, source := t.settings.Control, t.given.Source()
+	if control.Checkpoint = checkpoint; components > 0 {
+		control.Without = fit.Moves
+	}
+	if !c.isPlain() {
+		control.Restarts, control.Tolerance = cmp.Or(control.Restarts, 1), cmp.Or(control.Tolerance, shapeTolerance)
+	}
+	if !c.space.isPlain() {
+		if source, err = t.encode(c.space); err != nil {
+			return err
+		}
+	}
+	if err := c.run(ctx, source, t.settings, components, control); err != nil {
+		return err
+	}
+	logJacobian, err := totalLogJacobian(ctx, t.data, c.space, control.Threads)
+	c.evidence += logJacobian
+	return err
+}
+
+func (t *table) ranges() []profile.Column {
+	var columns []profile.Column
+	for _, extent := range t.data.Columns() {
+		columns = append(columns, profile.Column{Column: extent})
+	}
+	return columns
+}
+
+// totalLogJacobian returns what takes a bound on the rows in a space to one in the data's units.
+func totalLogJacobian(ctx context.Context, data *pass.Data, space Space, threads int) (float64, error) {
+	if !space.transforms() {
+		return 0, nil
+	}
+	sums, err := engine.Sum(ctx, data, jacobians{space}, threads)
+	if err != nil {
+		return 0, err
+	}
+	return sums[0], nil
+}
+
+// jacobians sums the rows' log Jacobians.
+type jacobians struct{ Space }
+
+func (jacobians) Size() int { return 1 }
+
+func (s jacobians) Add(sums []float64, k int, t *family.Tile) {
+	logJacobians := make([]float64, t.Len)
+	s.encode(make([]float64, t.Len*s.width()), engine.RowsOf(t).RawMatrix().Data, logJacobians)
+	for i, weight := range t.Line(k) {
+		sums[0] += weight * logJacobians[i]
+	}
+}

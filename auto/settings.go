@@ -1,0 +1,161 @@
+package auto
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/fit/option"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/priors"
+	"github.com/gmm/gmm/rows"
+	"github.com/gmm/gmm/transform"
+)
+
+// Settings fix some of the choices. Nil and the zero value both leave all of them to the data.
+type Settings struct {
+	// MaxClusters is the most clusters that there may be, and Clusters their exact number.
+	MaxClusters, Clusters int
+
+	Covariance mixture.Structure // as in vb.Settings
+	Family     fit.Family
+
+	// Transform is nil or "auto" for the data to decide, or "none". Or else it lists COLUMN=KIND,
+	// with a column's name or its number from 1, and a [transform.Kind] or "log-ratio". A KIND alone
+	// is for all the numeric columns. Those that are not listed are left as they are.
+	Transform []string
+
+	// Columns are the names of the columns, if they have any.
+	Columns []string
+
+	// Levels is nil, or has for each column the names of its levels, with none for a numeric one.
+	// A categorical value is the index of its level. That is how package dataset gives them.
+	Levels [][]string
+
+	// Control steers the fits. It cannot have a Start, or be Without a feature: use package vb.
+	fit.Control
+}
+
+// Method is the record of the automatic fit.
+var Method = fit.Method{
+	Name: "auto", Title: "Variational Bayes, chosen by evidence", Objective: "ELBO",
+	Help:   "vb, with transforms and tails chosen by evidence, and components grouped into clusters",
+	New:    func() fit.Estimator { return fit.Bind(&Settings{}, Fit, FitSource) },
+	Update: fit.Updater((*Result).Update),
+}
+
+// Options returns the settings by name.
+func (s *Settings) Options() []option.Option {
+	steering := slices.DeleteFunc(s.Control.Options(), func(o option.Option) bool {
+		return o.Name == "without" || strings.HasPrefix(o.Name, "start")
+	})
+	return slices.Concat([]option.Option{
+		fit.ComponentsOption(&s.MaxClusters),
+		option.Count(&s.Clusters, "clusters", rows.MaxComponents, "group the components into exactly `N` clusters").Or("the data decide"),
+		fit.CovarianceOption(&s.Covariance, priors.CheckStructure),
+		s.Family.Option(),
+		option.New(&s.Transform, "transform", "`how` columns are transformed: auto, none, or COLUMN=KIND with "+kindNames(),
+			parseTransform, func(items []string) string { return strings.Join(items, ",") }).Listing().Or("auto"),
+		option.ColumnNames(&s.Columns),
+		option.Opaque(&s.Levels, "levels").NotSaved(),
+	}, steering)
+}
+
+const (
+	automatic = "auto"
+	logRatio  = "log-ratio"
+)
+
+func kindNames() (names string) {
+	for _, kind := range transform.Kinds() {
+		names += string(kind) + ", "
+	}
+	return strings.TrimSuffix(names, ", ") + " or " + logRatio
+}
+
+// parseTransform checks all of a list that does not depend on the columns.
+func parseTransform(text string) ([]string, error) {
+	items := strings.Split(text, ",")
+	for _, item := range items {
+		column, kind := splitItem(item)
+		_, err := transform.ParseKind(kind)
+		switch {
+		case column == "" && len(items) > 1:
+			return nil, option.Want("one word, or a list of COLUMN=KIND")
+		case err != nil && kind != logRatio && (kind != automatic || column != ""):
+			return nil, option.Want("auto, or one of " + kindNames() + ", alone or as COLUMN=KIND")
+		}
+	}
+	return items, nil
+}
+
+// splitItem cuts at the last "=", since a column's name may have one too.
+func splitItem(item string) (column, kind string) {
+	at := strings.LastIndex(item, "=")
+	return strings.TrimSpace(item[:max(at, 0)]), strings.ToLower(strings.TrimSpace(item[at+1:]))
+}
+
+// kinds returns the kind of transform that is asked for each of d columns, or nil if the data decide.
+func (s *Settings) kinds(d int) ([]string, error) {
+	kinds := make([]string, d)
+	for _, item := range s.Transform {
+		column, kind := splitItem(item)
+		if kind == automatic {
+			return nil, nil
+		}
+		if column == "" {
+			for j := range kinds {
+				if !s.categorical(j) {
+					kinds[j] = kind
+				}
+			}
+			continue
+		}
+		switch j := s.find(column, d); {
+		case j < 0:
+			return nil, fmt.Errorf("a transform is asked for the column %q, which is not among those that are fitted", column)
+		case s.categorical(j):
+			return nil, rows.Errorf("%v is categorical, and cannot be transformed", rows.Column(j))
+		case kinds[j] != "":
+			return nil, rows.Errorf("%v is given two transforms", rows.Column(j))
+		default:
+			kinds[j] = kind
+		}
+	}
+	if len(s.Transform) == 0 {
+		return nil, nil
+	}
+	return kinds, nil
+}
+
+// find returns the index of a column by its name, in any letter case, or by its number. It is -1 for none.
+func (s *Settings) find(column string, d int) int {
+	j := slices.Index(s.Columns, column)
+	if j < 0 {
+		j = slices.IndexFunc(s.Columns, func(name string) bool { return strings.EqualFold(name, column) })
+	}
+	if number, err := strconv.Atoi(column); j < 0 && err == nil && number >= 1 && number <= d {
+		return number - 1
+	}
+	return j
+}
+
+func (s *Settings) categorical(column int) bool { return s.Levels != nil && len(s.Levels[column]) > 0 }
+
+func (s *Settings) check(n, d int) error {
+	switch {
+	case s.Without != 0 || s.Start.Method != "" || s.Start.Components != 0 || s.Start.Labels != nil || s.Start.Model != nil:
+		return errors.New("the method auto takes no start, and cannot do without a feature; use the method vb")
+	case s.Levels != nil && len(s.Levels) != d, s.Columns != nil && len(s.Columns) != d:
+		return fmt.Errorf("the data have %d columns, but there are levels or names for another number", d)
+	case s.MaxClusters > 0 && s.Clusters > s.MaxClusters:
+		return fmt.Errorf("exactly %d clusters are asked for, but at most %d", s.Clusters, s.MaxClusters)
+	case max(s.Clusters, s.MaxClusters) > n:
+		return fmt.Errorf("%d clusters are more than the %d rows; ask for fewer", cmp.Or(s.Clusters, s.MaxClusters), n)
+	}
+	return option.Check(new(*s).Options()...)
+}

@@ -1,0 +1,81 @@
+package auto
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gmm/gmm/internal/profile"
+	"github.com/gmm/gmm/internal/sample"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/rows"
+)
+
+// flagLevels is the most values that a numeric column may have and still be taken for codes. From
+// five on it may be a scale of ratings, whose order a category would lose.
+const flagLevels = 4
+
+// A survey is what a sample of the rows shows of each column.
+type survey struct {
+	rows     *sample.Rows
+	distinct int  // of those rows
+	wide     bool // they are too few for full covariances
+
+	declared []mixture.Column // as the user has them: numeric, or with levels
+	found    []mixture.Column // with the piles and codes that the rows show
+	heaps    []float64        // the round number on which each column's values are heaped, or 0
+
+	cells  []float64 // the width of a uniform error as large as each column's rounding
+	levels []int     // how many different values each column has
+	ranges []profile.Column
+}
+
+// newSurvey looks at some rows of a table. The ranges are those of the whole table.
+func newSurvey(ctx context.Context, some *sample.Rows, ranges []profile.Column, s *Settings, wide bool) (*survey, error) {
+	d := some.D
+	v := &survey{rows: some, wide: wide, ranges: ranges, declared: make([]mixture.Column, d), heaps: make([]float64, d), cells: make([]float64, d), levels: make([]int, d)}
+	for j := 0; s.Levels != nil && j < d; j++ {
+		v.declared[j].Levels = s.Levels[j]
+		if len(s.Levels[j]) > 0 && (ranges[j].Min < 0 || ranges[j].Max >= float64(len(s.Levels[j]))) {
+			return nil, rows.Errorf("%v has %d levels, but holds codes from %g to %g", rows.Column(j), len(s.Levels[j]), ranges[j].Min, ranges[j].Max)
+		}
+	}
+	v.found = slices.Clone(v.declared)
+	unique := distinct(some)
+	v.distinct = unique.Len()
+	described, err := profile.New(ctx, some.Data(), true, s.Threads)
+	if err != nil {
+		return v, ctx.Err() // the fit names the cause, unless it lies only in the sample
+	}
+	for j, variance := range described.Rounding() {
+		if s.categorical(j) || ranges[j].Constant() {
+			continue
+		}
+		levels := levelsOf(columnOf(unique, j))
+		v.cells[j], v.levels[j] = math.Sqrt(12*variance), len(levels)
+		if !wide {
+			v.heaps[j] = heapOf(levels, described.Columns[j].Step)
+			v.found[j].Piles = pilesOf(levels, unique.Len(), v.heaps[j])
+		}
+	}
+	return v, nil
+}
+
+// plain returns the space that takes the columns as they are declared.
+func (v *survey) plain() (Space, error) {
+	return newSpace(v.declared, nil, make([]float64, len(v.declared)))
+}
+
+// cellSpace returns the space in which no value that is not a point is taken for one.
+func (v *survey) cellSpace() (Space, error) { return newSpace(v.found, nil, v.heaps) }
+
+// values returns column j as a transform meets it: spread over its cells, and without its piles.
+func (v *survey) values(some *sample.Rows, j int) []float64 {
+	values, cell := columnOf(some, j), max(v.cells[j], v.heaps[j])
+	for i, x := range values {
+		if values[i] = x + cell*(math.Mod(float64(i)*math.Phi, 1)-0.5); slices.Contains(v.found[j].Piles, x) {
+			values[i] = math.NaN()
+		}
+	}
+	return values
+}
