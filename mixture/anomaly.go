@@ -83,12 +83,12 @@ func (d *Detector) learnColumns(own *Composite) error {
 	if err != nil {
 		return err
 	}
+	whole, err := moments.composite().unconditional(lists.UpTo(own.Dim()))
+	if err != nil {
+		return err
+	}
 	for j := range d.widths {
-		whole, err := moments.composite().unconditional([]int{j})
-		if err != nil {
-			return err
-		}
-		_, deviation := whole.univariate(0).moments()
+		_, deviation := whole.univariate(j).moments()
 		d.widths[j] = math.Log(deviation)
 	}
 	return nil

@@ -64,7 +64,7 @@ func (e element) on(columns []int) element {
 		marginal.scale = make([]float64, 0, len(columns)*len(columns))
 		for _, i := range columns {
 			for _, j := range columns {
-				marginal.scale = append(marginal.scale, e.entry(i, j))
+				marginal.scale = append(marginal.scale, e.scale[max(i, j)*d+min(i, j)])
 			}
 		}
 		return marginal
