@@ -9,23 +9,28 @@ import (
 )
 
 // encodeOnline lays out the state of online updates, if the outcome has had any.
-func encodeOnline(outcome *fit.Outcome) fields {
-	state := outcome.Online
+func encodeOnline(result fit.Result) fields {
+	state := result.Common().Online
 	if state == nil {
 		return nil
 	}
 	var counts []float64
-	var means, scatters [][]float64
+	var means, scatters, sums [][]float64
 	for _, m := range state.Moments {
 		counts, means, scatters = append(counts, m.Count), append(means, m.Mean), append(scatters, m.Scatter)
+		sums = append(sums, m.Sums)
 	}
-	d := outcome.Mixture.Dim()
+	point := fittedPoint(result)
+	d := point.Dim()
 	encoded := fields{
 		{"batches", state.Batches}, {"rows", state.Rows},
 		{"decay", state.Schedule.Decay}, {"step", state.Schedule.Step}, {"population", state.Schedule.Population},
 		{"counts", counts}, {"means", stack(means, d)},
-		{"scatters", stack(scatters, matrixShape(d, outcome.Mixture.Structure().AxisAligned())...)},
+		{"scatters", stack(scatters, matrixShape(d, point.Structure().AxisAligned())...)},
 		{"noise", state.Noise}, {"entropy", state.Entropy}, {"log_max", state.LogMax},
+	}
+	if point != result.Common().Mixture {
+		encoded = append(encoded, field{"sums", stack(sums, len(sums[0]))}, field{"log_normalizer", state.LogNormalizer})
 	}
 	if state.Floor != nil {
 		encoded = append(encoded, field{"floor", state.Floor})
@@ -37,7 +42,8 @@ func decodeOnline(document object, outcome *fit.Outcome) {
 	if !document.has("online") {
 		return
 	}
-	o, k, d := document.object("online"), outcome.Mixture.Len(), outcome.Mixture.Dim()
+	point := pointOf(document, outcome.Mixture)
+	o, k, d := document.object("online"), point.Len(), point.Dim()
 	state := &fit.Online{
 		Batches: o.count("batches"), Rows: o.positive("rows"),
 		Schedule: fit.Schedule{Decay: o.number("decay"), Step: o.number("step"), Population: o.number("population")},
@@ -48,12 +54,16 @@ func decodeOnline(document object, outcome *fit.Outcome) {
 		state.Floor = o.amounts("floor", d)
 	}
 	counts, means := o.amounts("counts", k), o.items("means", k, d)
-	scatters := o.items("scatters", k, matrixShape(d, outcome.Mixture.Structure().AxisAligned())...)
+	scatters := o.items("scatters", k, matrixShape(d, point.Structure().AxisAligned())...)
 	if state.Noise < 0 || floats.Sum(counts) <= 0 {
 		o.failf("counts", "must have a positive sum, and the noise must not be negative")
 	}
+	sums := make([][]float64, k)
+	if document.has("point") {
+		sums, state.LogNormalizer = o.items("sums", k, max(size(o.shape("sums"))/k, 1)), o.number("log_normalizer")
+	}
 	for c := 0; c < k && o.ok(); c++ {
-		state.Moments = append(state.Moments, rows.Moments{Count: counts[c], Mean: means[c], Scatter: scatters[c]})
+		state.Moments = append(state.Moments, rows.Moments{Count: counts[c], Mean: means[c], Scatter: scatters[c], Sums: sums[c]})
 	}
 	outcome.Online = state
 }

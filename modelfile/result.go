@@ -16,12 +16,18 @@ import (
 func encodeResult(result fit.Result) (fields, error) {
 	switch r := result.(type) {
 	case *mle.Result:
+		if r.Tails != nil {
+			return encodeTails(r), nil
+		}
 		return encodeEM(r), nil
 	case *kmeans.Result:
 		return fields{{"inertia", r.Inertia}, {"sizes", r.Sizes}}, nil
 	case *vb.Result:
 		if r.LowRank != nil {
 			return encodeLowRankBound(r), nil
+		}
+		if r.Composite != nil {
+			return encodeFamilies(r)
 		}
 		return encodeVariational(r)
 	case *gibbs.Result:
@@ -48,6 +54,9 @@ func decodeResult(o object, outcome fit.Outcome, density mixture.Density) fit.Re
 		case *mle.Result:
 			return decodeEM(o, outcome)
 		}
+	}
+	if density != nil && o.has("point") {
+		return decodeFamilies(o, kind, outcome, density)
 	}
 	if density != nil {
 		return &Parameters{Outcome: outcome, Model: density}

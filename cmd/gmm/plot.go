@@ -13,6 +13,7 @@ import (
 
 	"github.com/gmm/gmm/figure"
 	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
@@ -128,7 +129,12 @@ func (f *plotFlags) draw(ctx context.Context, c *console, model *modelfile.Model
 	if f.kind == "profile" {
 		return drawProfiles(ctx, model, data, axes)
 	}
-	return drawMixture(ctx, f.kind, outcome.Mixture, data, axes, columnsWithLevels(model, 0))
+	numeric := lists.UpTo(outcome.Mixture.Dim())
+	if data.Density != nil {
+		columns := data.Density.Parts().Encoding.Columns()
+		numeric = slices.DeleteFunc(numeric, func(j int) bool { return columns[j].IsCategorical() })
+	}
+	return drawMixture(ctx, f.kind, outcome.Mixture, data, axes, numeric)
 }
 
 func drawMixture(ctx context.Context, kind string, m *mixture.Mixture, data figure.Data, axes, numeric []int) (*figure.Figure, error) {
