@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -13,6 +14,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
 )
@@ -20,14 +23,15 @@ import (
 // maxResampledValues limits the replicates times the parameters, all of which are held.
 const maxResampledValues = 1 << 27
 
-// An Interval is an estimate with its bootstrap standard error and percentile interval.
+// An Interval is an estimate with the standard error and the central interval of its draws.
 type Interval struct{ Estimate, StdErr, Low, High float64 }
 
 // ParameterIntervals has an Interval for each number in the Parameters of a mixture, in the
 // same places.
 type ParameterIntervals struct {
 	Level      float64
-	Replicates int // that could be fitted
+	Replicates int  // that could be fitted
+	Posterior  bool // the draws are from the posterior, and not from a bootstrap
 
 	Weights            []Interval // that of the noise comes last, if there is any
 	Means, Covariances [][]Interval
@@ -57,14 +61,27 @@ func Intervals(ctx context.Context, x mat.Matrix, weights []float64, model *mixt
 	if _, d := x.Dims(); d != model.Dim() {
 		return nil, fmt.Errorf("the data have %d columns, but the model has %d", d, model.Dim())
 	}
-	estimates := flatten(model, Range(0, model.Len()-1))
-	if len(estimates)*b.Replicates > maxResampledValues {
-		return nil, fmt.Errorf("%d replicates of %d parameters are past the limit of %d numbers", b.Replicates, len(estimates), maxResampledValues)
-	}
+	spec := s.specFor(model.Len(), model.Structure())
+	spec.Restarts, spec.Tolerance = 0, cmp.Or(s.Tolerance, refitTolerance)
+	return b.bootstrap(ctx, model, model, data, data.bootstrap, refitFrom(model, spec))
+}
 
-	draws, collapsed := make([][]float64, b.Replicates), make([]bool, b.Replicates)
-	failures, err := s.replicate(ctx, data, b.Replicates, func(s *Settings, i int) (err error) {
-		draws[i], collapsed[i], err = s.refit(ctx, data.bootstrap(s.random(forIntervals, i)), model)
+// refitTolerance is in nats per row. What a refit then lacks is far below a standard error.
+const refitTolerance = 1e-6
+
+// A refit returns the parameters that the rows give, in the order of a model's.
+type refit func(ctx context.Context, data rowSet, threads int) (values []float64, collapsed bool, _ error)
+
+// bootstrap returns the intervals of a model, whose density labels the rows.
+func (b *BootstrapSettings) bootstrap(ctx context.Context, model *mixture.Mixture, density mixture.Density, data rowSet,
+	resample func(*rand.Rand) rowSet, again refit) (*ParameterIntervals, error) {
+	draws, err := b.roomForDraws(model)
+	if err != nil {
+		return nil, err
+	}
+	collapsed := make([]bool, b.Replicates)
+	failures, err := b.replicate(ctx, data, b.Replicates, func(s *Settings, i int) (err error) {
+		draws[i], collapsed[i], err = again(ctx, resample(s.random(forIntervals, i)), s.Threads)
 		return err
 	})
 	if err != nil {
@@ -74,9 +91,8 @@ func Intervals(ctx context.Context, x mat.Matrix, weights []float64, model *mixt
 		return nil, fmt.Errorf("the resamples could not be fitted: %w", cmp.Or(failures...))
 	}
 
-	p := &ParameterIntervals{Level: b.Level, Replicates: len(draws)}
-	p.fill(model, summarize(estimates, draws, b.Level))
-	if err := p.allowForFewValues(ctx, model, model.Structure(), data); err != nil {
+	p := intervalsFrom(model, draws, b.Level)
+	if err := p.allowForFewValues(ctx, density, model.Structure(), data); err != nil {
 		return nil, err
 	}
 	if failed := b.Replicates - len(draws); failed > 0 {
@@ -88,25 +104,47 @@ func Intervals(ctx context.Context, x mat.Matrix, weights []float64, model *mixt
 	return p, nil
 }
 
-// refit returns the parameters that the rows give, in the order of the model's.
-func (s *Settings) refit(ctx context.Context, data rowSet, model *mixture.Mixture) (values []float64, collapsed bool, _ error) {
-	spec := s.specFor(model.Len(), model.Structure())
-	spec.Start, spec.Restarts, spec.Tolerance = fit.Start{Model: model}, 0, cmp.Or(s.Tolerance, 1e-6)
-	spec.Without |= fit.Moves | fit.Reseeding | fit.Diagnostics
-	result, err := spec.Fit(ctx, data.x, data.weights)
-	if err != nil {
-		return nil, false, err
+// roomForDraws returns a place for each replicate's parameters, unless they would be too many.
+func (b *BootstrapSettings) roomForDraws(model *mixture.Mixture) ([][]float64, error) {
+	if size := len(flatten(model, lists.UpTo(model.Len()))); size*b.Replicates > maxResampledValues {
+		return nil, fmt.Errorf("%d replicates of %d parameters are past the limit of %d numbers", b.Replicates, size, maxResampledValues)
 	}
-	refitted := result.Common().Mixture
-	partners, err := Match(model, refitted)
+	return make([][]float64, b.Replicates), nil
+}
+
+func intervalsFrom(model *mixture.Mixture, draws [][]float64, level float64) *ParameterIntervals {
+	p := &ParameterIntervals{Level: level, Replicates: len(draws)}
+	p.fill(model, summarize(flatten(model, lists.UpTo(model.Len())), draws, level))
+	return p
+}
+
+// refitFrom returns the refit that runs the spec from the model, and keeps its components.
+func refitFrom(model *mixture.Mixture, spec method.Spec) refit {
+	spec.Start = fit.Start{Model: model}
+	spec.Without |= fit.Moves | fit.Reseeding | fit.Diagnostics
+	return func(ctx context.Context, data rowSet, threads int) ([]float64, bool, error) {
+		spec := spec
+		spec.Threads = threads
+		result, err := spec.Fit(ctx, data.x, data.weights)
+		if err != nil {
+			return nil, false, err
+		}
+		values, err := flattenLike(model, result.Common().Mixture)
+		r, likelihood := result.(*mle.Result)
+		return values, likelihood && len(r.Collapsed) > 0, err
+	}
+}
+
+// flattenLike flattens a mixture in the order of the model's components that it matches.
+func flattenLike(model, m *mixture.Mixture) ([]float64, error) {
+	partners, err := Match(model, m)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	if slices.Contains(partners, -1) {
-		return nil, false, errors.New("a component was left with no rows")
+		return nil, errors.New("a component was left with no rows")
 	}
-	r, likelihood := result.(*mle.Result)
-	return flatten(refitted, partners), likelihood && len(r.Collapsed) > 0, nil
+	return flatten(m, partners), nil
 }
 
 // flatten returns the weights, and then the mean and covariance of each component, in the

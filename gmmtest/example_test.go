@@ -24,5 +24,7 @@ func (silent) Errorf(string, ...any) {}
 func ExampleWeights() {
 	fmt.Println(gmmtest.Weights(silent{}, wrongSign{priors.SymmetricDirichlet{Concentration: 1}}, nil))
 	// Output:
-	// X
+	// this does not hold: the posterior is finite, and its KL is not negative
+	// seed 0; smallest failing case: rows 2, columns 1, components 2
+	// for the counts [0.44 1.04], the prior on the weights says that the KL is -0.1168, but it must be finite and not negative
 }

@@ -84,11 +84,15 @@ func Weights(t assert.TestingT, prior priors.Weights, settings *Settings) *Failu
 // counts near and far. The near ones show a KL that does not belong to its expectations.
 func bestOfItsKind(prior priors.Weights, p problem, counts []float64, q priors.WeightPosterior) error {
 	best := floats.Dot(counts, q.ExpectedLog) - q.KL
-	for _, step := range []float64{1, 0.1, -0.1, 0.01, -0.01} {
-		others := p.counts(1)
-		for k, count := range counts {
-			others[k] = max(0, count+step*(others[k]-count))
+	rivals := [][]float64{p.counts(1)}
+	for _, factor := range []float64{0.5, 0.99, 1.01, 2} {
+		rivals = append(rivals, floats.ScaleTo(make([]float64, len(counts)), factor, counts))
+		for k := range counts {
+			rivals = append(rivals, slices.Clone(counts))
+			rivals[len(rivals)-1][k] *= factor
 		}
+	}
+	for _, others := range rivals {
 		rival, err := prior.Posterior(others)
 		if err != nil {
 			return err

@@ -80,7 +80,11 @@ func Intervals(p *compare.ParameterIntervals, columns []string) Summary {
 	if len(p.Weights) > len(p.Means) {
 		add("weight", mixture.NoiseCluster, p.Weights[len(p.Means)])
 	}
-	s.printf("%.4g%% bootstrap intervals from %d resamples\n%s", 100*p.Level, p.Replicates, formatTable(lines))
+	title := "%.4g%% bootstrap intervals from %d resamples\n%s"
+	if p.Posterior {
+		title = "%.4g%% posterior intervals from %d draws\n%s"
+	}
+	s.printf(title, 100*p.Level, p.Replicates, formatTable(lines))
 	return s
 }
 

@@ -89,6 +89,11 @@ func (s *Settings) weightPrior(limit int) (priors.Weights, error) {
 	case s.Prior.Concentration != 0:
 		return nil, errors.New("Prior.Concentration belongs to the Dirichlet prior, which Weights replaces; set only one")
 	}
+	// A search drops the moves whose update fails, so a broken prior would pass for one component.
+	two := []float64{30, 10}
+	if q, err := weights.Posterior(two); err == nil {
+		return weights, q.Check(two)
+	}
 	_, err := weights.Posterior([]float64{1})
 	return weights, err
 }

@@ -55,6 +55,9 @@ func (r *rule) Update(dst *engine.Model, summary *pass.Summary, previous *engine
 	if q.Weights, err = r.weights.Posterior(q.Counts); err != nil {
 		return err
 	}
+	if err := q.Weights.Check(q.Counts); err != nil {
+		return err
+	}
 
 	// q(μ, Λ), by 10.60 to 10.63.
 	if err := r.conjugate(q, statistics); err != nil {

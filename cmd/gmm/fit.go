@@ -21,11 +21,11 @@ type fitFlags struct {
 	input    inputFlags
 	identity identityFlags
 
-	output       string
-	report       report
-	elbow        bool
-	elbowFigure  string
-	coClustering string
+	output      string
+	report      report
+	elbow       bool
+	elbowFigure string
+	sampled     sampledFlags
 }
 
 func newFitCommand(c *console) *cobra.Command {
@@ -70,8 +70,7 @@ A flag that does not apply to the method is an error.`,
 	f.report.addFlag(flags)
 	flags.BoolVar(&f.elbow, "elbow", false, "kmeans: also print the inertia for 1 to -k centres")
 	flags.StringVar(&f.elbowFigure, "elbow-figure", "", "kmeans: draw that curve in this .svg, .png or .pdf `file`")
-	flags.StringVar(&f.coClustering, "co-clustering", "",
-		"gibbs: write the probability that each two rows share a cluster to this .csv, .svg, .png or .pdf `file`")
+	f.sampled.add(flags)
 	endSection(flags, "Output")
 	return cmd
 }
@@ -97,11 +96,8 @@ func (f *fitFlags) check(c *console, cmd *cobra.Command, paths []string) error {
 	case f.elbow && f.output == standardStream:
 		return usagef("--elbow is part of the summary, which -o - replaces; use --elbow-figure")
 	}
-	err := checkFigure(f.elbowFigure)
-	if !isCSV(f.coClustering) {
-		err = cmp.Or(err, checkFigure(f.coClustering))
-	}
-	outputs, inputs := []string{f.output, f.report.path, f.elbowFigure, f.coClustering}, append(slices.Clone(paths), f.spec.priorPath)
+	err := cmp.Or(checkFigure(f.elbowFigure), f.sampled.check())
+	outputs, inputs := append(f.sampled.paths(), f.output, f.report.path, f.elbowFigure), append(slices.Clone(paths), f.spec.priorPath)
 	if err := cmp.Or(err, c.checkOutputs(outputs, inputs)); err != nil {
 		return err
 	}
@@ -142,7 +138,7 @@ func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
 		}
 	}
 	c.warnOf(model)
-	return errors.Join(errNames, f.reportElbow(ctx, c, in, spec, result), f.saveCoClustering(c, result), f.report.save(c))
+	return errors.Join(errNames, f.reportElbow(ctx, c, in, spec, result), f.sampled.save(ctx, c, &f.report, result), f.report.save(c))
 }
 
 // identify numbers and names the clusters, after the start and the flags.
@@ -180,7 +176,7 @@ func (f *fitFlags) resolve(c *console, in *input) (spec method.Spec, err error) 
 			f.spec.Components = cmp.Or(f.spec.Components, slices.Max(f.spec.Start.Labels)+1)
 		}
 	}
-	if f.coClustering != "" && in.table.X.RawMatrix().Rows > gibbs.MaxCoClustering {
+	if f.sampled.coClustering != "" && in.table.X.RawMatrix().Rows > gibbs.MaxCoClustering {
 		return spec, usagef("--co-clustering has a limit of %d rows", gibbs.MaxCoClustering)
 	}
 	if spec, err = f.spec.resolve(in.Description); err != nil {

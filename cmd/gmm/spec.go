@@ -76,7 +76,7 @@ func takers(flag string) []string {
 	switch flag {
 	case "elbow", "elbow-figure":
 		return []string{method.KMeans}
-	case "co-clustering":
+	case "co-clustering", "draws", "partition":
 		return []string{method.Gibbs}
 	}
 	if takers := method.Takers(flag); takers != nil {
