@@ -101,7 +101,7 @@ func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Setting
 		return nil, err
 	}
 	pilot, err := dpmm.Fit(ctx, x, weights, &dpmm.Settings{
-		Covariance: s.Covariance, Prior: s.Prior, ConcentrationPrior: s.ConcentrationPrior, Weights: s.Weights,
+		Covariance: cmp.Or(s.Covariance, mixture.Full), Prior: s.Prior, ConcentrationPrior: s.ConcentrationPrior, Weights: s.Weights,
 		Control: fit.Control{
 			Seed: s.Seed, Threads: s.Threads, Start: s.Start,
 			Without: s.Without & (fit.Rounding | fit.LearnedPrior | fit.Diagnostics),
@@ -115,7 +115,7 @@ func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Setting
 	if err != nil {
 		return nil, err
 	}
-	walks, err := s.start(ctx, x, weights, pilot)
+	walks, err := s.start(ctx, x, weights, pilot, p)
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +168,6 @@ func (s *Settings) resolve(n int) error {
 		return fmt.Errorf("a burn-in of %d sweeps: it must be from 0 to %d", s.BurnIn, most)
 	}
 	if s.Sweeps > 0 {
-		s.BurnIn = cmp.Or(s.BurnIn, s.Sweeps/5, NoBurnIn)
 		s.SweepLimit = s.Sweeps
 	} else {
 		s.Sweeps = max(min(firstSweeps, max(firstSweeps/10, 2_500_000/n)), (s.Samples+s.Chains-1)/s.Chains)
@@ -202,7 +201,7 @@ func (s *Settings) plan(ctx context.Context, data *pass.Data, prior priors.Norma
 }
 
 // start returns the chains at their first partitions, with each row copied as often as its weight says.
-func (s *Settings) start(ctx context.Context, x mat.Matrix, weights []float64, pilot *dpmm.Result) ([]*walk, error) {
+func (s *Settings) start(ctx context.Context, x mat.Matrix, weights []float64, pilot *dpmm.Result, p plan) ([]*walk, error) {
 	labels := s.Start.Labels
 	if labels == nil {
 		prediction, err := cmp.Or(s.Start.Model, pilot.Mixture).WithThreads(s.Threads).Predict(ctx, x)
@@ -231,6 +230,6 @@ func (s *Settings) start(ctx context.Context, x mat.Matrix, weights []float64, p
 		if err := load(c, labels); err != nil || s.Start.Labels != nil || s.Start.Model != nil {
 			return err
 		}
-		return c.disperse(number)
+		return walks[number].wander(ctx, p, number)
 	})
 }

@@ -66,6 +66,16 @@ func TestDefaultsFindTheClusters(t *testing.T) {
 	}
 }
 
+func TestAShortRunIsNotSpoiledByItsStarts(t *testing.T) {
+	for seed := range uint64(5) {
+		r, err := Fit(t.Context(), blobs(240, nil), nil, &Settings{Sweeps: 5, BurnIn: NoBurnIn, Seed: seed})
+		require.NoError(t, err)
+		assertBlobs(t, r, 0)
+		_, _, covariances := r.Mixture.Parameters()
+		assert.Less(t, slices.Max(slices.Concat(covariances...)), 1.5)
+	}
+}
+
 func TestAFarRowLeavesItsCluster(t *testing.T) {
 	x, start := blobs(90, nil), make([]int, 90)
 	for i := range start {
@@ -143,7 +153,7 @@ func TestChainsRunOnUntilTheyAgree(t *testing.T) {
 	cut, err := Fit(t.Context(), x, nil, &Settings{SweepLimit: 30})
 	require.NoError(t, err)
 	assert.Equal(t, fit.IterationLimit, cut.Status)
-	assert.Len(t, cut.Trace, 50)
+	assert.Len(t, cut.Trace, 36)
 	assert.Equal(t, fit.NotConverged, cut.Warnings[0].Kind)
 }
 

@@ -10,7 +10,6 @@ import (
 // The length of a run that is left to the sampler.
 const (
 	firstSweeps = 250    // before the first look, and fewer past 10,000 rows
-	leastBurnIn = 20     // in which splits and merges undo most of a dispersed start
 	mostSweeps  = 50_000 // which keeps the record small
 
 	// mostWork is the limit on a chain's sweeps times the cost of one.
@@ -20,7 +19,7 @@ const (
 // run makes the sweeps, in rounds that each add half again, and records them in r.
 func (s *Settings) run(ctx context.Context, walks []*walk, p plan, r *Result) error {
 	for sweeps := s.Sweeps; ; {
-		r.BurnIn = max(0, cmp.Or(s.BurnIn, max(leastBurnIn, sweeps/5)))
+		r.BurnIn = max(0, cmp.Or(s.BurnIn, sweeps/5))
 		if err := s.round(ctx, walks, p, r.BurnIn, sweeps); err != nil {
 			return err
 		}

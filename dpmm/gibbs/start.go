@@ -1,6 +1,7 @@
 package gibbs
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -8,11 +9,36 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
+// settlingSweeps are made from a dispersed start before a run's own, and are not recorded. They
+// undo what is plainly wrong with it, so that a run with little burn-in is not spoiled.
+const settlingSweeps = 20
+
+// wander gives the chain of that number a start of its own, with the present partition as a guide.
+func (w *walk) wander(ctx context.Context, p plan, number int) error {
+	if number%startKinds == asFitted {
+		return nil
+	}
+	w.guides = [][]int32{w.labels()}
+	if err := w.disperse(number % startKinds); err != nil {
+		return err
+	}
+	err := w.advance(ctx, p, schedule{burnIn: settlingSweeps}, settlingSweeps)
+	*w = walk{chain: w.chain}
+	return err
+}
+
+// The kinds of start.
+const (
+	asFitted = iota
+	coarser  // the clusters are joined in pairs
+	finer    // each is cut in two
+	atRandom // as many cells are drawn anew
+	startKinds
+)
+
 // disperse moves the chain away from its partition, so that chains which end up in agreement
-// have come from both sides. By the chain's number it leaves the partition as it is, joins the
-// clusters in pairs, cuts each in two, or draws as many cells anew. Distances are those of the
-// prior's expected precision.
-func (c *chain) disperse(number int) error {
+// have come from both sides. Distances are those of the prior's expected precision.
+func (c *chain) disperse(kind int) error {
 	labels, k := c.labels(), len(c.clusters)
 	distance := func(x, y []float64) float64 { return linalg.Distance(c.prior.Precision.MeanRoot(), x, y) }
 	nearest := func(x []float64, candidates []int, point func(int) []float64) (best int) {
@@ -25,14 +51,11 @@ func (c *chain) disperse(number int) error {
 		return best
 	}
 
-	kind := number % 4
-	if finer := min(2*k, c.n); kind == 2 && (finer > rows.MaxComponents || math.IsInf(c.logV(finer), -1)) {
-		kind = 3 // there is no room for more clusters
+	if most := min(2*k, c.n); kind == finer && (most > rows.MaxComponents || math.IsInf(c.logV(most), -1)) {
+		kind = atRandom // there is no room for more clusters
 	}
 	switch kind {
-	case 0:
-		return nil
-	case 1:
+	case coarser:
 		joined := make([]int32, k)
 		for left := c.random.Perm(k); len(left) > 0; {
 			first := left[0]
@@ -45,7 +68,7 @@ func (c *chain) disperse(number int) error {
 		for i, own := range c.of {
 			labels[i] = joined[own.index]
 		}
-	case 2:
+	case finer:
 		anchors := make([][]int, k)
 		for _, i := range c.random.Perm(c.n) {
 			if g := c.of[i].index; len(anchors[g]) < 2 {
@@ -55,7 +78,7 @@ func (c *chain) disperse(number int) error {
 		for i, own := range c.of {
 			labels[i] = int32(2*own.index + nearest(c.row(i), anchors[own.index], c.row))
 		}
-	case 3:
+	case atRandom:
 		anchors := c.random.Perm(c.n)[:k]
 		for i := range labels {
 			labels[i] = int32(nearest(c.row(i), anchors, c.row))
