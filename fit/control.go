@@ -45,6 +45,10 @@ type Control struct {
 	// Without switches features off, for ablation studies.
 	Without Feature
 
+	// Coarse asks for a quick look, as when many models are screened. The search makes only the
+	// cheap moves, and only splits that part two clusters. The default Tolerance is then 1e-4.
+	Coarse bool `json:",omitzero"`
+
 	// Weighting says whether the rows' weights are counts or survey weights.
 	Weighting Weighting `json:",omitzero"`
 

@@ -9,10 +9,10 @@ import (
 )
 
 // Learning the prior alternates with the conjugate update, at no cost in passes over the
-// data, until a round gains less than learningGain nats.
+// data, until a round gains less than learningGain nats. The next iteration goes on from there.
 const (
-	learningRounds = 12
-	learningGain   = 1e-3
+	learningRounds = 3
+	learningGain   = 0.1
 )
 
 // A course is how the prior has lately been learned. It is carried from one iteration to the

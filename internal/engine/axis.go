@@ -15,7 +15,7 @@ import (
 func principalAxis(points *sample.Columns, seed uint64) []float64 {
 	axis := randomAxis(points.Dim(), rand.New(rand.NewPCG(seed, 0)))
 	work := make([]float64, len(points.Weights))
-	for range 10 {
+	for range axisSteps {
 		points.Along(work, axis)
 		floats.Mul(work, points.Weights)
 		next := weightedSum(points, work)
@@ -23,7 +23,7 @@ func principalAxis(points *sample.Columns, seed uint64) []float64 {
 			break
 		}
 		turn := 1 - math.Abs(linalg.Dot(axis, next))
-		if axis = next; turn < 1e-3 {
+		if axis = next; turn < axisChange {
 			break
 		}
 	}
@@ -35,16 +35,16 @@ func principalAxis(points *sample.Columns, seed uint64) []float64 {
 // fixed points of u ∝ Σ w sign(uᵀx) x.
 func flattestAxis(points *sample.Columns, random *rand.Rand) (best []float64) {
 	highest, work := math.Inf(-1), make([]float64, len(points.Weights))
-	for range min(points.Dim(), 10) {
+	for range min(points.Dim(), axisSteps) {
 		axis, height := randomAxis(points.Dim(), random), 0.0
-		for range 5 + points.Dim() {
+		for range axisSteps/2 + points.Dim() {
 			points.Along(work, axis)
 			for i, weight := range points.Weights {
 				work[i] = math.Copysign(weight, work[i])
 			}
 			next := weightedSum(points, work)
 			reached := linalg.Dot(next, axis)
-			if reached <= height*1.001 || !normalise(next) {
+			if reached <= height*(1+axisChange) || !normalise(next) {
 				break
 			}
 			axis, height = next, reached

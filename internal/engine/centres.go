@@ -10,9 +10,6 @@ import (
 	"github.com/gmm/gmm/internal/sample"
 )
 
-// lloydSteps limits Lloyd's algorithm when it only makes a start.
-const lloydSteps = 25
-
 // lloyd moves each of the scorer's centres to the mean of its rows, until little changes.
 func (s *stage) lloyd(data *pass.Data, scorer *pass.Scorer, steps int) error {
 	previous := math.Inf(-1)
@@ -26,7 +23,7 @@ func (s *stage) lloyd(data *pass.Data, scorer *pass.Scorer, steps int) error {
 		}
 		reached := summary.LogNormalizer
 		summary.Release()
-		if reached-previous <= 1e-3*math.Abs(reached) {
+		if reached-previous <= lloydGain*math.Abs(reached) {
 			break
 		}
 		previous = reached

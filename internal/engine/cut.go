@@ -9,15 +9,13 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/internal/sample"
 )
 
 // A cut labels each row of a site 0 or 1, as the start of a split, or returns nil. It is
 // given the rows with their missing values filled in.
 type cut func(s *site, filled *sample.Columns) []int
-
-// cutRows is how many rows are enough to compare directions.
-const cutRows = 600
 
 // space returns the space in which the site's rows have unit variance in every column or,
 // if the model depends on the columns' units, in the widest.
@@ -63,11 +61,11 @@ func acrossLongestAxis(s *site, filled *sample.Columns) []int {
 // variance gives them away.
 func acrossFlattestAxis(s *site, filled *sample.Columns) []int {
 	d := filled.Dim()
-	if s.Diagonal || d == 1 || s.rows.Len() < 4*d {
+	if s.Diagonal || d == 1 || s.rows.Len() < rowsPerColumn*d {
 		return nil
 	}
 	white := space{s.whole.Mean, s.single.Whiten}
-	points := white.points(s.rows.Thin(cutRows+30*d, s.Seed))
+	points := white.points(s.rows.Thin(cutRows+cutRowsPerColumn*d, s.Seed))
 	return s.across(filled, white, flattestAxis(points, rand.New(rand.NewPCG(s.Seed, 0))))
 }
 
@@ -111,7 +109,7 @@ func aroundWorstRow(s *site, filled *sample.Columns) []int {
 		return nil
 	}
 	slices.Sort(near)
-	return labelAbove(fromWorst, near[min(len(near)-1, 2*filled.Dim()+8)])
+	return labelAbove(fromWorst, near[min(len(near)-1, int(2*profile.Handful(filled.Dim()))-1)])
 }
 
 // across cuts across a direction that is given in some space.
@@ -146,23 +144,22 @@ func labelAbove(values []float64, threshold float64) []int {
 // twoMeans returns the threshold that best divides the values in two (Otsu 1979), and the
 // share of their variance, with the given noise added, that the division explains.
 func twoMeans(values, weights []float64, noise float64) (threshold, score float64) {
-	const bins = 64
 	low := floats.Min(values)
-	width := (floats.Max(values) - low) / (bins - 0.5)
+	width := (floats.Max(values) - low) / (cutBins - 0.5)
 	if !(width > 0) || math.IsInf(width, 0) {
 		return low, 0
 	}
-	var counts, sums [bins]float64
+	var counts, sums [cutBins]float64
 	var count, sum, squares float64
 	for i, value := range values {
 		t, w := (value-low)/width, weights[i]
-		counts[int(t)%bins] += w
-		sums[int(t)%bins] += w * t
+		counts[int(t)%cutBins] += w
+		sums[int(t)%cutBins] += w * t
 		count, sum, squares = count+w, sum+w*t, squares+w*t*t
 	}
 	scatter := squares - sum*sum/count + count*noise/width/width
 	var leftCount, leftSum float64
-	for b := range bins - 1 {
+	for b := range cutBins - 1 {
 		leftCount, leftSum = leftCount+counts[b], leftSum+sums[b]
 		excess := leftSum - leftCount*sum/count
 		if between := excess * excess * count / (leftCount * (count - leftCount)); between > score*scatter && between <= 2*scatter {

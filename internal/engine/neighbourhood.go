@@ -15,14 +15,12 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
-// leastResponsibility is the least for which a row counts as a member of a component.
-const leastResponsibility = 1e-3
-
 // A neighbourhood knows which rows each component of a state touches, so that a move can be
 // tried on those rows alone.
 type neighbourhood struct {
 	*stage
 	State
+	ledger *ledger
 
 	// pool holds the rows. If they are too many it is an importance sample, in which a
 	// typical member of component k was kept with the probability thinning[k].
@@ -45,6 +43,10 @@ func (r *run) neighbourhood() (*neighbourhood, error) {
 		stage: r.stage, State: r.State, pool: r.rows, thinning: slices.Repeat([]float64{1}, k),
 		members: lists.Resize(r.members, k), overlaps: make([]map[int]float64, k),
 	}
+	if h.ledger = &r.ledger; r.Exact {
+		r.ledger = ledger{} // an exchange turns on small differences between gains
+	}
+	r.ledger.update(r.Summary.Moments)
 	if h.pool == nil {
 		if err := h.drawPool(); err != nil {
 			return nil, err
@@ -112,7 +114,8 @@ func (h *neighbourhood) drawPool() error {
 		return scorer.Components[owner].Offset - tile.LogNormalizer[i]
 	}
 
-	indices, err := sample.Highest(h.ctx, h.data, scorer, size*5/8, h.threads, func(dst []float64, tile *pass.Tile) {
+	// Half of the pool is drawn by luck, and an eighth is room for the misfits.
+	indices, err := sample.Highest(h.ctx, h.data, scorer, size/2+size/8, h.threads, func(dst []float64, tile *pass.Tile) {
 		owners, _ := tile.Likeliest(len(h.thinning))
 		for i, k := range owners {
 			if dst[i] = misfit(tile, i, k); luck(tile.First+i, k) < 1 {

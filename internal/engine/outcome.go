@@ -32,6 +32,10 @@ func (p Problem) OutcomeOf(ctx context.Context, method string, s *Solution, m *m
 		outcome.Warnings = append(outcome.Warnings, p.columnWarnings()...)
 		outcome.Warnings = append(outcome.Warnings, p.componentWarnings(m)...)
 	}
+	if s.HeaviestWeight > 0 {
+		outcome.Warnings = append(outcome.Warnings, fit.Warning{Kind: fit.RepeatedRows, Text: fmt.Sprintf(
+			"a few rows so outweigh their clusters that those would shrink on to them, so weights above %.4g were fitted as that", s.HeaviestWeight)})
+	}
 	if s.Status != fit.Converged && p.Tolerance != fit.NoTolerance {
 		outcome.Warnings = append(outcome.Warnings, notConverged(s.Trace))
 	}

@@ -13,16 +13,22 @@ import (
 
 // outgrown reports whether the run uses most of the components of the largest start so far.
 func (r *run) outgrown() bool {
-	return !r.Exact && r.Has(fit.Moves) && 10*r.components() > 7*r.largestStart && r.overhaulSize() > r.largestStart
+	return !r.Exact && !r.Coarse && r.Has(fit.Moves) && r.uses(r.largestStart) && r.overhaulSize() > r.largestStart
 }
+
+// uses reports whether the run has most of that many components.
+func (r *run) uses(k int) bool { return float64(r.components()) > outgrownShare*float64(k) }
+
+// placing returns the rows that place a component in d columns well.
+func placing(d int) int { return placingRows + placingRowsPerColumn*d }
 
 // crowded reports whether the run's rows may be too few to place each of its components or,
 // where their number is free and already large, to show all that there are.
 func (r *run) crowded() bool {
 	n, d := r.data.Dims()
-	needed := 150 + 10*d
-	if !r.Exact && 10*r.components() > 7*r.spareStart() {
-		needed *= 8
+	needed := placing(d)
+	if !r.Exact && r.uses(r.spareStart()) {
+		needed *= birthPieces
 	}
 	return n < r.components()*needed
 }
@@ -33,7 +39,7 @@ func (r *run) overhaulSize() int {
 		return 2 * r.Components
 	}
 	n, _ := r.data.Dims()
-	return min(r.Components, max(r.components(), min(max(r.spareStart(), 3*r.components()), n/10)))
+	return min(r.Components, max(r.components(), min(max(r.spareStart(), overhaulGrowth*r.components()), n/rowsPerPiece)))
 }
 
 // overhaul makes a fresh start, and moves to it if that raises the merit.
@@ -64,7 +70,7 @@ func (r *run) overhaul() (moved bool, err error) {
 	switch {
 	case isUpdateError(err):
 		return false, nil
-	case err != nil || r.exhausted() || fresh.merit() < r.merit()+5*r.margin():
+	case err != nil || r.exhausted() || fresh.merit() < r.merit()+clearMargins*r.margin():
 		return false, err
 	case r.Exact:
 		return true, r.record(fresh.State, fit.SplitMerge)

@@ -33,9 +33,9 @@ func (p *pace) stepped(from, to *pass.Summary, gain float64) {
 func (p *pace) leapt(kept bool, gain float64) {
 	p.steps, p.leapGain = 0, gain
 	if kept {
-		p.longest = max(p.longest, 4*p.length)
+		p.longest = max(p.longest, leapGrowth*p.length)
 	} else {
-		p.longest = p.length / 4
+		p.longest = p.length / leapGrowth
 	}
 }
 
@@ -63,9 +63,9 @@ func (p *pace) hope(steps int) float64 {
 	}
 	gain := p.gains[1]
 	if gain >= p.gains[0] {
-		return 4 * float64(steps) * gain
+		return hopeGrowth * float64(steps) * gain
 	}
-	return min(10*gain+3*p.remaining(true, 0), float64(steps)*max(gain, p.leapGain))
+	return min(hopeGains*gain+hopeProjections*p.remaining(true, 0), float64(steps)*max(gain, p.leapGain))
 }
 
 // extrapolate returns s₀ + 2a r + a² v, where r = s₁ - s₀, v = s₂ - 2s₁ + s₀ and a = |r|/|v|,
@@ -76,7 +76,7 @@ func (p *pace) extrapolate(model *Model) *pass.Summary {
 	}
 	length := p.stepLength(model)
 	p.slowness = max(length, p.slowness/2)
-	for p.length = min(length, max(p.longest, 4)); p.length > 1.5; p.length = (p.length + 1) / 2 {
+	for p.length = min(length, max(p.longest, firstLeap)); p.length > shortestLeap; p.length = (p.length + 1) / 2 {
 		a := p.length
 		if leap := combine(p.window, [3]float64{(1 - a) * (1 - a), 2 * a * (1 - a), a * a}); leap != nil {
 			return leap
@@ -122,15 +122,15 @@ func combine(summaries [3]*pass.Summary, factors [3]float64) *pass.Summary {
 	for i, s := range summaries {
 		sum.Noise += factors[i] * s.Noise
 	}
-	possible := sum.Noise >= last.Noise/10
+	possible := sum.Noise >= last.Noise/leapShrink
 	for k := 0; k < len(last.Moments) && possible; k++ {
 		m, latest := &sum.Moments[k], last.Moments[k]
 		copy(m.Mean, latest.Mean)
 		m.Add(latest, factors[2])
 		m.Add(summaries[0].Moments[k], factors[0])
 		m.Add(summaries[1].Moments[k], factors[1])
-		if m.Count < latest.Count/10 || shrinksTooFar(m.Scatter, latest.Scatter, d) {
-			*m, possible = latest, latest.Count <= 1e-3*last.Moments[0].Count // a dying component need not hold the others back
+		if m.Count < latest.Count/leapShrink || shrinksTooFar(m.Scatter, latest.Scatter, d) {
+			*m, possible = latest, latest.Count <= dyingShare*last.Moments[0].Count
 		}
 	}
 	if !possible {
@@ -140,10 +140,10 @@ func combine(summaries [3]*pass.Summary, factors [3]float64) *pass.Summary {
 	return sum
 }
 
-// shrinksTooFar reports whether any column has lost nine tenths of its scatter.
+// shrinksTooFar reports whether any column has lost most of its scatter.
 func shrinksTooFar(scatter, before []float64, d int) bool {
 	for j := 0; j < len(scatter); j += linalg.DiagonalStride(scatter, d) {
-		if scatter[j] < before[j]/10 {
+		if scatter[j] < before[j]/leapShrink {
 			return true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/rows"
@@ -16,7 +17,21 @@ type proposal struct {
 	remove []int
 	add    []rows.Moments
 	gain   float64 // in merit, as estimated from the rows that it touches
+	tried  *bool   // if not nil, where the ledger learns that it has had a trial
 }
+
+// A proposalKind is a way to make proposals.
+type proposalKind int
+
+const (
+	merging proposalKind = iota
+	deleting
+	splittingPlainly
+	splittingSubtly
+	peeling
+	breakingUp
+	redealing
+)
 
 // growth returns the change in the number of components.
 func (p proposal) growth() int { return len(p.add) - len(p.remove) }
@@ -27,7 +42,7 @@ func (p proposal) conflicts(q proposal) bool {
 
 // and returns the two proposals as one. They must not conflict.
 func (p proposal) and(q proposal) proposal {
-	return proposal{slices.Concat(p.kinds, q.kinds), slices.Concat(p.remove, q.remove), slices.Concat(p.add, q.add), p.gain + q.gain}
+	return proposal{kinds: slices.Concat(p.kinds, q.kinds), remove: slices.Concat(p.remove, q.remove), add: slices.Concat(p.add, q.add), gain: p.gain + q.gain}
 }
 
 // apply returns the summary with the proposal carried out.
@@ -48,24 +63,37 @@ func ranked(groups ...[]proposal) []proposal {
 	return all
 }
 
-// propose collects and ranks the proposals of n sites. A site where the rule fails has none.
-func (h *neighbourhood) propose(n int, site func(i int) ([]proposal, error)) ([]proposal, error) {
-	found := make([][]proposal, n)
-	err := parallel.For(h.ctx, h.threads, n, func(_, i int) error {
-		list, err := site(i)
-		if isUpdateError(err) {
-			return nil
+// propose collects and ranks the proposals of one kind at the sites, each of which is a list of
+// components. A site where the rule fails has none.
+func (h *neighbourhood) propose(kind proposalKind, sites [][]int, at func(site []int) ([]proposal, error)) ([]proposal, error) {
+	found := make([][]proposal, len(sites))
+	var fresh []int
+	for i, site := range sites {
+		var known bool
+		if found[i], known = h.ledger.recall(kind, site); !known {
+			fresh = append(fresh, i)
 		}
-		found[i] = list
+	}
+	err := parallel.For(h.ctx, h.threads, len(fresh), func(_, i int) (err error) {
+		if found[fresh[i]], err = at(sites[fresh[i]]); isUpdateError(err) {
+			found[fresh[i]], err = nil, nil
+		}
 		return err
 	})
+	for _, i := range fresh {
+		h.ledger.note(kind, sites[i], found[i])
+	}
 	return ranked(found...), err
+}
+
+// singles returns each component as a site.
+func (h *neighbourhood) singles() [][]int {
+	return slices.Collect(slices.Chunk(lists.UpTo(h.components()), 1))
 }
 
 // swaps pairs proposals that take a component away with ones that add one elsewhere, so
 // that the number stays the same. Each is paired with the best few that it allows.
 func swaps(removals, additions []proposal, kind fit.MoveKind) []proposal {
-	const partners = 4
 	var pairs []proposal
 	for rank, removal := range removals {
 		// Pairing equal ranks lets many swaps go ahead at once.
@@ -79,7 +107,7 @@ func swaps(removals, additions []proposal, kind fit.MoveKind) []proposal {
 				pair := removal.and(addition)
 				pair.kinds = []fit.MoveKind{kind}
 				pairs = append(pairs, pair)
-				if found++; found == partners {
+				if found++; found == swapPartners {
 					break
 				}
 			}

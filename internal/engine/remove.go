@@ -25,9 +25,7 @@ func (h *neighbourhood) pairs(n int) [][]int {
 // merges proposes to merge pairs of components. For Gaussians the gain follows from their
 // moments and from the entropy of the rows that they share. Other families try it on those rows.
 func (h *neighbourhood) merges() ([]proposal, error) {
-	pairs := h.pairs(3)
-	return h.propose(len(pairs), func(i int) ([]proposal, error) {
-		pair := pairs[i]
+	return h.propose(merging, h.pairs(mergePartners), func(pair []int) ([]proposal, error) {
 		apart := lists.Pick(h.Summary.Moments, pair)
 		merged := []rows.Moments{apart[0].Merge(apart[1])}
 		if !h.Model.gaussian() {
@@ -61,19 +59,20 @@ func bound(rule Rule, moments []rows.Moments) (float64, error) {
 // deletes proposes to share out a component's rows among its neighbours. A component that
 // stands well apart is left to the merges.
 func (h *neighbourhood) deletes() ([]proposal, error) {
-	return h.propose(h.components(), func(k int) ([]proposal, error) {
+	return h.propose(deleting, h.singles(), func(site []int) ([]proposal, error) {
+		k := site[0]
 		moments := h.Summary.Moments[k]
 		var overlap float64
-		neighbours := h.partners(k, 5)
+		neighbours := h.partners(k, mostHeirs)
 		for i, j := range neighbours {
-			if i >= 2 && h.overlaps[k][j] < 0.02*overlap {
+			if i >= 2 && h.overlaps[k][j] < heirShare*overlap {
 				neighbours = neighbours[:i]
 				break
 			}
 			overlap += h.overlaps[k][j]
 		}
-		few := moments.Count < float64(10+3*len(moments.Mean))*h.Profile.RowWeight
-		if len(neighbours) < 2 || !few && overlap < 0.1*moments.Count {
+		few := moments.Count < float64(fewRows+fewRowsPerColumn*len(moments.Mean))*h.Profile.RowWeight
+		if len(neighbours) < 2 || !few && overlap < deleteOverlap*moments.Count {
 			return nil, nil
 		}
 		return h.refit(fit.Delete, append([]int{k}, neighbours...), lists.Pick(h.Summary.Moments, neighbours))
@@ -91,7 +90,7 @@ func (h *neighbourhood) refit(kind fit.MoveKind, touched []int, fewer []rows.Mom
 		return nil, err
 	}
 	defer before.discard()
-	after, err := local.trial(&pass.Summary{Moments: fewer}, nil, goal{tolerance: 10 * local.margin(), steps: 6, hasRival: true, rival: before.merit()})
+	after, err := local.trial(&pass.Summary{Moments: fewer}, nil, goal{tolerance: localMargins * local.margin(), steps: deleteSteps, hasRival: true, rival: before.merit()})
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ var nastyTables = flag.Int("nasty", 600, "how many nasty tables to fit")
 
 // Causes that a fit may give up for: at any settings, and only with features switched off.
 const (
-	ofTheData     = `has no values|all weights are zero|too few distinct rows|k-means does not support|noise component took every row`
+	ofTheData     = `large whole numbers|has no values|all weights are zero|too few distinct rows|k-means does not support|noise component took every row`
 	ofTheSettings = `collapsed in iteration|a covariance has collapsed|covariance of the data, is singular|give a larger prior scale|not supported with labelled rows`
 )
 

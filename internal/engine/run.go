@@ -10,9 +10,6 @@ import (
 	"github.com/gmm/gmm/internal/pass"
 )
 
-// settleSteps limits the iterations spent on a state before it is compared with another.
-const settleSteps = 150
-
 // A run is a sequence of states with a rising objective.
 type run struct {
 	*stage
@@ -21,6 +18,7 @@ type run struct {
 	owner   bool             // nobody else holds the state
 	earlier [2]*pass.Summary // of the last states that it owned, which its pace may still read
 	members [][]member       // of its last neighbourhood
+	ledger  ledger
 
 	id       int
 	watched  bool // the hook sees it and MaxIterations limits it; not so for a trial
@@ -123,12 +121,11 @@ func (r *run) settle(steps int) error {
 	return r.climb(goal{tolerance: max(r.margin(), r.Tolerance*r.data.Weight()), steps: steps})
 }
 
-// finalGoal is the user's tolerance. An accelerated run can get there before its slowest
-// direction has shown itself, and pays little for assuming a very slow one.
+// finalGoal is the user's tolerance.
 func (s *stage) finalGoal() goal {
 	g := goal{tolerance: s.Tolerance * s.data.Weight(), steps: s.MaxIterations}
-	if s.Has(fit.Acceleration) && !s.Hard {
-		g.slowness = 1000
+	if s.Has(fit.Acceleration) && !s.Hard && !s.Coarse {
+		g.slowness = finalSlowness
 	}
 	return g
 }
@@ -228,7 +225,7 @@ func (s *stage) tidy(summary *pass.Summary) (*pass.Summary, []fit.MoveKind) {
 		}
 	}
 	if !s.Exact && s.Has(fit.Moves) {
-		empty := min(0.05*s.Profile.RowWeight, slices.Max(counts))
+		empty := min(emptyRows*s.Profile.RowWeight, slices.Max(counts))
 		if keep = slices.DeleteFunc(keep, func(k int) bool { return counts[k] < empty }); len(keep) < len(counts) {
 			kinds = append(kinds, fit.Delete)
 		}

@@ -5,44 +5,40 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/fit"
-	"github.com/gmm/gmm/internal/lists"
 )
 
-const (
-	pruneSteps = 3  // iterations between rounds of merging, while merges come easily
-	trialSteps = 40 // iterations in which a move has to prove itself
-)
-
-// search alternates iterations with moves, until no move raises the merit.
+// search alternates iterations with moves, until no move raises the merit. Where the number of
+// components is free it waits for convergence only when moves no longer come easily.
 func (r *run) search() error {
 	if !r.Has(fit.Moves) && !r.Has(fit.Reseeding) {
 		return nil
 	}
-	for round := 0; round < 50+4*r.components() && !r.exhausted(); round++ {
-		if err := r.pruneAndSettle(); err != nil {
+	patient := r.Exact
+	for round := 0; round < baseRounds+roundsPerComponent*r.components() && !r.exhausted(); round++ {
+		var err error
+		if patient {
+			err = r.settle(settleSteps)
+		} else if !r.converged {
+			err = r.prune()
+		}
+		if err != nil {
 			return err
 		}
-		if moved, err := r.move(); !moved || err != nil {
+		settled := patient || r.converged
+		moved, err := r.move(settled)
+		if err != nil || !moved && settled {
 			return err
 		}
+		patient = r.Exact || !moved
 	}
 	return nil
-}
-
-func (r *run) pruneAndSettle() error {
-	if !r.Exact && !r.converged {
-		if err := r.prune(); err != nil {
-			return err
-		}
-	}
-	return r.settle(settleSteps)
 }
 
 // prune merges and deletes components for as long as that clearly gains. It does not wait
 // for convergence, which is slowest just when there are components to spare.
 func (r *run) prune() error {
-	for r.components() > 1 {
-		if err := r.settle(pruneSteps); err != nil {
+	for {
+		if err := r.settle(pruneSteps); err != nil || r.components() == 1 {
 			return err
 		}
 		h, err := r.neighbourhood()
@@ -54,16 +50,14 @@ func (r *run) prune() error {
 			return err
 		}
 	}
-	return nil
 }
 
-// move makes one round of moves from a settled state, and reports whether any was kept.
-// Cheap kinds of proposal come first. If none promises a gain, the least bad are tried all
-// the same, since the components around them and the prior have yet to adapt.
-func (r *run) move() (bool, error) {
-	full := r.components() == r.Components
+// move makes one round of moves, and reports whether any was kept. If the state has settled and
+// no proposal promises a gain, the least bad are tried all the same, since the components around
+// them and the prior have yet to adapt.
+func (r *run) move(settled bool) (bool, error) {
 	switch {
-	case r.exhausted() || full && r.components() == 1:
+	case r.exhausted() || r.Components == 1:
 		return false, nil
 	case !r.Has(fit.Moves) && len(r.Model.Collapsed) == 0, r.Frugal && r.refining && !r.surprised:
 		return false, nil
@@ -72,38 +66,8 @@ func (r *run) move() (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	singles := slices.Collect(slices.Chunk(lists.UpTo(r.components()), 1))
-	if r.Frugal {
-		adders := []proposer{func() ([]proposal, error) { return h.splits(singles, acrossLongestAxis) }}
-		if r.surprised {
-			adders = append(adders, h.peels)
-		}
-		moved, _, err := r.tryInTurn(func() ([]proposal, error) { return h.exchanges([]proposer{h.merges}, adders) })
-		return moved, err
-	}
-	removers := []proposer{h.merges, h.deletes}
-	adders := []proposer{
-		func() ([]proposal, error) {
-			return h.splits(singles, acrossBestColumn, acrossLongestAxis, acrossSideColumns)
-		},
-		h.peels,
-		func() ([]proposal, error) { return h.splits(singles, acrossFlattestAxis, betweenCoreAndHalo) },
-	}
-
-	var proposers []proposer
-	if !r.Exact {
-		proposers = removers
-	}
-	if full {
-		proposers = append(proposers, func() ([]proposal, error) { return h.exchanges(removers, adders) })
-	} else {
-		proposers = append(append(proposers, adders...), h.births)
-	}
-	if r.Has(fit.Moves) && !r.refining {
-		proposers = append(proposers, h.redeals)
-	}
-	moved, doubtful, err := r.tryInTurn(proposers...)
-	if moved || err != nil {
+	moved, doubtful, err := r.tryInTurn(r.proposers(h)...)
+	if moved || err != nil || !settled || r.Frugal || r.Coarse {
 		return moved, err
 	}
 	return r.tryEach(r.longShots(doubtful), false)
@@ -111,6 +75,32 @@ func (r *run) move() (bool, error) {
 
 // A proposer returns ranked proposals of one kind.
 type proposer func() ([]proposal, error)
+
+// proposers returns those of a round of moves, the cheapest first.
+func (r *run) proposers(h *neighbourhood) (proposers []proposer) {
+	removers, adders := []proposer{h.merges, h.deletes}, []proposer{h.plainSplits, h.peels, h.subtleSplits}
+	switch {
+	case r.Frugal && r.surprised:
+		removers, adders = removers[:1], adders[:2]
+	case r.Frugal:
+		removers, adders = removers[:1], adders[:1]
+	case r.Coarse:
+		adders = adders[:2]
+	}
+	thorough := !r.Frugal && !r.Coarse
+	if !r.Exact {
+		proposers = removers
+	}
+	if r.components() == r.Components {
+		proposers = append(proposers, func() ([]proposal, error) { return h.exchanges(removers, adders) })
+	} else if proposers = append(proposers, adders...); thorough {
+		proposers = append(proposers, h.births)
+	}
+	if thorough && r.Has(fit.Moves) && !r.refining {
+		proposers = append(proposers, h.redeals)
+	}
+	return proposers
+}
 
 // exchanges proposes moves that keep the number of components: split-and-merge (Ueda et al.
 // 2000), and restarting a collapsed component as half of a split.
@@ -131,12 +121,8 @@ func (h *neighbourhood) exchanges(removers, adders []proposer) ([]proposal, erro
 
 // redeals proposes to merge each component with its closest partner and split them otherwise.
 func (h *neighbourhood) redeals() ([]proposal, error) {
-	proposals, err := h.splits(h.pairs(1), acrossBestColumn, acrossLongestAxis, acrossFlattestAxis, betweenCoreAndHalo, aroundWorstRow)
-	for i := range proposals {
-		proposals[i].kinds = []fit.MoveKind{fit.SplitMerge}
-	}
-	// One that scores as the pair does now has only found it again.
-	return slices.DeleteFunc(proposals, func(p proposal) bool { return math.Abs(p.gain) < 20*h.margin() }), err
+	proposals, err := h.splits(redealing, fit.SplitMerge, h.pairs(1), acrossBestColumn, acrossLongestAxis, acrossFlattestAxis, betweenCoreAndHalo, aroundWorstRow)
+	return slices.DeleteFunc(proposals, func(p proposal) bool { return math.Abs(p.gain) < sameMargins*h.margin() }), err
 }
 
 func collect(proposers []proposer) ([]proposal, error) {
@@ -167,7 +153,7 @@ func (r *run) tryInTurn(proposers ...proposer) (moved bool, doubtful [][]proposa
 				together = together.and(p)
 			}
 		}
-		alone := min(promising, 3)
+		alone := min(promising, triedAlone)
 		candidates := proposals[:alone]
 		if len(together.kinds) > 1 {
 			candidates = append([]proposal{together}, candidates...)
@@ -183,9 +169,11 @@ func (r *run) tryInTurn(proposers ...proposer) (moved bool, doubtful [][]proposa
 // longShots returns as many of the doubtful proposals as are worth a trial, the best of
 // each kind first.
 func (r *run) longShots(doubtful [][]proposal) []proposal {
-	count := r.affordable(5e7, r.components(), 3, 12) + r.components()/12
-	if r.refining && !r.Exact {
-		count = r.affordable(1e7, r.components(), 0, 6)
+	count := r.affordable(freeLongShots, r.components())
+	if r.Exact {
+		count = r.affordable(exactLongShots, r.components()) + r.components()/exactLongShots.most
+	} else if r.refining {
+		count = r.affordable(refiningLongShots, r.components())
 	}
 	var shots []proposal
 	for rank := range count {
@@ -205,7 +193,7 @@ func (r *run) longShots(doubtful [][]proposal) []proposal {
 func (r *run) tryEach(proposals []proposal, promising bool) (bool, error) {
 	g := goal{tolerance: r.margin(), steps: trialSteps, hasRival: true, rival: r.merit() + r.margin()}
 	if !promising {
-		g.rival += 4 * r.margin() // or a return to the same optimum could pass
+		g.rival = r.merit() + clearMargins*r.margin()
 	}
 	// Where a component can collapse, a lead may be lost again, so the trial has to settle.
 	if g.sprint = !r.Exact; r.Exact {
@@ -214,6 +202,9 @@ func (r *run) tryEach(proposals []proposal, promising bool) (bool, error) {
 	for _, p := range proposals {
 		if r.exhausted() {
 			break
+		}
+		if p.tried != nil {
+			*p.tried = true
 		}
 		t, err := r.trial(p.apply(r.Summary), r.Model, g)
 		switch {

@@ -17,12 +17,31 @@ type Solution struct {
 	Moves  []fit.Move
 	Status fit.Status
 
-	Searched *Model // what the search found, if other rows stood in for the data
+	Searched       *Model  // what the search found, if other rows stood in for the data
+	HeaviestWeight float64 // if not zero, larger weights had to be cut down to it
 }
 
 // Solve fits the problem. It tries its starts on the data or, if that is large, on a
 // sample, and carries the best through ever larger samples to the whole.
 func Solve(ctx context.Context, problem Problem) (*Solution, error) {
+	best, err := solve(ctx, problem)
+	switch {
+	case err != nil:
+		return nil, err
+	case problem.Copies > 1: // the components that the search has found are refitted at full weight
+		return best.refit(ctx, problem.Data)
+	}
+	if err := best.finish(); err != nil {
+		return nil, err
+	}
+	return best.solution(), nil
+}
+
+// solve returns the winning run of the search, which has yet to be finished.
+func solve(ctx context.Context, problem Problem) (*run, error) {
+	if problem.Coarse && problem.Tolerance == 0 {
+		problem.Tolerance = coarseTolerance
+	}
 	p := problem.tempered().withDefaults()
 	if hook := p.Hook; hook != nil {
 		var lock sync.Mutex
@@ -51,18 +70,7 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 			return nil, err
 		}
 	}
-	if p.Copies > 1 { // the components that the search has found are refitted at full weight
-		full := p
-		full.Data, full.Without = p.given, p.Without|fit.Moves|fit.Reseeding
-		var err error
-		if best, err = full.wholeStage(ctx).resume(best); err != nil {
-			return nil, err
-		}
-	}
-	if err := best.finish(); err != nil {
-		return nil, err
-	}
-	return best.solution(), nil
+	return best, nil
 }
 
 // solution reports the run as it stands.
@@ -84,17 +92,17 @@ func (s *stage) bestRun() (*run, error) {
 		return nil, err
 	}
 	count := s.startCount()
-	finalists := count
-	if s.Frugal {
-		finalists = 1
-	} else if s.Exact {
-		finalists = s.affordable(2e7, s.Components, 1, 3)
+	finalists := 1
+	if s.Exact && !s.Frugal && !s.Coarse {
+		finalists = s.affordable(exactFinalists, s.Components)
+	} else if !s.Exact && s.Restarts > 0 {
+		finalists = count
 	}
 
 	// Only the finalists so far are kept, so that memory does not grow with the restarts.
 	var runs []*run
 	var failure error
-	for batch := range slices.Chunk(lists.UpTo(count), 32) {
+	for batch := range slices.Chunk(lists.UpTo(count), startBatch) {
 		started, failures := make([]*run, len(batch)), make([]error, len(batch))
 		err := s.each(len(batch), func(s *stage, i int) (err error) {
 			started[i], err = s.begin(starts, batch[i])
@@ -145,11 +153,13 @@ func (s *stage) startCount() int {
 		// Starts on a sample may also cost as much as a few iterations on all the rows.
 		all, _ := s.Data.Dims()
 		some, _ := s.data.Dims()
-		return max(s.affordable(2e5, s.Components, 1, 10), min(all/some/3, 10))
+		return max(s.affordable(frugalStarts, s.Components), min(all/some/worthSampling, frugalStarts.most))
+	case s.Coarse:
+		return freeStarts.least
 	case s.Exact:
-		return s.affordable(1e8, s.Components, 4, 16)
+		return s.affordable(exactStarts, s.Components)
 	}
-	return s.affordable(3e7, s.startComponents(), 2, 4)
+	return s.affordable(freeStarts, s.startComponents())
 }
 
 // bestDistinct returns the n runs of highest merit, counting those that have met as one.
@@ -180,7 +190,10 @@ func (s *stage) begin(starts *starter, id int) (*run, error) {
 	case s.Exact:
 		err = r.settle(settleSteps)
 	default:
-		err = r.pruneAndSettle()
+		err = r.prune()
+	}
+	if err == nil && !s.Exact { // a start that has only been pruned may still be far from its best
+		err = r.settle(pruneSteps)
 	}
 	return r, err
 }
@@ -197,7 +210,7 @@ func (s *stage) resume(earlier *run) (*run, error) {
 		return nil, err
 	}
 	r.surprised = r.fitsWorseThan(earlier)
-	if s.Has(fit.Moves) && !s.Frugal && earlier.crowded() {
+	if s.Has(fit.Moves) && !s.Frugal && !s.Coarse && earlier.crowded() {
 		if err := r.settle(trialSteps); err != nil {
 			return nil, err
 		}
@@ -215,5 +228,5 @@ func (r *run) fitsWorseThan(earlier *run) bool {
 	// and by as much again when the rows also choose their centres.
 	n, _ := earlier.data.Dims()
 	flattery := 4 * float64(earlier.components()) / float64(n)
-	return r.Objective() < expected-(0.02+flattery)*math.Abs(expected)
+	return r.Objective() < expected-(surprise+flattery)*math.Abs(expected)
 }

@@ -6,33 +6,42 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/rows"
 )
 
-const (
-	localSteps  = 20 // iterations on a component's own rows
-	birthPieces = 8
-)
+// plainSplits proposes to halve each component across a column or its longest axis.
+func (h *neighbourhood) plainSplits() ([]proposal, error) {
+	if h.Frugal {
+		return h.splits(splittingPlainly, fit.Split, h.singles(), acrossLongestAxis)
+	}
+	return h.splits(splittingPlainly, fit.Split, h.singles(), acrossBestColumn, acrossLongestAxis, acrossSideColumns)
+}
+
+// subtleSplits proposes the splits that no variance gives away.
+func (h *neighbourhood) subtleSplits() ([]proposal, error) {
+	return h.splits(splittingSubtly, fit.Split, h.singles(), acrossFlattestAxis, betweenCoreAndHalo)
+}
 
 // splits proposes to divide each group of components in two, in each of the given ways.
 // A group of one is split; the rows of a pair are dealt out afresh.
-func (h *neighbourhood) splits(groups [][]int, cuts ...cut) ([]proposal, error) {
-	return h.propose(len(groups), func(i int) ([]proposal, error) {
-		site, err := h.newSite(groups[i], h.sampleScale(groups[i]), math.MaxInt)
+func (h *neighbourhood) splits(kind proposalKind, move fit.MoveKind, groups [][]int, cuts ...cut) ([]proposal, error) {
+	return h.propose(kind, groups, func(group []int) ([]proposal, error) {
+		site, err := h.newSite(group, h.sampleScale(group), math.MaxInt)
 		if site == nil {
 			return nil, err
 		}
-		return site.splits(fit.Split, cuts...)
+		return site.splits(move, cuts...)
 	})
 }
 
 // peels proposes a new component at the row that each component fits worst. It works at the
 // scale of the whole data, because the pool holds all such rows.
 func (h *neighbourhood) peels() ([]proposal, error) {
-	return h.propose(h.components(), func(k int) ([]proposal, error) {
-		site, err := h.newSite([]int{k}, 1, math.MaxInt)
+	return h.propose(peeling, h.singles(), func(single []int) ([]proposal, error) {
+		site, err := h.newSite(single, 1, math.MaxInt)
 		if site == nil {
 			return nil, err
 		}
@@ -43,19 +52,19 @@ func (h *neighbourhood) peels() ([]proposal, error) {
 // births proposes to break each component into many pieces and merge those that belong
 // together. That finds clusters which no single cut would gain from, as in a row or a ring.
 func (h *neighbourhood) births() ([]proposal, error) {
-	return h.propose(h.components(), func(k int) ([]proposal, error) {
-		site, err := h.newSite([]int{k}, h.sampleScale([]int{k}), birthPieces*(150+15*h.pool.D))
+	return h.propose(breakingUp, h.singles(), func(single []int) ([]proposal, error) {
+		site, err := h.newSite(single, h.sampleScale(single), birthPieces*placing(h.pool.D))
 		if site == nil {
 			return nil, err
 		}
-		pieces := min(birthPieces, h.spareStart()/2, int(site.whole.Count)/10, h.Components-h.components()+1)
-		if pieces < 3 {
+		pieces := min(birthPieces, h.spareStart()/2, int(site.whole.Count)/rowsPerPiece, h.Components-h.components()+1)
+		if pieces <= 2 { // which is only a split
 			return nil, nil
 		}
-		random := rand.New(rand.NewPCG(h.Seed, uint64(k)))
+		random := rand.New(rand.NewPCG(h.Seed, uint64(single[0])))
 		space := site.space()
-		scorer := space.nearest(seedCentres(space.points(site.rows.Thin(100*pieces, h.Seed)), make([][]float64, pieces), true, random))
-		if err := site.lloyd(site.data, scorer, 4); err != nil {
+		scorer := space.nearest(seedCentres(space.points(site.rows.Thin(seedingRows*pieces, h.Seed)), make([][]float64, pieces), true, random))
+		if err := site.lloyd(site.data, scorer, pieceSteps); err != nil {
 			return nil, err
 		}
 		summary, err := site.summarize(scorer)
@@ -133,9 +142,11 @@ func (s *site) splits(kind fit.MoveKind, cuts ...cut) ([]proposal, error) {
 		if err != nil {
 			return nil, err
 		}
-		g := goal{tolerance: 10 * s.margin(), steps: localSteps, hasRival: !s.Exact, rival: s.before}
+		g := goal{tolerance: localMargins * s.margin(), steps: localSteps, hasRival: !s.Exact, rival: s.before}
 		if s.Frugal {
 			g.steps = 1
+		} else if s.Exact {
+			g.steps = exactLocalSteps
 		}
 		r, err := s.trial(summary, nil, g)
 		if isUpdateError(err) {
@@ -145,13 +156,21 @@ func (s *site) splits(kind fit.MoveKind, cuts ...cut) ([]proposal, error) {
 			return nil, err
 		}
 		p := s.proposal(kind, r)
-		repeats := func(q proposal) bool { return math.Abs(p.gain-q.gain) < 10*s.margin() }
-		if r.components() == 2 && !slices.ContainsFunc(proposals, repeats) {
+		repeats := func(q proposal) bool { return math.Abs(p.gain-q.gain) < g.tolerance }
+		if r.components() == 2 && (!s.Coarse || s.Exact || s.parted(r.State)) && !slices.ContainsFunc(proposals, repeats) {
 			proposals = append(proposals, p)
 		}
 		r.discard()
 	}
 	return proposals, nil
+}
+
+// parted reports whether the two components of a state are clusters of their own, and not just
+// a better shape for one. The moments tell that only for a family without side columns.
+func (s *site) parted(halves State) bool {
+	moments := halves.Summary.Moments
+	whiten, ok := s.whitener(Pool(moments))
+	return !ok || s.rows.Side != nil || linalg.Distance(whiten, moments[0].Mean, moments[1].Mean) > clusterGap*clusterGap
 }
 
 func (s *site) proposal(kind fit.MoveKind, r *run) proposal {

@@ -12,14 +12,6 @@ import (
 	"github.com/gmm/gmm/internal/sample"
 )
 
-const (
-	firstSampleRows = 4096
-	sampleGrowth    = 8
-
-	// poolValues bounds the numbers in any sample after the first, and so the memory in use.
-	poolValues = 1 << 20
-)
-
 // A stage is a problem on one set of rows: a sample, the whole data, or the rows that a
 // move touches.
 type stage struct {
@@ -35,24 +27,24 @@ type stage struct {
 // firstSample returns the number of rows that starts are made from.
 func (p *Problem) firstSample() int {
 	_, d := p.Data.Dims()
-	perComponent := 40
+	perComponent := sampledRows
 	if !p.Diagonal {
-		perComponent += 4 * d
+		perComponent += rowsPerColumn * d
 	}
-	return max(firstSampleRows, perComponent*max(p.startComponents(), 10))
+	return max(firstSampleRows, perComponent*max(p.startComponents(), spareComponents/2))
 }
 
 // poolRows returns the most rows that are ever held apart from the data.
 func (p *Problem) poolRows() int {
 	_, d := p.Data.Dims()
-	return max(min(poolValues/d, 1<<17), 3*p.firstSample())
+	return max(min(poolValues/d, mostPoolRows), worthSampling*p.firstSample())
 }
 
 // stageSizes returns the number of rows at each stage. The last is all of them.
 func (p *Problem) stageSizes() []int {
 	n, _ := p.Data.Dims()
 	var sizes []int
-	for size := p.firstSample(); p.Has(fit.Sampling) && 3*size < n && size <= p.poolRows(); size *= sampleGrowth {
+	for size := p.firstSample(); p.Has(fit.Sampling) && worthSampling*size < n && size <= p.poolRows(); size *= sampleGrowth {
 		sizes = append(sizes, size)
 	}
 	return append(sizes, n)
@@ -72,7 +64,7 @@ func (p *Problem) newStage(ctx context.Context, size int) (*stage, error) {
 		floats.Scale(1/profile.TypicalWeight(s.rows), s.rows.Weights)
 	}
 	switch {
-	case size == n && n > 3*p.firstSample():
+	case size == n && n > worthSampling*p.firstSample():
 	case s.rows.Len() == n && p.Data.InMemory():
 		s.data = p.Data.Labelled(s.rows.Labels) // the same rows, but private
 	case s.rows.Len() == n && p.Copies > 1: // scale the sums, as in memory, for the same bits
@@ -121,12 +113,16 @@ func (s *stage) summarizeModel(scorer *pass.Scorer, lineage []byte) (*pass.Summa
 func (s *stage) each(n int, f func(s *stage, i int) error) error {
 	threads, inner := 1, *s
 	if s.private() && n > 1 {
-		threads, inner.threads = s.threads, 1
+		threads = s.threads
+	}
+	if s.private() && n > 2 { // of two, one often ends early and leaves its core to the other
+		inner.threads = 1
 	}
 	return parallel.For(s.ctx, threads, n, func(_, i int) error { return f(&inner, i) })
 }
 
-// passCost estimates the multiplications in a pass with k components.
+// passCost estimates the multiplications in a pass with k components. A factorisation costs
+// as much as about 20 d rows would, and an exponential as much as 20 multiplications.
 func (s *stage) passCost(k int) float64 {
 	n, d := s.data.Dims()
 	perRow := 3 * d
@@ -136,11 +132,16 @@ func (s *stage) passCost(k int) float64 {
 	return float64(n+20*d) * float64(k) * float64(perRow+20)
 }
 
-// affordable returns how many of something that takes a run of iterations with k components
-// fit into a budget of multiplications per pass.
-func (s *stage) affordable(budget float64, k, least, most int) int {
-	return int(max(float64(least), min(float64(most), budget/s.passCost(k))))
+// affordable returns how many runs with k components the budget buys.
+func (s *stage) affordable(b budget, k int) int {
+	return int(max(float64(b.least), min(float64(b.most), b.multiplications/s.passCost(k))))
 }
 
 // margin is the least difference in merit that counts, in nats.
-func (s *stage) margin() float64 { return max(0.01*s.Profile.RowWeight, 1e-6*s.data.Weight()) }
+func (s *stage) margin() float64 {
+	weight := s.data.Weight()
+	if s.Exact {
+		return max(exactMargin*s.Profile.RowWeight, rowMargin*weight)
+	}
+	return max(freeMargin*s.Profile.RowWeight, rowMargin*weight, freeRowMargin*min(weight, marginRows))
+}

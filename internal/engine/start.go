@@ -18,23 +18,13 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
-// The most rows that hierarchical starts look at, since their cost is quadratic.
-const (
-	wardRows         = 2000 // when asked for
-	quickWardRows    = 500  // as one start among several
-	gaussianTreeRows = 300
-)
-
-// gaussianTreeColumns is the most columns for ward.GaussianTree, whose merges cost d³.
-const gaussianTreeColumns = 20
-
 // spareStart returns how many components a start has when their number is free and the rows
-// allow: 20, or fewer where each costs a large factorisation. A fit that needs more grows.
+// allow. A fit that needs more grows.
 func (p *Problem) spareStart() int {
 	if _, d := p.Data.Dims(); !p.Diagonal {
-		return max(6, min(20, 40_000_000/d/d/d))
+		return max(fewestSpare, min(spareComponents, spareWork/d/d/d))
 	}
-	return 20
+	return spareComponents
 }
 
 // ErrTooFewRows reports that there are more components than different rows.
@@ -48,8 +38,7 @@ type starter struct {
 	points *sample.Columns // the rows in that space
 }
 
-// startComponents returns how many components the first start has. Where the number is
-// free, it is more than are likely needed, since merging is surer than splitting.
+// startComponents returns how many components the first start has.
 func (p *Problem) startComponents() int {
 	switch {
 	case p.Exact:
@@ -57,21 +46,21 @@ func (p *Problem) startComponents() int {
 	case p.Start.Components > 0:
 		return p.Start.Components
 	}
-	return min(p.Components, p.spareStart(), max(3, int(p.Data.Weight())/10))
+	return min(p.Components, p.spareStart(), max(fewestSpare/2, int(p.Data.Weight())/rowsPerPiece))
 }
 
 // newStarter returns a starter with enough rows for k components.
 func (s *stage) newStarter(k int) (*starter, error) {
-	some, size := s.rows, max(s.firstSample(), min(150*k, s.poolRows()))
+	some, size := s.rows, max(s.firstSample(), min(seedingRows*k, s.poolRows()))
 	if some == nil {
 		var err error
 		if some, err = sample.Draw(s.ctx, s.data, size, s.Seed); err != nil {
 			return nil, err
 		}
 	}
-	some = some.Thin(max(size, 3*s.firstSample()), s.Seed)
+	some = some.Thin(max(size, worthSampling*s.firstSample()), s.Seed)
 	deviations := s.Profile.Spreads(s.CommonScale)
-	floats.Scale(1.0/3, deviations) // a Gaussian's spread is about three of them
+	floats.Scale(1.0/deviationsPerSpread, deviations)
 	space := scaledSpace(s.Profile.Total.Mean, deviations)
 	st := &starter{rows: some, data: sync.OnceValue(some.Data), space: space, points: space.points(some)}
 	if some == s.rows && s.private() {
@@ -94,38 +83,77 @@ func (st *starter) summary(s *stage, id int) (*pass.Summary, error) {
 	}
 
 	k, random := s.startComponents(), rand.New(rand.NewPCG(s.Seed, uint64(id)))
-	method, varied := s.Start.Method, s.Start.Method == "" && s.Has(fit.MultiStart) && s.Anchors == nil && !s.Frugal
-	switch {
+	switch method := s.Start.Method; {
 	case method == fit.Ward && s.Anchors != nil:
 		return nil, fmt.Errorf("a %s start is not supported with labelled rows or fixed parameters", method)
 	case method == fit.Ward:
 		return st.fromTree(s, k, wardRows, ward.Tree, random)
-	case !varied || id == 0:
-	case !s.Exact && id%3 == 2:
-		st = st.whitened(s)
-	case !s.Exact:
-		if s.Start.Components == 0 {
-			k = max(1, k*(id/3%3)/3) // from one component, and from between
-		}
-	case id == 1 && 4*k < quickWardRows:
-		return st.fromTree(s, k, quickWardRows, ward.Tree, random)
-	case id == 2:
-		return st.trimmed(k).fromCentres(s, k, fit.KMeans, random)
-	case id == 4 && 4*k < gaussianTreeRows && st.rows.D <= gaussianTreeColumns:
-		return st.fromTree(s, k, gaussianTreeRows, ward.GaussianTree, random)
-	case id%4 == 3 && !s.Diagonal:
-		if id%8 == 3 {
-			st = st.whitened(s)
-		}
-		summary, err := st.fromCentres(s, k, fit.KMeans, random)
-		if err != nil {
-			return nil, err
-		}
-		return s.underSharedCovariance(summary)
-	case id%2 == 1:
-		method = fit.RandomRows
+	case method != "" || !s.Has(fit.MultiStart) || s.Anchors != nil || s.Frugal:
+		return st.fromCentres(s, k, method, random)
+	case s.Exact:
+		return st.ofKind(exactTurns.kind(id), s, k, random)
 	}
-	return st.fromCentres(s, k, method, random)
+	return st.ofKind(freeTurns.kind(id), s, k, random)
+}
+
+// A startKind is a way to make a start.
+type startKind int
+
+const (
+	byKMeans       startKind = iota
+	byWhiteKMeans            // in the space in which the whole data are white
+	byTrimmed                // k-means without the farthest rows
+	byShared                 // k-means, and then EM with one covariance for all
+	byWhiteShared            // the same from the white space
+	byWard                   // Ward's clustering
+	byGaussianTree           // agglomeration by the likelihood
+	byRandomRows             // as the centres
+	asOneComponent           // to be split, where the number is free
+	withFewer                // k-means with a third of the components, where the number is free
+)
+
+// turns are the kinds of start in their order: the first once, and the rest over and over.
+type turns struct{ first, rest []startKind }
+
+var (
+	exactTurns = turns{
+		first: []startKind{byKMeans, byWard, byTrimmed, byWhiteShared, byGaussianTree},
+		rest:  []startKind{byRandomRows, byKMeans, byShared, byKMeans, byRandomRows, byKMeans, byWhiteShared, byKMeans},
+	}
+	freeTurns = turns{first: []startKind{byKMeans, asOneComponent}, rest: []startKind{byWhiteKMeans, byKMeans, withFewer}}
+)
+
+func (t turns) kind(id int) startKind {
+	if id < len(t.first) {
+		return t.first[id]
+	}
+	return t.rest[(id-len(t.first))%len(t.rest)]
+}
+
+// ofKind makes a start of that kind or, where it does not apply, the nearest that does.
+func (st *starter) ofKind(kind startKind, s *stage, k int, random *rand.Rand) (*pass.Summary, error) {
+	shared := kind == byShared || kind == byWhiteShared
+	switch {
+	case kind == byWard && rowsPerGroup*k < quickWardRows:
+		return st.fromTree(s, k, quickWardRows, ward.Tree, random)
+	case kind == byGaussianTree && rowsPerGroup*k < gaussianTreeRows && st.rows.D <= gaussianTreeColumns:
+		return st.fromTree(s, k, gaussianTreeRows, ward.GaussianTree, random)
+	case kind == byRandomRows, kind == byWard, shared && s.Diagonal:
+		return st.fromCentres(s, k, fit.RandomRows, random)
+	case kind == byWhiteKMeans, kind == byWhiteShared:
+		st = st.whitened(s)
+	case kind == byTrimmed:
+		st = st.trimmed(k)
+	case kind == asOneComponent && s.Start.Components == 0:
+		k = 1
+	case kind == withFewer && s.Start.Components == 0:
+		k = max(1, k/overhaulGrowth)
+	}
+	summary, err := st.fromCentres(s, k, fit.KMeans, random)
+	if err != nil || !shared {
+		return summary, err
+	}
+	return s.underSharedCovariance(summary)
 }
 
 // underStartModel makes the E-step under the model that the user gave.
@@ -198,7 +226,7 @@ func (s *stage) whitener(m rows.Moments) ([]float64, bool) {
 // that lie apart along a short axis of correlated columns.
 func (st *starter) whitened(s *stage) *starter {
 	whiten, ok := s.whitener(s.Profile.Total)
-	if !ok || s.CommonScale || st.rows.Len() < 4*st.rows.D {
+	if !ok || s.CommonScale || st.rows.Len() < rowsPerColumn*st.rows.D {
 		return st
 	}
 	white := space{st.space.origin, whiten}
@@ -209,7 +237,7 @@ func (st *starter) whitened(s *stage) *starter {
 // centre is spent on an outlier.
 func (st *starter) trimmed(k int) *starter {
 	n, d := st.rows.Len(), st.rows.D
-	median, values := make([]float64, d), make([]float64, min(n, 255))
+	median, values := make([]float64, d), make([]float64, min(n, medianRows))
 	for j := range median {
 		for i := range values {
 			values[i] = st.points.Column(j)[i*n/len(values)]
@@ -217,7 +245,7 @@ func (st *starter) trimmed(k int) *starter {
 		slices.Sort(values)
 		median[j] = values[len(values)/2]
 	}
-	keep := lists.Descending(st.points.Distances(median, slices.Repeat([]float64{1}, d)))[n/20:]
+	keep := lists.Descending(st.points.Distances(median, slices.Repeat([]float64{1}, d)))[n/trimmedShare:]
 	if len(keep) < 2*k {
 		return st
 	}
@@ -236,6 +264,3 @@ func (st *starter) fromTree(s *stage, k, size int, link linkage, random *rand.Ra
 	}
 	return &pass.Summary{Moments: rescale(summary.Moments, s.data.Weight())}, nil
 }
-
-// FirstNoise is the share of the rows that noise gets at a start that has none.
-const FirstNoise = 0.05

@@ -102,7 +102,7 @@ func (s *stage) groupings(st *starter, trees []tree, k int) ([][]rows.Moments, e
 	}
 	groupings := [][]rows.Moments{summary.Moments}
 	for _, t := range trees {
-		if t.rows.Len() < 4*k {
+		if t.rows.Len() < rowsPerGroup*k {
 			continue
 		}
 		labelled := *t.rows
