@@ -8,7 +8,7 @@ const (
 	leastSpread      = 1e-9 // as a share of a column's range: any less is rounding error
 	mostFull         = 64   // columns for which a covariance is a full matrix
 	fewRows          = 10.0 // too few to show a shape
-	priorRows        = 1.0
+	priorRows        = 0.1
 	shrink           = 0.25
 )
 
@@ -17,7 +17,7 @@ const (
 	concentric   = 1.5
 	abutting     = 3.0
 	adjacent     = 7.0
-	touching     = 10.0
+	touching     = 7.0
 	fewRowsReach = 4.0
 	farthest     = 100.0
 )
@@ -26,30 +26,29 @@ const (
 const (
 	neighbourSample   = 2000
 	neighbours        = 10
-	rowsPerNeighbour  = 8
 	reach             = 3.0
 	metricRidge       = 0.1
 	resolution        = 0.4
 	leastContact      = 0.015
-	contactPerOverlap = 4.0
+	contactPerOverlap = 3.0
 )
 
 // Seams.
 const (
 	bandwidth    = 0.5
-	stepCost     = 1.1
-	contrastCost = 1.0
+	stepCost     = 1.3
+	contrastCost = 1.2
 	largestStep  = 1.5
 	slopeShare   = 0.5
-	mixingCost   = 0.6
+	mixingCost   = 0.5
 	leastMixing  = 0.005
 	usualMixing  = 0.08
 	crossCost    = 0.5
 	usualOverlap = 0.01
-	sizeCost     = 0.15
-	plainSeam    = 1.0
-	seamLimit    = 1.5
-	limitGrowth  = 0.5
+	sizeCost     = 0.35
+	plainSeam    = 1.5
+	seamLimit    = 1.85
+	limitGrowth  = 0.3
 	costInLevel  = 0.2
 	haloContrast = 0.5
 	prominence   = 0.9
@@ -69,3 +68,17 @@ const (
 
 // doubt is the factor by which a separation may miss 1, and still leave the join in doubt.
 const doubt = 1.3
+
+const (
+	limitError = 0.7
+)
+
+const (
+	costPerFold = 3.0
+)
+
+const (
+	searchedPerComponent = 200
+)
+
+const ()

@@ -43,7 +43,7 @@ func (s *scene) agglomerate(edges []edge) []edge {
 		for i, a := range live {
 			for _, b := range live[:i] {
 				mingled := mingling(s.contacts.At(a, b), s.overlap.At(a, b), volumes[a], volumes[b], total)
-				if separation := min(mingled, apart.At(a, b)); separation < best.separation {
+				if separation := min(mingled, supported(apart.At(a, b), min(volumes[a], volumes[b]))); separation < best.separation {
 					best = edge{a, b, separation}
 				}
 			}
@@ -53,6 +53,12 @@ func (s *scene) agglomerate(edges []edge) []edge {
 		edges = append(edges, best)
 	}
 	return edges
+}
+
+// supported lowers a separation towards 1 where the smaller group has only a few rows, so
+// that a coarser cut gives up its outliers before its clusters.
+func supported(separation, rows float64) float64 {
+	return 1 + 1/(1/(separation-1)+math.Pow(fewRows/max(rows, 1), 2))
 }
 
 // mingling returns the separation of two groups of the given volumes, by their contact. If

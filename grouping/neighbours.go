@@ -23,14 +23,14 @@ type neighbour struct {
 // measured by the mean covariance of the components. Rows far from all other components are
 // not searched, so separated clusters cost nothing.
 func (s *scene) countNeighbours(ctx context.Context) error {
-	chosen := thin(len(s.owner), neighbourSample)
+	chosen := thin(len(s.owner), min(neighbourSample, searchedPerComponent*len(s.parts)))
 	members := make([][]int, len(s.parts))
 	for _, row := range chosen {
 		if k := s.owner[row]; k >= 0 {
 			members[k] = append(members[k], row)
 		}
 	}
-	found, err := s.search(ctx, members, min(neighbours, 1+len(chosen)/rowsPerNeighbour))
+	found, err := s.search(ctx, members, neighbourCount(len(chosen), len(s.parts)))
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (s *scene) countNeighbours(ctx context.Context) error {
 			}
 			for _, near := range found[row] {
 				share, theirs := weight/float64(len(found[row])), found[near.row]
-				if b := s.owner[near.row]; a == b || near.distance > reach*reach*theirs[len(theirs)-1].distance {
+				if b := s.owner[near.row]; a == b || theirs == nil || near.distance > reach*reach*theirs[len(theirs)-1].distance {
 					add(s.contacts, a, a, share)
 				} else {
 					add(s.contacts, a, b, share/2)
@@ -54,10 +54,15 @@ func (s *scene) countNeighbours(ctx context.Context) error {
 	return nil
 }
 
-// mayTouch reports whether the rows of two components could be neighbours. The spread of
-// a few rows says too little to rule that out at the usual distance.
-func (s *scene) mayTouch(a, b int) bool {
-	limit := touching
+// neighbourCount returns how many neighbours each of n rows has. It is 1% of the rows, so that
+// more rows do not mean a finer view, but not so many as would overflow a typical component.
+func neighbourCount(n, components int) int {
+	return min(max(neighbours, min(n/100, n/components/3)), 1+n/8)
+}
+
+// closer reports whether two components are within a distance. The spread of a few rows says
+// too little to rule that out.
+func (s *scene) closer(a, b int, limit float64) bool {
 	if min(s.parts[a].count, s.parts[b].count) < fewRows {
 		limit *= fewRowsReach
 	}
@@ -71,13 +76,13 @@ func (s *scene) search(ctx context.Context, members [][]int, count int) ([][]nei
 	ones := make([]float64, s.dim)
 	lists.Fill(ones, 1)
 	for a, own := range members {
-		candidates := slices.Clone(own)
+		candidates, touches := slices.Clone(own), false
 		for b, others := range members {
-			if b != a && s.mayTouch(a, b) {
-				candidates = append(candidates, others...)
+			if b != a && s.closer(a, b, 2*touching) {
+				candidates, touches = append(candidates, others...), touches || s.closer(a, b, touching)
 			}
 		}
-		if len(own) == 0 || len(candidates) == len(own) {
+		if len(own) == 0 || !touches {
 			continue
 		}
 		if whiten == nil {

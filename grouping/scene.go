@@ -49,7 +49,7 @@ func newScene(resp, x *mat.Dense, weights []float64) *scene {
 		row := resp.RawRowView(i)
 		held, s.owner[i] = held[:0], -1
 		for a, r := range row {
-			if r <= faint {
+			if r <= faint || w < faint*faint {
 				continue
 			}
 			p := &s.parts[a]
@@ -76,7 +76,7 @@ func add(m *mat.SymDense, a, b int, v float64) { m.SetSym(a, b, m.At(a, b)+v) }
 func (s *scene) standardize(x *mat.Dense) {
 	n, d := x.Dims()
 	var kept []int
-	var scales, origins []float64
+	var origins, ranges, spreads []float64
 	column, means := make([]float64, n), mat.NewDense(len(s.parts), d, nil)
 	for j := range d {
 		low, high := math.Inf(1), math.Inf(-1)
@@ -98,7 +98,8 @@ func (s *scene) standardize(x *mat.Dense) {
 		for k := range s.parts {
 			s.parts[k].mean = append(s.parts[k].mean, means.At(k, j)/spread)
 		}
-		kept, origins, scales = append(kept, j), append(origins, low), append(scales, spread*(high-low))
+		kept, origins = append(kept, j), append(origins, low)
+		ranges, spreads = append(ranges, high-low), append(spreads, spread)
 	}
 	if s.dim = len(kept); s.dim == 0 {
 		return
@@ -106,7 +107,7 @@ func (s *scene) standardize(x *mat.Dense) {
 	for i, owner := range s.owner {
 		row := x.RawRowView(i)
 		for to, j := range kept {
-			if row[to] = (row[j] - origins[to]) / scales[to]; math.IsNaN(row[to]) {
+			if row[to] = (row[j] - origins[to]) / ranges[to] / spreads[to]; math.IsNaN(row[to]) {
 				row[to] = s.parts[max(owner, 0)].mean[to]
 			}
 		}
@@ -119,7 +120,7 @@ func (s *scene) standardize(x *mat.Dense) {
 func (p *part) observed(column []float64, origin, unit float64) (mean, scatter, count float64) {
 	for i, row := range p.rows {
 		if v := column[row]; !math.IsNaN(v) {
-			mean, count = mean+p.shares[i]*(v-origin), count+p.shares[i]
+			mean, count = mean+p.shares[i]*((v-origin)/unit), count+p.shares[i]
 		}
 	}
 	if count == 0 {
@@ -127,11 +128,11 @@ func (p *part) observed(column []float64, origin, unit float64) (mean, scatter, 
 	}
 	mean /= count
 	for i, row := range p.rows {
-		if v := (column[row] - origin - mean) / unit; !math.IsNaN(v) {
+		if v := (column[row]-origin)/unit - mean; !math.IsNaN(v) {
 			scatter += p.shares[i] * v * v
 		}
 	}
-	return mean / unit, scatter, count
+	return mean, scatter, count
 }
 
 func (s *scene) setCovariances() {

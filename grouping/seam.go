@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gmm/gmm/internal/linalg"
 )
@@ -49,22 +50,43 @@ func (s *scene) seams(ctx context.Context) ([]edge, error) {
 	// The worst of many true seams looks worse than the worst of a few.
 	_, plain := s.sew(seams, peaks, func(m seam) bool { return m.cost < plainSeam && !m.halo })
 	limit := seamLimit + limitGrowth*math.Log1p(float64(len(plain)))
+	_, all := s.sew(seams, peaks, func(m seam) bool { return m.cost < limit+4*limitError && !m.halo })
+	limit = steadiest(all, limit)
 	shapes, sewn := s.sew(seams, peaks, func(m seam) bool { return m.cost < limit || m.halo })
 	if len(sewn) > 0 {
-		tiled := s.tiled(shapes, sewn)
+		tiled := s.tiled(shapes)
 		_, sewn = s.sew(seams, peaks, func(m seam) bool { return m.halo || m.cost < limit && tiled[m.a] && tiled[m.b] })
 	}
 
+	separation := func(m seam) float64 { return math.Exp((m.cost - limit) / costPerFold) }
 	for _, m := range seams {
-		s.rejected.SetSym(m.a, m.b, max(m.cost/limit, 1+s.distance.At(m.a, m.b)/10))
+		s.rejected.SetSym(m.a, m.b, max(separation(m), 1+s.distance.At(m.a, m.b)/10))
 	}
 	edges := make([]edge, len(sewn))
 	for i, m := range sewn {
-		if edges[i] = (edge{m.a, m.b, math.Exp((m.cost - limit) / seamLimit / 2)}); m.halo {
+		if edges[i] = (edge{m.a, m.b, separation(m)}); m.halo {
 			edges[i].separation = min(edges[i].separation, s.distance.At(m.a, m.b)/concentric)
 		}
 	}
 	return edges, nil
+}
+
+// steadiest moves a limit, which is only known to within limitError, into the gap between
+// the seams' costs where it most probably lies. A run of similar seams is then not cut in two.
+func steadiest(seams []seam, limit float64) float64 {
+	costs := []float64{math.Inf(-1), math.Inf(1)}
+	for _, m := range seams {
+		costs = append(costs, m.cost)
+	}
+	slices.Sort(costs)
+	belief := distuv.Normal{Mu: limit, Sigma: limitError}
+	var most float64
+	for i, high := range costs[1:] {
+		if from, to := belief.CDF(costs[i]), belief.CDF(high); to-from > most {
+			most, limit = to-from, belief.Quantile((from+to)/2)
+		}
+	}
+	return limit
 }
 
 // peaks returns the log density of each component at its mean, less a constant. Each is
@@ -123,18 +145,31 @@ func (s *scene) seamCost(a, b int, contrast, mixing float64) float64 {
 // valley returns the depth of the deepest dip in the rows of two components between their
 // means, as √peak - √dip. The square root of a count has the same variance at any count.
 func (s *scene) valley(ax axis, p, q *part) float64 {
-	const points = 17
-	var counts [points]float64
-	width, spacing := bandwidth*min(ax.spread[0], ax.spread[1]), (ax.mean[1]-ax.mean[0])/(points-1)
+	// The rows are binned, and the bins are smoothed by a Gaussian kernel.
+	const binsPerWidth, widths = 8, 3
+	width := bandwidth * min(ax.spread[0], ax.spread[1])
+	length := max(ax.mean[1]-ax.mean[0], 0) / width
+	if !(length < farthest) { // one is a spike, on which no other rows could show a dip
+		return 0
+	}
+	const margin = widths * binsPerWidth
+	bins := make([]float64, int(length*binsPerWidth)+2*margin+2)
 	for _, c := range []*part{p, q} {
 		for i, row := range c.rows {
-			t := linalg.Dot(ax.direction, s.x.RawRowView(row)) - ax.mean[0]
-			for g := range counts {
-				if u := (t - float64(g)*spacing) / width; u*u < 16 {
-					counts[g] += c.shares[i] * math.Exp(-u*u/2)
-				}
+			t := (linalg.Dot(ax.direction, s.x.RawRowView(row)) - ax.mean[0]) / width
+			if at := t*binsPerWidth + margin + 0.5; at >= 0 && at < float64(len(bins)) {
+				bins[int(at)] += c.shares[i]
 			}
 		}
+	}
+	var kernel [2*margin + 1]float64
+	for i := range kernel {
+		u := float64(i-margin) / binsPerWidth
+		kernel[i] = math.Exp(-u * u / 2)
+	}
+	counts := make([]float64, len(bins)-2*margin)
+	for g := range counts {
+		counts[g] = linalg.Dot(kernel[:], bins[g:])
 	}
 	var depth float64
 	for g, count := range counts {

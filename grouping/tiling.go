@@ -11,7 +11,7 @@ import (
 // tiled reports, for each component, whether its shape is more likely one cluster in pieces
 // than Gaussian clusters that overlap. Pieces come in numbers, and are flat-topped or lopsided.
 // In many columns they are rare, as a fit cannot afford them.
-func (s *scene) tiled(shapes partition, _ []seam) []bool {
+func (s *scene) tiled(shapes partition) []bool {
 	k := len(s.parts)
 	pieces, flat, lopsided := make([]float64, k), make([]float64, k), make([]float64, k)
 	for c, shape := range shapes {
