@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/english"
@@ -190,16 +191,23 @@ func spreadsOf(model *modelfile.Model) (spreads [][]float64, rounded []string) {
 		spreads = append(spreads, slices.Clone(linalg.Diagonal(covariance, m.Dim())))
 	}
 	var rounding []float64
-	var unrounded func(k, j int) float64
-	switch r := model.Result.(type) {
+	unrounded, result := func(k, j int) float64 { return spreads[k][j] - rounding[j] }, model.Result
+	if r, ok := result.(*auto.Result); ok && r.IsPlain() { // any other has the moments of its rows
+		result = r.Components
+	}
+	switch r := result.(type) {
 	case *vb.Result:
-		if r.Composite != nil {
-			break
+		if r.LowRank != nil {
+			rounding = r.LowRank.Least
+		} else if len(r.Rounding) == m.Dim() {
+			rounding = r.Rounding
 		}
-		own := sync.OnceValue(r.RowVariances)
-		rounding, unrounded = r.Rounding, func(k, j int) float64 { return own()[k][j] }
+		if r.LowRank == nil && r.Composite == nil {
+			own := sync.OnceValue(r.RowVariances)
+			unrounded = func(k, j int) float64 { return own()[k][j] }
+		}
 	case *gibbs.Result:
-		rounding, unrounded = r.Rounding, func(k, j int) float64 { return spreads[k][j] - rounding[j] }
+		rounding = r.Rounding
 	case *kmeans.Result:
 		return slices.Repeat([][]float64{slices.Repeat([]float64{math.NaN()}, m.Dim())}, m.Len()), nil
 	}

@@ -115,24 +115,24 @@ func sampleCovariance(data *profile.Profile, form priors.Form, rounding []float6
 		linalg.AddDiagonal(covariance, 1, rounding)
 	}
 	covariance = form.Project(covariance, d)
-	cause := "there are too few rows"
+	cause := errors.New("there are too few rows")
 	_, _, ok := linalg.Whiten(covariance, d)
 	if form == priors.Full && rounding == nil && data.Wide() {
 		ok = false // whatever rounding error has made of it
 	}
 	for j, column := range data.Columns {
 		if rounding == nil && form != priors.Spherical && column.Redundant() {
-			ok, cause = false, fmt.Sprintf("column %d is constant or a linear function of earlier ones", j+1)
+			ok, cause = false, rows.Errorf("%v is constant or a linear function of earlier ones", rows.Column(j))
 			break
 		}
 	}
 	for j := range d {
 		if !ok && data.Swamped(j) {
-			cause = fmt.Sprintf("column %d has outliers so far out that its other values are lost in rounding error", j+1)
+			cause = rows.Errorf("%v has outliers so far out that its other values are lost in rounding error", rows.Column(j))
 		}
 	}
 	if !ok {
-		return nil, fmt.Errorf("the default prior's scale, the covariance of the data, is singular: %s; give a scale, or use the learned prior", cause)
+		return nil, fmt.Errorf("the default prior's scale, the covariance of the data, is singular: %w; give a scale, or use the learned prior", cause)
 	}
 	return covariance, nil
 }

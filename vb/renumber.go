@@ -7,7 +7,7 @@ import (
 
 // Renumber makes the old component order[k] component k. The Posterior keeps its own order.
 func (r *Result) Renumber(order []int) (err error) {
-	if err := r.Outcome.Renumber(order); err != nil {
+	if err := r.Outcome.Renumber(order); err != nil || r.Posterior == nil {
 		return err
 	}
 	r.Posterior = new(*r.Posterior)

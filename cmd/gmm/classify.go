@@ -120,7 +120,7 @@ func newTrainCommand(c *console) *cobra.Command {
 			bar := c.progress("training", 0)
 			result, err := classify.Fit(cmd.Context(), table.X, table.Labels, table.Weights, &f.settings)
 			if bar.finish(); err != nil {
-				return inUserTerms(err, table.Columns, 0)
+				return rows.Locate(err, table.Columns, 0)
 			}
 			for _, warning := range result.Warnings {
 				c.note(warning.Describe(table.Columns))
@@ -161,7 +161,7 @@ that is trained on the others. Print the accuracy, and which classes were taken 
 			bar := c.progress("cross-validating", 0)
 			v, err := classify.CrossValidate(cmd.Context(), table.X, table.Labels, table.Weights, folds, &f.settings)
 			if bar.finish(); err != nil {
-				return inUserTerms(err, table.Columns, 0)
+				return rows.Locate(err, table.Columns, 0)
 			}
 			f.report.begin(c)
 			f.report.add("validation", summary.Validation(v))

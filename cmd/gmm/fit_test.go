@@ -212,6 +212,4 @@ func TestErrorsAboutDataNameTheColumn(t *testing.T) {
 	refuse(t, exitFailure, "absent.csv", "fit", "absent.csv")
 	assert.Contains(t, succeed(t, "fit", tempFile(t, "c.csv", "a,b\n1,7\n2,7\n4,7\n"), "-q").stderr, `warning: column "b": constant`)
 
-	names := []string{"a", "b"}
-	assert.EqualError(t, inUserTerms(fmt.Errorf("row 3, column 2 holds 1e+200"), names, 100), `row 103, column "b" holds 1e+200`)
 }

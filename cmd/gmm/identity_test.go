@@ -75,8 +75,8 @@ func TestEveryMethodsClustersCanBeOrderedAndNamed(t *testing.T) {
 }
 
 func TestRenumberingCommutesWithUpdates(t *testing.T) {
-	for _, name := range []string{method.MLE, method.DPMM} {
-		_, path := fitted(t, faithfulCSV, "--method", name, "-k", "2")
+	for _, flags := range []string{"mle", "dpmm", "mle --family t", "vb --family t", "mle --covariance low-rank", "vb --covariance low-rank"} {
+		_, path := fitted(t, append([]string{faithfulCSV, "-k", "2", "--max-iter", "20", "--method"}, strings.Fields(flags)...)...)
 		other := filepath.Join(t.TempDir(), "other.json")
 		succeed(t, "update", path, faithfulCSV, "-o", path)
 		succeed(t, "rename", path, "--order-by", "waiting", "--names", "a,b", "-o", other)
@@ -152,4 +152,14 @@ func TestADeviationIsThatOfTheRows(t *testing.T) {
 	got := succeed(t, "fit", tempFile(t, "steps.csv", text), "--method", "vb", "-k", "2").stdout
 	assert.Contains(t, got, "3.000 ± 0.141")
 	assert.Contains(t, got, "b (0.167)")
+}
+
+func TestTheProfilePlotSaysHowItsBarsWereMade(t *testing.T) {
+	_, path := fitted(t, faithfulCSV, "--method", "mle", "-k", "2", "--names", "long,short")
+	drawn := filepath.Join(t.TempDir(), "profile.svg")
+	succeed(t, "plot", path, faithfulCSV, "--kind", "profile", "-o", drawn)
+	assert.Contains(t, contentOf(t, drawn), "Bars are 95% intervals.")
+	other := tempFile(t, "other.csv", "eruptions,waiting\n2,50\n2.1,52\n1.9,49\n4,80\n")
+	assert.Contains(t, succeed(t, "plot", path, other, "--kind", "profile", "-o", drawn).stderr, "from the model alone")
+	assert.Regexp(t, `(?s)short \(75%\).*were known`, contentOf(t, drawn))
 }

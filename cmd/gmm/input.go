@@ -79,7 +79,7 @@ func (in *input) fit(ctx context.Context, c *console, spec method.Spec) (result 
 	} else {
 		result, err = spec.Fit(ctx, in.table.X, in.table.Weights)
 	}
-	return result, inUserTerms(err, in.Columns, 0)
+	return result, rows.Locate(err, in.Columns, 0)
 }
 
 // eachBatch goes through this process's rows, with their labels and any weights.

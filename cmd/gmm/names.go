@@ -1,9 +1,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,23 +50,4 @@ func otherColumns(d int, listed []int) (others []int) {
 		}
 	}
 	return others
-}
-
-// inUserTerms rewords an error of the library about a batch of rows. The library has no names,
-// and gives places as numbers from 1; this names the column, and counts the rows before the batch.
-func inUserTerms(err error, names []string, rowsBefore int) error {
-	if err == nil {
-		return nil
-	}
-	places := regexp.MustCompile(`(^row|\bcolumn) \d+\b`)
-	return errors.New(places.ReplaceAllStringFunc(err.Error(), func(place string) string {
-		kind, digits, _ := strings.Cut(place, " ")
-		switch n, _ := strconv.Atoi(digits); {
-		case kind == "row":
-			return fmt.Sprint("row ", rowsBefore+n)
-		case n >= 1 && n <= len(names):
-			return fmt.Sprintf("column %q", names[n-1])
-		}
-		return place
-	}))
 }

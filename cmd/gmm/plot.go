@@ -127,7 +127,7 @@ func (f *plotFlags) draw(ctx context.Context, c *console, model *modelfile.Model
 		data.X, data.Weights = table.X, table.Weights
 	}
 	if f.kind == "profile" {
-		return drawProfiles(ctx, model, data, axes)
+		return drawProfiles(ctx, c, model, data, axes)
 	}
 	numeric := lists.UpTo(outcome.Mixture.Dim())
 	if data.Density != nil {

@@ -210,7 +210,7 @@ func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error
 	table, err := compare.Select(ctx, data.X, data.Weights, &f.settings.Settings)
 	finish()
 	if err != nil {
-		return inUserTerms(err, data.Columns, 0)
+		return rows.Locate(err, data.Columns, 0)
 	}
 
 	f.report.begin(c, f.output, f.csv)

@@ -14,6 +14,7 @@ import (
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/modelfile"
+	"github.com/gmm/gmm/rows"
 )
 
 const (
@@ -111,6 +112,6 @@ func (f *updateFlags) consume(ctx context.Context, c *console, model *modelfile.
 		if batches++; err == nil && f.saveEvery != 0 && batches%f.saveEvery == 0 {
 			return c.output(f.output, model.Write)
 		}
-		return inUserTerms(err, batch.Columns, before)
+		return rows.Locate(err, batch.Columns, before)
 	})
 }
