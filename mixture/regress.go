@@ -88,7 +88,8 @@ func (c *Composite) checkRegression(predictors, targets []int, level float64) er
 func (r *Regression) fill(i int, d *conditioner, tail float64) error {
 	for j := range d.targets {
 		u := d.univariate(j)
-		mean, deviation, lower, upper := math.NaN(), math.NaN(), math.NaN(), math.NaN()
+		var mean float64
+		deviation, lower, upper := math.NaN(), math.NaN(), math.NaN()
 		switch {
 		case u.column.named():
 			mean = u.expected()
