@@ -2,7 +2,6 @@ package figure
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -42,9 +41,7 @@ func newScene(ctx context.Context, m *mixture.Mixture, data Data, panels int) (*
 		return s, err
 	}
 	s.chooseSample(clusters)
-	if s.filled, err = data.density(m).Impute(ctx, linalg.PickRows(data.X, s.sample)); errors.Is(err, mixture.ErrShares) {
-		s.filled, err = m.Impute(ctx, linalg.PickRows(data.X, s.sample))
-	}
+	s.filled, err = data.density(m).Impute(ctx, linalg.PickRows(data.X, s.sample))
 	return s, err
 }
 

@@ -98,7 +98,26 @@ func TestSharesHaveMassOneAndAreDrawnWithTheirSum(t *testing.T) {
 	assert.InDelta(t, c.LogProb([]float64{0.2, 0.5, 0.3}), must(c.Marginal(1, 2, 0)).LogProb([]float64{0.5, 0.3, 0.2}), 1e-12)
 	require.ErrorIs(t, errorOf(c.Marginal(0, 1)), errSharesApart)
 	require.ErrorIs(t, errorOf(c.Conditional([]int{0}, []float64{0.1})), errSharesApart)
-	require.ErrorIs(t, errorOf(c.Impute(t.Context(), mat.NewDense(1, 3, []float64{0.2, nan, nan}))), errSharesMissing)
+	assert.InDelta(t, 0.5, must(c.Regress(t.Context(), mat.NewDense(1, 2, []float64{0.2, 0.3}), []int{0, 2}, []int{1}, 0.9)).Upper.At(0, 0), 1e-15)
+	require.ErrorIs(t, errorOf(c.Regress(t.Context(), mat.NewDense(1, 1, nil), []int{0}, []int{1}, 0.9)), ErrShares)
+
+	found := must(c.Explain(t.Context(), mat.NewDense(1, 3, []float64{0.001, 0.4, 0.4 * math.Exp(0.3)})))
+	assert.Equal(t, 0, found.Column[0])
+	assert.InDelta(t, 0.4*math.Exp(0.3+0.1/0.2*(0.3+0.2)), found.Expected[0], 1e-12)
+
+	// Given the first share, the others divide the rest.
+	given := func(power float64) float64 {
+		return integrate(func(b float64) float64 { return math.Pow(b, power) * math.Exp(c.LogProb([]float64{0.6, 0.4 - b, b})) }, 0, 0.4)
+	}
+	wantMean := given(1) / given(0)
+	wantDeviation := math.Sqrt(given(2)/given(0) - wantMean*wantMean)
+	drawn := must(c.ImputeRandom(t.Context(), mat.NewDense(1000, 3, slices.Repeat([]float64{0.6, nan, nan}, 1000)), seeded(1)))
+	mean, deviation := stat.MeanStdDev(mat.Col(nil, 2, drawn), nil)
+	assert.InDelta(t, wantMean, mean, 0.1*wantDeviation)
+	assert.InEpsilon(t, wantDeviation, deviation, 0.07)
+	filled := must(c.Impute(t.Context(), mat.NewDense(3, 3, []float64{0.6, nan, nan, nan, nan, nan, 1, nan, nan})))
+	assert.InDelta(t, wantMean, filled.At(0, 2), 0.4*wantDeviation)
+	assert.InDelta(t, 3, mat.Sum(filled), 1e-12)
 }
 
 func TestTablesOfRowsAgreeWithSingleRows(t *testing.T) {

@@ -2,8 +2,8 @@ package mixture
 
 import (
 	"context"
-	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -21,11 +21,9 @@ type Explanation struct {
 // is the one with the least tail probability, so units do not matter. For a number, it is the
 // two-sided tail of each component, averaged with the weights that the other columns give: a value
 // in the gap between two clusters is far from both. For a level or a pile, it is the total
-// probability of those that are no likelier.
+// probability of those that are no likelier. A share is judged by its ratio to the reference, which
+// is itself never named, and is expected where the other ratios put that one.
 func (c *Composite) Explain(ctx context.Context, x mat.Matrix) (*Explanation, error) {
-	if c.encoding.shares != nil {
-		return nil, fmt.Errorf("%w, so no one of them can be named as out of line", ErrShares)
-	}
 	n, err := countRows(x, c.Dim())
 	if err != nil {
 		return nil, err
@@ -51,8 +49,14 @@ func (c *Composite) Explain(ctx context.Context, x mat.Matrix) (*Explanation, er
 					found.Column[i] = j
 				}
 			}
-			if found.Column[i] >= 0 {
-				row[found.Column[i]] = math.NaN()
+			switch j := found.Column[i]; {
+			case j < 0:
+				found.Expected[i] = math.NaN()
+			case c.encoding.isShare(j):
+				log := c.encoding.shares.Log
+				found.Expected[i] = log.Inverse(log.Forward(row[c.encoding.shares.Reference()]) + e.expected(c.encoding.slot[j], z))
+			default:
+				row[j] = math.NaN()
 			}
 			others.SetRow(i, row)
 			return nil
@@ -61,15 +65,13 @@ func (c *Composite) Explain(ctx context.Context, x mat.Matrix) (*Explanation, er
 	if err != nil {
 		return nil, err
 	}
-	_, err = c.impute(ctx, others, func(row []float64, d *conditioner, i int) error {
-		found.Expected[i] = math.NaN()
+	_, err = c.impute(ctx, others, func(row []float64, d *conditioner, i int) {
 		for target, j := range d.targets {
 			if row[j] = 0; j == found.Column[i] {
 				row[j] = d.univariate(target).expected()
 				found.Expected[i] = row[j]
 			}
 		}
-		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -165,6 +167,17 @@ func (e *explainer) logTailOfNumber(position int, y float64) float64 {
 		floats.Sub(e.without, e.model.logTables[t][0])
 	}
 	return floats.LogSumExp(e.tails) - floats.LogSumExp(e.without)
+}
+
+// expected returns the mean of numeric column s of the row last given to mostSurprising, given the others.
+func (e *explainer) expected(s int, z []float64) float64 {
+	position, mean := slices.Index(e.given, s), z[s]
+	e.logTailOfNumber(position, z[s])
+	softmax(e.without)
+	for k := range e.components {
+		mean -= e.without[k] * e.solved[k][position] / e.precisions[k][position]
+	}
+	return mean
 }
 
 func (e *explainer) logTailOfCode(t, code int) float64 {

@@ -3,7 +3,6 @@ package mixture
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -28,40 +27,37 @@ func (m *Mixture) ImputeRandom(ctx context.Context, x mat.Matrix, src rand.Sourc
 }
 
 // Impute is as [Mixture.Impute], with means in the data's own units. A category gets its likeliest
-// level. A row may lack one share, which the others determine. Unlisted components take no part.
+// level. The means of a row that lacks several shares are simulated, from a fixed seed. Unlisted
+// components take no part.
 func (c *Composite) Impute(ctx context.Context, x mat.Matrix) (*mat.Dense, error) {
-	return c.impute(ctx, x, func(row []float64, d *conditioner, _ int) error {
+	x, err := c.withShares(ctx, x, 0, func(row []float64, _ *rand.Rand) error { return c.averageShares(ctx, row, rand.New(rand.NewPCG(0, 0))) })
+	if err != nil {
+		return nil, err
+	}
+	return c.impute(ctx, x, func(row []float64, d *conditioner, _ int) {
 		for i, j := range d.targets {
-			if c.encoding.isShare(j) {
-				return errSharesMissing
-			}
 			row[j] = d.univariate(i).expected()
 		}
-		return nil
 	})
 }
 
-// ImputeRandom is as [Mixture.ImputeRandom]. A row may lack one share, or all of them.
-// Unlisted components take no part.
+// ImputeRandom is as [Mixture.ImputeRandom]. Unlisted components take no part.
 func (c *Composite) ImputeRandom(ctx context.Context, x mat.Matrix, src rand.Source) (*mat.Dense, error) {
 	var seed uint64
 	c.terms.using(src, func(rng *rand.Rand) { seed = rng.Uint64() })
-	return c.impute(ctx, x, func(row []float64, d *conditioner, i int) error {
-		if _, err := c.encoding.sharesAmong(d.targets); err != nil {
-			return errSharesMissing
-		}
+	x, err := c.withShares(ctx, x, seed, c.drawShares)
+	if err != nil {
+		return nil, err
+	}
+	return c.impute(ctx, x, func(row []float64, d *conditioner, i int) {
 		d.draw(row, rand.New(rand.NewPCG(seed, special.Mix(uint64(i)))))
-		return nil
 	})
 }
 
-var (
-	errSharesMissing = fmt.Errorf("it lacks several shares, which cannot be filled in: %w", ErrShares)
-	errTooFar        = errors.New("it lies so far from the model that the answer overflows")
-)
+var errTooFar = errors.New("it lies so far from the model that the answer overflows")
 
 // impute calls fill for each incomplete row.
-func (c *Composite) impute(ctx context.Context, x mat.Matrix, fill func(row []float64, d *conditioner, i int) error) (*mat.Dense, error) {
+func (c *Composite) impute(ctx context.Context, x mat.Matrix, fill func(row []float64, d *conditioner, i int)) (*mat.Dense, error) {
 	n, err := countRows(x, c.Dim())
 	if err != nil {
 		return nil, err
@@ -75,16 +71,15 @@ func (c *Composite) impute(ctx context.Context, x mat.Matrix, fill func(row []fl
 			}
 			d.confine()
 		}
-		return t.visit(g.rows, func(i int, row, z []float64) (err error) {
+		return t.visit(g.rows, func(i int, row, z []float64) error {
 			if d != nil {
 				d.condition(z)
-				err = fill(row, d, i)
+				fill(row, d, i)
 			}
-			if err == nil && !allFinite(row...) {
-				err = errTooFar
+			if filled.SetRow(i, row); !allFinite(row...) {
+				return inRow(i, errTooFar)
 			}
-			filled.SetRow(i, row)
-			return inRow(i, err)
+			return nil
 		})
 	})
 	if err != nil {

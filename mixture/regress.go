@@ -33,7 +33,8 @@ func (m *Mixture) Regress(ctx context.Context, x mat.Matrix, predictors, targets
 }
 
 // Regress is as [Mixture.Regress], in the data's own units. An interval that ends on a pile holds
-// more than the level. Shares can only be predictors, all together. Unlisted components take no part.
+// more than the level. The predictors must hold none of the shares, or all but one, or all. A share can
+// be a target only if the others determine it. Unlisted components take no part.
 func (c *Composite) Regress(ctx context.Context, x mat.Matrix, predictors, targets []int, level float64) (*Regression, error) {
 	if err := c.checkRegression(predictors, targets, level); err != nil {
 		return nil, err
@@ -51,14 +52,14 @@ func (c *Composite) Regress(ctx context.Context, x mat.Matrix, predictors, targe
 	}
 	rows := table{Matrix: x, columns: predictors, model: c}
 	err = rows.eachGroup(ctx, n, func(g group) error {
-		d, err := c.conditioner(g.given, targets)
+		d, err := c.conditioner(g.given, slices.DeleteFunc(slices.Clone(targets), c.encoding.isShare))
 		if err != nil {
 			return err
 		}
 		d.confine()
-		return rows.visit(g.rows, func(i int, _, z []float64) error {
+		return rows.visit(g.rows, func(i int, row, z []float64) error {
 			d.condition(z)
-			return inRow(i, r.fill(i, d, (1-level)/2))
+			return inRow(i, r.fill(i, row, targets, d, (1-level)/2))
 		})
 	})
 	if err != nil {
@@ -77,17 +78,26 @@ func (c *Composite) checkRegression(predictors, targets []int, level float64) er
 	if !(level > 0 && level < 1) {
 		return fmt.Errorf("the level of the intervals is %g: want a probability between 0 and 1", level)
 	}
-	if slices.ContainsFunc(targets, c.encoding.isShare) {
-		return fmt.Errorf("a share cannot be a target: %w", ErrShares)
+	known := slices.DeleteFunc(slices.Clone(predictors), func(j int) bool { return !c.encoding.isShare(j) })
+	if (len(known) > 0 || slices.ContainsFunc(targets, c.encoding.isShare)) && len(known) < len(c.encoding.shares.Columns)-1 {
+		return fmt.Errorf("%w, so a regression that uses any needs all but one of them as predictors", ErrShares)
 	}
-	_, err := c.encoding.sharesAmong(predictors)
-	return err
+	return nil
 }
 
-// fill sets row i.
-func (r *Regression) fill(i int, d *conditioner, tail float64) error {
-	for j := range d.targets {
-		u := d.univariate(j)
+// fill sets row i, which is given with the share that it implies.
+func (r *Regression) fill(i int, row []float64, targets []int, d *conditioner, tail float64) error {
+	next := 0
+	for j, target := range targets {
+		var u *univariate
+		switch {
+		case !d.model.encoding.isShare(target):
+			u, next = d.univariate(next), next+1
+		case math.IsNaN(row[target]):
+			return fmt.Errorf("it lacks a share that its target needs, since %w", ErrShares)
+		default:
+			u = &univariate{column: &Column{Values: row[target : target+1]}, codes: []float64{1}}
+		}
 		var mean float64
 		deviation, lower, upper := math.NaN(), math.NaN(), math.NaN()
 		switch {

@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/linalg"
-	"github.com/gmm/gmm/internal/special"
 )
 
 // RowMoments is [Moments], with the means and covariances of the rows of x, which each cluster counts
@@ -33,18 +32,7 @@ func RowMoments(ctx context.Context, density Density, x mat.Matrix, weights []fl
 	if n == 0 || weights != nil && len(weights) != n {
 		return nil, fmt.Errorf("%d rows and %d weights: want some rows, and no weights or one for each", n, len(weights))
 	}
-	filled, err := c.impute(ctx, x, func(row []float64, d *conditioner, i int) error {
-		drawn := make([]float64, len(row))
-		if _, err := c.encoding.sharesAmong(d.targets); err != nil { // a share is left at its cluster's mean
-			copy(drawn, own.means[floats.MaxIdx(resp.RawRowView(i)[:c.count])])
-		} else {
-			d.draw(drawn, rand.New(rand.NewPCG(0, special.Mix(uint64(i)))))
-		}
-		for _, j := range d.targets {
-			row[j] = drawn[j]
-		}
-		return nil
-	})
+	filled, err := c.ImputeRandom(ctx, x, rand.NewPCG(0, 0))
 	if err != nil {
 		return nil, err
 	}

@@ -23,9 +23,15 @@ type LogRatios struct {
 	Log     Map     // shifted if a share can be zero
 }
 
-// sumSlack is how far, as a part of the total, a row of shares may sum from it. Shares that are
-// printed as whole percentages miss it by a point or two.
-const sumSlack = 0.025
+const (
+	// sumSlack is how far, as a part of the total, a row of shares may sum from it. Shares that
+	// are printed as whole percentages miss it by a point or two.
+	sumSlack = 0.025
+
+	// sumSpread is the most that the sum may vary, as a part of what it would if the columns were
+	// independent. Any measurements that are large beside their spread have a steady sum.
+	sumSpread = 0.2
+)
 
 // FitLogRatios returns the log-ratios of some columns of x, with the one of the greatest mean as the
 // reference. It is an error unless they are shares: not negative, and of a constant sum.
@@ -35,6 +41,7 @@ func FitLogRatios(x mat.Matrix, columns []int) (*LogRatios, error) {
 		return nil, err
 	}
 	var values, sums []float64
+	complete := make([][]float64, len(columns))
 	totals, shares := make([]float64, len(columns)), make([]float64, len(columns))
 	for i := range n {
 		for position, j := range columns {
@@ -46,6 +53,9 @@ func FitLogRatios(x mat.Matrix, columns []int) (*LogRatios, error) {
 		if !floats.HasNaN(shares) {
 			sums = append(sums, floats.Sum(shares))
 			floats.Add(totals, shares)
+			for position, share := range shares {
+				complete[position] = append(complete[position], share)
+			}
 		}
 	}
 	if len(sums) == 0 {
@@ -53,7 +63,12 @@ func FitLogRatios(x mat.Matrix, columns []int) (*LogRatios, error) {
 	}
 	slices.Sort(sums)
 	total := stat.Quantile(0.5, stat.Empirical, sums, nil)
-	if least, greatest := sums[0], sums[len(sums)-1]; max(total-least, greatest-total) > sumSlack*total {
+	var independent float64
+	for _, column := range complete {
+		independent = math.Hypot(independent, stat.PopStdDev(column, nil))
+	}
+	least, greatest := sums[0], sums[len(sums)-1]
+	if max(total-least, greatest-total) > sumSlack*total || stat.PopStdDev(sums, nil) > sumSpread*independent {
 		return nil, fmt.Errorf("the shares sum to anything from %g to %g: want a constant", least, greatest)
 	}
 	log, err := Fit(Log, values, nil, nil)

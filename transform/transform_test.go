@@ -109,6 +109,8 @@ func TestBadInputIsRefused(t *testing.T) {
 	assert.Equal(t, BoxCox, kind)
 	_, err = FitLogRatios(mat.NewDense(2, 2, []float64{0.5, 0.5, 0.2, 0.3}), []int{0, 1})
 	require.ErrorContains(t, err, "want a constant")
+	_, err = FitLogRatios(mat.NewDense(100, 3, draws(300, func(z float64) float64 { return 200 + z })), []int{0, 1, 2})
+	require.ErrorContains(t, err, "want a constant")
 }
 
 func TestLogRatiosInvertAndHaveTheirJacobian(t *testing.T) {
