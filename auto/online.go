@@ -18,6 +18,10 @@ import (
 // it is. The transforms, the components and their grouping stay, and the clusters' moments are then
 // those of the model, since the earlier rows are gone.
 func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, schedule fit.Schedule, threads int) (*Result, error) {
+	given, weights := weights, r.Rescale(weights)
+	if r.Components.Common().WeightScale == 0 { // or else they rescale for themselves
+		given = weights
+	}
 	data, err := pass.Load(x, weights) // so that a fault is named in the data's own terms
 	if err != nil {
 		return nil, err
@@ -32,7 +36,7 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	next := *r
 	switch components := r.Components.(type) {
 	case *vb.Result:
-		next.Components, err = components.Update(ctx, z, weights, schedule, threads)
+		next.Components, err = components.Update(ctx, z, given, schedule, threads)
 	case *Classes:
 		next.Components, err = components.update(ctx, z, weights, schedule, threads)
 	}
@@ -44,7 +48,7 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	}
 	inner := next.Components.Common()
 	next.Outcome = *inner
-	next.Method, next.Settings = r.Method, r.Settings
+	next.Method, next.Settings, next.WeightScale = r.Method, r.Settings, r.WeightScale
 
 	// The mean log Jacobian of all the rows so far takes the scores to the data's units.
 	if weights != nil {

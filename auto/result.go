@@ -68,6 +68,9 @@ func (t *table) result(ctx context.Context, c *candidate, choices []Choice) (*Re
 	s, inner := t.settings, c.fit.Common()
 	r := &Result{Outcome: *inner, ELBO: c.evidence, Choices: choices, Components: c.fit, Space: c.space, Tree: c.tree}
 	r.Method, r.Settings = "auto", option.Record(s.Options())
+	if scale := t.data.Scale(); scale != 1 {
+		r.WeightScale = scale
+	}
 	if gaussians, ok := c.fit.(*vb.Result); ok {
 		r.ELBO -= gaussians.ELBO.LogHyperprior
 	}

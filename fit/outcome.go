@@ -3,6 +3,8 @@ package fit
 import (
 	"fmt"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/mixture"
 )
@@ -35,8 +37,19 @@ type Outcome struct {
 	// update goes on under them. They are nil if the model's file has no record of them.
 	Settings option.Values
 
+	// WeightScale is the factor by which the fit multiplied survey weights or shares. Zero means 1.
+	WeightScale float64
+
 	LowRank *LowRank // nil unless the covariances are of low rank; Mixture then has only their variances
 	Online  *Online  // nil unless the fit has had online updates
+}
+
+// Rescale returns the weights of more rows on the scale of the fit's own. Nil stays nil.
+func (o *Outcome) Rescale(weights []float64) []float64 {
+	if weights == nil || o.WeightScale == 0 {
+		return weights
+	}
+	return floats.ScaleTo(make([]float64, len(weights)), o.WeightScale, weights)
 }
 
 // Common implements [Result].

@@ -28,6 +28,7 @@ const onlineFloor = 1e-6
 // Earlier rows are not seen again, so the log-likelihood and the criteria of the new result
 // are estimates from the running statistics. Threads limits the cores in use; zero means all.
 func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, schedule fit.Schedule, threads int) (*Result, error) {
+	weights = r.Rescale(weights)
 	if r.LowRank != nil {
 		return r.updateLowRank(ctx, x, weights, schedule, threads)
 	}

@@ -30,17 +30,24 @@ func encodeRun(outcome *fit.Outcome, columns []string) fields {
 	for _, m := range outcome.Moves {
 		moves = append(moves, move(m))
 	}
-	return fields{
+	var scale fields
+	if outcome.WeightScale != 0 {
+		scale = fields{{"weight_scale", outcome.WeightScale}}
+	}
+	return append(scale, fields{
 		{"iterations", len(outcome.Trace)},
 		{"converged", outcome.Status == fit.Converged},
 		{"warnings", warnings},
 		{"diagnostics", diagnostics},
 		{"moves", moves},
 		{"trace", outcome.Trace},
-	}
+	}...)
 }
 
 func decodeRun(o object, outcome *fit.Outcome) {
+	if o.has("weight_scale") {
+		outcome.WeightScale = o.positive("weight_scale")
+	}
 	outcome.Trace = o.list("trace")
 	if n := o.count("iterations"); n != len(outcome.Trace) {
 		o.failf("iterations", "is %d, but the trace has %d", n, len(outcome.Trace))

@@ -23,6 +23,7 @@ import (
 // Earlier rows are not seen again, so the ELBO and the log-likelihood of the new result are
 // estimates from the running statistics. Threads limits the cores in use; zero means all.
 func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, schedule fit.Schedule, threads int) (*Result, error) {
+	weights = r.Rescale(weights)
 	if r.Weights == nil {
 		return nil, errors.New("an online update needs the prior on the weights, which a file does not keep for a type of your own; set Weights")
 	}

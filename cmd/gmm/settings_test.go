@@ -1,12 +1,14 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gmm/gmm/fit/option"
+	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/modelfile"
 )
 
@@ -31,4 +33,20 @@ func TestHelpSaysWhichMethodsTakeAFlag(t *testing.T) {
 	help := succeed(t, "fit", "--help").stdout
 	assert.Regexp(t, `--ridge R +mle, map, cem: add R`, help)
 	assert.Regexp(t, `--max-iter N +stop a run after N iterations; not for gibbs \(default:\s+3000\)`, help)
+}
+
+func TestAnUpdateRescalesSharesAsTheFitDid(t *testing.T) {
+	lines := strings.Split(strings.TrimSpace(contentOf(t, faithfulCSV)), "\n")
+	data := tempFile(t, "shares.csv", lines[0]+",share\n"+strings.Join(lines[1:], ",0.001\n")+",0.001\n")
+	for _, name := range method.Takers(method.Update) {
+		for _, flags := range [][]string{nil, {"--family", "t"}} {
+			before, path := fitted(t, append(flags, data, "--method", name, "-k", "2", "--max-iter", "5", "--weights", "share")...)
+			for _, times := range []float64{2, 3} {
+				succeed(t, "update", path, data, "--weights", "share", "-o", path)
+				after, err := modelfile.Load(path)
+				require.NoError(t, err)
+				assert.InEpsilon(t, times*before.Common().Weight, after.Common().Weight, 1e-9, name)
+			}
+		}
+	}
 }

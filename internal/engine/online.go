@@ -119,7 +119,7 @@ func (s *Stepped) Outcome(earlier *fit.Outcome, m *mixture.Mixture, order []int)
 		trace = earlier.Trace[max(0, len(earlier.Trace)+1-fit.OnlineTrace):]
 	}
 	return fit.Outcome{
-		Method: earlier.Method, Settings: earlier.Settings, Mixture: m, Online: s.Online, Status: fit.IterationLimit,
+		Method: earlier.Method, Settings: earlier.Settings, WeightScale: earlier.WeightScale, Mixture: m, Online: s.Online, Status: fit.IterationLimit,
 		LogLikelihood: logLikelihood,
 		Weight:        cmp.Or(s.Online.Schedule.Population, s.Online.Rows),
 		Trace:         append(slices.Clip(trace), s.Objective()),

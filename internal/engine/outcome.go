@@ -28,6 +28,9 @@ func (p Problem) OutcomeOf(ctx context.Context, method string, s *Solution, m *m
 		Method: method, Mixture: m, LogLikelihood: final.LogNormalizer, Weight: p.Data.Weight(),
 		Trace: s.Trace, Moves: s.Moves, Status: s.Status, Warnings: MissingWarnings(p.Profile),
 	}
+	if scale := p.Data.Scale(); scale != 1 {
+		outcome.WeightScale = scale
+	}
 	if p.Has(fit.Diagnostics) {
 		outcome.Warnings = append(outcome.Warnings, p.columnWarnings()...)
 		outcome.Warnings = append(outcome.Warnings, p.componentWarnings(m)...)
