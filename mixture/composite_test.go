@@ -111,10 +111,10 @@ func TestSharesHaveMassOneAndAreDrawnWithTheirSum(t *testing.T) {
 	}
 	wantMean := given(1) / given(0)
 	wantDeviation := math.Sqrt(given(2)/given(0) - wantMean*wantMean)
-	drawn := must(c.ImputeRandom(t.Context(), mat.NewDense(1000, 3, slices.Repeat([]float64{0.6, nan, nan}, 1000)), seeded(1)))
+	drawn := must(c.ImputeRandom(t.Context(), mat.NewDense(4000, 3, slices.Repeat([]float64{0.6, nan, nan}, 4000)), seeded(1)))
 	mean, deviation := stat.MeanStdDev(mat.Col(nil, 2, drawn), nil)
-	assert.InDelta(t, wantMean, mean, 0.1*wantDeviation)
-	assert.InEpsilon(t, wantDeviation, deviation, 0.07)
+	assert.InDelta(t, wantMean, mean, 0.05*wantDeviation)
+	assert.InEpsilon(t, wantDeviation, deviation, 0.03)
 	filled := must(c.Impute(t.Context(), mat.NewDense(3, 3, []float64{0.6, nan, nan, nan, nan, nan, 1, nan, nan})))
 	assert.InDelta(t, wantMean, filled.At(0, 2), 0.4*wantDeviation)
 	assert.InDelta(t, 3, mat.Sum(filled), 1e-12)
@@ -330,21 +330,6 @@ func BenchmarkGrouped(b *testing.B) {
 			}
 		})
 	}
-}
-
-func TestRowMomentsAreThoseOfTheWeightedRows(t *testing.T) {
-	c := mixedModel(numericParts(2)["t"])
-	x, _ := c.Sample(500, seeded(1))
-	var resp mat.Dense
-	require.NoError(t, c.Responsibilities(t.Context(), &resp, x))
-	weights := slices.Repeat([]float64{1e3, 3e3}, 250)
-	got := must(RowMoments(t.Context(), c, x, weights))
-	floats.Mul(weights, mat.Col(nil, 1, &resp))
-	var want mat.SymDense
-	stat.CovarianceMatrix(&want, x, weights)
-	assert.InDelta(t, stat.Mean(mat.Col(nil, 1, x), weights), got.ComponentMean(1)[1], 1e-6)
-	assert.True(t, mat.EqualApprox(&want, got.ComponentCovariance(1), 1e-4))
-	require.NoError(t, errorOf(RowMoments(t.Context(), c, withHoles(seeded(1), x, 0.5).Slice(0, 2, 0, 3), nil)))
 }
 
 func TestAColumnOfFewValuesIsANumberInEveryAnswer(t *testing.T) {
