@@ -54,6 +54,7 @@ var suites = []suite{
 	{"ari", accuracy, "Agreement with the classes of real data", (*bench).realClasses, []peer{mclust}},
 	{"optima", accuracy, "The maximum that one default EM fit reaches", (*bench).optima, []peer{python, mclust}},
 	{"structures", accuracy, "All 14 structures beside mclust", (*bench).structures, []peer{mclust}},
+	{"galaxies", accuracy, "A published posterior of K", (*bench).galaxies, nil},
 	{"digits", accuracy, "The classifier on digits", (*bench).digits, nil},
 	{"anomaly", accuracy, "False alarms of a 5% anomaly threshold", (*bench).falseAlarms, nil},
 }
