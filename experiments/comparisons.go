@@ -202,6 +202,8 @@ func (l *layout) verdict(m *Metric) string {
 	switch {
 	case tested == 0:
 		return ""
+	case len(all) == 0 && len(l.settings()) > 1:
+		return "In no one setting is a difference beyond chance."
 	case len(all) == 0:
 		return "No difference is beyond chance."
 	case tested == 1:

@@ -30,12 +30,14 @@ func (l *layout) summaryExhibit() exhibit {
 			verdict = l.verdict(m)
 		}
 		h := headline{m, sentences(text, verdict), func() (*figure.Figure, error) { return l.glance(m) }}
-		if text = h.text; l.brief && verdict != "" {
-			text = verdict // the table has the order
-		}
-		e.findings = append(e.findings, document.Finding{Topic: m.Label, Text: text})
-		if len(l.measured(m)) > 0 {
+		if text = h.text; len(l.measured(m)) > 0 {
 			drawn, e.headlines = append(drawn, m), append(e.headlines, h)
+			if l.brief && l.view.Kind != Optimum {
+				text = verdict // the table has the rest
+			}
+		}
+		if text != "" {
+			e.findings = append(e.findings, document.Finding{Topic: m.Label, Text: text})
 		}
 	}
 	if len(drawn) == 0 {
@@ -44,7 +46,8 @@ func (l *layout) summaryExhibit() exhibit {
 	e.tables, e.caption = l.tables(drawn), sentences(l.subject(drawn), l.estimation(drawn))
 	if l.view.Published.Source != "" {
 		t, text := l.besidePublished(drawn[0])
-		e.tables, e.findings[0].Text, e.headlines[0].text = []namedTable{{drawn[0].Name, t}}, text, text
+		e.tables, e.headlines[0].text = []namedTable{{drawn[0].Name, t}}, text
+		e.findings = []document.Finding{{Topic: drawn[0].Label, Text: text}}
 	} else if l.Seeds == 1 && l.positions == nil {
 		return e // with neither intervals nor curves, the tables say it better
 	}
@@ -61,7 +64,7 @@ func (l *layout) summaryExhibit() exhibit {
 	if e.err == nil && l.style() == grouped && len(l.series)*len(l.ticks) > mostAcross && len(panels) <= mostPanelsTold {
 		e.figure.Columns, e.figure.PanelWidth, e.figure.PanelHeight = 1, 6*vg.Inch, 2.1*vg.Inch
 	}
-	if l.style() == staggered {
+	if l.style() == staggered && !l.brief {
 		e.caption += " The methods are set a little apart along the axis."
 	}
 	return e

@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // decode stores each parameter in the field of the target structs that is tagged with its
@@ -15,33 +17,56 @@ func (p Params) decode(targets ...any) error { return p.decodeOthers(nil, target
 
 // decodeOthers is decode for all but the keys that the caller reads itself.
 func (p Params) decodeOthers(callers map[string]string, targets ...any) error {
-	fields, zeroAllowed := map[string]reflect.Value{}, map[string]bool{}
-	for _, target := range targets {
-		value := reflect.ValueOf(target).Elem()
-		for _, field := range reflect.VisibleFields(value.Type()) {
-			if name, zero := strings.CutSuffix(field.Tag.Get("param"), ",zero"); name != "" {
-				fields[name], zeroAllowed[name] = value.FieldByIndex(field.Index), zero
-			}
-		}
-	}
 	for _, key := range sortedKeys(p) {
-		field, ok := fields[key]
 		if callers[key] != "" {
 			continue
-		} else if !ok {
-			return unknown("key", key, append(sortedKeys(fields), sortedKeys(callers)...))
+		}
+		var field reflect.Value
+		var zeroAllowed bool
+		for _, target := range targets {
+			if f, ok := fieldsOf(target)[key]; ok {
+				field, zeroAllowed = reflect.ValueOf(target).Elem().FieldByIndex(f.index), f.zeroAllowed
+			}
+		}
+		if !field.IsValid() {
+			known := collect(targets, func(target any) []string { return sortedKeys(fieldsOf(target)) })
+			return unknown("key", key, append(slices.Concat(known...), sortedKeys(callers)...))
 		}
 		text, err := json.Marshal(p[key])
 		if err != nil || json.Unmarshal(text, field.Addr().Interface()) != nil {
 			return fmt.Errorf("%s is %s, but must be %s", key, text, describeType(field.Type()))
 		}
-		if x, isNumber := number(p[key]); isNumber && zeroAllowed[key] && x < 0 {
+		if x, isNumber := number(p[key]); isNumber && zeroAllowed && x < 0 {
 			return fmt.Errorf("%s is %g, but must not be negative", key, x)
-		} else if isNumber && !zeroAllowed[key] && x <= 0 {
+		} else if isNumber && !zeroAllowed && x <= 0 {
 			return fmt.Errorf("%s is %g, but must be positive", key, x)
 		}
 	}
 	return nil
+}
+
+// A paramField is a field with the tag param.
+type paramField struct {
+	index       []int
+	zeroAllowed bool
+}
+
+var fieldsByType sync.Map // since every point of a grid is decoded
+
+// fieldsOf returns the tagged fields of the struct that target points to, by key.
+func fieldsOf(target any) map[string]paramField {
+	t := reflect.TypeOf(target).Elem()
+	if fields, ok := fieldsByType.Load(t); ok {
+		return fields.(map[string]paramField)
+	}
+	fields := map[string]paramField{}
+	for _, field := range reflect.VisibleFields(t) {
+		if name, zero := strings.CutSuffix(field.Tag.Get("param"), ",zero"); name != "" {
+			fields[name] = paramField{field.Index, zero}
+		}
+	}
+	fieldsByType.Store(t, fields)
+	return fields
 }
 
 func describeType(t reflect.Type) string {

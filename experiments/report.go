@@ -70,7 +70,7 @@ type reporter struct {
 	figures, tables int // how many so far
 
 	// A report of several studies is brief. It leaves to tables/ the intervals that its figures
-	// show, the lists of parameters and the reasons for failures.
+	// show, the lists of parameters and the reasons for failures, and does not put its tables into words.
 	brief bool
 }
 

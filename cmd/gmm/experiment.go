@@ -29,12 +29,14 @@ func newExperimentCommand(c *console) *cobra.Command {
 		Long: `Run built-in studies or your own, and write one report of them to a folder:
 report.html, report.md, results.csv, figures, LaTeX tables and a manifest.
 
-  pruning        how many components survive, and what decides it
-  singularity    how plain EM's likelihood diverges, and what prevents it
-  selection      how often each criterion finds the true number of clusters
-  starts         traces and final optima by initialisation
-  kmeans         EM turning into Lloyd's algorithm
-  approximation  what the variational Dirichlet process loses against Gibbs sampling
+  pruning           how many components survive, and what decides it
+  singularity       how plain EM's likelihood diverges, and what prevents it
+  selection         how often each criterion finds the true number of clusters
+  misspecification  how K grows with the rows on clusters that are not Gaussian
+  starts            traces and final optima by initialisation
+  kmeans            EM turning into Lloyd's algorithm
+  approximation     what the variational Dirichlet process loses against Gibbs sampling
+  replication       published BICs beside ours
 
 The same command carries on after an interruption. A folder that holds other files is refused.
 docs/experiments.md describes SPEC.toml.`,

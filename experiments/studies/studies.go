@@ -16,7 +16,7 @@ var specs embed.FS
 
 // Names returns the names of the studies, in the order of a full report.
 func Names() []string {
-	return []string{"pruning", "singularity", "selection", "starts", "kmeans", "approximation"}
+	return []string{"pruning", "singularity", "selection", "misspecification", "starts", "kmeans", "approximation", "replication"}
 }
 
 // Spec returns the TOML text of a study.

@@ -5,6 +5,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -49,6 +50,8 @@ func TestTheStudiesRun(t *testing.T) {
 					ends(method.Grid)
 				}
 			}
+			// The answer may name points that are gone. Its other parts must all be there.
+			study.Answer = regexp.MustCompile(`; \w+ = [^;}]+`).ReplaceAllString(study.Answer, "")
 			dir := t.TempDir()
 			results, err := experiments.Run(t.Context(), dir, nil, study)
 			require.NoError(t, err)
@@ -59,7 +62,7 @@ func TestTheStudiesRun(t *testing.T) {
 			}
 			report, err := os.ReadFile(filepath.Join(dir, "report.md"))
 			require.NoError(t, err)
-			for _, gap := range []string{"No figure", "Not drawn", "No cell has a value", "NaN", "%!"} {
+			for _, gap := range []string{"No figure", "Not drawn", "No cell has a value", "is not used", "NaN", "%!"} {
 				assert.NotContains(t, string(report), gap)
 			}
 		})
