@@ -73,18 +73,12 @@ func fitLowRank(ctx context.Context, data *pass.Data, s Settings) (*Result, erro
 		return nil, err
 	}
 	// Variational Bayes makes the better start, since it cannot collapse, but may find too few clusters.
-	search := func(ctx context.Context, x mat.Matrix, weights []float64, control fit.Control) (*mixture.Mixture, error) {
+	search := func(ctx context.Context, x mat.Matrix, weights []float64, control fit.Control) (fit.Result, error) {
 		found, err := vb.Fit(ctx, x, weights, &vb.Settings{MaxComponents: k, Covariance: mixture.Full, Family: s.Family, Control: control})
-		if err != nil {
-			return nil, err
-		} else if found.Mixture.Len() >= k {
-			return found.Mixture, nil
+		if err != nil || found.Mixture.Len() >= k {
+			return found, err
 		}
-		forced, err := Fit(ctx, x, weights, &Settings{Components: k, Covariance: mixture.Tied, Control: control})
-		if err != nil {
-			return nil, err
-		}
-		return forced.Mixture, nil
+		return Fit(ctx, x, weights, &Settings{Components: k, Covariance: mixture.Tied, Control: control})
 	}
 	fitted, err := lowrank.Fit(ctx, data, lowrank.Settings{
 		Rank: s.Rank, Student: s.Family == fit.StudentT, Components: k, Exact: k > 0, Search: search, Control: s.Control, Identity: s,

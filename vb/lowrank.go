@@ -61,12 +61,8 @@ func fitLowRank(ctx context.Context, data *pass.Data, s *Settings) (*Result, err
 	if data, err = profile.Weigh(ctx, data, s.Control); err != nil {
 		return nil, err
 	}
-	search := func(ctx context.Context, x mat.Matrix, rowWeights []float64, control fit.Control) (*mixture.Mixture, error) {
-		found, err := Fit(ctx, x, rowWeights, &Settings{MaxComponents: limit, Covariance: mixture.Full, Weights: weights, Family: s.Family, Control: control})
-		if err != nil {
-			return nil, err
-		}
-		return found.Mixture, nil
+	search := func(ctx context.Context, x mat.Matrix, rowWeights []float64, control fit.Control) (fit.Result, error) {
+		return Fit(ctx, x, rowWeights, &Settings{MaxComponents: limit, Covariance: mixture.Full, Weights: weights, Family: s.Family, Control: control})
 	}
 	fitted, err := lowrank.Fit(ctx, data, lowrank.Settings{
 		Weights: weights, Rank: s.Rank, Student: s.Family == fit.StudentT,

@@ -18,7 +18,7 @@ import (
 )
 
 // A Search fits a mixture with full covariances to the rows' coordinates in the subspace.
-type Search func(ctx context.Context, x mat.Matrix, weights []float64, control fit.Control) (*mixture.Mixture, error)
+type Search func(ctx context.Context, x mat.Matrix, weights []float64, control fit.Control) (fit.Result, error)
 
 const (
 	// coarseRows is the weight of the rows in a first, coarse search.
@@ -72,12 +72,12 @@ func (s Settings) search(ctx context.Context, z linalg.Rect, weights []float64) 
 	x := mat.NewDense(z.Rows, z.Columns, z.Data)
 	control := fit.Control{Restarts: s.Restarts, Seed: s.Seed, Threads: s.Threads, Start: s.Start, Without: s.Without | fit.Diagnostics, Weighting: fit.Counts}
 	at := func(share float64) (*mixture.Mixture, []int, error) {
-		m, err := s.Search(ctx, x, floats.ScaleTo(make([]float64, z.Rows), share, weights), control)
+		found, err := s.Search(ctx, x, floats.ScaleTo(make([]float64, z.Rows), share, weights), control)
 		if err != nil {
 			return nil, nil, fmt.Errorf("in the %d principal axes where the clusters are sought: %w", z.Columns, err)
 		}
-		labels, err := label(ctx, m, x, s.Threads)
-		return m, labels, err
+		labels, err := label(ctx, found.Density(), x, s.Threads)
+		return found.Common().Mixture, labels, err
 	}
 	coarse := coarseRows / floats.Sum(weights)
 	if s.Exact || coarse*worthRepeating > 1 {
@@ -110,7 +110,7 @@ func dispersion(z linalg.Rect, m *mixture.Mixture, labels []int) (ratio float64)
 	return ratio
 }
 
-func label(ctx context.Context, m *mixture.Mixture, x mat.Matrix, threads int) ([]int, error) {
+func label(ctx context.Context, m mixture.Density, x mat.Matrix, threads int) ([]int, error) {
 	prediction, err := m.WithThreads(threads).Predict(ctx, x)
 	if err != nil {
 		return nil, err
