@@ -62,7 +62,7 @@ func fitLowRank(ctx context.Context, data *pass.Data, s *Settings) (*Result, err
 		return nil, err
 	}
 	search := func(ctx context.Context, x mat.Matrix, rowWeights []float64, control fit.Control) (fit.Result, error) {
-		return Fit(ctx, x, rowWeights, &Settings{MaxComponents: limit, Covariance: mixture.Full, Weights: weights, Family: s.Family, Control: control})
+		return Fit(ctx, x, rowWeights, &Settings{MaxComponents: limit, Covariance: mixture.Full, Weights: weights, Family: fit.StudentT, Control: control})
 	}
 	fitted, err := lowrank.Fit(ctx, data, lowrank.Settings{
 		Weights: weights, Rank: s.Rank, Student: s.Family == fit.StudentT,

@@ -17,7 +17,8 @@ import (
 	"github.com/gmm/gmm/mixture"
 )
 
-// A Search fits a mixture with full covariances to the rows' coordinates in the subspace.
+// A Search fits a mixture to the rows' coordinates in the subspace. Its components should be
+// Student-t with full scales, so that outliers and heavy tails get none of their own.
 type Search func(ctx context.Context, x mat.Matrix, weights []float64, control fit.Control) (fit.Result, error)
 
 const (
