@@ -73,8 +73,8 @@ func fitLowRank(ctx context.Context, data *pass.Data, s Settings) (*Result, erro
 		return nil, err
 	}
 	// Variational Bayes makes the better start, since it cannot collapse, but may find too few clusters.
-	search := func(ctx context.Context, x mat.Matrix, weights []float64, control fit.Control) (fit.Result, error) {
-		found, err := vb.Fit(ctx, x, weights, &vb.Settings{MaxComponents: k, Covariance: mixture.Full, Family: fit.StudentT, Control: control})
+	search := func(ctx context.Context, x mat.Matrix, weights []float64, family fit.Family, control fit.Control) (fit.Result, error) {
+		found, err := vb.Fit(ctx, x, weights, &vb.Settings{MaxComponents: k, Covariance: mixture.Full, Family: family, Control: control})
 		if err != nil || found.Mixture.Len() >= k {
 			return found, err
 		}

@@ -61,8 +61,8 @@ func fitLowRank(ctx context.Context, data *pass.Data, s *Settings) (*Result, err
 	if data, err = profile.Weigh(ctx, data, s.Control); err != nil {
 		return nil, err
 	}
-	search := func(ctx context.Context, x mat.Matrix, rowWeights []float64, control fit.Control) (fit.Result, error) {
-		return Fit(ctx, x, rowWeights, &Settings{MaxComponents: limit, Covariance: mixture.Full, Weights: weights, Family: fit.StudentT, Control: control})
+	search := func(ctx context.Context, x mat.Matrix, rowWeights []float64, family fit.Family, control fit.Control) (fit.Result, error) {
+		return Fit(ctx, x, rowWeights, &Settings{MaxComponents: limit, Covariance: mixture.Full, Weights: weights, Family: family, Control: control})
 	}
 	fitted, err := lowrank.Fit(ctx, data, lowrank.Settings{
 		Weights: weights, Rank: s.Rank, Student: s.Family == fit.StudentT,

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/family"
+	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/linalg"
-	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/special"
 )
 
@@ -65,11 +65,10 @@ func (s *Scorer) Add(values []float64, k int, t *family.Tile) {
 	sums, _ := SumsOf(values, d)
 	y := s.gather(t, line, w)
 
-	h := w.rect(y.Rows, q)
-	clear(h.Data)
+	h := w.zeros(y.Rows, q)
 	h.AddProduct(1, y, c.project)
 	f, weighted := w.rect(y.Rows, q+1), w.rect(y.Rows, q+1)
-	inner := linalg.NewRect(q+1, q+1)
+	inner := w.zeros(q+1, q+1)
 	var complete float64 // the weight of the complete rows
 	for a, i := range w.picked {
 		r, row, v, distance := line[i], y.Row(a), c.whole, 0.0
@@ -77,7 +76,7 @@ func (s *Scorer) Add(values []float64, k int, t *family.Tile) {
 		gapped := !t.Complete && slices.ContainsFunc(row, math.IsNaN)
 		if gapped {
 			v = c.view(row, w)
-			s.addUncertainty(sums, inner, c, v, r)
+			c.addUncertainty(sums, inner, v, r, w)
 		} else {
 			complete += r
 		}
@@ -103,7 +102,7 @@ func (s *Scorer) Add(values []float64, k int, t *family.Tile) {
 			sums.Squares[j] += r * u * value * value
 		}
 	}
-	s.addUncertainty(sums, inner, c, c.whole, complete)
+	c.addUncertainty(sums, inner, c.whole, complete, w)
 	inner.AddCross(1, weighted, f)
 	for l := range inner.Rows {
 		linalg.AddScaled(sums.Inner.Row(l), 1, inner.Row(l))
@@ -124,12 +123,12 @@ func (s *Scorer) gather(t *family.Tile, weights []float64, w *work) linalg.Rect 
 		}
 	}
 	y := w.rect(len(w.picked), len(s.centre))
-	for some := range slices.Chunk(lists.UpTo(len(w.picked)), 8) { // few streams to write to
-		picked, to := w.picked[some[0]:][:len(some)], y.Data[some[0]*y.Columns:]
-		for j, centre := range s.centre {
-			column := t.Column(j)
-			for a, i := range picked {
-				to[a*y.Columns+j] = column[i] - centre
+	for first := 0; first < y.Columns; first += 2 * kernel.Vector { // a band that stays in the first cache
+		centre := s.centre[first:min(first+2*kernel.Vector, y.Columns)]
+		for a, i := range w.picked {
+			from, to := t.X[first*t.Stride+i:], y.Data[a*y.Columns+first:][:len(centre)]
+			for j, c := range centre {
+				to[j] = from[j*t.Stride] - c
 			}
 		}
 	}
@@ -137,19 +136,21 @@ func (s *Scorer) gather(t *family.Tile, weights []float64, w *work) linalg.Rect 
 }
 
 // addUncertainty adds r times the covariances of the factors and of the missing values.
-func (s *Scorer) addUncertainty(sums Sums, inner linalg.Rect, c *Component, v view, r float64) {
+func (c *Component) addUncertainty(sums Sums, inner linalg.Rect, v view, r float64, w *work) {
 	if r == 0 {
 		return
 	}
-	covariance := v.whiten.Cross(v.whiten)
+	defer w.rewind(w.used)
+	covariance := w.zeros(c.Rank(), c.Rank())
+	covariance.AddCross(1, v.whiten, v.whiten)
 	for l := range covariance.Rows {
 		linalg.AddScaled(inner.Row(l + 1)[1:], r, covariance.Row(l))
 	}
-	loadings := linalg.NewRect(len(v.missing), c.Rank())
+	loadings, withFactors := w.rect(len(v.missing), c.Rank()), w.zeros(len(v.missing), c.Rank())
 	for a, j := range v.missing {
 		copy(loadings.Row(a), c.byColumn.Row(j))
 	}
-	withFactors := loadings.Times(covariance)
+	withFactors.AddProduct(1, loadings, covariance)
 	for a, j := range v.missing {
 		sums.Squares[j] += r * (1/c.precisions[j] + linalg.Dot(withFactors.Row(a), loadings.Row(a)))
 		for l, value := range withFactors.Row(a) {

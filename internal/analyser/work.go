@@ -42,6 +42,12 @@ func (w *work) rect(rows, columns int) linalg.Rect {
 	return linalg.Rect{Data: w.take(rows * columns), Rows: rows, Columns: columns}
 }
 
+func (w *work) zeros(rows, columns int) linalg.Rect {
+	m := w.rect(rows, columns)
+	clear(m.Data)
+	return m
+}
+
 // lines returns count lines that are laid out as those of like.
 func (w *work) lines(count int, like kernel.Lines) kernel.Lines {
 	like.Data, like.Count = w.take(count*like.Stride), count

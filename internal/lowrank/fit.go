@@ -32,7 +32,8 @@ const (
 	pilotIterations = 2
 
 	// Chance alone gives each parameter half a nat. By default a fit ends when a hundredth of that is left to gain.
-	enoughPerParameter = 0.005
+	// Rows beyond the sample make each pass dear, and add a thousandth of a nat for each of their values.
+	enoughPerParameter, enoughPerValue = 0.005, 0.001
 
 	// A column has a pile, such as a pixel's zeros, if this share of pairs of rows tie in it. Its
 	// noise is then at least pileNoise of its variance.
@@ -75,7 +76,8 @@ func Fit(ctx context.Context, data *pass.Data, s Settings) (*Result, error) {
 	if p.Profile, err = profile.New(ctx, data, true, s.Threads); err != nil {
 		return nil, err
 	}
-	some, err := s.sample(ctx, data)
+	size := max(min(sampleValues/d, mostSampleRows), leastSampleRows, 4*s.Rank, 4*s.Components)
+	some, err := s.sample(ctx, data, size)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +93,9 @@ func Fit(ctx context.Context, data *pass.Data, s Settings) (*Result, error) {
 		from.Model, model.Least = nil, abovePiles(p.Profile.Floor(), p.Profile, some)
 	}
 	p.Rule = &rule{model, s.Weights, s.Threads}
-	solution, err := engine.Refine(recorded, p, from, enoughPerParameter*float64(freeParameters(model, from.Summary.Moments)))
+	beyond := data.Weight() * max(0, 1-float64(size)/float64(n))
+	enough := enoughPerParameter*float64(freeParameters(model, from.Summary.Moments)) + enoughPerValue*beyond*float64(d)
+	solution, err := engine.Refine(recorded, p, from, enough)
 	if err != nil {
 		return nil, err
 	}
@@ -118,14 +122,13 @@ func abovePiles(least []float64, data *profile.Profile, some *sample.Rows) []flo
 }
 
 // sample returns the rows to start from. Their weights sum to their effective number.
-func (s Settings) sample(ctx context.Context, data *pass.Data) (_ *sample.Rows, err error) {
+func (s Settings) sample(ctx context.Context, data *pass.Data, size int) (_ *sample.Rows, err error) {
 	if s.Start.Labels != nil {
 		if data, err = data.WithLabels(s.Start.Labels); err != nil {
 			return nil, err
 		}
 	}
-	_, d := data.Dims()
-	some, err := sample.Draw(ctx, data, max(min(sampleValues/d, mostSampleRows), leastSampleRows, 4*s.Rank, 4*s.Components), s.Seed)
+	some, err := sample.Draw(ctx, data, size, s.Seed)
 	if err != nil {
 		return nil, err
 	}

@@ -17,16 +17,17 @@ import (
 	"github.com/gmm/gmm/mixture"
 )
 
-// A Search fits a mixture to the rows' coordinates in the subspace. Its components should be
-// Student-t with full scales, so that outliers and heavy tails get none of their own.
-type Search func(ctx context.Context, x mat.Matrix, weights []float64, control fit.Control) (fit.Result, error)
+// A Search fits a mixture with full covariances to the rows' coordinates in the subspace.
+type Search func(ctx context.Context, x mat.Matrix, weights []float64, family fit.Family, control fit.Control) (fit.Result, error)
 
 const (
-	// coarseRows is the weight of the rows in a first, coarse search.
-	coarseRows = 400
+	// From fewRows on, a search can learn the shapes of clusters, and a pilot looks at those first.
+	// It weighs no more than pilotRows, which bounds its components and so its time.
+	fewRows, pilotRows = 500, 1200
 
-	// worthRepeating is how many times that weight a second search must have, to differ.
-	worthRepeating = 1.25
+	// Up to plainDispersion, clusters are taken to be Gaussian. Beyond mostDispersion the cause
+	// is heavy tails, for which Student-t components already allow.
+	plainDispersion, mostDispersion = 1.2, 3
 )
 
 // groups returns the members of each cluster among some rows. Unless the start is given, the
@@ -65,31 +66,35 @@ func (s Settings) groups(ctx context.Context, some *sample.Rows) (groups [][]int
 
 // search returns the cluster of each row, from its coordinates.
 //
-// Real clusters are not Gaussian, and given enough rows a search spends components on their
-// shapes, each of which costs thousands of parameters here. So, as in quasi-likelihood, the
-// rows count for less by the factor by which their distances are overdispersed. A coarse search
-// measures that. Gaussian clusters are not overdispersed, and are searched for at full weight.
+// Real clusters are not Gaussian, and a search would spend components on their outliers and their
+// shapes, each of which costs thousands of parameters here. So it uses Student-t components and,
+// as in quasi-likelihood, counts the rows for less by the factor by which their distances are
+// overdispersed. Where a quick pilot finds that they are not, Gaussians at full weight will do.
 func (s Settings) search(ctx context.Context, z linalg.Rect, weights []float64) ([]int, error) {
 	x := mat.NewDense(z.Rows, z.Columns, z.Data)
-	control := fit.Control{Restarts: s.Restarts, Seed: s.Seed, Threads: s.Threads, Start: s.Start, Without: s.Without | fit.Diagnostics, Weighting: fit.Counts}
-	at := func(share float64) (*mixture.Mixture, []int, error) {
-		found, err := s.Search(ctx, x, floats.ScaleTo(make([]float64, z.Rows), share, weights), control)
+	at := func(share float64, family fit.Family, restarts int) (*mixture.Mixture, []int, error) {
+		found, err := s.Search(ctx, x, floats.ScaleTo(make([]float64, z.Rows), share, weights), family, fit.Control{
+			Restarts: cmp.Or(s.Restarts, restarts), Seed: s.Seed, Threads: s.Threads, Start: s.Start, Without: s.Without | fit.Diagnostics, Weighting: fit.Counts,
+		})
 		if err != nil {
 			return nil, nil, fmt.Errorf("in the %d principal axes where the clusters are sought: %w", z.Columns, err)
 		}
 		labels, err := label(ctx, found.Density(), x, s.Threads)
 		return found.Common().Mixture, labels, err
 	}
-	coarse := coarseRows / floats.Sum(weights)
-	if s.Exact || coarse*worthRepeating > 1 {
-		coarse = 1
-	}
-	m, labels, err := at(coarse)
-	if err != nil || coarse == 1 {
+	count := floats.Sum(weights)
+	if count < fewRows || s.Exact {
+		_, labels, err := at(1, fit.StudentT, 0)
 		return labels, err
 	}
-	if share := 1 / max(1, dispersion(z, m, labels)); share >= coarse*worthRepeating {
-		_, labels, err = at(share)
+	m, labels, err := at(min(1, pilotRows/count), fit.Gaussian, 1)
+	if err != nil {
+		return nil, err
+	}
+	if ratio := dispersion(z, m, labels); ratio > plainDispersion {
+		_, labels, err = at(1/min(ratio, mostDispersion), fit.StudentT, 0)
+	} else if count > pilotRows {
+		_, labels, err = at(1, fit.Gaussian, 1)
 	}
 	return labels, err
 }
