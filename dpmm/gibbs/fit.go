@@ -117,11 +117,11 @@ func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Setting
 	}
 	walks, err := s.start(ctx, x, weights, pilot, p)
 	if err != nil {
-		return nil, err
+		return nil, explain(ctx, err, data)
 	}
 	result := &Result{Variational: pilot, Prior: pilot.Prior, ConcentrationPrior: s.ConcentrationPrior, Weights: walks[0].weights, Rounding: pilot.Rounding}
 	if err := s.run(ctx, walks, p, result); err != nil {
-		return nil, err
+		return nil, explain(ctx, err, data)
 	}
 	if err := result.summarize(ctx, walks, s.Without&fit.Diagnostics == 0); err != nil {
 		return nil, err
@@ -133,6 +133,20 @@ func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Setting
 	result.LogLikelihood, result.Settings = final.LogNormalizer, option.Record(cmp.Or(settings, &Settings{}).Options())
 	result.keepFirstCopies(weights)
 	return result, nil
+}
+
+// explain names the column that made a scale singular, if there is one.
+func explain(ctx context.Context, err error, data *pass.Data) error {
+	if !errors.Is(err, errSingular) {
+		return err
+	}
+	columns, errProfile := profile.New(ctx, data, true, 0)
+	for j := 0; errProfile == nil && j < len(columns.Columns); j++ {
+		if columns.Swamped(j) {
+			return rows.Errorf("%v has outliers so far out that the sampler loses its other values in rounding error; leave them out, or use dpmm", rows.Column(j))
+		}
+	}
+	return err
 }
 
 func checkData(data *pass.Data, weights []float64) error {

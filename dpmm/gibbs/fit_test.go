@@ -76,6 +76,23 @@ func TestAShortRunIsNotSpoiledByItsStarts(t *testing.T) {
 	}
 }
 
+func TestHardTablesConverge(t *testing.T) {
+	far := blobs(92, nil)
+	far.SetRow(0, []float64{1e12, -1e12})
+	far.SetRow(1, []float64{2e12, 1e12})
+	r, err := Fit(t.Context(), far, nil, nil)
+	require.NoError(t, err)
+	assertBlobs(t, r, 2)
+
+	random := rand.New(rand.NewPCG(1, 2))
+	wide := mat.NewDense(8, 10, nil)
+	wide.Apply(func(int, int, float64) float64 { return random.NormFloat64() }, wide)
+	r, err = Fit(t.Context(), wide, nil, &Settings{SweepLimit: 2000})
+	require.NoError(t, err)
+	assert.Equal(t, fit.Converged, r.Status)
+	assert.Greater(t, r.ClusterCounts[1], 0.5)
+}
+
 func TestAFarRowLeavesItsCluster(t *testing.T) {
 	x, start := blobs(90, nil), make([]int, 90)
 	for i := range start {

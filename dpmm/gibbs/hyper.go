@@ -11,23 +11,22 @@ import (
 )
 
 // The default hierarchy's constants.
-var (
-	// meanPrecisionPrior is the prior on β₀, which is a cluster's variance over that of the
+const (
+	// These are of the Gamma prior on β₀, which is a cluster's variance over that of the
 	// clusters' means. A shape of 1/2 is the half-normal prior on the ratio of the deviations: flat
 	// near zero, so that no separation is too wide, and falling off where the means would lie
 	// within a cluster's own spread, so that copies of one cluster are not free.
-	meanPrecisionPrior = priors.Gamma{Shape: 0.5, Rate: 2}
+	meanPrecisionShape, meanPrecisionRate = 0.5, 2
 
 	// meanDof is the mean of ν₀ above its least value, as in package vb.
-	meanDof = 5.0
+	meanDof = 5
 )
 
 // defaultHierarchy returns a prior on the hyperparameters that given leaves open. That on the
-// scale is the vaguest Wishart with whole degrees of freedom, and expects a cluster as wide as
-// the table. It follows the columns' units.
+// scale is a vague Wishart, which expects a cluster as wide as the table. It follows the columns' units.
 func defaultHierarchy(given priors.Spec, form priors.Form, data *profile.Profile, rounding []float64) (h priors.Hierarchy, err error) {
 	if given.MeanPrecision == 0 {
-		h.MeanPrecision = new(meanPrecisionPrior)
+		h.MeanPrecision = &priors.Gamma{Shape: meanPrecisionShape, Rate: meanPrecisionRate}
 	}
 	if given.Scale != nil { // ν₀ then sets the clusters' size, which the user has in mind
 		return h, nil
@@ -45,10 +44,17 @@ func defaultHierarchy(given priors.Spec, form priors.Form, data *profile.Profile
 	if form == priors.Spherical {
 		variances = form.Project(variances, d)
 	}
-	for j, variance := range variances {
-		variances[j] = vaguest / (expected * variance)
+
+	// With few rows to a column, a full scale would close in on the space that they span. More
+	// degrees of freedom than there are rows prevent that. They fade as the pull in package vb does.
+	dof := vaguest
+	if scarcity := min(1, 3*float64(d)/data.Total.Count); form == priors.Full {
+		dof += 2 * float64(d) * scarcity * scarcity
 	}
-	h.Scale, err = priors.NewWishart(form, d, vaguest, variances)
+	for j, variance := range variances {
+		variances[j] = dof / (expected * variance)
+	}
+	h.Scale, err = priors.NewWishart(form, d, dof, variances)
 	return h, err
 }
 

@@ -2,6 +2,7 @@ package gibbs
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -18,12 +19,17 @@ func (w *walk) wander(ctx context.Context, p plan, number int) error {
 	if number%startKinds == asFitted {
 		return nil
 	}
-	w.guides = [][]int32{w.labels()}
-	if err := w.disperse(number % startKinds); err != nil {
-		return err
+	labels, prior := w.labels(), w.prior
+	w.guides = [][]int32{labels}
+	err := w.disperse(number % startKinds)
+	if err == nil {
+		err = w.advance(ctx, p, schedule{burnIn: settlingSweeps}, settlingSweeps)
 	}
-	err := w.advance(ctx, p, schedule{burnIn: settlingSweeps}, settlingSweeps)
 	*w = walk{chain: w.chain}
+	if errors.Is(err, errSingular) { // a far outlier was put with other rows, where it has no chance
+		w.setPrior(prior)
+		return load(w.chain, labels)
+	}
 	return err
 }
 
