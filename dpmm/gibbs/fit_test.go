@@ -85,7 +85,7 @@ func TestHardTablesConverge(t *testing.T) {
 	assertBlobs(t, r, 2)
 
 	random := rand.New(rand.NewPCG(1, 2))
-	wide := mat.NewDense(8, 10, nil)
+	wide := mat.NewDense(8, 10, nil) // of one Gaussian
 	wide.Apply(func(int, int, float64) float64 { return random.NormFloat64() }, wide)
 	r, err = Fit(t.Context(), wide, nil, &Settings{SweepLimit: 2000})
 	require.NoError(t, err)

@@ -15,8 +15,10 @@ const (
 	// These are of the Gamma prior on β₀, which is a cluster's variance over that of the
 	// clusters' means. A shape of 1/2 is the half-normal prior on the ratio of the deviations: flat
 	// near zero, so that no separation is too wide, and falling off where the means would lie
-	// within a cluster's own spread, so that copies of one cluster are not free.
-	meanPrecisionShape, meanPrecisionRate = 0.5, 2
+	// within a cluster's own spread, so that copies of one cluster are not free. The rate is for
+	// each column, since each pulls β₀ up. At a fifth of it one Gaussian in ten columns passes for
+	// three. Package vb has ten times it, since it must choose one K.
+	meanPrecisionShape, meanPrecisionRate = 0.5, 5
 
 	// meanDof is the mean of ν₀ above its least value, as in package vb.
 	meanDof = 5
@@ -25,13 +27,13 @@ const (
 // defaultHierarchy returns a prior on the hyperparameters that given leaves open. That on the
 // scale is a vague Wishart, which expects a cluster as wide as the table. It follows the columns' units.
 func defaultHierarchy(given priors.Spec, form priors.Form, data *profile.Profile, rounding []float64) (h priors.Hierarchy, err error) {
+	d := len(data.Columns)
 	if given.MeanPrecision == 0 {
-		h.MeanPrecision = &priors.Gamma{Shape: meanPrecisionShape, Rate: meanPrecisionRate}
+		h.MeanPrecision = &priors.Gamma{Shape: meanPrecisionShape, Rate: meanPrecisionRate * float64(d)}
 	}
 	if given.Scale != nil { // ν₀ then sets the clusters' size, which the user has in mind
 		return h, nil
 	}
-	d := len(data.Columns)
 	vaguest, expected := form.MinDof(d)+1, given.Dof
 	if given.Dof == 0 {
 		h.Dof, expected = meanDof, vaguest+meanDof
