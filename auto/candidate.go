@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/grouping"
 	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
@@ -18,8 +20,9 @@ import (
 
 // A candidate is a way to model the rows, with its fit to some of them.
 type candidate struct {
-	space  Space
-	family fit.Family
+	space     Space
+	family    fit.Family
+	structure mixture.Structure // unless the settings have one; it may be left open
 
 	fit      fit.Result // a *vb.Result or a *Classes, in the space
 	evidence float64    // its objective, in the data's units
@@ -41,7 +44,7 @@ func (c *candidate) run(ctx context.Context, encoded rows.Source, s *Settings, c
 		}
 		return err
 	}
-	settings := &vb.Settings{MaxComponents: components, Covariance: s.Covariance, Control: control}
+	settings := &vb.Settings{MaxComponents: components, Covariance: cmp.Or(s.Covariance, c.structure), Rank: s.Rank, Control: control}
 	if c.family == fit.StudentT {
 		settings.Family = c.family
 	}
@@ -73,7 +76,15 @@ func (c *candidate) group(ctx context.Context, some *sample.Rows, threads int) (
 	if err := c.fit.Density().WithThreads(threads).Responsibilities(ctx, &shares, matrixOf(encoded)); err != nil {
 		return err
 	}
-	if c.tree, err = grouping.FromResponsibilities(ctx, &shares, c.coordinates(encoded), some.Weights); err != nil {
+	var points mat.Matrix
+	if _, k := shares.Dims(); c.fit.Common().LowRank == nil {
+		points = c.coordinates(encoded)
+	} else if k > 1 {
+		if points, err = lowrank.Coordinates(ctx, matrixOf(encoded), some.Weights); err != nil {
+			return err
+		}
+	}
+	if c.tree, err = grouping.FromResponsibilities(ctx, &shares, points, some.Weights); err != nil {
 		return err
 	}
 	c.components = make([]int, some.Len())

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/transform"
 )
 
@@ -62,6 +63,11 @@ type chooser struct {
 func (c *chooser) choose(ctx context.Context) error {
 	kinds, err := c.settings.kinds(c.rows.D)
 	if err != nil {
+		return err
+	}
+	if c.wide && c.fitAll == nil && kinds == nil { // a trial would cost about as much as the fit
+		space, err := c.plain()
+		c.best = &candidate{space: space, family: c.settings.Family}
 		return err
 	}
 	if err := c.begin(ctx, kinds); err != nil || c.best.space.Encoding.Numeric() == 0 {
@@ -180,6 +186,9 @@ func (c *chooser) try(ctx context.Context, name string, bar, promise, evidence f
 	var favourite *candidate
 	reached := math.Inf(-1)
 	for _, rival := range rivals {
+		if rival.structure = mixture.Full; c.best.fit.Common().LowRank != nil {
+			rival.structure = mixture.LowRankStructure
+		}
 		for _, labels := range starts {
 			control := c.trialControl()
 			control.Start.Labels, control.Without = lists.Compact(labels), fit.Moves|fit.Diagnostics

@@ -10,9 +10,11 @@ import (
 	"github.com/gmm/gmm/family"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/internal/sample"
+	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -78,11 +80,15 @@ func (t *table) fit(ctx context.Context) (_ *Result, err error) {
 	if n <= wholeRows {
 		c.fitAll, size = func(ctx context.Context, c *candidate) error { return t.fitAll(ctx, c, 0, "") }, n
 	}
+	if c.fitAll == nil && s.Covariance == "" && s.Rank == 0 && !t.wide() { // fewer rows are no reason for another structure
+		c.settings = new(*s)
+		c.settings.Covariance = mixture.Full
+	}
 	some, err := sample.Draw(ctx, t.data, size, s.Seed)
 	if err != nil {
 		return nil, err
 	}
-	if c.survey, err = newSurvey(ctx, some, t.ranges(), s, false); err != nil {
+	if c.survey, err = newSurvey(ctx, some, t); err != nil {
 		return nil, err
 	}
 	if err := c.choose(ctx); err != nil {
@@ -147,6 +153,16 @@ func (t *table) fitAll(ctx context.Context, c *candidate, components int, checkp
 	logJacobian, err := totalLogJacobian(ctx, t.data, c.space, control.Threads)
 	c.evidence += logJacobian
 	return err
+}
+
+// wide reports whether the components are likely to be of low rank. Their noise then takes in
+// whatever a single column does, so the survey leaves the columns alone.
+func (t *table) wide() bool {
+	s := t.settings
+	if s.Covariance != "" || s.Rank > 0 {
+		return s.Covariance == mixture.LowRankStructure || s.Rank > 0
+	}
+	return lowrank.WidthOf(t.data.Dims()) != lowrank.Narrow
 }
 
 func (t *table) ranges() []profile.Column {

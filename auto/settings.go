@@ -21,7 +21,9 @@ type Settings struct {
 	// MaxClusters is the most clusters that there may be, and Clusters their exact number.
 	MaxClusters, Clusters int
 
-	Covariance mixture.Structure // as in vb.Settings
+	// These are as in vb.Settings, but that the data choose the Family.
+	Covariance mixture.Structure
+	Rank       int
 	Family     fit.Family
 
 	// Transform is nil or "auto" for the data to decide, or "none". Or else it lists COLUMN=KIND,
@@ -35,6 +37,9 @@ type Settings struct {
 	// Levels is nil, or has for each column the names of its levels, with none for a numeric one.
 	// A categorical value is the index of its level. That is how package dataset gives them.
 	Levels [][]string
+
+	// Categorical records which columns the user asked to have read as categories. They must have Levels.
+	Categorical []string
 
 	// Control steers the fits. It cannot have a Start, or be Without a feature: use package vb.
 	fit.Control
@@ -56,11 +61,13 @@ func (s *Settings) Options() []option.Option {
 	return slices.Concat([]option.Option{
 		fit.ComponentsOption(&s.MaxClusters),
 		option.Count(&s.Clusters, "clusters", rows.MaxComponents, "group the components into exactly `N` clusters").Or("the data decide"),
-		fit.CovarianceOption(&s.Covariance, priors.CheckStructure),
+		fit.OrLowRank(&s.Covariance, priors.CheckStructure),
+		fit.RankOption(&s.Rank),
 		s.Family.Option(),
 		option.New(&s.Transform, "transform", "`how` columns are transformed: auto, none, or COLUMN=KIND with "+kindNames(),
 			parseTransform, func(items []string) string { return strings.Join(items, ",") }).Listing().Or("auto"),
 		option.ColumnNames(&s.Columns),
+		option.List(&s.Categorical, "categorical", "fit these `columns` as categories"),
 		option.Opaque(&s.Levels, "levels").NotSaved(),
 	}, steering)
 }
@@ -91,6 +98,12 @@ func parseTransform(text string) ([]string, error) {
 		}
 	}
 	return items, nil
+}
+
+// isMap reports whether an item of the list asks for some transform.
+func isMap(item string) bool {
+	_, kind := splitItem(item)
+	return kind != automatic && kind != string(transform.None)
 }
 
 // splitItem cuts at the last "=", since a column's name may have one too.
@@ -156,6 +169,9 @@ func (s *Settings) check(n, d int) error {
 		return fmt.Errorf("exactly %d clusters are asked for, but at most %d", s.Clusters, s.MaxClusters)
 	case max(s.Clusters, s.MaxClusters) > n:
 		return fmt.Errorf("%d clusters are more than the %d rows; ask for fewer", cmp.Or(s.Clusters, s.MaxClusters), n)
+	}
+	if s.Categorical != nil && s.Levels == nil {
+		return errors.New("some columns are to be categorical, but none has levels; read them with dataset.Options.Categorical")
 	}
 	return option.Check(new(*s).Options()...)
 }

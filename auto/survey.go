@@ -11,10 +11,6 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
-// flagLevels is the most values that a numeric column may have and still be taken for codes. From
-// five on it may be a scale of ratings, whose order a category would lose.
-const flagLevels = 4
-
 // A survey is what a sample of the rows shows of each column.
 type survey struct {
 	rows     *sample.Rows
@@ -30,9 +26,9 @@ type survey struct {
 	ranges []profile.Column
 }
 
-// newSurvey looks at some rows of a table. The ranges are those of the whole table.
-func newSurvey(ctx context.Context, some *sample.Rows, ranges []profile.Column, s *Settings, wide bool) (*survey, error) {
-	d := some.D
+// newSurvey looks at some rows of a table.
+func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error) {
+	d, ranges, s, wide := some.D, t.ranges(), t.settings, t.wide()
 	v := &survey{rows: some, wide: wide, ranges: ranges, declared: make([]mixture.Column, d), heaps: make([]float64, d), cells: make([]float64, d), levels: make([]int, d)}
 	for j := 0; s.Levels != nil && j < d; j++ {
 		v.declared[j].Levels = s.Levels[j]
@@ -47,18 +43,26 @@ func newSurvey(ctx context.Context, some *sample.Rows, ranges []profile.Column, 
 	if err != nil {
 		return v, ctx.Err() // the fit names the cause, unless it lies only in the sample
 	}
+	codes := make(strangers, d)
 	for j, variance := range described.Rounding() {
 		if s.categorical(j) || ranges[j].Constant() {
 			continue
 		}
 		levels := levelsOf(columnOf(unique, j))
 		v.cells[j], v.levels[j] = math.Sqrt(12*variance), len(levels)
-		if !wide {
-			v.heaps[j] = heapOf(levels, described.Columns[j].Step)
-			v.found[j].Piles = pilesOf(levels, unique.Len(), v.heaps[j])
+		if wide {
+			continue
+		}
+		v.heaps[j] = heapOf(levels, described.Columns[j].Step)
+		v.found[j].Piles = pilesOf(levels, unique.Len(), v.heaps[j])
+		for i := 0; isCoded(levels) && i < len(levels); i++ {
+			codes[j] = append(codes[j], levels[i].value)
 		}
 	}
-	return v, nil
+	if s.Family != "" || s.Covariance != "" || slices.ContainsFunc(s.Transform, isMap) { // these speak of numbers
+		return v, nil
+	}
+	return v, v.takeCodes(ctx, t.data, codes, s.Threads)
 }
 
 // plain returns the space that takes the columns as they are declared.

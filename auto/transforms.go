@@ -4,9 +4,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
@@ -23,6 +25,9 @@ const (
 
 	// leastLevels is the fewest values that a column needs for its shape to mean anything.
 	leastLevels = 6
+
+	// printedError is the relative error of a sum of numbers that were printed to five digits or more.
+	printedError = 1e-4
 
 	// leastSkew is the skewness within the clusters below which no transform is sought.
 	leastSkew = 0.3
@@ -80,6 +85,16 @@ func (v *survey) shares() *transform.LogRatios {
 	if len(parts) < 2 {
 		return nil
 	}
+	// Columns that vary little have nearly the same sum too, so only rounding may move it.
+	least, most := math.Inf(1), math.Inf(-1)
+	for i := range v.rows.Len() {
+		if sum := floats.Sum(lists.Pick(v.rows.Row(i), parts)); !math.IsNaN(sum) {
+			least, most = min(least, sum), max(most, sum)
+		}
+	}
+	if most-least > floats.Sum(lists.Pick(v.cells, parts))+printedError*most {
+		return nil
+	}
 	shares, _ := transform.FitLogRatios(matrixOf(v.rows), parts) // nil unless they are shares
 	return shares
 }
@@ -91,6 +106,11 @@ func (v *survey) shapely(j int) bool { return v.levels[j] >= leastLevels }
 // takes the logarithm of every amount, which keeps products and ratios of columns linear. The second
 // gives each column that is plainly skewed within the groups the map that suits it best.
 func (v *survey) proposals(groups []int) (proposals [][]transform.Map) {
+	// The columns of a wide table are alike, and are treated alike. Its piles are not sought, and a
+	// column that reaches zero may have one, which a logarithm would only stretch.
+	if v.wide && slices.ContainsFunc(v.ranges, func(c profile.Column) bool { return c.Min <= 0 && !c.Constant() }) {
+		return nil
+	}
 	labelled := *v.rows
 	labelled.Labels = groups
 	some := labelled.Thin(shapeRows, 0)
@@ -110,6 +130,9 @@ func (v *survey) proposals(groups []int) (proposals [][]transform.Map) {
 			logs[j] = fit(transform.Log)
 		case extent.Min >= 0: // its cells reach zero
 			logs[j] = fit(transform.Asinh)
+		}
+		if v.wide {
+			continue
 		}
 		plain, skew := withinGroups(transform.Map{}, values, some)
 		rivals := []transform.Map{logs[j]}

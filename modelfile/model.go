@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/atomicfile"
 	"github.com/gmm/gmm/mixture"
@@ -95,6 +96,9 @@ func fromFile[T any](path string, read func(io.Reader) (T, error)) (value T, err
 
 // encode lays out the whole file: the parameters first, and the long lists last.
 func (m Model) encode() (fields, error) {
+	if r, ok := m.Result.(*auto.Result); ok {
+		return m.encodeAuto(r)
+	}
 	outcome, density := m.Common(), storedDensity(m.Result)
 	document := fields{{"format", Format}}
 	if density != nil {
@@ -173,7 +177,9 @@ func decodeModel(o object) (*Model, error) {
 		outcome.Settings = decodeSettings(o)
 		decodeRun(o, &outcome)
 		decodeOnline(o, &outcome)
-		model.Result = decodeResult(o, outcome, density)
+		if model.Result = decodeResult(o, outcome, density); o.ok() && o.has("auto") {
+			model.Result = decodeAuto(o, model.Result)
+		}
 	}
 	if !o.ok() {
 		return nil, *o.err

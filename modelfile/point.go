@@ -80,15 +80,19 @@ func encodeFamilies(r *vb.Result) (fields, error) {
 	}
 	terms := &encoded[slices.IndexFunc(encoded, func(f field) bool { return f.key == "elbo_terms" })]
 	terms.value = append(terms.value.(fields), field{"categories", r.ELBO.Categories})
+	return append(encoded, encodePoint(gaussian.Mixture, q.Dof, encodeCategories(q.Categories)...)), nil
+}
+
+func encodeCategories(q *categorical.Posterior) fields {
 	var prior []float64
-	for _, dirichlet := range q.Categories.Prior {
+	for _, dirichlet := range q.Prior {
 		prior = append(prior, dirichlet...)
 	}
 	var counts [][]float64
-	for _, own := range q.Categories.Counts {
+	for _, own := range q.Counts {
 		counts = append(counts, slices.Concat(own...))
 	}
-	return append(encoded, encodePoint(gaussian.Mixture, q.Dof, field{"level_prior", prior}, field{"level_counts", stack(counts, len(prior))})), nil
+	return fields{{"level_prior", prior}, {"level_counts", stack(counts, len(prior))}}
 }
 
 // decodeFamilies returns a result of the same type as kind, which is a *vb.Result or a *mle.Result.

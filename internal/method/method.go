@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/dpmm"
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
@@ -18,10 +19,11 @@ import (
 )
 
 // All are the methods, in the order in which the help lists them.
-var All = []fit.Method{vb.Method, dpmm.Method, mle.Method, mle.MAPMethod, mle.HardMethod, kmeans.Method, gibbs.Method}
+var All = []fit.Method{auto.Method, vb.Method, dpmm.Method, mle.Method, mle.MAPMethod, mle.HardMethod, kmeans.Method, gibbs.Method}
 
 // The names of the methods that other code singles out.
 const (
+	Auto   = "auto"
 	VB     = "vb"
 	DPMM   = "dpmm"
 	MLE    = "mle"

@@ -1,0 +1,104 @@
+package modelfile
+
+import (
+	"slices"
+
+	"github.com/gmm/gmm/auto"
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/grouping"
+	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/method"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/vb"
+)
+
+// An automatic fit has the key "auto". If it is plain, the rest of its file is that of its vb fit,
+// which a reader of format 1 can use. Otherwise that fit is stored under "auto", as "components".
+
+func (m Model) encodeAuto(r *auto.Result) (fields, error) {
+	own := fields{{"choices", append([]auto.Choice{}, r.Choices...)}, {"tree", r.Tree}}
+	if slices.Max(r.Space.Cells) > 0 {
+		own = append(own, field{"cells", r.Space.Cells})
+	}
+	outcome := r.Outcome
+	if r.IsPlain() {
+		components := *r.Components.(*vb.Result)
+		components.Outcome, components.Method, m.Result = outcome, method.VB, &components
+		document, err := m.encode()
+		return append(document, field{"auto", own}), err
+	}
+
+	outcome.Online, outcome.LowRank = nil, nil // those are the components'
+	m.Result = &Parameters{Outcome: outcome, Model: r.Density()}
+	document, err := m.encode()
+	if err != nil {
+		return nil, err
+	}
+	var components fields
+	if classes, ok := r.Components.(*auto.Classes); ok {
+		components = encodeClasses(classes)
+	} else if components, err = (Model{Result: r.Components}).encode(); err != nil {
+		return nil, err
+	}
+	after := 1 + slices.IndexFunc(document, func(f field) bool { return f.key == "log_likelihood" })
+	return append(slices.Insert(document, after, field{"elbo", r.ELBO}), field{"auto", append(own, field{"components", components})}), nil
+}
+
+// decodeAuto returns the automatic fit whose file, but for the key "auto", gave the result.
+func decodeAuto(document object, stored fit.Result) fit.Result {
+	o, d := document.object("auto"), stored.Common().Mixture.Dim()
+	r := &auto.Result{
+		Outcome: *stored.Common(), Space: auto.Space{Cells: make([]float64, d)},
+		Choices: get[[]auto.Choice](o, "choices", "a list of choices"), Tree: new(get[grouping.Tree](o, "tree", "a tree")),
+	}
+	if r.Method = method.Auto; o.has("cells") {
+		r.Space.Cells = o.amounts("cells", d)
+	}
+	if len(r.Choices) == 0 {
+		r.Choices = nil
+	}
+	composite, err := mixture.Compose(stored.Density())
+	if o.check("tree", r.Tree.Validate()); err != nil || !o.ok() {
+		o.check("components", err)
+		return nil
+	}
+	r.Space.Encoding, r.Clusters = composite.Parts().Encoding, composite.Parts().Clusters
+	switch plain, ok := stored.(*vb.Result); {
+	case ok:
+		r.Components, r.ELBO, r.Clusters = plain, plain.ELBO.Total, lists.UpTo(plain.Mixture.Len())
+	case r.Space.Encoding.Numeric() == 0:
+		r.Components, r.ELBO = decodeClasses(o.object("components"), r), document.number("elbo")
+	default:
+		r.ELBO = document.number("elbo")
+		if nested, _ := decodeModel(o.object("components")); nested != nil {
+			if r.Components, ok = nested.Result.(*vb.Result); !ok {
+				o.failf("components", "must be a variational fit")
+			}
+		}
+	}
+	if o.ok() && (r.Tree.Components() != len(r.Clusters) || r.Components.Density().Len() != len(r.Clusters)) {
+		o.failf("tree", "and \"components\" must have the %d components of the density", len(r.Clusters))
+	}
+	if !o.ok() {
+		return nil
+	}
+	r.Online, r.LowRank = r.Components.Common().Online, r.Components.Common().LowRank
+	o.check("components", r.Assemble())
+	return r
+}
+
+func encodeClasses(c *auto.Classes) fields {
+	return slices.Concat(fields{{"elbo", c.ELBO}, {"counts", c.Counts}}, encodeCategories(c.Posterior), encodeOnline(c))
+}
+
+func decodeClasses(o object, r *auto.Result) *auto.Classes {
+	k := len(r.Clusters)
+	c := &auto.Classes{Outcome: r.Outcome, ELBO: o.number("elbo"), Counts: o.amounts("counts", k)}
+	if c.Posterior = decodeCategories(o, r.Space.Encoding.Codes(), k); o.ok() {
+		o.check("counts", c.Assemble())
+	}
+	if o.ok() {
+		decodeOnline(o, &c.Outcome)
+	}
+	return c
+}
