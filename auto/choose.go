@@ -73,13 +73,17 @@ func (c *chooser) choose(ctx context.Context) error {
 	if err := c.begin(ctx, kinds); err != nil || c.best.space.Encoding.Numeric() == 0 {
 		return err
 	}
+	// The bound of a low-rank fit is mostly that of its noise, which says nothing of the clusters.
+	if c.best.fit.Common().LowRank != nil {
+		return nil
+	}
 	// Where most rows repeat, the cells are too few for any bound on their probability to be close.
 	if kinds == nil && 2*c.distinct > c.rows.Len() {
 		if err := c.tryTransforms(ctx); err != nil {
 			return err
 		}
 	}
-	if c.settings.Family == "" && !c.wide {
+	if c.settings.Family == "" {
 		return c.try(ctx, Tails, c.clear(), 0, c.best.evidence, &candidate{space: c.best.space, family: fit.StudentT})
 	}
 	return nil
@@ -186,9 +190,7 @@ func (c *chooser) try(ctx context.Context, name string, bar, promise, evidence f
 	var favourite *candidate
 	reached := math.Inf(-1)
 	for _, rival := range rivals {
-		if rival.structure = mixture.Full; c.best.fit.Common().LowRank != nil {
-			rival.structure = mixture.LowRankStructure
-		}
+		rival.structure = mixture.Full
 		for _, labels := range starts {
 			control := c.trialControl()
 			control.Start.Labels, control.Without = lists.Compact(labels), fit.Moves|fit.Diagnostics

@@ -106,8 +106,8 @@ func (v *survey) shapely(j int) bool { return v.levels[j] >= leastLevels }
 // takes the logarithm of every amount, which keeps products and ratios of columns linear. The second
 // gives each column that is plainly skewed within the groups the map that suits it best.
 func (v *survey) proposals(groups []int) (proposals [][]transform.Map) {
-	// The columns of a wide table are alike, and are treated alike. Its piles are not sought, and a
-	// column that reaches zero may have one, which a logarithm would only stretch.
+	// The piles of a wide table are not sought, and a column that reaches zero may have one, which
+	// a logarithm would only stretch.
 	if v.wide && slices.ContainsFunc(v.ranges, func(c profile.Column) bool { return c.Min <= 0 && !c.Constant() }) {
 		return nil
 	}
