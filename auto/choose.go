@@ -1,7 +1,6 @@
 package auto
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -25,6 +24,7 @@ const (
 	// few percent of a search, and says whether one is worth making.
 	glanceIterations = 12
 	glanceTolerance  = 1e-3
+	promising        = 0.2 // of a clear gain: more than chance gives a glance
 
 	// trialTolerance, in nats per row, is far below what could change a choice.
 	trialTolerance = 1e-5
@@ -70,11 +70,20 @@ func (c *chooser) choose(ctx context.Context) error {
 		c.best = &candidate{space: space, family: c.settings.Family}
 		return err
 	}
-	if err := c.begin(ctx, kinds); err != nil || c.best.space.Encoding.Numeric() == 0 {
+	if err := c.begin(ctx, kinds); err != nil {
 		return err
 	}
+	first := c.best
+	if err := c.improve(ctx, kinds); err != nil || c.best != first {
+		return err
+	}
+	return c.simplify(ctx)
+}
+
+// improve tries the transforms, unless their kinds are given, and then the tails.
+func (c *chooser) improve(ctx context.Context, kinds []string) error {
 	// The bound of a low-rank fit is mostly that of its noise, which says nothing of the clusters.
-	if c.best.fit.Common().LowRank != nil {
+	if c.best.space.Encoding.Numeric() == 0 || c.best.fit.Common().LowRank != nil {
 		return nil
 	}
 	// Where most rows repeat, the cells are too few for any bound on their probability to be close.
@@ -84,19 +93,18 @@ func (c *chooser) choose(ctx context.Context) error {
 		}
 	}
 	if c.settings.Family == "" {
-		return c.try(ctx, Tails, c.clear(), 0, c.best.evidence, &candidate{space: c.best.space, family: fit.StudentT})
+		return c.try(ctx, Tails, c.clear(), c.best.evidence, &candidate{space: c.best.space, family: fit.StudentT})
 	}
 	return nil
 }
 
 // begin fits the plainest model that the settings and the survey allow.
 func (c *chooser) begin(ctx context.Context, kinds []string) error {
-	plain, errPlain := c.plain()
 	space, err := c.cellSpace()
 	if kinds != nil {
 		space, err = c.asked(kinds, nil)
 	}
-	if err := cmp.Or(errPlain, err); err != nil {
+	if err != nil {
 		return err
 	}
 	c.best = &candidate{space: space, family: c.settings.Family}
@@ -110,11 +118,15 @@ func (c *chooser) begin(ctx context.Context, kinds []string) error {
 		c.best = &candidate{space: space, family: c.settings.Family}
 		return c.search(ctx, c.best)
 	}
-	if space.equals(plain) || space.transforms() || c.best.tree.Clusters < c.best.tree.Components() {
-		return nil
-	}
+	return nil
+}
 
-	// Piles, heaps and codes that do a plain model no harm are no reason to leave it.
+// simplify goes back to the columns as they are, if their piles, heaps and codes do that no harm.
+func (c *chooser) simplify(ctx context.Context) error {
+	plain, err := c.plain()
+	if err != nil || c.best.space.equals(plain) || c.best.space.transforms() || c.best.tree.Clusters < c.best.tree.Components() {
+		return err
+	}
 	rival := &candidate{space: plain, family: c.settings.Family}
 	if c.search(ctx, rival) == nil && agree(rival.components, c.best.components, c.rows.Weights) {
 		c.best = rival
@@ -153,7 +165,7 @@ func (c *chooser) tryTransforms(ctx context.Context) error {
 		}
 		rivals = append(rivals, &candidate{space: space, family: c.best.family})
 	}
-	return c.try(ctx, Transforms, bar, bar/4, c.best.evidence, rivals...)
+	return c.try(ctx, Transforms, bar, c.best.evidence, rivals...)
 }
 
 // tryShares weighs log-ratios against the shares as they are. Their density is one of all the shares
@@ -177,12 +189,12 @@ func (c *chooser) tryShares(ctx context.Context, shares *transform.LogRatios, ba
 	if plain.runOn(ctx, &fewer, c.settings, c.trialControl()) != nil {
 		return ctx.Err()
 	}
-	return c.try(ctx, Transforms, bar, bar/4, plain.evidence, &candidate{space: space, family: c.best.family})
+	return c.try(ctx, Transforms, bar, plain.evidence, &candidate{space: space, family: c.best.family})
 }
 
-// try glances at the rivals, searches the best of them if it gains more than promise on the given
+// try glances at the rivals, searches the best of them if it promises a gain on the given
 // evidence, and takes it if it then clears the bar. A rival that cannot be fitted is no rival.
-func (c *chooser) try(ctx context.Context, name string, bar, promise, evidence float64, rivals ...*candidate) error {
+func (c *chooser) try(ctx context.Context, name string, bar, evidence float64, rivals ...*candidate) error {
 	starts := [][]int{c.best.components}
 	if c.best.tree.Clusters < c.best.tree.Components() { // one better component may do for several
 		starts = append(starts, c.best.clusters)
@@ -204,7 +216,7 @@ func (c *chooser) try(ctx context.Context, name string, bar, promise, evidence f
 		return ctx.Err()
 	}
 	choice := Choice{Name: name, Gain: reached - evidence, Rows: c.rows.Len()}
-	if choice.Gain > promise && c.search(ctx, favourite) == nil {
+	if choice.Gain > promising*bar && c.search(ctx, favourite) == nil {
 		choice.Gain = favourite.evidence - evidence
 		if choice.Taken = choice.Gain > bar; choice.Taken {
 			c.best = favourite

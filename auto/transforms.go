@@ -26,8 +26,8 @@ const (
 	// leastLevels is the fewest values that a column needs for its shape to mean anything.
 	leastLevels = 6
 
-	// printedError is the relative error of a sum of numbers that were printed to five digits or more.
-	printedError = 1e-4
+	// printedError, as a share of the columns' ranges, allows for numbers printed to four digits or more.
+	printedError = 1e-3
 
 	// leastSkew is the skewness within the clusters below which no transform is sought.
 	leastSkew = 0.3
@@ -92,7 +92,11 @@ func (v *survey) shares() *transform.LogRatios {
 			least, most = min(least, sum), max(most, sum)
 		}
 	}
-	if most-least > floats.Sum(lists.Pick(v.cells, parts))+printedError*most {
+	var widths float64
+	for _, j := range parts {
+		widths += v.ranges[j].Max - v.ranges[j].Min
+	}
+	if most-least > floats.Sum(lists.Pick(v.cells, parts))+printedError*widths {
 		return nil
 	}
 	shares, _ := transform.FitLogRatios(matrixOf(v.rows), parts) // nil unless they are shares

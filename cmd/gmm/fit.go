@@ -105,7 +105,8 @@ func (f *fitFlags) check(c *console, cmd *cobra.Command, paths []string) error {
 }
 
 func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
-	f.input.Threads = f.spec.Threads
+	f.input.Threads, f.input.TextAsCategories = f.spec.Threads, f.spec.Name() == method.Auto
+	f.input.Categorical, _ = f.spec.Options["categorical"].([]string)
 	in, err := f.input.load(ctx, c, paths)
 	if err != nil {
 		return err

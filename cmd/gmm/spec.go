@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,7 +34,7 @@ type specFlags struct {
 
 // addModel registers the flags that choose the method, the model and its prior.
 func (s *specFlags) addModel(flags *pflag.FlagSet) {
-	flags.StringVar(&s.Method, "method", method.VB, "`name` of the method: "+strings.Join(method.Names(), ", "))
+	flags.StringVar(&s.Method, "method", method.Auto, "`name` of the method: "+strings.Join(method.Names(), ", "))
 	addMethodOptions(flags, false)
 	flags.StringVar(&s.priorPath, "prior", "",
 		forMethods(method.Prior, "a JSON `file` with any of concentration, mean, mean_precision, dof and scale"))
@@ -76,6 +77,8 @@ func takers(flag string) []string {
 	switch flag {
 	case "elbow", "elbow-figure":
 		return []string{method.KMeans}
+	case "textbook":
+		return method.Takers("without")
 	case "co-clustering", "draws", "partition":
 		return []string{method.Gibbs}
 	}
@@ -98,6 +101,13 @@ func flagName(name string) string { return cmp.Or(shortNames[name], "--"+name) }
 
 // check finds the mistakes that do not depend on the data, and loads the start.
 func (s *specFlags) check(flags *pflag.FlagSet) error {
+	if !flags.Changed("method") {
+		flags.Visit(func(flag *pflag.Flag) { // a start, a prior or an ablation is of one fixed model
+			if methods := takers(flag.Name); slices.Contains(methods, method.VB) && !slices.Contains(methods, method.Auto) {
+				s.Method = method.VB
+			}
+		})
+	}
 	for _, step := range []func(*pflag.FlagSet) error{s.checkApplicable, s.parseOptions, s.checkStart} {
 		if err := step(flags); err != nil {
 			return usage(err)
@@ -176,7 +186,10 @@ func (s *specFlags) checkStart(flags *pflag.FlagSet) error {
 // resolve returns the spec for data with the described columns.
 func (s *specFlags) resolve(data dataset.Description) (spec method.Spec, err error) {
 	spec = s.Spec
-	spec.Columns = data.Columns
+	if spec.Columns = data.Columns; data.Levels != nil {
+		spec.Options = maps.Collect(maps.All(spec.Options))
+		spec.Options["levels"] = data.Levels
+	}
 	if s.priorPath != "" {
 		given, err := modelfile.LoadPrior(s.priorPath, len(data.Columns))
 		if err != nil {
