@@ -41,7 +41,7 @@ type Settings struct {
 	// Categorical records which columns the user asked to have read as categories. They must have Levels.
 	Categorical []string
 
-	// Control steers the fits. It cannot have a Start, or be Without a feature: use package vb.
+	// Control steers the fits. It cannot be given a start, or be Without a feature: use package vb.
 	fit.Control
 }
 
@@ -56,7 +56,7 @@ var Method = fit.Method{
 // Options returns the settings by name.
 func (s *Settings) Options() []option.Option {
 	steering := slices.DeleteFunc(s.Control.Options(), func(o option.Option) bool {
-		return o.Name == "without" || strings.HasPrefix(o.Name, "start")
+		return o.Name == "without" || o.Name == "start" || o.Name == "start-labels"
 	})
 	return slices.Concat([]option.Option{
 		fit.ComponentsOption(&s.MaxClusters),
@@ -161,7 +161,7 @@ func (s *Settings) categorical(column int) bool { return s.Levels != nil && len(
 
 func (s *Settings) check(n, d int) error {
 	switch {
-	case s.Without != 0 || s.Start.Method != "" || s.Start.Components != 0 || s.Start.Labels != nil || s.Start.Model != nil:
+	case s.Without != 0 || s.Start.Components != 0 || s.Start.Labels != nil || s.Start.Model != nil:
 		return errors.New("the method auto takes no start, and cannot do without a feature; use the method vb")
 	case s.Levels != nil && len(s.Levels) != d, s.Columns != nil && len(s.Columns) != d:
 		return fmt.Errorf("the data have %d columns, but there are levels or names for another number", d)

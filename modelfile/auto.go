@@ -100,5 +100,8 @@ func decodeClasses(o object, r *auto.Result) *auto.Classes {
 	if o.ok() {
 		decodeOnline(o, &c.Outcome)
 	}
+	if o.ok() && c.Online != nil && len(c.Online.Moments[0].Sums) != c.Posterior.Prior.Levels().Size() {
+		o.failf("online", "must have a sum for each level")
+	}
 	return c
 }

@@ -168,7 +168,7 @@ func TestFormat1StillOpens(t *testing.T) {
 }
 
 // goldenNames are the methods, and a model after online updates.
-var goldenNames = append(method.Names(), "updated")
+var goldenNames = strings.Fields("vb dpmm mle map cem kmeans gibbs updated")
 
 func goldenPath(name string) string { return filepath.Join("testdata", "format1", name+".json") }
 

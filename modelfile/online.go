@@ -29,7 +29,7 @@ func encodeOnline(result fit.Result) fields {
 		{"scatters", stack(scatters, matrixShape(d, point.Structure().AxisAligned())...)},
 		{"noise", state.Noise}, {"entropy", state.Entropy}, {"log_max", state.LogMax},
 	}
-	if point != result.Common().Mixture {
+	if len(sums[0]) > 0 {
 		encoded = append(encoded, field{"sums", stack(sums, len(sums[0]))}, field{"log_normalizer", state.LogNormalizer})
 	}
 	if state.Floor != nil {
@@ -59,7 +59,7 @@ func decodeOnline(document object, outcome *fit.Outcome) {
 		o.failf("counts", "must have a positive sum, and the noise must not be negative")
 	}
 	sums := make([][]float64, k)
-	if document.has("point") {
+	if document.has("point") || o.has("sums") {
 		sums, state.LogNormalizer = o.items("sums", k, max(size(o.shape("sums"))/k, 1)), o.number("log_normalizer")
 	}
 	for c := 0; c < k && o.ok(); c++ {

@@ -24,7 +24,7 @@ func TestFitAtDefaults(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "model.json")
 	got := succeed(t, "fit", faithfulCSV, "-o", path)
 	assert.Empty(t, got.stderr)
-	assert.Contains(t, got.stdout, "(vb): 2 components, full covariance\n272 rows, 2 columns; converged")
+	assert.Contains(t, got.stdout, "(auto): 2 components, full covariance\n272 rows, 2 columns; converged")
 	assert.Regexp(t, `(?m)^0 +0\.64\d\d +175\.\d +4\.2\d\d ± 0\.4\d\d +(79|80)\.\d\d ± \d\.\d\d$`, got.stdout)
 	assert.Equal(t, got.stdout, succeed(t, "show", path).stdout)
 

@@ -101,7 +101,7 @@ func flagName(name string) string { return cmp.Or(shortNames[name], "--"+name) }
 
 // check finds the mistakes that do not depend on the data, and loads the start.
 func (s *specFlags) check(flags *pflag.FlagSet) error {
-	if !flags.Changed("method") {
+	if s.Method == method.Auto && !flags.Changed("method") {
 		flags.Visit(func(flag *pflag.Flag) { // a start, a prior or an ablation is of one fixed model
 			if methods := takers(flag.Name); slices.Contains(methods, method.VB) && !slices.Contains(methods, method.Auto) {
 				s.Method = method.VB
