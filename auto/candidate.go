@@ -3,15 +3,11 @@ package auto
 import (
 	"cmp"
 	"context"
-	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/grouping"
-	"github.com/gmm/gmm/internal/lists"
-	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
@@ -67,79 +63,6 @@ func (c *candidate) runOn(ctx context.Context, some *sample.Rows, s *Settings, c
 	}
 	c.evidence += floats.Dot(logJacobians, some.Weights)
 	return err
-}
-
-// group makes the tree of the components, as some rows in the data's units show it.
-func (c *candidate) group(ctx context.Context, some *sample.Rows, threads int) (err error) {
-	encoded, _ := c.space.of(some)
-	var shares mat.Dense
-	if err := c.fit.Density().WithThreads(threads).Responsibilities(ctx, &shares, matrixOf(encoded)); err != nil {
-		return err
-	}
-	var points mat.Matrix
-	if _, k := shares.Dims(); c.fit.Common().LowRank == nil {
-		points = c.coordinates(encoded)
-	} else if k > 1 {
-		if points, err = lowrank.Coordinates(ctx, matrixOf(encoded), some.Weights); err != nil {
-			return err
-		}
-	}
-	if c.tree, err = grouping.FromResponsibilities(ctx, &shares, points, some.Weights); err != nil {
-		return err
-	}
-	c.components = make([]int, some.Len())
-	for i := range c.components {
-		c.components[i] = floats.MaxIdx(shares.RawRowView(i))
-	}
-	c.clusters = lists.Pick(c.tree.Default(), c.components)
-	return nil
-}
-
-// mostIndicators limits the columns in which categories are looked at.
-const mostIndicators = 256
-
-// coordinates returns the points in which to look for valleys between components: the numeric
-// columns, and an indicator for each level of the categorical ones. Piles have none, since they
-// must not part a cluster.
-func (c *candidate) coordinates(encoded *sample.Rows) mat.Matrix {
-	e, z := c.space.Encoding, matrixOf(encoded)
-	type indicator struct {
-		column int
-		code   float64
-	}
-	var indicators []indicator
-	columns, sources := e.Columns(), e.Sources()
-	for t, codes := range e.Codes() {
-		if column := e.Numeric() + t; columns[sources[column]].Piles == nil && len(indicators)+codes <= mostIndicators {
-			for code := range codes - oneIf(codes == 2) {
-				indicators = append(indicators, indicator{column, float64(code)})
-			}
-		}
-	}
-	if e.Numeric()+len(indicators) == 0 {
-		return nil
-	}
-	if indicators == nil {
-		return z.Slice(0, encoded.Len(), 0, e.Numeric())
-	}
-	points := mat.NewDense(encoded.Len(), e.Numeric()+len(indicators), nil)
-	for i := range encoded.Len() {
-		row, point := encoded.Row(i), points.RawRowView(i)
-		copy(point, row[:e.Numeric()])
-		for t, at := range indicators {
-			if point[e.Numeric()+t] = float64(oneIf(row[at.column] == at.code)); math.IsNaN(row[at.column]) {
-				point[e.Numeric()+t] = math.NaN()
-			}
-		}
-	}
-	return points
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 // densityOf returns the density, in the data's units, of a fit in a space, with the given cluster

@@ -242,7 +242,7 @@ func (c *chooser) search(ctx context.Context, rival *candidate) (err error) {
 	if err != nil {
 		return err
 	}
-	return rival.group(ctx, c.rows, c.settings.Threads)
+	return c.group(ctx, rival, c.rows, c.settings.Threads)
 }
 
 // trialControl is for a fit that only has to be compared with another.

@@ -130,7 +130,7 @@ func (t *table) finish(ctx context.Context, c *chooser, components int) error {
 	if err != nil {
 		return err
 	}
-	return c.best.group(ctx, some, t.settings.Threads)
+	return c.group(ctx, c.best, some, t.settings.Threads)
 }
 
 // fitAll fits a candidate to all the rows.

@@ -73,7 +73,7 @@ func (s Space) encode(dst, x, logJacobians []float64) {
 	spread := make([]float64, d)
 	for i := range len(x) / d {
 		copy(spread, x[i*d:])
-		spreadOverCells(spread, s.Cells, columns)
+		spreadOverCells(spread, s.Cells, columns, hashRow(spread))
 		if logJacobian := s.Encoding.Encode(dst[i*width:][:width], spread); logJacobians != nil {
 			logJacobians[i] = logJacobian
 		}
@@ -81,8 +81,7 @@ func (s Space) encode(dst, x, logJacobians []float64) {
 }
 
 // spreadOverCells moves each value of a row, but for those in piles, to some place in its cell.
-func spreadOverCells(row, cells []float64, columns []mixture.Column) {
-	key := hashRow(row)
+func spreadOverCells(row, cells []float64, columns []mixture.Column, key uint64) {
 	for j, cell := range cells {
 		if cell > 0 && !slices.Contains(columns[j].Piles, row[j]) {
 			row[j] += cell * (special.Uniform(key, j) - 0.5)

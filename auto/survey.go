@@ -21,6 +21,7 @@ type survey struct {
 	found    []mixture.Column // with the piles and codes that the rows show
 	heaps    []float64        // the round number on which each column's values are heaped, or 0
 
+	steps  []float64 // of the grid that each column lies on, or 0
 	cells  []float64 // the width of a uniform error as large as each column's rounding
 	levels []int     // how many different values each column has
 	ranges []profile.Column
@@ -29,7 +30,7 @@ type survey struct {
 // newSurvey looks at some rows of a table.
 func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error) {
 	d, ranges, s, wide := some.D, t.ranges(), t.settings, t.wide()
-	v := &survey{rows: some, wide: wide, ranges: ranges, declared: make([]mixture.Column, d), heaps: make([]float64, d), cells: make([]float64, d), levels: make([]int, d)}
+	v := &survey{rows: some, wide: wide, ranges: ranges, declared: make([]mixture.Column, d), heaps: make([]float64, d), steps: make([]float64, d), cells: make([]float64, d), levels: make([]int, d)}
 	for j := 0; s.Levels != nil && j < d; j++ {
 		v.declared[j].Levels = s.Levels[j]
 		if len(s.Levels[j]) > 0 && (ranges[j].Min < 0 || ranges[j].Max >= float64(len(s.Levels[j]))) {
@@ -49,7 +50,7 @@ func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error
 			continue
 		}
 		levels := levelsOf(columnOf(unique, j))
-		v.cells[j], v.levels[j] = math.Sqrt(12*variance), len(levels)
+		v.steps[j], v.cells[j], v.levels[j] = described.Columns[j].Step, math.Sqrt(12*variance), len(levels)
 		if wide {
 			continue
 		}

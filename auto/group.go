@@ -1,0 +1,140 @@
+package auto
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/grouping"
+	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/lowrank"
+	"github.com/gmm/gmm/internal/sample"
+	"github.com/gmm/gmm/internal/special"
+)
+
+// mostIndicators limits the columns in which categories are looked at.
+const mostIndicators = 256
+
+// group makes the tree of a candidate's components, as some rows in the data's units show it.
+func (v *survey) group(ctx context.Context, c *candidate, some *sample.Rows, threads int) (err error) {
+	encoded, _ := c.space.of(some)
+	var shares mat.Dense
+	if err := c.fit.Density().WithThreads(threads).Responsibilities(ctx, &shares, matrixOf(encoded)); err != nil {
+		return err
+	}
+	c.components = make([]int, some.Len())
+	for i := range c.components {
+		c.components[i] = floats.MaxIdx(shares.RawRowView(i))
+	}
+
+	_, k := shares.Dims()
+	var points mat.Matrix
+	wholes := lists.UpTo(k)
+	switch {
+	case k == 1:
+	case c.fit.Common().LowRank != nil:
+		points, err = lowrank.Coordinates(ctx, matrixOf(encoded), some.Weights)
+	default:
+		points = v.coordinates(c.space, some)
+		wholes, err = v.unstick(ctx, c, some, encoded)
+	}
+	if err != nil {
+		return err
+	}
+	tree, err := grouping.FromResponsibilities(ctx, pooled(&shares, wholes), points, some.Weights)
+	if err != nil {
+		return err
+	}
+	c.tree = expand(tree, wholes)
+	c.clusters = lists.Pick(c.tree.Default(), c.components)
+	return nil
+}
+
+// coordinates returns the points in which to look for valleys between components: the numeric
+// columns, spread over their cells so that a grid has none, and an indicator for each level of the
+// categorical ones. Piles have no indicator, since they must not part a cluster.
+func (v *survey) coordinates(space Space, some *sample.Rows) mat.Matrix {
+	type indicator struct {
+		column int
+		code   float64
+	}
+	var indicators []indicator
+	e := space.Encoding
+	columns, sources := e.Columns(), e.Sources()
+	for t, codes := range e.Codes() {
+		if column := e.Numeric() + t; columns[sources[column]].IsCategorical() && len(indicators)+codes <= mostIndicators {
+			for code := range codes - oneIf(codes == 2) {
+				indicators = append(indicators, indicator{column, float64(code)})
+			}
+		}
+	}
+	if e.Numeric()+len(indicators) == 0 {
+		return nil
+	}
+	cells := make([]float64, some.D)
+	for _, j := range sources[:e.Numeric()] {
+		cells[j] = max(space.Cells[j], v.steps[j])
+	}
+	points := mat.NewDense(some.Len(), e.Numeric()+len(indicators), nil)
+	row, encoded := make([]float64, some.D), make([]float64, space.width())
+	for i := range some.Len() {
+		copy(row, some.Row(i))
+		spreadOverCells(row, cells, columns, special.Mix(uint64(i)))
+		e.Encode(encoded, row)
+		point := points.RawRowView(i)
+		copy(point, encoded[:e.Numeric()])
+		for t, at := range indicators {
+			if point[e.Numeric()+t] = float64(oneIf(encoded[at.column] == at.code)); math.IsNaN(encoded[at.column]) {
+				point[e.Numeric()+t] = math.NaN()
+			}
+		}
+	}
+	return points
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// pooled returns the responsibilities of the wholes that the components belong to.
+func pooled(shares *mat.Dense, wholes []int) *mat.Dense {
+	n, k := shares.Dims()
+	count := slices.Max(wholes) + 1
+	if count == k {
+		return shares
+	}
+	sums := mat.NewDense(n, count, nil)
+	for i := range n {
+		for component, share := range shares.RawRowView(i) {
+			sums.RawRowView(i)[wholes[component]] += share
+		}
+	}
+	return sums
+}
+
+// expand turns a tree of wholes into one of their components, which are joined before all else.
+func expand(tree *grouping.Tree, wholes []int) *grouping.Tree {
+	expanded := &grouping.Tree{Clusters: tree.Clusters, Alternatives: tree.Alternatives, Joins: []grouping.Join{}}
+	join := func(a, b int, separation float64) (node int) {
+		expanded.Joins = append(expanded.Joins, grouping.Join{Left: min(a, b), Right: max(a, b), Separation: separation})
+		return len(wholes) + len(expanded.Joins) - 1
+	}
+	nodes := slices.Repeat([]int{-1}, tree.Components())
+	for component, whole := range wholes {
+		if nodes[whole] < 0 {
+			nodes[whole] = component
+		} else {
+			nodes[whole] = join(nodes[whole], component, 0)
+		}
+	}
+	for _, j := range tree.Joins {
+		nodes = append(nodes, join(nodes[j.Left], nodes[j.Right], j.Separation))
+	}
+	return expanded
+}
