@@ -50,8 +50,12 @@ func (r *Result) Course() string {
 // Scores implements [fit.Summarizer].
 func (r *Result) Scores() []fit.Score {
 	scores := append(r.Outcome.Scores(), fit.Score{Name: "posterior of K", Text: likeliestCounts(r.ClusterCounts)})
-	if finite, ok := r.Weights.(priors.FiniteMixture); ok {
-		scores = append(scores, fit.Score{Name: "with empty ones", Text: likeliestCounts(finite.ComponentCounts(r.Weight, r.ClusterCounts))})
+	switch w := r.Weights.(type) {
+	case priors.FiniteMixture:
+		scores = append(scores, fit.Score{Name: "with empty ones", Text: likeliestCounts(w.ComponentCounts(r.Weight, r.ClusterCounts))},
+			fit.Score{Name: "weight prior", Text: fmt.Sprintf("a finite mixture, of %g components on average", w.MeanComponents)})
+	case priors.PitmanYor:
+		scores = append(scores, fit.Score{Name: "weight prior", Text: fmt.Sprintf("Pitman-Yor, with the discount %g", w.Discount)})
 	}
 	if d := r.Diagnostics; d != nil {
 		scores = append(scores, fit.Score{Name: "mean of K", Text: d.Clusters.String()}, fit.Score{Name: "log density", Text: d.LogDensity.String()})
