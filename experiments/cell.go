@@ -84,7 +84,9 @@ func (c cell) attempt(ctx context.Context, w *workbench, threads int) (a attempt
 	o, fitTask := new(options), method.Fit
 	switch {
 	case method.builtIn():
-		o, _ = method.options() // checked by the plan
+		if o, err = method.options(); err != nil {
+			return attempt{err: err}
+		}
 		fitTask = o.fit
 	case method.command != nil:
 		fitTask = func(ctx context.Context, task *Task) (result fit.Result, err error) {

@@ -27,6 +27,15 @@ func (v variant) point() Params {
 	return point
 }
 
+// onAxis reports whether the variant differs from its grid's first in at most one parameter.
+func (v variant) onAxis() bool {
+	changed, rest := 0, v.index
+	for _, key := range slices.Backward(sortedKeys(v.grid)) {
+		changed, rest = changed+min(1, rest%len(v.grid[key])), rest/len(v.grid[key])
+	}
+	return changed <= 1
+}
+
 // params returns all the parameters.
 func (v variant) params() Params {
 	params := v.point()

@@ -71,6 +71,10 @@ var optionKeys = sync.OnceValue(func() map[string]string {
 	return names
 })
 
+// mostChecked is the largest grid whose every point is checked before the run, in about a second.
+// In a larger one each value is, and a combination that is not allowed fails its own cells.
+const mostChecked = 10_000
+
 // resolve fills in the name, and returns the variants.
 func (m *Method) resolve() ([]methodVariant, error) {
 	outside := m.Params["command"] != nil || m.Grid["command"] != nil
@@ -91,7 +95,7 @@ func (m *Method) resolve() ([]methodVariant, error) {
 	for i := range out {
 		if outside {
 			out[i].command, err = newCommand(out[i].params())
-		} else {
+		} else if len(out) <= mostChecked || out[i].onAxis() {
 			_, err = out[i].options()
 		}
 		if err != nil {

@@ -188,3 +188,14 @@ func TestAFileIsReadAndRefusedInTheSpecsTerms(t *testing.T) {
 	assert.Equal(t, []string{"größe", "y"}, sample.Columns)
 	assert.True(t, math.IsNaN(sample.X.At(1, 0)))
 }
+
+func TestALargeGridIsCheckedWithoutBeingLaidOut(t *testing.T) {
+	var values string
+	for i := range 300 {
+		values += fmt.Sprint(i+1, ",")
+	}
+	spec := strings.Replace(valid, "k = 2", "grid.k = ["+values+"], grid.max_iter = ["+values+"]", 1)
+	assert.Less(t, testing.AllocsPerRun(1, func() { parse(t, spec) }), 20.0*300*300)
+	_, err := experiments.Parse([]byte(strings.Replace(spec, "300,]", "-1]", 1)))
+	assert.ErrorContains(t, err, "-1")
+}

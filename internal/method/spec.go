@@ -62,7 +62,10 @@ func (s *Spec) Set(name Option, text string) error {
 	if err != nil {
 		return err
 	}
-	o, ok := find(append(m.New().Options, Options()...), name)
+	o, ok := find(m.New().Options, name)
+	if !ok {
+		o, ok = find(Options(), name)
+	}
 	if !ok {
 		return fmt.Errorf("unknown option %q", name)
 	}
