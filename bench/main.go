@@ -40,6 +40,8 @@ var suites = []suite{
 	{"avx2", speed, "An iteration, with both sides held to AVX2", (*bench).avx2Iterations, []peer{python, armadillo}},
 	{"plain", speed, "An iteration in plain Go", (*bench).plainIterations, []peer{python, armadillo}},
 	{"default", speed, "A default fit, reading included", (*bench).defaultFits, []peer{python}},
+	{"real", speed, "A default fit of real tables", (*bench).realTables, []peer{python}},
+	{"extremes", speed, "Many components, heavy tails and common axes", (*bench).extremes, nil},
 	{"select", speed, "Choosing among 14 structures and K = 1 to 9", (*bench).selection, []peer{mclust}},
 	{"score", speed, "Scoring and labelling new rows", (*bench).scoring, []peer{python}},
 	{"kmeans", speed, "k-means", (*bench).kMeans, []peer{python}},
@@ -124,7 +126,7 @@ func parse(args []string, log io.Writer) (o options, chosen []suite, err error) 
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	flags.SetOutput(log)
 	flags.StringVar(&o.peers, "peers", "", "the conda-forge environment with the peers is in `DIR`")
-	flags.StringVar(&o.data, "data", "", "the public data sets are in `DIR`/benchmarks and DIR/bundled")
+	flags.StringVar(&o.data, "data", "", "the public data sets are in `DIR`/benchmarks, DIR/bundled and DIR/real")
 	flags.Uint64Var(&o.seed, "seed", 1, "draws the data and the odd shapes")
 	flags.BoolVar(&o.quick, "quick", false, "use tiny sizes, to try the benchmark itself")
 	flags.BoolVar(&o.ours, "ours", false, "leave the peers out")

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/kmeans"
 	"github.com/gmm/gmm/mixture"
@@ -16,7 +17,7 @@ import (
 )
 
 func (b *bench) defaultFits() {
-	b.say("`gmm fit DATA.csv` with no flags, and `dataset.Read` with `vb.Fit`, beside `pandas.read_csv` with a default " +
+	b.say("`gmm fit DATA.csv` with no flags, and `dataset.Read` with `auto.Fit`, beside `pandas.read_csv` with a default " +
 		"`BayesianGaussianMixture` of 20 components. Our command's time includes starting its process; Python's does not. " +
 		"Neighbours are 5 deviations apart if distinct, and 3 if touching. A peer's cluster is a component that gets a row.")
 	t := newTable("Rows × columns", "scikit-learn", "Its clusters", "Library", "Command", "Our clusters")
@@ -31,13 +32,13 @@ func (b *bench) defaultFits() {
 		if !b.ok(b.saveText(p.x)) {
 			continue
 		}
-		rival := b.race(python, "default "+p.size(), "default_fit", textFile, 20)
+		rival := b.race(python, "default "+p.size(), "default_fit", textFile, peerComponents)
 		ours := b.clock(func() ([]float64, error) {
 			read, err := dataset.Read(b.ctx, b.path(textFile), nil)
 			if err != nil {
 				return nil, err
 			}
-			result, err := vb.Fit(b.ctx, read.X, nil, nil)
+			result, err := auto.Fit(b.ctx, read.X, nil, nil)
 			if err != nil {
 				return nil, err
 			}

@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/mle"
 )
@@ -57,7 +59,7 @@ func (s *Settings) tabulate(ctx context.Context, data rowSet) (*Table, error) {
 		validated = min(validated, s.Leaders)
 	}
 	tick := newTicker(s.Progress, len(models)+s.Folds*validated)
-	cells, err := s.fitAll(ctx, data, models, mle.Searching, tick)
+	cells, err := s.fitByProspect(ctx, data, models, tick)
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +77,31 @@ func (s *Settings) tabulate(ctx context.Context, data rowSet) (*Table, error) {
 	t.decide()
 	s.qualifyELBO(t)
 	return t, nil
+}
+
+// fitByProspect returns a cell for each model. One that is sure to collapse gets only a few
+// iterations: it cannot be chosen, and it would creep towards the floor for hundreds.
+func (s *Settings) fitByProspect(ctx context.Context, data rowSet, models []mle.Model, tick func()) ([]Cell, error) {
+	_, d := data.x.Dims()
+	places := map[mle.Effort][]int{}
+	for i, m := range models {
+		effort := mle.Searching
+		if s.sharesWork() && s.Method != method.MAP && !m.Covariance.AxisAligned() && data.len() < m.Components+d {
+			effort = mle.Glancing // even the pooled scatter is singular
+		}
+		places[effort] = append(places[effort], i)
+	}
+	cells := make([]Cell, len(models))
+	for effort, indices := range places {
+		fitted, err := s.fitAll(ctx, data, lists.Pick(models, indices), effort, tick)
+		if err != nil {
+			return nil, err
+		}
+		for i, place := range indices {
+			cells[place] = fitted[i]
+		}
+	}
+	return cells, nil
 }
 
 // refitContenders fits by itself each model that the shared work has left near the best, and

@@ -56,6 +56,9 @@ const (
 
 	// Rough runs each model for a few iterations from the best of the shared starts.
 	Rough
+
+	// Glancing makes three iterations from k-means, which is enough to see a model collapse.
+	Glancing
 )
 
 var efforts = map[Effort]engine.Sweep{
@@ -63,8 +66,9 @@ var efforts = map[Effort]engine.Sweep{
 		EveryStart: true, TreeRows: 300, Heat: 2, Steps: 24, FinalSteps: 100,
 		Rounds: 5, Splits: 2, Merges: 3, Borrowings: 2, Contenders: 2, Tolerance: 0.2,
 	},
-	Brief: {Heat: 8, Steps: 20, Rounds: 2, Splits: 2, SplitAll: true, Tolerance: 5},
-	Rough: {TreeRows: 100, Heat: 2, Steps: 12, Tolerance: 20},
+	Brief:    {Heat: 8, Steps: 20, Rounds: 2, Splits: 2, SplitAll: true, Tolerance: 5},
+	Glancing: {Steps: 2, Tolerance: 20},
+	Rough:    {TreeRows: 100, Heat: 2, Steps: 12, Tolerance: 20},
 }
 
 // Fit returns, for each of the models, its result or the reason for its failure. The error is

@@ -81,6 +81,16 @@ def default_fit(text, components):
     return seconds, len(np.unique(labels))
 
 
+def table_fit(text: str, components: str) -> tuple[float, ...]:
+    """Return the time to fit a table that may have gaps and text, the time to read it, and the labels."""
+    reading, table = timed(lambda: pd.read_csv(text))
+    x = pd.get_dummies(table.fillna(table.median(numeric_only=True)), dtype=float).to_numpy(float)
+    structure = "full" if x.shape[1] < 200 else "diag"
+    model = BayesianGaussianMixture(n_components=int(components), covariance_type=structure, random_state=0)
+    fitting, labels = timed(lambda: model.fit_predict(x))
+    return fitting, reading, *labels
+
+
 def lloyd(data, means, iterations):
     x, centres = np.load(data), np.load(means)
     model = KMeans(len(centres), init=centres, n_init=1, max_iter=int(iterations), tol=0)
@@ -124,7 +134,8 @@ def ten_starts(data, floor_file, margin, structure, k):
 
 def main():
     warnings.simplefilter("ignore")
-    tasks = {f.__name__: f for f in (em, variational, score, default_fit, lloyd, default_kmeans, read_csv, ten_starts)}
+    tasks = {f.__name__: f for f in (em, variational, score, default_fit, table_fit, lloyd,
+                                     default_kmeans, read_csv, ten_starts)}
     blas = next(p for p in threadpool_info() if p["user_api"] == "blas")
     print(f"scikit-learn {sklearn.__version__}, pandas {pd.__version__}, NumPy {np.__version__}, "
           f"{blas['internal_api']} {blas['version']} for {blas.get('architecture')}", flush=True)

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"github.com/gmm/gmm/compare"
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/method"
+	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/vb"
+)
+
+func (b *bench) extremes() {
+	b.manyComponents()
+	b.studentIterations()
+	b.commonAxes()
+}
+
+func (b *bench) manyComponents() {
+	b.say("A textbook iteration of `mle` on the same number of rows, with ten times the components.")
+	t := newTable("Rows × columns", "An iteration", "Times the first")
+	first := nothing
+	for p := range b.problemsOf(shape{200_000, 16, 100, mixture.Full, separated}, shape{200_000, 16, 1000, mixture.Full, separated}) {
+		r := b.clockIterations(func(watch *stopwatch) ([]float64, error) {
+			_, err := method.Spec{Method: method.MLE, Control: p.textbook(emIterations, watch)}.Fit(b.ctx, p.x, nil)
+			return nil, err
+		})
+		if !first.taken() {
+			first = r
+		}
+		t.add(p.String(), r.String(), times(r.seconds/first.seconds))
+	}
+	b.print(t)
+}
+
+func (b *bench) studentIterations() {
+	b.say("A textbook iteration of `vb` with Student-t components, beside one with Gaussians.")
+	t := newTable("Rows × columns", "Gaussian", "Student-t", "Times as long")
+	for p := range b.problemsOf(
+		shape{5000, 5, 5, mixture.Full, overlapping},
+		shape{200_000, 8, 16, mixture.Full, overlapping},
+		shape{50_000, 64, 16, mixture.Full, overlapping},
+	) {
+		clock := func(family fit.Family) reading {
+			return b.clockIterations(func(watch *stopwatch) ([]float64, error) {
+				_, err := vb.Fit(b.ctx, p.x, nil, &vb.Settings{Family: family, Control: p.textbook(emIterations, watch)})
+				return nil, err
+			})
+		}
+		gaussian, student := clock(fit.Gaussian), clock(fit.StudentT)
+		t.add(p.String(), gaussian.String(), student.String(), times(student.seconds/gaussian.seconds))
+	}
+	b.print(t)
+}
+
+func (b *bench) commonAxes() {
+	b.say("`select` with EVE and VVE, K = 1 to 9, on fewer rows than columns.")
+	t := newTable("Rows × columns", "Library", "Command")
+	for p := range b.problemsOf(shape{60, 101, 3, mixture.Full, separated}) {
+		ours := b.clock(func() ([]float64, error) {
+			_, err := compare.Select(b.ctx, p.x, nil, &compare.Settings{Structures: []mixture.Structure{mixture.EVE, mixture.VVE}, NoCrossValidation: true})
+			return nil, err
+		})
+		t.add(p.String(), ours.String(), b.command("select", dataFile, "--covariance", "EVE,VVE").String())
+	}
+	b.print(t)
+}

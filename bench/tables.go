@@ -1,0 +1,115 @@
+package main
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gmm/gmm/auto"
+	"github.com/gmm/gmm/compare"
+	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/internal/lists"
+)
+
+// peerComponents is how many scikit-learn is given to prune.
+const peerComponents = 20
+
+var classColumn = regexp.MustCompile(`^class(_\d+)?$`)
+
+func (b *bench) realTables() {
+	b.say("Every CSV file in the folder `real`. `auto.Fit` with no settings stands beside `BayesianGaussianMixture` of %d components, "+
+		"which gets gaps filled with the median, text as 0 and 1, and diagonal covariances from 200 columns. `gmm fit` with no flags stands "+
+		"beside that and `pandas.read_csv`; its time includes starting the process. The ARI is against the column `class`.", peerComponents)
+	paths, _ := filepath.Glob(filepath.Join(b.data, "real", "*.csv")) // a bad pattern finds none
+	if len(paths) == 0 {
+		b.ok(errors.New("the real tables are missing: give the folder that holds `real` with -data"))
+		return
+	}
+	t := newTable("Table", "Rows × columns", "scikit-learn", "Library", "Command", "Its ARI", "Our ARI")
+	var library, command, theirARI, ourARI []float64
+	for _, path := range paths[:b.size(len(paths), 1)] {
+		name := strings.TrimSuffix(filepath.Base(path), ".csv")
+		if !b.wants(name) {
+			continue
+		}
+		classes, err := b.saveUnlabelled(path)
+		if !b.ok(err) {
+			continue
+		}
+		table, err := dataset.Read(b.ctx, b.path(textFile), &dataset.Options{TextAsCategories: true})
+		if !b.ok(err) {
+			continue
+		}
+		rival := b.race(python, "table "+name, "table_fit", textFile, peerComponents)
+		ours, clusters := b.automaticFit(table)
+		whole, withReading := b.command("fit", textFile), rival
+		withReading.seconds += rival.value(0)
+		var theirs []int
+		for _, label := range rival.values[min(1, len(rival.values)):] {
+			theirs = append(theirs, int(label))
+		}
+		library, command = append(library, rival.seconds/ours.seconds), append(command, withReading.seconds/whole.seconds)
+		theirARI, ourARI = append(theirARI, agreement(classes, theirs)), append(ourARI, agreement(classes, clusters))
+		n, d := table.X.Dims()
+		t.add(name, fmt.Sprintf("%s × %s", thousands(n), thousands(d)), rival.String(), ours.beside(rival), whole.beside(withReading),
+			number("%.2f", theirARI[len(theirARI)-1]), number("%.2f", ourARI[len(ourARI)-1]))
+	}
+	t.add("**Mean**, geometric for ratios", "", "", times(stat.GeometricMean(library, nil)), times(stat.GeometricMean(command, nil)),
+		number("%.3f", stat.Mean(theirARI, nil)), number("%.3f", stat.Mean(ourARI, nil)))
+	b.print(t)
+}
+
+// automaticFit times the default fit of a table, and returns the cluster of each row.
+func (b *bench) automaticFit(table *dataset.Table) (reading, []int) {
+	var result *auto.Result
+	r := b.clock(func() (_ []float64, err error) {
+		result, err = auto.Fit(b.ctx, table.X, nil, &auto.Settings{Levels: table.Levels})
+		return nil, err
+	})
+	if !r.taken() {
+		return r, nil
+	}
+	prediction, err := result.Density().Predict(b.ctx, table.X)
+	if !b.ok(err) {
+		return r, nil
+	}
+	return r, prediction.Cluster
+}
+
+// saveUnlabelled saves a table for the children without its columns of classes, and returns the first of those.
+func (b *bench) saveUnlabelled(path string) (classes []string, _ error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	records, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
+	if err != nil || len(records) == 0 || !slices.Contains(records[0], "class") {
+		return nil, errors.Join(fmt.Errorf("%s is not a table with a column `class`", filepath.Base(path)), err)
+	}
+	header := records[0]
+	kept := slices.DeleteFunc(lists.UpTo(len(header)), func(j int) bool { return classColumn.MatchString(header[j]) })
+	for i, record := range records {
+		classes, records[i] = append(classes, record[slices.Index(header, "class")]), lists.Pick(record, kept)
+	}
+	return classes[1:], b.create(textFile, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(records) })
+}
+
+// agreement returns the ARI on the rows that have a class, or NaN if there are no clusters.
+func agreement(classes []string, clusters []int) float64 {
+	labelled := slices.DeleteFunc(lists.UpTo(len(classes)), func(i int) bool { return classes[i] == "" })
+	numbers, _ := classNumbers(lists.Pick(classes, labelled))
+	ari, err := compare.ARI(numbers, lists.Pick(clusters, labelled))
+	if err != nil {
+		return math.NaN()
+	}
+	return ari
+}
