@@ -22,6 +22,10 @@ const (
 	leastPileRows  = 10   // in all, or it could not hold a component
 	mostPiles      = 3    // both limits of a detector, and zero
 
+	// Of the rows nearest to a limit, half lie within half their reach if the density is level there.
+	// If it takes more than this share, they thin out towards the pile.
+	limitReach = 0.7
+
 	// Round numbers are heaped on when they have this many times their share of the rows, by more
 	// than heapErrors standard errors, and there are leastHeaps of them.
 	heapRatio  = 1.3
@@ -134,4 +138,25 @@ func heapOf(levels []level, step float64) (heap float64) {
 
 func isMultiple(value, unit float64) bool {
 	return math.Abs(value/unit-math.Round(value/unit)) < 1e-3
+}
+
+// overhang returns the deviation of the half-normal that would continue a column's density beyond a
+// pile at its first level, with that pile's mass. It is 0 unless the rows run right up to the pile,
+// as they do to a detector's limit and do not to a zero in excess.
+func overhang(levels []level) float64 {
+	pile, near := levels[0], 0.0
+	var halfway float64
+	for _, l := range levels[1:] {
+		distance := math.Abs(l.value - pile.value)
+		if near += l.count; halfway == 0 && near >= pile.count/4 {
+			halfway = distance
+		}
+		if near >= pile.count/2 {
+			if halfway > limitReach*distance {
+				return 0
+			}
+			return pile.count / near * distance * math.Sqrt(2/math.Pi)
+		}
+	}
+	return 0
 }

@@ -3,6 +3,7 @@ package auto
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -12,7 +13,6 @@ import (
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/sample"
-	"github.com/gmm/gmm/internal/special"
 )
 
 // mostIndicators limits the columns in which categories are looked at.
@@ -55,7 +55,7 @@ func (v *survey) group(ctx context.Context, c *candidate, some *sample.Rows, thr
 
 // coordinates returns the points in which to look for valleys between components: the numeric
 // columns, spread over their cells so that a grid has none, and an indicator for each level of the
-// categorical ones. Piles have no indicator, since they must not part a cluster.
+// categorical ones. A pile at a limit is spread beyond it, and any other is missing.
 func (v *survey) coordinates(space Space, some *sample.Rows) mat.Matrix {
 	type indicator struct {
 		column int
@@ -80,9 +80,17 @@ func (v *survey) coordinates(space Space, some *sample.Rows) mat.Matrix {
 	}
 	points := mat.NewDense(some.Len(), e.Numeric()+len(indicators), nil)
 	row, encoded := make([]float64, some.D), make([]float64, space.width())
+	random := rand.New(rand.NewPCG(0, 0))
 	for i := range some.Len() {
 		copy(row, some.Row(i))
-		spreadOverCells(row, cells, columns, special.Mix(uint64(i)))
+		spreadOverCells(row, cells, columns, random.Uint64())
+		for j, reach := range v.overhangs {
+			if columns[j].Piles != nil && row[j] == v.ranges[j].Min {
+				row[j] -= reach[0] * math.Abs(random.NormFloat64())
+			} else if columns[j].Piles != nil && row[j] == v.ranges[j].Max {
+				row[j] += reach[1] * math.Abs(random.NormFloat64())
+			}
+		}
 		e.Encode(encoded, row)
 		point := points.RawRowView(i)
 		copy(point, encoded[:e.Numeric()])

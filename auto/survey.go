@@ -21,16 +21,17 @@ type survey struct {
 	found    []mixture.Column // with the piles and codes that the rows show
 	heaps    []float64        // the round number on which each column's values are heaped, or 0
 
-	steps  []float64 // of the grid that each column lies on, or 0
-	cells  []float64 // the width of a uniform error as large as each column's rounding
-	levels []int     // how many different values each column has
-	ranges []profile.Column
+	overhangs [][2]float64 // how far a pile at each end of a column would reach without the limit
+	steps     []float64    // of the grid that each column lies on, or 0
+	cells     []float64    // the width of a uniform error as large as each column's rounding
+	levels    []int        // how many different values each column has
+	ranges    []profile.Column
 }
 
 // newSurvey looks at some rows of a table.
 func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error) {
 	d, ranges, s, wide := some.D, t.ranges(), t.settings, t.wide()
-	v := &survey{rows: some, wide: wide, ranges: ranges, declared: make([]mixture.Column, d), heaps: make([]float64, d), steps: make([]float64, d), cells: make([]float64, d), levels: make([]int, d)}
+	v := &survey{rows: some, wide: wide, ranges: ranges, declared: make([]mixture.Column, d), heaps: make([]float64, d), overhangs: make([][2]float64, d), steps: make([]float64, d), cells: make([]float64, d), levels: make([]int, d)}
 	for j := 0; s.Levels != nil && j < d; j++ {
 		v.declared[j].Levels = s.Levels[j]
 		if len(s.Levels[j]) > 0 && (ranges[j].Min < 0 || ranges[j].Max >= float64(len(s.Levels[j]))) {
@@ -56,6 +57,12 @@ func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error
 		}
 		v.heaps[j] = heapOf(levels, described.Columns[j].Step)
 		v.found[j].Piles = pilesOf(levels, unique.Len(), v.heaps[j])
+		for end, limit := range []float64{ranges[j].Min, ranges[j].Max} {
+			if slices.Contains(v.found[j].Piles, limit) {
+				v.overhangs[j][end] = overhang(levels)
+			}
+			slices.Reverse(levels)
+		}
 		for i := 0; isCoded(levels) && i < len(levels); i++ {
 			codes[j] = append(codes[j], levels[i].value)
 		}
