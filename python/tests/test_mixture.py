@@ -78,19 +78,27 @@ def test_pickles_and_model_files_keep_every_bit(blobs, tmp_path):
 
 
 @pytest.mark.usefixtures("either_format")
-@pytest.mark.filterwarnings("ignore:a typical row")
 def test_a_frame_is_read_as_a_file_is(blobs):
     X, labels = blobs
     X[5], X[7, 1] = np.nan, np.nan
     frame = pd.DataFrame({"ID": np.arange(300) // 2, "a": X[:, 0], "kind": labels.astype(str), "b": X[:, 1]})
-    frame["kind"], frame.index, weights = "k" + frame["kind"], frame.index[::-1], 1 + labels
+    frame["kind"], frame.index = "k" + frame["kind"], frame.index[::-1]
     with pytest.warns(gmm.FitWarning) as caught:
-        mixture = gmm.Mixture().fit(frame, sample_weight=weights)
+        mixture = gmm.Mixture().fit(frame)
     assert [re.search(r'"(\w+)"', str(w.message))[1] for w in caught if "left out" in str(w.message)] == ["ID", "kind"]
-    plain = gmm.Mixture().fit(X, sample_weight=weights)
+    plain = gmm.Mixture().fit(X)
     assert mixture.columns_ == ["a", "b"]
     assert_array_equal(mixture.means_, plain.means_)
     assert_array_equal(mixture.predict_proba(frame), plain.predict_proba(X))
+
+
+def test_a_column_of_weights_counts_rows(blobs):
+    X, labels = blobs
+    frame = pd.DataFrame({"a": X[:, 0], "n": 1 + labels, "b": X[:, 1]})
+    repeated = gmm.Mixture(3, method="mle").fit(X.repeat(1 + labels, axis=0))
+    for rows, column in [(frame, "n"), (frame.to_numpy(), "x2")]:
+        weighted = gmm.Mixture(3, method="mle", options={"weights": column}).fit(rows)
+        assert_allclose(weighted.score_samples(rows), repeated.score_samples(X), atol=1e-6)
 
 
 def test_a_frame_that_is_not_of_pandas(blobs):
@@ -152,3 +160,37 @@ def test_the_recipe_for_r():
     check = "stopifnot(nrow(rows) == 272, mean((rows$eruptions < 3) == rows$cluster) > 0.97)"
     Path("recipe.R").write_text(recipe + check)
     subprocess.run(["Rscript", "recipe.R"], check=True)
+
+
+@pytest.mark.usefixtures("either_format")
+def test_categories(blobs):
+    X, labels = blobs
+    frame = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "kind": np.array(["u, v", "ü", "w"])[labels]})
+    mixture = gmm.Mixture(categorical=["kind"], random_state=1).fit(frame)
+    assert mixture.columns_ == ["a", "b", "kind"]
+    only_kind = frame.assign(a=np.nan, b=np.nan)
+    assert adjusted_rand_score(labels, mixture.predict(only_kind)) == 1
+    with pytest.warns(gmm.FitWarning, match="no level"):
+        mixture.predict(frame.assign(kind="new"))
+    rows, _ = mixture.sample(200)
+    assert set(rows[:, 2]) == {"u, v", "ü", "w"}
+    assert rows[:, 0].astype(float).max() > 8
+
+
+def test_categories_of_an_array(blobs):
+    X, labels = blobs
+    X = np.column_stack([X, 10 * labels])
+    mixture = gmm.Mixture(categorical=[2], random_state=1).fit(X)
+    assert adjusted_rand_score(labels, mixture.predict(X * [np.nan, np.nan, 1])) == 1
+    assert set(mixture.sample(200)[0][:, 2]) == {0, 10, 20}
+
+
+def test_a_cluster_of_several_components():
+    rng = np.random.default_rng(2)
+    angle = rng.uniform(0, 2 * np.pi, 1200)
+    ring = 10 * np.column_stack([np.cos(angle), np.sin(angle)]) + 0.4 * rng.normal(size=(1200, 2))
+    X = np.vstack([ring, rng.normal(size=(300, 2))])
+    mixture = gmm.Mixture(options={"clusters": 2}).fit(X)
+    assert mixture.covariances_.shape == (2, 2, 2)
+    assert_array_equal(mixture.predict_proba(X).argmax(axis=1), np.arange(1500) >= 1200)
+    assert_array_equal(np.unique(mixture.sample(100)[1]), [0, 1])

@@ -11,9 +11,6 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-# The name of the column that carries a frame's row weights.
-_WEIGHTS = "__sample_weight__"
-
 # A block of Arrow's reader must hold a whole line, and the command's are at most this long.
 _BLOCK_BYTES = 16 << 20
 
@@ -26,34 +23,29 @@ def column_names(frame: Any) -> list[str]:
     return [str(name) for name in getattr(frame, "column_names", None) or frame.columns]
 
 
-def write(folder: Path, X: Any, weights: Floats | None = None) -> list[str | Path]:
+def write(folder: Path, X: Any) -> list[str | Path]:
     """Write an array or a frame, and return the arguments with which the command reads it."""
     if not is_frame(X):
-        np.save(folder / "X.npy", X if weights is None else np.column_stack([X, weights]))
-        return [folder / "X.npy", *([] if weights is None else [f"--weights={X.shape[1] + 1}"])]
-    arguments: list[str | Path] = [] if weights is None else [f"--weights={_WEIGHTS}"]
+        np.save(folder / "X.npy", X)
+        return [folder / "X.npy"]
     if _has_arrow():
-        _write_parquet(folder / "X.parquet", X, weights)
-        return [folder / "X.parquet", *arguments]
+        _write_parquet(folder / "X.parquet", X)
+        return [folder / "X.parquet"]
     if not hasattr(X, "to_csv"):
         raise ImportError("a data frame that is not of pandas needs pyarrow")
-    if weights is not None:
-        X = X.assign(**{_WEIGHTS: weights})
     X.to_csv(folder / "X.csv", index=False, na_rep="NA", quoting=csv.QUOTE_NONNUMERIC)
-    return [folder / "X.csv", "--separator=,", "--decimal=.", "--header=yes", "--footer=0", *arguments]
+    return [folder / "X.csv", "--separator=,", "--decimal=.", "--header=yes", "--footer=0"]
 
 
 def _has_arrow() -> bool:
     return importlib.util.find_spec("pyarrow") is not None
 
 
-def _write_parquet(path: Path, frame: Any, weights: Floats | None) -> None:
+def _write_parquet(path: Path, frame: Any) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     table = pa.Table.from_pandas(frame, preserve_index=False) if hasattr(frame, "iloc") else pa.table(frame)
-    if weights is not None:
-        table = table.append_column(_WEIGHTS, pa.array(weights))
     # The file is read once, so nothing that makes it smaller pays.
     pq.write_table(table, path, compression="none", use_dictionary=False, write_statistics=False)
 

@@ -44,7 +44,8 @@ class Mixture(DensityMixin, BaseEstimator):
     n_jobs : int, optional
         How many cores to use; all by default. It never changes a result.
     options : mapping, optional
-        Any other flags of ``gmm fit``, such as ``{"family": "t", "noise": True}``.
+        Any other flags of ``gmm fit``, such as ``{"family": "t"}``, or ``{"weights": "n"}`` for
+        a column of row weights.
 
     Attributes
     ----------
@@ -95,23 +96,22 @@ class Mixture(DensityMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Mixture:
+    def fit(self, X: ArrayLike, y: object = None) -> Mixture:
         """Fit the model to the rows of X. The argument y is ignored."""
         as_frame = _files.is_frame(X)
         rows = self._validate(X, as_frame, reset=True)
         names = _files.column_names(rows) if as_frame else [f"x{j + 1}" for j in range(rows.shape[1])]
-        weights = None if sample_weight is None else _check_weights(sample_weight, len(rows))
         with TemporaryDirectory(prefix="gmm-") as name:
             model = Path(name, "model.json")
-            data = _files.write(Path(name), rows, weights)
+            data = _files.write(Path(name), rows)
             self.summary_ = _command.run("fit", *data, *self._fit_flags(names), "--output", model)
             self._set_model(model.read_text(encoding="utf-8"))
         self._names, self._as_frame = names, as_frame
         return self
 
-    def fit_predict(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Labels:
+    def fit_predict(self, X: ArrayLike, y: object = None) -> Labels:
         """Fit the model, and return the cluster of each row."""
-        return self.fit(X, y, sample_weight).predict(X)
+        return self.fit(X).predict(X)
 
     def predict(self, X: ArrayLike) -> Labels:
         """Return the most probable cluster of each row, from 0. Noise is -1."""
@@ -235,13 +235,6 @@ def _seed(random_state: int | np.random.RandomState | None) -> int:
     if isinstance(random_state, numbers.Integral):
         return int(random_state)
     return int(check_random_state(random_state).randint(2**31 - 1))
-
-
-def _check_weights(sample_weight: ArrayLike, n: int) -> Floats:
-    weights: Floats = check_array(sample_weight, dtype=np.float64, ensure_2d=False, input_name="sample_weight")
-    if weights.shape != (n,):
-        raise ValueError(f"sample_weight has the shape {weights.shape}, and X has {n} rows")
-    return weights
 
 
 def _typed(column: NDArray[Any]) -> NDArray[Any]:
