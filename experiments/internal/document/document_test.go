@@ -1,6 +1,8 @@
 package document
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -42,4 +44,11 @@ a & b \\
 
 func TestLaTeXSpellsOutGreek(t *testing.T) {
 	assert.Equal(t, `$\beta$ $\geq$ 2$\sigma$`, latexText("β ≥ 2σ"))
+}
+
+func TestALongTableIsSplitIntoPages(t *testing.T) {
+	table := Table{Caption: "Long", Header: []string{"x"}, Rows: slices.Repeat([][]Cell{{{Text: "value"}}}, 2*pageRows+1)}
+	text := string(table.LaTeX())
+	assert.Equal(t, 3, strings.Count(text, `\begin{table}`))
+	assert.Equal(t, 2*pageRows+1, strings.Count(text, "value"))
 }
