@@ -46,6 +46,7 @@ var suites = []suite{
 	{"score", speed, "Scoring and labelling new rows", (*bench).scoring, []peer{python}},
 	{"kmeans", speed, "k-means", (*bench).kMeans, []peer{python}},
 	{"bootstrap", speed, "The bootstrap likelihood-ratio test", (*bench).bootstrap, []peer{mclust}},
+	{"effective", speed, "The sampler's effective draws beside JAGS", (*bench).effective, nil},
 	{"csv", speed, "Reading CSV", (*bench).reading, []peer{python}},
 	{"scaling", speed, "Time and memory at ten times the size", (*bench).scaling, nil},
 	{"stream", speed, "Streaming a large file", (*bench).streaming, nil},
@@ -58,6 +59,9 @@ var suites = []suite{
 	{"structures", accuracy, "All 14 structures beside mclust", (*bench).structures, []peer{mclust}},
 	{"galaxies", accuracy, "A published posterior of K", (*bench).galaxies, nil},
 	{"digits", accuracy, "The classifier on digits", (*bench).digits, nil},
+	{"coverage", accuracy, "How often 95% intervals hold the truth", (*bench).coverage, nil},
+	{"doubt", accuracy, "The posterior over K on few rows", (*bench).doubt, nil},
+	{"chains", accuracy, "Agreement between runs of the sampler", (*bench).chains, nil},
 	{"anomaly", accuracy, "False alarms of a 5% anomaly threshold", (*bench).falseAlarms, nil},
 }
 

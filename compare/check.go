@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/linalg"
@@ -65,7 +66,7 @@ func Check(ctx context.Context, result fit.Result, x mat.Matrix, weights []float
 	if err != nil {
 		return nil, err
 	}
-	actual, err := data.expanded(fit.Weighting(result.Common().Settings["weights_are"]))
+	actual, err := data.expanded(result.Common())
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +109,9 @@ func Check(ctx context.Context, result fit.Result, x mat.Matrix, weights []float
 }
 
 func drawDensity(result fit.Result, random *rand.Rand) (mixture.Density, error) {
+	if r, ok := result.(*auto.Result); ok && r.Gaussians() != nil {
+		result = r.Gaussians()
+	}
 	if r, ok := result.(*vb.Result); ok && r.Density() == mixture.Density(r.Predictive) {
 		return r.Posterior.Rand(random)
 	}
@@ -115,10 +119,10 @@ func drawDensity(result fit.Result, random *rand.Rand) (mixture.Density, error) 
 }
 
 // expanded returns a row for each copy.
-func (r rowSet) expanded(weighting fit.Weighting) (*mat.Dense, error) {
+func (r rowSet) expanded(o *fit.Outcome) (*mat.Dense, error) {
 	_, d := r.x.Dims()
 	switch {
-	case r.isSurvey(weighting) || r.isSurvey(""):
+	case r.isSurvey(o) || r.isFractional():
 		return nil, errors.New("a predictive check is not supported with survey weights or fractional ones")
 	case r.allCopies()*float64(d) > maxResampledValues:
 		return nil, fmt.Errorf("%g rows of %d columns are past the limit of %d numbers for a predictive check", r.allCopies(), d, maxResampledValues)

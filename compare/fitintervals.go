@@ -15,8 +15,10 @@ import (
 	"gonum.org/v1/gonum/floats/scalar"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
@@ -51,7 +53,7 @@ func (s *ReplicateSettings) prepare(ctx context.Context, result fit.Result, x ma
 
 // IntervalsOf returns intervals for the weights, means and covariances of a fit, which may have
 // come from a model file. The rows must be those that it was fitted to. The number of clusters is
-// taken as known.
+// taken as known, and so is all else that the method auto chose.
 //
 // For the Gibbs sampler they are posterior intervals. For the other methods they are bootstrap
 // intervals, as in [Intervals], under the settings that the result records: a variational posterior
@@ -93,23 +95,34 @@ func (b *BootstrapSettings) posterior(ctx context.Context, result *gibbs.Result,
 }
 
 func (b *BootstrapSettings) refitted(ctx context.Context, result fit.Result, data rowSet) (*ParameterIntervals, error) {
+	o, resample := result.Common(), data.bootstrap
+	if data.isSurvey(o) {
+		resample = data.bootstrapRows
+	}
+	if chosen, ok := result.(*auto.Result); ok {
+		return b.bootstrap(ctx, o.Mixture, result.Density(), data, resample, func(ctx context.Context, data rowSet, threads int) ([]float64, bool, error) {
+			m, err := chosen.Refit(ctx, data.x, data.weights, refitTolerance, threads)
+			if err != nil {
+				return nil, false, err
+			}
+			return flatten(m, lists.UpTo(m.Len())), false, nil
+		})
+	}
 	spec, err := specOf(result)
 	if err != nil {
 		return nil, err
 	}
-	resample := data.bootstrap
-	if data.isSurvey(spec.Weighting) {
-		resample = data.bootstrapRows
-	}
-	spec.Weighting = fit.Counts
-	model := result.Common().Mixture
-	return b.bootstrap(ctx, model, result.Density(), data, resample, refitFrom(model, spec))
+	return b.bootstrap(ctx, o.Mixture, result.Density(), data, resample, refitFrom(o.Mixture, spec))
 }
 
-// isSurvey reports whether each row is one observation, whatever its weight.
-func (r rowSet) isSurvey(weighting fit.Weighting) bool {
-	fractional := slices.ContainsFunc(r.weights, func(w float64) bool { return w != math.Round(w) })
-	return r.weights != nil && (weighting == fit.Survey || weighting == "" && fractional)
+// isSurvey reports whether each row is one observation, whatever its weight, in the fit that had the outcome.
+func (r rowSet) isSurvey(o *fit.Outcome) bool {
+	weighting := fit.Weighting(o.Settings["weights_are"])
+	return r.weights != nil && (weighting == fit.Survey || o.WeightScale != 0 || weighting == "" && r.isFractional())
+}
+
+func (r rowSet) isFractional() bool {
+	return slices.ContainsFunc(r.weights, func(w float64) bool { return w != math.Round(w) })
 }
 
 // bootstrapRows draws rows with replacement, and keeps their weights but for a common factor.
@@ -139,6 +152,9 @@ func specOf(result fit.Result) (method.Spec, error) {
 	if !slices.Contains([]string{method.MLE, method.MAP, method.CEM, method.VB, method.DPMM}, o.Method) {
 		return spec, fmt.Errorf("intervals are not supported for the method %s", o.Method)
 	}
+	if c, ok := result.Density().(*mixture.Composite); ok && c.Parts().Tables != nil {
+		return spec, errors.New("intervals for categorical columns are supported only for the method auto")
+	}
 	for _, key := range slices.Sorted(maps.Keys(o.Settings)) {
 		switch name := strings.ReplaceAll(key, "_", "-"); {
 		case name == method.Fixed || name == method.Labels:
@@ -156,7 +172,10 @@ func specOf(result fit.Result) (method.Spec, error) {
 	}
 	_, spec.Noise = o.Mixture.Noise()
 	spec.Components, spec.Tolerance = o.Mixture.Len(), refitTolerance
-	spec.Covariance = cmp.Or(spec.Covariance, o.Mixture.Structure())
+	spec.Covariance, spec.Weighting = cmp.Or(spec.Covariance, o.Mixture.Structure()), fit.Counts
+	if o.LowRank != nil {
+		spec.Covariance = mixture.LowRankStructure
+	}
 	return spec, spec.Check()
 }
 
@@ -177,8 +196,7 @@ func SameRows(ctx context.Context, result fit.Result, x mat.Matrix, weights []fl
 	if _, d := x.Dims(); d != o.Mixture.Dim() {
 		return fmt.Errorf("the data have %d columns, but the model has %d", d, o.Mixture.Dim())
 	}
-	rescaled := data.isSurvey(fit.Weighting(o.Settings["weights_are"]))
-	if !rescaled && !scalar.EqualWithinRel(data.weight(), o.Weight, 1e-9) {
+	if !data.isSurvey(o) && !scalar.EqualWithinRel(data.weight(), o.Weight, 1e-9) {
 		return fmt.Errorf("the model was fitted to %.10g rows, counting their weights, but these are %.10g; give the rows and the weights of the fit", o.Weight, data.weight())
 	}
 	switch result.Density().(type) {

@@ -1,17 +1,17 @@
 package main
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/figure"
-	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/modelfile"
 	"github.com/gmm/gmm/rows"
 	"github.com/gmm/gmm/summary"
@@ -158,9 +158,12 @@ Carlo under the prior that the fit ended with. DATA must be the rows of the fit.
 	addCount(cmd.Flags(), &particles, "particles", "", gibbs.MaxParticles, "`N` particles in each of 16 runs (default 100, and fewer past 500 rows)")
 	f.report.addFlags(cmd.Flags())
 	return f.register(c, cmd, func(ctx context.Context, model *modelfile.Model, table *dataset.Table) error {
-		fitted, ok := model.Result.(*vb.Result)
-		if !ok {
-			return fmt.Errorf("the evidence is supported only for models of %s and %s, and this is of %s", method.VB, method.DPMM, cmp.Or(model.Common().Method, "no method"))
+		fitted, _ := model.Result.(*vb.Result)
+		if chosen, ok := model.Result.(*auto.Result); ok {
+			fitted = chosen.Gaussians()
+		}
+		if fitted == nil {
+			return errors.New("the evidence is supported only for models of vb and dpmm, and for those of auto that have a plain Gaussian for each cluster")
 		}
 		if err := compare.SameRows(ctx, fitted, table.X, table.Weights); err != nil {
 			return err

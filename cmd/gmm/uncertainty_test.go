@@ -30,6 +30,7 @@ func numberIn(t *testing.T, cell string) float64 {
 func TestIntervalsOfASavedModel(t *testing.T) {
 	data := blobsFile(t, 200, 2, 2)
 	for _, flags := range []string{
+		"--method auto", "--method auto --family t --transform 1=asinh",
 		"--method mle -k 2", "--method vb --family t", "--method dpmm --weight-prior finite", "--method gibbs --sweeps 20 --weight-prior pitman-yor,0.1",
 	} {
 		model, path := fitted(t, append(strings.Fields(flags), data)...)
