@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gmm/gmm/fit"
 )
 
@@ -18,6 +20,14 @@ func (r *run) outgrown() bool {
 
 // uses reports whether the run has most of that many components.
 func (r *run) uses(k int) bool { return float64(r.components()) > outgrownShare*float64(k) }
+
+// pieceRows returns the fewest rows for each piece of a birth or an overhaul.
+func (p *Problem) pieceRows() int {
+	if _, d := p.Data.Dims(); !p.Diagonal {
+		return max(rowsPerPiece, d+d/2) // or its own rows would fit any piece best, and never leave it
+	}
+	return rowsPerPiece
+}
 
 // placing returns the rows that place a component in d columns well.
 func placing(d int) int { return placingRows + placingRowsPerColumn*d }
@@ -39,7 +49,7 @@ func (r *run) overhaulSize() int {
 		return 2 * r.Components
 	}
 	n, _ := r.data.Dims()
-	return min(r.Components, max(r.components(), min(max(r.spareStart(), overhaulGrowth*r.components()), n/rowsPerPiece)))
+	return min(r.Components, max(r.components(), min(max(r.spareStart(), overhaulGrowth*r.components()), n/r.pieceRows())))
 }
 
 // overhaul makes a fresh start, and moves to it if that raises the merit.
@@ -107,9 +117,31 @@ func (r *run) mergeDown() (*run, error) {
 	return r, nil
 }
 
+// hidesClusters makes a small trial of an overhaul, around the heaviest component. It reports
+// whether that finds many more components than there are, or the overhaul is cheap anyway.
+func (r *run) hidesClusters() (bool, error) {
+	if r.passCost(r.overhaulSize()) < cheapOverhaul {
+		return true, nil
+	}
+	h, err := r.neighbourhood()
+	if err != nil {
+		return false, err
+	}
+	heaviest := floats.MaxIdx(Counts(r.Summary.Moments))
+	region := append(h.partners(heaviest, probedComponents-1), heaviest)
+	found, err := h.breakUp(region)
+	if isUpdateError(err) {
+		return false, nil
+	}
+	return len(found) > 0 && found[0].gain > 0 && 2*found[0].growth() >= len(region), err
+}
+
 // grow overhauls the run for as long as it outgrows its starts.
 func (r *run) grow() error {
 	for r.outgrown() {
+		if hides, err := r.hidesClusters(); !hides || err != nil {
+			return err
+		}
 		moved, err := r.overhaul()
 		if moved && err == nil {
 			err = r.search()

@@ -124,7 +124,7 @@ func (r *run) settle(steps int) error {
 // finalGoal is the user's tolerance.
 func (s *stage) finalGoal() goal {
 	g := goal{tolerance: s.Tolerance * s.data.Weight(), steps: s.MaxIterations}
-	if s.Has(fit.Acceleration) && !s.Hard && !s.Coarse {
+	if s.Has(fit.Acceleration) && !s.Hard && s.Tolerance <= fit.DefaultTolerance {
 		g.slowness = finalSlowness
 	}
 	return g

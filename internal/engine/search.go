@@ -96,7 +96,7 @@ func (r *run) proposers(h *neighbourhood) (proposers []proposer) {
 	} else if proposers = append(proposers, adders...); thorough {
 		proposers = append(proposers, h.births)
 	}
-	if thorough && r.Has(fit.Moves) && !r.refining {
+	if thorough && r.Has(fit.Moves) && !r.refining && (r.Exact || r.passCost(r.components()) < cheapRedeal) {
 		proposers = append(proposers, h.redeals)
 	}
 	return proposers

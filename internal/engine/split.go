@@ -52,34 +52,38 @@ func (h *neighbourhood) peels() ([]proposal, error) {
 // births proposes to break each component into many pieces and merge those that belong
 // together. That finds clusters which no single cut would gain from, as in a row or a ring.
 func (h *neighbourhood) births() ([]proposal, error) {
-	return h.propose(breakingUp, h.singles(), func(single []int) ([]proposal, error) {
-		site, err := h.newSite(single, h.sampleScale(single), birthPieces*placing(h.pool.D))
-		if site == nil {
-			return nil, err
-		}
-		pieces := min(birthPieces, h.spareStart()/2, int(site.whole.Count)/rowsPerPiece, h.Components-h.components()+1)
-		if pieces <= 2 { // which is only a split
-			return nil, nil
-		}
-		random := rand.New(rand.NewPCG(h.Seed, uint64(single[0])))
-		space := site.space()
-		scorer := space.nearest(seedCentres(space.points(site.rows.Thin(seedingRows*pieces, h.Seed)), make([][]float64, pieces), true, random))
-		if err := site.lloyd(site.data, scorer, pieceSteps); err != nil {
-			return nil, err
-		}
-		summary, err := site.summarize(scorer)
-		if err != nil {
-			return nil, err
-		}
-		r, err := site.trial(summary, nil, goal{})
-		if err == nil {
-			err = r.prune()
-		}
-		if err != nil || r.components() == 1 {
-			return nil, err
-		}
-		return []proposal{site.proposal(fit.Birth, r)}, nil
-	})
+	return h.propose(breakingUp, h.singles(), func(single []int) ([]proposal, error) { return h.breakUp(single) })
+}
+
+// breakUp proposes what is left when the rows of some components are cut into pieces and pruned.
+func (h *neighbourhood) breakUp(components []int) ([]proposal, error) {
+	pieces := len(components) * min(birthPieces, h.spareStart()/2)
+	site, err := h.newSite(components, h.sampleScale(components), birthPieces*len(components)*placing(h.pool.D))
+	if site == nil {
+		return nil, err
+	}
+	pieces = min(pieces, int(site.whole.Count)/h.pieceRows(), h.Components-h.components()+len(components))
+	if pieces <= len(components)+1 { // which is only a split
+		return nil, nil
+	}
+	random := rand.New(rand.NewPCG(h.Seed, uint64(components[0])))
+	space := site.space()
+	scorer := space.nearest(seedCentres(space.points(site.rows.Thin(seedingRows*pieces, h.Seed)), make([][]float64, pieces), true, random))
+	if err := site.lloyd(site.data, scorer, pieceSteps); err != nil {
+		return nil, err
+	}
+	summary, err := site.summarize(scorer)
+	if err != nil {
+		return nil, err
+	}
+	r, err := site.trial(summary, nil, goal{})
+	if err == nil {
+		err = r.prune()
+	}
+	if err != nil || r.components() <= len(components) {
+		return nil, err
+	}
+	return []proposal{site.proposal(fit.Birth, r)}, nil
 }
 
 // sampleScale returns the factor on the pool's weights under which a typical member of the

@@ -27,6 +27,7 @@ const (
 
 	// finalSlowness is the least 1/(1 - rate) that an accelerated run assumes at its end. It can
 	// get there before its slowest direction has shown itself, and pays little for the caution.
+	// A tolerance that is looser than the default asks for none.
 	finalSlowness = 1000
 )
 
@@ -59,9 +60,13 @@ var (
 	frugalStarts   = budget{2e5, 1, 10}
 
 	exactLongShots    = budget{5e7, 3, 12}
-	freeLongShots     = budget{1e7, 1, 5}
+	freeLongShots     = budget{2e7, 0, 5}
 	refiningLongShots = budget{1e7, 0, 4} // a smaller sample has had its share
 )
+
+// Past these costs of a pass, an overhaul is first tried on a few components, and where their
+// number is free, pairs are not dealt anew: that is the dearest move, and it only refines shapes.
+const cheapOverhaul, cheapRedeal = 1e8, 2e7
 
 // Starts.
 const (
@@ -134,6 +139,8 @@ const (
 	// A fit that uses this share of a start's components may have needed more. Its fresh start
 	// has overhaulGrowth times as many.
 	outgrownShare, overhaulGrowth = 0.7, 3
+
+	probedComponents = 4 // in the trial of an overhaul: enough for stripes to lie side by side
 
 	// A ledger forgets a component that has drifted by this share of its count or of its
 	// deviations. It forgets all when their number has changed by staleShare, since a learned
