@@ -26,6 +26,9 @@ func Relations(relations []compare.Relation, model *modelfile.Model) Summary {
 				s.add(r.Variable, level, k, model.ClusterName(k), v.Estimate, v.StdErr, v.Low, v.High, r.Uncorrected[k][i], r.Rows, r.Statistic, r.Dof, r.P)
 				line := []string{shorten(model.ClusterName(k)), shorten(level)}
 				numbers := []float64{v.Estimate, v.StdErr, v.Low, v.High, r.Uncorrected[k][i]}
+				if r.Levels != nil && math.Abs(v.Estimate) < 1e-3*v.StdErr {
+					numbers[0] = 0 // and not -0.0000
+				}
 				lines = append(lines, append(line, formatMeans(numbers, slices.Repeat([]float64{cmp.Or(v.StdErr, 1)}, len(numbers)), nil)...))
 			}
 		}

@@ -44,7 +44,7 @@ func (w *checkedWriter) Write(p []byte) (n int, _ error) {
 func (c *console) note(notes ...string) {
 	for _, note := range notes {
 		if !c.quiet {
-			fmt.Fprintln(c.stderr, "note:", printable(note))
+			fmt.Fprintln(c.stderr, "note:", english.Printable(note))
 		}
 	}
 }
@@ -53,12 +53,10 @@ func (c *console) note(notes ...string) {
 func (c *console) warn(warnings ...string) {
 	for _, warning := range warnings {
 		if c.leads() {
-			fmt.Fprintln(c.stderr, "warning:", printable(warning))
+			fmt.Fprintln(c.stderr, "warning:", english.Printable(warning))
 		}
 	}
 }
-
-func printable(text string) string { return english.Printable(text) }
 
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)

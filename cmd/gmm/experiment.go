@@ -13,6 +13,7 @@ import (
 
 	"github.com/gmm/gmm/experiments"
 	"github.com/gmm/gmm/experiments/studies"
+	"github.com/gmm/gmm/internal/english"
 )
 
 const allStudies = "all"
@@ -152,7 +153,7 @@ func checkSomeCellSucceeded(cells []experiments.Cell) error {
 	}
 	for _, cell := range cells {
 		if !succeeded[[2]string{cell.Study, cell.Experiment}] {
-			return fmt.Errorf("every cell of experiment %s failed, the first with: %s", cell.Experiment, printable(cell.Error))
+			return fmt.Errorf("every cell of experiment %s failed, the first with: %s", cell.Experiment, english.Printable(cell.Error))
 		}
 	}
 	return nil

@@ -76,7 +76,8 @@ func (f *identityFlags) follow(c *console, model, earlier *modelfile.Model) erro
 	var order []int
 	var names, events []string
 	for _, change := range changes {
-		k, name := len(order), ""
+		var name string
+		k := len(order)
 		switch {
 		case change.After < 0:
 			events = append(events, earlier.ClusterName(change.Before)+" has gone")

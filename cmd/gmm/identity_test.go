@@ -163,3 +163,19 @@ func TestTheProfilePlotSaysHowItsBarsWereMade(t *testing.T) {
 	assert.Contains(t, succeed(t, "plot", path, other, "--kind", "profile", "-o", drawn).stderr, "from the model alone")
 	assert.Regexp(t, `(?s)short \(75%\).*were known`, contentOf(t, drawn))
 }
+
+func TestTheStepsAfterAFitSeeClustersAndNotComponents(t *testing.T) {
+	data := blobsFile(t, 150, 2, 3)
+	model, path := fitted(t, data, "--clusters", "2", "--order-by", "x1", "--names", "low,high")
+	require.True(t, model.Density().(*mixture.Composite).IsGrouped())
+	m := model.Common().Mixture
+	assert.Less(t, m.ComponentMean(0)[0], m.ComponentMean(1)[0])
+
+	tables := tablesOf(t, "show", path, data)
+	require.Len(t, tables["classification"], 2*2)
+	assert.InDelta(t, 150*m.Weights()[0], tables["classification"][0]["rows"], 1)
+	assert.InDelta(t, 1, tables["classification"][0]["entropy"], 1e-3)
+	assert.Equal(t, "high", tablesOf(t, "relate", path, data, "--with", "class")["relations"][2*3-1]["name"])
+	assert.Len(t, tablesOf(t, "diff", path, path)["changes"], 2*2)
+	succeed(t, "plot", path, data, "--kind", "profile", "-o", filepath.Join(t.TempDir(), "profile.pdf"))
+}
