@@ -25,6 +25,7 @@ func (c *Control) Options() []option.Option {
 			Counts, Survey).Or("counts if they are whole numbers").Steering(),
 		option.Text(&c.Checkpoint, "checkpoint", "record the passes in this `file`, and resume from it if it exists").Steering().NotSaved(),
 		option.Opaque(&c.CheckpointStopped, "checkpoint-stopped").NotSaved(),
+		option.Opaque(&c.Coarse, "coarse").NotSaved(),
 	}, CommonOptions(&c.Start, &c.Without, &c.Seed, &c.Threads, &c.Hook)...)
 }
 

@@ -39,7 +39,7 @@ func TestFitAtDefaults(t *testing.T) {
 
 func TestToleranceOfZeroRunsEveryIteration(t *testing.T) {
 	start := tempFile(t, "start.json", faithfulStart)
-	model, _ := fitted(t, faithfulCSV, "--method", "mle", "--textbook", "--start", start, "--max-iter", "60", "--tol", "0")
+	model, _ := fitted(t, faithfulCSV, "--method", "mle", "--textbook", "--start", start, "--covariance", "full", "--max-iter", "60", "--tol", "0")
 	outcome := model.Common()
 	assert.Len(t, outcome.Trace, 60)
 	assert.InDelta(t, -1130.264, outcome.LogLikelihood, 1e-3)

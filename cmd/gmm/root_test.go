@@ -24,7 +24,7 @@ func TestHelpAndVersion(t *testing.T) {
 	refuse(t, exitUsage, "a command is missing")
 	refuse(t, exitUsage, `unknown command "fitt"`, "fitt")
 	refuse(t, exitUsage, "DATA is missing", "fit")
-	refuse(t, exitUsage, `unexpected argument "b"`, "show", "a", "b")
+	refuse(t, exitUsage, `unexpected argument "b"`, "rename", "a", "b")
 
 	defer kernel.Use("abacus")()
 	refuse(t, exitFailure, kernel.Variable, "fit", faithfulCSV)
