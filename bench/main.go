@@ -42,6 +42,7 @@ var suites = []suite{
 	{"default", speed, "A default fit, reading included", (*bench).defaultFits, []peer{python}},
 	{"real", speed, "A default fit of real tables", (*bench).realTables, []peer{python}},
 	{"extremes", speed, "Many components, heavy tails and common axes", (*bench).extremes, nil},
+	{"wide", speed, "A default fit of a wide table", (*bench).wideTables, []peer{python}},
 	{"select", speed, "Choosing among 14 structures and K = 1 to 9", (*bench).selection, []peer{mclust}},
 	{"score", speed, "Scoring and labelling new rows", (*bench).scoring, []peer{python}},
 	{"kmeans", speed, "k-means", (*bench).kMeans, []peer{python}},

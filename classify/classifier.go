@@ -22,6 +22,18 @@ type Class struct {
 	Name    string
 	Prior   float64             // its probability before a row is seen
 	Density *mixture.Predictive // of its rows, in the classifier's columns
+	LowRank *mixture.LowRank    // in place of Density, for low-rank covariances
+}
+
+// Model returns whichever density the class has, or nil.
+func (c Class) Model() mixture.Density {
+	switch {
+	case c.LowRank != nil:
+		return c.LowRank
+	case c.Density != nil:
+		return c.Density
+	}
+	return nil
 }
 
 // A Classifier gives the probability of each class for a row. It is safe for concurrent use.
@@ -51,7 +63,7 @@ func New(classes []Class, dim int, columns []int) (*Classifier, error) {
 			return nil, fmt.Errorf("the class name %q is empty or repeated", class.Name)
 		case !(class.Prior >= 0):
 			return nil, fmt.Errorf("class %q has the prior %g, which is no probability", class.Name, class.Prior)
-		case class.Density == nil || class.Density.Dim() != len(columns):
+		case class.Model() == nil || class.Model().Dim() != len(columns):
 			return nil, fmt.Errorf("class %q needs a density in %d columns", class.Name, len(columns))
 		}
 		total, seen[class.Name] = total+class.Prior, true
@@ -103,7 +115,7 @@ func (c *Classifier) Predict(ctx context.Context, x mat.Matrix) (*Prediction, er
 	}
 	p := &Prediction{Class: make([]int, n), Probabilities: mat.NewDense(n, len(c.classes), nil), LogDensity: make([]float64, n)}
 	for k, class := range c.classes {
-		scored, err := class.Density.WithThreads(c.threads).Predict(ctx, x)
+		scored, err := class.Model().WithThreads(c.threads).Predict(ctx, x)
 		if err != nil && len(c.columns) < d && ctx.Err() == nil {
 			err = fmt.Errorf("%w (counting only the columns in use)", err)
 		}

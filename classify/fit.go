@@ -24,7 +24,8 @@ type Settings struct {
 	// MaxComponents is the most components that a class may have. At zero the data decide.
 	MaxComponents int
 
-	// Covariance is full (the default) or diag.
+	// Covariance is full, diag or low-rank. The default is full, or low-rank for a table of over
+	// 512 columns and too few rows. Low-rank classes have one component each.
 	Covariance mixture.Structure
 
 	// Priors, if not nil, has the probability of every class, in proportion. By default each
@@ -43,7 +44,7 @@ type Result struct {
 	*Classifier
 
 	Counts    []float64 // the training rows of each class, or the sum of their weights
-	Shrinkage Shrinkage // the prior that was chosen
+	Shrinkage Shrinkage // the prior that was chosen, unless the covariances are of low rank
 	Warnings  []fit.Warning
 }
 
@@ -62,8 +63,8 @@ func Fit(ctx context.Context, x mat.Matrix, labels []string, weights []float64, 
 func (s *Settings) check(x mat.Matrix, labels []string, weights []float64) (*labelled, error) {
 	form, tied, err := priors.FormOf(s.Covariance)
 	switch {
-	case err != nil || tied || form == priors.Spherical:
-		return nil, fmt.Errorf("covariance %s is not supported by the classifier: use full, which ties the classes as far as the data ask, or diag", s.Covariance)
+	case s.Covariance != mixture.LowRankStructure && (err != nil || tied || form == priors.Spherical):
+		return nil, fmt.Errorf("covariance %s is not supported by the classifier: use full, which ties the classes as far as the data ask, diag or low-rank", s.Covariance)
 	case s.MaxComponents < 0 || s.Threads < 0:
 		return nil, fmt.Errorf("%d components and %d threads: neither may be negative", s.MaxComponents, s.Threads)
 	}
@@ -71,7 +72,7 @@ func (s *Settings) check(x mat.Matrix, labels []string, weights []float64) (*lab
 	if err != nil {
 		return nil, err
 	}
-	n, _ := data.Dims()
+	n, d := data.Dims()
 	if len(labels) != n {
 		return nil, fmt.Errorf("there are %d labels for %d rows", len(labels), n)
 	}
@@ -89,7 +90,7 @@ func (s *Settings) check(x mat.Matrix, labels []string, weights []float64) (*lab
 	if len(set.names) < 2 || len(set.names) > MaxClasses {
 		return nil, fmt.Errorf("a classifier needs from 2 to %d classes, but the labels name %d", MaxClasses, len(set.names))
 	}
-	return set, cmp.Or(engine.CheckSize(data, len(set.names), form != priors.Full), s.checkPriors(set.names))
+	return set, cmp.Or(engine.CheckSize(data, len(set.names), form != priors.Full || s.takesLowRank(n, d)), s.checkPriors(set.names))
 }
 
 func (s *Settings) checkPriors(names []string) error {
@@ -113,7 +114,10 @@ func (s *Settings) fit(ctx context.Context, all *labelled) (*Result, error) {
 	result := &Result{Counts: make([]float64, len(all.names))}
 	t := &trainer{Settings: s, labelled: *all}
 	var err error
-	if t.form, _, err = priors.FormOf(s.Covariance); err != nil {
+	lowRank := s.takesLowRank(all.x.Dims())
+	if lowRank {
+		t.form = priors.Diagonal // columns are looked at one by one
+	} else if t.form, _, err = priors.FormOf(s.Covariance); err != nil {
 		return nil, err
 	}
 	columns, err := t.chooseColumns(ctx, result)
@@ -124,9 +128,11 @@ func (s *Settings) fit(ctx context.Context, all *labelled) (*Result, error) {
 		result.Counts[class] += t.weights[i]
 	}
 
-	densities, err := t.train(ctx, result)
-	if err != nil {
-		return nil, err
+	densities := make([]*mixture.Predictive, len(t.names))
+	if !lowRank {
+		if densities, err = t.train(ctx, result); err != nil {
+			return nil, err
+		}
 	}
 	odds, classes := slices.Clone(result.Counts), make([]Class, len(t.names))
 	for k, name := range t.names {
@@ -134,6 +140,11 @@ func (s *Settings) fit(ctx context.Context, all *labelled) (*Result, error) {
 	}
 	for k, name := range t.names {
 		classes[k] = Class{Name: name, Prior: odds[k] / floats.Sum(odds), Density: densities[k]}
+	}
+	if lowRank {
+		if err := t.trainLowRank(ctx, classes); err != nil {
+			return nil, err
+		}
 	}
 	_, d := all.x.Dims()
 	if result.Classifier, err = New(classes, d, columns); err != nil {

@@ -95,7 +95,7 @@ func (t *trainer) findComponents(ctx context.Context, members []int, threads int
 	}
 	x := pickColumns(own.x, columns)
 	settings := &vb.Settings{
-		MaxComponents: min(t.MaxComponents, len(members)), Covariance: t.Covariance,
+		MaxComponents: min(t.MaxComponents, len(members)), Covariance: cmp.Or(t.Covariance, mixture.Full),
 		Control: fit.Control{Seed: t.Seed, Threads: threads, Tolerance: 1e-4, Restarts: 1, Without: fit.Diagnostics},
 	}
 	if rowsPerColumn := int(floats.Sum(own.weights)) / len(columns); rowsPerColumn < fullSearchRows {

@@ -170,6 +170,9 @@ func specOf(result fit.Result) (method.Spec, error) {
 			}
 		}
 	}
+	if o.LowRank != nil {
+		return spec, errLowRank
+	}
 	_, spec.Noise = o.Mixture.Noise()
 	spec.Components, spec.Tolerance = o.Mixture.Len(), refitTolerance
 	spec.Covariance, spec.Weighting = cmp.Or(spec.Covariance, o.Mixture.Structure()), fit.Counts

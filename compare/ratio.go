@@ -89,6 +89,8 @@ func (s *Settings) checkRatio(data rowSet, b BootstrapSettings) error {
 	switch {
 	case s.bayesian():
 		return fmt.Errorf("the likelihood-ratio test is not supported for the method %s: use mle, map or cem", s.Method)
+	case slices.ContainsFunc(s.Structures, isLowRank):
+		return errLowRank
 	case len(s.Structures) > 1:
 		return fmt.Errorf("the likelihood-ratio test takes one covariance structure, but %d are given", len(s.Structures))
 	case len(s.Components) < 2:

@@ -42,8 +42,7 @@ func prepare(x mat.Matrix, weights []float64, settings *Settings) (*Settings, ro
 	if err != nil {
 		return nil, data, err
 	}
-	_, d := x.Dims()
-	s, err := settings.resolved(d)
+	s, err := settings.resolved(x.Dims())
 	return s, data, err
 }
 

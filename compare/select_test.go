@@ -308,7 +308,7 @@ func TestSelectRefusesBadInput(t *testing.T) {
 		_, err := Select(t.Context(), x, nil, &s)
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := Select(t.Context(), mat.NewDense(2, 1000, nil), nil, nil)
+	_, err := Select(t.Context(), mat.NewDense(2, 1000, nil), nil, &Settings{Structures: mixture.Structures()})
 	assert.ErrorContains(t, err, "past the limit")
 	_, err = Select(t.Context(), nil, nil, nil)
 	assert.Error(t, err)

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
@@ -35,8 +37,12 @@ type Settings struct {
 
 	// Structures lists the covariance structures. The default is all that the method has:
 	// 14 for mle and cem, and otherwise spherical, diag, tied and full. In one column only
-	// two of them differ, and it is those.
+	// two of them differ, and it is those. If the rows are too few for full covariances it is
+	// spherical, diag and low-rank, where the method has that.
 	Structures []mixture.Structure
+
+	// Ranks adds low-rank covariances of each of these ranks, under the names that [OfRank] gives.
+	Ranks []int
 
 	// Criterion picks the winner. The default is BIC, or ELBO for vb and dpmm.
 	Criterion Criterion
@@ -82,7 +88,7 @@ func (s *Settings) bayesian() bool { return s.Method == method.VB || s.Method ==
 // sharesWork reports whether the models are fitted together.
 func (s *Settings) sharesWork() bool {
 	steered := s.MaxIterations != 0 || s.Tolerance != 0 || s.Restarts != 0 || s.Start.Method != "" || s.Without != 0
-	return !s.Thorough && !s.bayesian() && !steered
+	return !s.Thorough && !s.bayesian() && !steered && !slices.ContainsFunc(s.Structures, isLowRank)
 }
 
 // spec returns what all the fits have in common.
@@ -94,17 +100,20 @@ func (s *Settings) spec() method.Spec {
 func (s *Settings) specFor(components int, structure mixture.Structure) method.Spec {
 	spec := s.spec()
 	spec.Components, spec.Covariance = components, structure
+	if rank, lowRank := rankOf(structure); rank > 0 && lowRank {
+		spec.Covariance, spec.Options = mixture.LowRankStructure, map[string]any{"rank": rank}
+	}
 	return spec
 }
 
 // Check reports the mistakes in the settings that do not depend on the data.
 func (s *Settings) Check() error {
-	_, err := s.resolved(2)
+	_, err := s.resolved(2, 2)
 	return err
 }
 
-// resolved returns a checked copy of the settings with the defaults filled in for d columns.
-func (s *Settings) resolved(d int) (*Settings, error) {
+// resolved returns a checked copy of the settings with the defaults filled in for n rows of d columns.
+func (s *Settings) resolved(n, d int) (*Settings, error) {
 	r := *cmp.Or(s, &Settings{})
 	r.Method = cmp.Or(r.Method, method.MLE)
 	if !slices.Contains([]string{method.MLE, method.MAP, method.CEM, method.VB, method.DPMM}, r.Method) {
@@ -116,7 +125,7 @@ func (s *Settings) resolved(d int) (*Settings, error) {
 	if r.Hook != nil || r.Checkpoint != "" {
 		return nil, errors.New("hooks and checkpoints are not supported when models are compared; Progress follows the work")
 	}
-	if err := cmp.Or(r.spec().Check(), r.resolveComponents(), r.resolveStructures(d), r.resolveScores()); err != nil {
+	if err := cmp.Or(r.spec().Check(), r.resolveComponents(), r.resolveStructures(n, d), r.resolveScores()); err != nil {
 		return nil, err
 	}
 	return &r, r.checkSize(d)
@@ -130,7 +139,9 @@ func (s *Settings) checkSize(d int) error {
 	var values float64
 	for _, structure := range s.Structures {
 		size := float64(d)
-		if !structure.AxisAligned() {
+		if rank, lowRank := rankOf(structure); lowRank {
+			size *= float64(rank + 1)
+		} else if !structure.AxisAligned() {
 			size *= size
 		}
 		for _, k := range s.Components {
@@ -156,11 +167,19 @@ func (s *Settings) resolveComponents() error {
 	return nil
 }
 
-func (s *Settings) resolveStructures(d int) error {
+func (s *Settings) resolveStructures(n, d int) error {
 	conjugate := s.bayesian() || s.Method == method.MAP
-	given := s.Structures
+	given := slices.Clone(s.Structures)
+	for _, rank := range s.Ranks {
+		if rank < 1 || rank > fit.MaxRank {
+			return fmt.Errorf("the rank is %d, but must be from 1 to %d", rank, fit.MaxRank)
+		}
+		given = append(given, OfRank(rank))
+	}
 	switch {
 	case len(given) > 0:
+	case lowrank.WidthOf(n, d) == lowrank.Wide && s.hasLowRank():
+		given = []mixture.Structure{mixture.Spherical, mixture.Diagonal, mixture.LowRankStructure}
 	case d == 1 && conjugate:
 		given = []mixture.Structure{mixture.Tied, mixture.Full}
 	case d == 1:
@@ -173,13 +192,17 @@ func (s *Settings) resolveStructures(d int) error {
 	s.Structures = nil
 	for _, name := range given {
 		structure, err := mixture.ParseStructure(string(name))
-		if err == nil && conjugate {
+		if isLowRank(name) && !s.hasLowRank() {
+			err = errors.New("low-rank covariances are supported only for mle, vb and dpmm, without noise or a Normal-Wishart prior")
+		} else if isLowRank(name) {
+			structure, err = mixture.Structure(strings.ToLower(string(name))), nil
+		} else if err == nil && conjugate {
 			_, _, err = priors.FormOf(structure)
 		}
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(s.Structures, func(other mixture.Structure) bool { return other.Code() == structure.Code() }) {
+		if !slices.ContainsFunc(s.Structures, func(other mixture.Structure) bool { return sameStructure(other, structure) }) {
 			s.Structures = append(s.Structures, structure)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/vb"
@@ -79,6 +80,9 @@ func newCell(model mle.Model, result fit.Result, err error) Cell {
 	case *vb.Result:
 		used, d := r.Mixture.Len(), r.Mixture.Dim()
 		c.Parameters, c.ELBO = used-1+used*d+c.Structure.Parameters(used, d), r.ELBO.Total
+		if r.LowRank != nil {
+			c.Parameters = lowrank.Parameters(r.LowRank)
+		}
 		// The other cells say what more components would do.
 		r.Warnings = slices.DeleteFunc(r.Warnings, func(w fit.Warning) bool { return w.Kind == fit.ComponentLimit })
 	}
@@ -122,7 +126,7 @@ func (c *Cell) String() string { return fmt.Sprintf("%s, K = %d", c.Structure, c
 // Cell returns the cell of a model, or nil if the sweep had none.
 func (t *Table) Cell(structure mixture.Structure, components int) *Cell {
 	for i := range t.Cells {
-		if c := &t.Cells[i]; c.Components == components && c.Structure.Code() == structure.Code() {
+		if c := &t.Cells[i]; c.Components == components && sameStructure(c.Structure, structure) {
 			return c
 		}
 	}

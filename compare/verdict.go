@@ -96,6 +96,9 @@ func (s *Settings) qualifyELBO(t *Table) {
 	best := t.Best.Fit.(*vb.Result)
 	learned := s.Has(fit.LearnedPrior) && s.Prior.Scale == nil
 	for _, c := range t.Ranking(ELBO) {
+		if best.LowRank != nil || isLowRank(c.Structure) { // its prior has no scale to compare
+			continue
+		}
 		if !slices.Equal(c.Fit.(*vb.Result).Rounding, best.Rounding) {
 			t.warn("the ELBOs of %s and %s cannot be compared, since only one of them treats a collinear column as redundant; "+
 				"leave that column out, or choose by cross-validation", t.Best.Structure, c.Structure)

@@ -23,7 +23,8 @@ const (
 )
 
 // Model draws a mixture with its data in the way that suits the number of numeric columns: a
-// Histogram of one, the Clusters in two, Pairs of up to five, and PrincipalComponents of more.
+// Histogram of one, the Clusters in two, Pairs of up to five, and PrincipalComponents of more, or their
+// Separation if the covariances are of low rank.
 func Model(ctx context.Context, m *mixture.Mixture, data Data) (*Figure, error) {
 	if err := data.check(m); err != nil {
 		return nil, err
@@ -33,6 +34,8 @@ func Model(ctx context.Context, m *mixture.Mixture, data Data) (*Figure, error) 
 		return Histogram(m, data, numeric[0])
 	case len(numeric) > 1 && len(numeric) <= usualPairs:
 		return Pairs(ctx, m, data)
+	case data.lowRank() != nil:
+		return Separation(ctx, m, data)
 	}
 	return PrincipalComponents(ctx, m, data)
 }
@@ -117,6 +120,9 @@ func (s *scene) clusterPanel(ctx context.Context, place view, ellipses *Ellipses
 // columns. They are those of the mixture's own mean and covariance, so they need no data, and
 // missing values do not disturb them.
 func PrincipalComponents(ctx context.Context, m *mixture.Mixture, data Data) (*Figure, error) {
+	if data.lowRank() != nil {
+		return nil, errors.New("principal components are not drawn for low-rank covariances; draw their separation")
+	}
 	if m != nil && (m.Dim() < 2 || m.Dim() > maxPrincipal) {
 		return nil, fmt.Errorf("principal components need at least 2 columns and at most %d, not %d", maxPrincipal, m.Dim())
 	}

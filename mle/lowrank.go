@@ -21,7 +21,7 @@ func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result,
 	if settings == nil {
 		settings = &Settings{}
 	}
-	width, err := lowrank.Choose(data, settings.Covariance, settings.Rank, settings.Start, settings.barsLowRank())
+	width, err := lowrank.Choose(data, settings.Covariance, settings.Rank, settings.Components, settings.Start, settings.barsLowRank())
 	switch {
 	case err != nil:
 		return nil, err

@@ -36,11 +36,12 @@ func ReadClassifier(r io.Reader) (*Classifier, error) {
 	if !isClassifier(o) {
 		return nil, fmt.Errorf("this is not a classifier, whose \"method\" is %q", classifierMethod)
 	}
-	checkFormat(o)
+	format := checkFormat(o)
 	dim := o.count("dim")
 	used := o.indices("used", min(dim, rows.MaxColumns))
 	structure := mixture.Structure(o.text("covariance"))
-	if structure != mixture.Full && structure != mixture.Diagonal {
+	lowRank := format == densityFormat && structure == mixture.LowRankStructure
+	if !lowRank && structure != mixture.Full && structure != mixture.Diagonal {
 		o.failf("covariance", "is %.60q, but must be %s or %s", string(structure), mixture.Full, mixture.Diagonal)
 	}
 	items := get[[]json.RawMessage](o, "classes", "a list of objects")
@@ -50,10 +51,13 @@ func ReadClassifier(r io.Reader) (*Classifier, error) {
 	var classes []classify.Class
 	for k := 0; k < len(items) && o.ok(); k++ {
 		class := o.inner(fmt.Sprintf("classes[%d]", k), items[k])
-		classes = append(classes, classify.Class{
-			Name: class.text("name"), Prior: class.number("prior"),
-			Density: decodePredictive(class, structure, len(used), class.count("components")),
-		})
+		classes = append(classes, classify.Class{Name: class.text("name"), Prior: class.number("prior")})
+		if !lowRank {
+			classes[k].Density = decodePredictive(class, structure, len(used), class.count("components"))
+		}
+	}
+	if lowRank {
+		decodeLowRankClasses(o.object("density"), classes, len(used))
 	}
 	c := &Classifier{Columns: decodeColumns(o, dim)}
 	if !o.ok() {
@@ -76,7 +80,10 @@ func (c Classifier) Write(w io.Writer) error {
 		return errors.New("there is no classifier to save")
 	}
 	var text bytes.Buffer
-	err := c.encode().write(&text, "")
+	document, err := c.encode()
+	if err == nil {
+		err = document.write(&text, "")
+	}
 	if err == nil { // names or densities that the format cannot hold would not read back
 		_, err = ReadClassifier(bytes.NewReader(text.Bytes()))
 	}
@@ -87,21 +94,27 @@ func (c Classifier) Write(w io.Writer) error {
 	return err
 }
 
-func (c Classifier) encode() fields {
-	structure := mixture.Full
-	if _, students := c.Classes()[0].Density.Parameters(); students[0].Independent {
+func (c Classifier) encode() (fields, error) {
+	format, structure := Format, mixture.Full
+	density, err := encodeLowRankClasses(c.Classes())
+	if err != nil {
+		return nil, err
+	} else if density != nil {
+		format, structure = densityFormat, mixture.LowRankStructure
+	} else if _, students := c.Classes()[0].Density.Parameters(); students[0].Independent {
 		structure = mixture.Diagonal
 	}
 	var classes lines
 	for _, class := range c.Classes() {
-		classes = append(classes, fields{
-			{"name", strings.ToValidUTF8(class.Name, "\ufffd")}, {"prior", class.Prior}, {"components", class.Density.Len()},
-			{"predictive", encodePredictive(class.Density, structure)},
-		})
+		own := fields{{"name", strings.ToValidUTF8(class.Name, "\ufffd")}, {"prior", class.Prior}}
+		if density == nil {
+			own = append(own, field{"components", class.Density.Len()}, field{"predictive", encodePredictive(class.Density, structure)})
+		}
+		classes = append(classes, own)
 	}
-	document := fields{{"format", Format}, {"method", classifierMethod}, {"covariance", structure.String()}}
+	document := fields{{"format", format}, {"method", classifierMethod}, {"covariance", structure.String()}}
 	if columns := validNames(c.Columns); columns != nil {
 		document = append(document, field{"columns", columns})
 	}
-	return append(document, field{"dim", c.Dim()}, field{"used", c.Used()}, field{"classes", classes})
+	return append(append(document, field{"dim", c.Dim()}, field{"used", c.Used()}, field{"classes", classes}), density...), nil
 }

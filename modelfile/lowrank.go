@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gmm/gmm/classify"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/analyser"
 	"github.com/gmm/gmm/internal/linalg"
@@ -14,18 +15,23 @@ import (
 )
 
 // encodeStatistics lays out what an online update of a low-rank fit needs beyond its density.
-func encodeStatistics(l *fit.LowRank) fields {
+func encodeStatistics(outcome *fit.Outcome) fields {
+	l := outcome.LowRank
 	if l == nil {
 		return nil
 	}
-	return fields{{"low_rank", fields{
+	encoded := fields{
 		{"shared", l.Shared}, {"student", l.Student}, {"rank", l.Rank}, {"centre", l.Centre}, {"least", l.Least},
 		{"counts", l.Counts}, {"sums", stack(l.Sums, len(l.Sums[0]))},
-	}}}
+	}
+	if outcome.Online != nil {
+		encoded = append(encoded, field{"log_normalizer", outcome.Online.LogNormalizer})
+	}
+	return fields{{"low_rank", encoded}}
 }
 
 // decodeStatistics returns nil unless the document has the statistics of a low-rank fit.
-func decodeStatistics(document object, density mixture.Density) *fit.LowRank {
+func decodeStatistics(document object, density mixture.Density, online *fit.Online) *fit.LowRank {
 	if !document.has("low_rank") || !document.ok() {
 		return nil
 	}
@@ -44,6 +50,9 @@ func decodeStatistics(document object, density mixture.Density) *fit.LowRank {
 	}}
 	if floats.Sum(l.Counts) <= 0 || slices.ContainsFunc(l.Least, func(v float64) bool { return !linalg.IsPositive(v) }) {
 		o.failf("counts", "must have a positive sum, and every least variance must be positive")
+	}
+	if online != nil {
+		online.LogNormalizer = o.number("log_normalizer")
 	}
 	shape := o.shape("sums")
 	if len(shape) != 2 || shape[1] == 0 {
@@ -71,3 +80,41 @@ func decodeLowRankBound(o object, outcome fit.Outcome) *vb.Result {
 	r.Weights = decodeWeightPrior(o.object("weight_prior"), r.Prior.Concentration, r.Mixture.Len())
 	return r
 }
+
+// encodeLowRankClasses lays out low-rank classes as one density with a component for each, so
+// that shared loadings are written once. It returns nil for classes of any other kind.
+func encodeLowRankClasses(classes []classify.Class) (fields, error) {
+	var components []mixture.FactorAnalyser
+	for _, class := range classes {
+		if class.LowRank != nil {
+			_, own := class.LowRank.Parameters()
+			if components = append(components, own...); len(own) > 1 {
+				return nil, errors.New("a low-rank class has more than one component")
+			}
+		}
+	}
+	if components == nil {
+		return nil, nil
+	}
+	all, err := mixture.NewLowRank(equalWeights(len(classes)), components, len(classes))
+	if err != nil {
+		return nil, err
+	}
+	return fields{{"density", encodeLowRank(all)}}, nil
+}
+
+func decodeLowRankClasses(o object, classes []classify.Class, d int) {
+	if len(classes) == 0 || !o.ok() {
+		return
+	}
+	all := decodeLowRank(o, equalWeights(len(classes)), d, len(classes))
+	if !o.ok() {
+		return
+	}
+	_, components := all.(*mixture.LowRank).Parameters()
+	for k := range classes {
+		classes[k].LowRank, _ = mixture.NewLowRank([]float64{1}, components[k:k+1], 1) // it has been checked
+	}
+}
+
+func equalWeights(n int) []float64 { return slices.Repeat([]float64{1 / float64(n)}, n) }

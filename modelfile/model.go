@@ -131,7 +131,7 @@ func (m Model) encode() (fields, error) {
 		return slices.Concat(document, stored, calibration), err
 	}
 	totals := fields{{"total_weight", outcome.Weight}, {"log_likelihood", outcome.LogLikelihood}}
-	return slices.Concat(document, encodeSettings(outcome.Settings), totals, own, stored, encodeStatistics(outcome.LowRank), encodeOnline(m.Result), encodeRun(outcome, columns), calibration), nil
+	return slices.Concat(document, encodeSettings(outcome.Settings), totals, own, stored, encodeStatistics(outcome), encodeOnline(m.Result), encodeRun(outcome, columns), calibration), nil
 }
 
 // checkFormat returns the format of a file, which is 1 if it does not say.

@@ -47,7 +47,7 @@ func decodeResult(o object, outcome fit.Outcome, density mixture.Density) fit.Re
 	if record, err := method.Lookup(outcome.Method); err == nil {
 		kind = record.New().Result
 	}
-	if outcome.LowRank = decodeStatistics(o, density); outcome.LowRank != nil && density == mixture.Density(outcome.LowRank.Density) {
+	if outcome.LowRank = decodeStatistics(o, density, outcome.Online); outcome.LowRank != nil && density == mixture.Density(outcome.LowRank.Density) {
 		switch kind.(type) {
 		case *vb.Result:
 			return decodeLowRankBound(o, outcome)

@@ -41,12 +41,16 @@ func Classifier(r *classify.Result) Summary {
 	if r.Shrinkage.ByRange {
 		diagonal = "the columns' ranges"
 	}
-	s.printf("Shared prior: worth %s of the pooled covariance, shrunk %g%% towards %s\n\n",
-		english.Count(int(r.Shrinkage.Rows), "row"), 100*r.Shrinkage.Diagonal, diagonal)
+	if r.Classes()[0].LowRank != nil {
+		s.printf("The covariances are of low rank\n\n")
+	} else {
+		s.printf("Shared prior: worth %s of the pooled covariance, shrunk %g%% towards %s\n\n",
+			english.Count(int(r.Shrinkage.Rows), "row"), 100*r.Shrinkage.Diagonal, diagonal)
+	}
 	cells := [][]string{s.Header}
 	for k, class := range r.Classes() {
-		s.add(class.Name, r.Counts[k], class.Prior, class.Density.Len())
-		cells = append(cells, []string{shorten(class.Name), amount(r.Counts[k]), formatWeight(class.Prior), strconv.Itoa(class.Density.Len())})
+		s.add(class.Name, r.Counts[k], class.Prior, class.Model().Len())
+		cells = append(cells, []string{shorten(class.Name), amount(r.Counts[k]), formatWeight(class.Prior), strconv.Itoa(class.Model().Len())})
 	}
 	s.Text += formatTable(cells)
 	return s

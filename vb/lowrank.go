@@ -17,7 +17,7 @@ import (
 
 // fitData fits the structure that is asked for, or else the one that the rows can support.
 func fitData(ctx context.Context, data *pass.Data, s *Settings) (*Result, error) {
-	width, err := lowrank.Choose(data, s.Covariance, s.Rank, s.Start, s.barsLowRank())
+	width, err := lowrank.Choose(data, s.Covariance, s.Rank, s.MaxComponents, s.Start, s.barsLowRank())
 	switch {
 	case err != nil:
 		return nil, err

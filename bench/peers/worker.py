@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import sklearn
 from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
 from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
 from threadpoolctl import threadpool_info
 
@@ -91,6 +92,12 @@ def table_fit(text: str, components: str) -> tuple[float, ...]:
     return fitting, reading, *labels
 
 
+def wide_fit(data: str) -> tuple[float]:
+    """Reduce to 50 principal components, and fit those."""
+    x, model = np.load(data), BayesianGaussianMixture(n_components=20, random_state=0)
+    return (timed(lambda: model.fit(PCA(50, random_state=0).fit_transform(x)))[0],)
+
+
 def lloyd(data, means, iterations):
     x, centres = np.load(data), np.load(means)
     model = KMeans(len(centres), init=centres, n_init=1, max_iter=int(iterations), tol=0)
@@ -134,7 +141,7 @@ def ten_starts(data, floor_file, margin, structure, k):
 
 def main():
     warnings.simplefilter("ignore")
-    tasks = {f.__name__: f for f in (em, variational, score, default_fit, table_fit, lloyd,
+    tasks = {f.__name__: f for f in (em, variational, score, default_fit, table_fit, wide_fit, lloyd,
                                      default_kmeans, read_csv, ten_starts)}
     blas = next(p for p in threadpool_info() if p["user_api"] == "blas")
     print(f"scikit-learn {sklearn.__version__}, pandas {pd.__version__}, NumPy {np.__version__}, "

@@ -46,7 +46,7 @@ func (f *trainFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	f.addLabel(flags, "which is to be predicted (required)")
 	addCount(flags, &f.settings.MaxComponents, "components", "k", rows.MaxComponents, "at most `N` components for each class (default: the data decide)")
-	flags.StringVar((*string)(&f.settings.Covariance), "covariance", "", "the `structure`: full (default) or diag")
+	flags.StringVar((*string)(&f.settings.Covariance), "covariance", "", "the `structure`: full, diag or low-rank (default: full, or low-rank for a very wide table)")
 	flags.StringSliceVar(&f.priors, "class-priors", nil, "equal, or `CLASS=P,...` for every class (default: their shares of the rows)")
 	addSeed(flags, &f.settings.Seed)
 	addThreads(flags, &f.settings.Threads)
@@ -62,9 +62,9 @@ func (f *trainFlags) load(ctx context.Context, c *console, paths []string) (tabl
 	if f.Label == "" {
 		return nil, usagef("--label is missing: name the column of classes")
 	}
-	if structure, err := mixture.ParseStructure(f.settings.Covariance.String()); err != nil ||
-		structure.Code() != mixture.Full.Code() && structure.Code() != mixture.Diagonal.Code() {
-		return nil, usagef("--covariance %s is not supported by the classifier: use full or diag", f.settings.Covariance)
+	if structure, err := mixture.ParseStructure(f.settings.Covariance.String()); f.settings.Covariance != mixture.LowRankStructure &&
+		(err != nil || structure.Code() != mixture.Full.Code() && structure.Code() != mixture.Diagonal.Code()) {
+		return nil, usagef("--covariance %s is not supported by the classifier: use full, diag or low-rank", f.settings.Covariance)
 	}
 	equal := slices.Equal(f.priors, []string{"equal"})
 	if f.priors != nil && !equal {

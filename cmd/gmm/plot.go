@@ -20,7 +20,7 @@ import (
 	"github.com/gmm/gmm/vb"
 )
 
-var plotKinds = []string{"clusters", "contours", "boundaries", "histogram", "pairs", "pca", "profile", "trace"}
+var plotKinds = []string{"clusters", "contours", "boundaries", "histogram", "pairs", "pca", "separation", "profile", "trace"}
 
 // plotFlags are the flags of gmm plot.
 type plotFlags struct {
@@ -43,10 +43,12 @@ Kinds:
   histogram    one column, under the density of each component
   pairs        the clusters in every pair of columns
   pca          the clusters on the first two principal components
+  separation   low-rank clusters in the plane that parts them best
   profile      each cluster's standardised means across the columns, with intervals
   trace        the objective after each iteration, with the moves marked
 
-By default the number of columns picks histogram (1), clusters (2), pairs (up to 5) or pca.`,
+By default the number of columns picks histogram (1), clusters (2), pairs (up to 5), and
+then pca or separation.`,
 		Example: `  gmm plot model.json data.csv -o fit.svg
   gmm plot model.json data.csv --kind contours --axes petal_length,petal_width -o density.pdf
   gmm plot model.json --kind trace -o trace.png`,
@@ -79,7 +81,7 @@ func (f *plotFlags) run(ctx context.Context, c *console, args []string) error {
 		return usage(err)
 	case f.kind != "" && !slices.Contains(plotKinds, f.kind):
 		return usagef("unknown --kind %q: choose from %s", f.kind, strings.Join(plotKinds, ", "))
-	case f.axes != nil && (f.kind == "pca" || f.kind == "trace"):
+	case f.axes != nil && (f.kind == "pca" || f.kind == "separation" || f.kind == "trace"):
 		return usagef("--axes does not apply to --kind %s", f.kind)
 	}
 	model, err := c.openModel(ctx, f.output, args...)
@@ -147,6 +149,8 @@ func drawMixture(ctx context.Context, kind string, m *mixture.Mixture, data figu
 		return figure.Model(ctx, m, data)
 	case "pca":
 		return figure.PrincipalComponents(ctx, m, data)
+	case "separation":
+		return figure.Separation(ctx, m, data)
 	case "pairs":
 		return figure.Pairs(ctx, m, data, axes...)
 	case "histogram":

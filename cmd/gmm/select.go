@@ -79,6 +79,7 @@ func (f *selectFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.method, "method", method.MLE, "`name` of the method: mle, map, cem, vb, dpmm")
 	flags.StringSliceVarP(&f.components, "components", "k", nil, "the `numbers` of components, as 2-12 or 2,4,8; a lone N means 1-N (default 1-9)")
 	flags.StringSliceVar(&f.structures, "covariance", nil, "the `structures`, such as full,tied,VEV (default: all that the method has)")
+	flags.IntSliceVar(&s.Ranks, "rank", nil, "low-rank covariances of each of these `ranks`, such as 2,5,10")
 	borrowFlags(flags, f.spec.addModel, "prior", "concentration", "concentration-prior", "noise")
 	endSection(flags, "The models")
 
@@ -285,6 +286,9 @@ func (f *selectFlags) reportWinner(ctx context.Context, c *console, data *datase
 	}
 	if err := f.reportStability(ctx, c, data); err != nil {
 		return err
+	}
+	if f.intervals && table.Best.Fit.Common().LowRank != nil {
+		return errors.New("--intervals is not supported for the winner's low-rank covariances")
 	}
 	return f.reportIntervals(ctx, c, data, table.Best)
 }

@@ -9,6 +9,7 @@ package lowrank
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/analyser"
 	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/internal/sample"
@@ -31,9 +33,9 @@ const (
 	// pilotIterations are enough to tell shared loadings from own ones.
 	pilotIterations = 2
 
-	// Chance alone gives each parameter half a nat. By default a fit ends when a hundredth of that is left to gain.
-	// Rows beyond the sample make each pass dear, and add a thousandth of a nat for each of their values.
-	enoughPerParameter, enoughPerValue = 0.005, 0.001
+	// Chance alone gives each parameter half a nat. By default a fit ends when a hundredth of that is
+	// left to gain. Values beyond the sample make each pass dear, and each counts as a parameter.
+	enough = 0.005
 
 	// A column has a pile, such as a pixel's zeros, if this share of pairs of rows tie in it. Its
 	// noise is then at least pileNoise of its variance.
@@ -51,6 +53,7 @@ type Settings struct {
 
 	Components int  // the most that there may be, or zero
 	Exact      bool // there must be just that many
+	Confined   bool // rows stay in the components that the start's labels give them
 	Search     Search
 
 	fit.Control
@@ -60,7 +63,7 @@ type Settings struct {
 // Fit fits the mixture to data whose weights are as they are to count.
 func Fit(ctx context.Context, data *pass.Data, s Settings) (*Result, error) {
 	n, d := data.Dims()
-	if s.Rank < 0 || s.Rank >= min(d, n, fit.MaxRank+1) {
+	if s.Rank < 0 || s.Rank > 0 && s.Rank >= min(d, n, fit.MaxRank+1) {
 		return nil, fmt.Errorf("the rank is %d, but must be from 1 to %d: below the number of rows and of columns, and at most %d", s.Rank, min(d-1, n-1, fit.MaxRank), fit.MaxRank)
 	}
 	if err := cmp.Or(engine.CheckSize(data, s.Components, true), checkSize(s.Components, d, s.Rank)); err != nil {
@@ -76,31 +79,57 @@ func Fit(ctx context.Context, data *pass.Data, s Settings) (*Result, error) {
 	if p.Profile, err = profile.New(ctx, data, true, s.Threads); err != nil {
 		return nil, err
 	}
+	if s.Confined {
+		p.Data = data.Labelled(s.Start.Labels)
+	}
 	size := max(min(sampleValues/d, mostSampleRows), leastSampleRows, 4*s.Rank, 4*s.Components)
-	some, err := s.sample(ctx, data, size)
+	from, err := s.begin(ctx, &p, size)
 	if err != nil {
 		return nil, err
 	}
-	groups, err := s.groups(ctx, some)
-	if err != nil {
-		return nil, err
-	}
-	from, model, err := s.start(ctx, p, some, groups)
-	if err != nil {
-		return nil, err
-	}
-	if s.Weights == nil {
-		from.Model, model.Least = nil, abovePiles(p.Profile.Floor(), p.Profile, some)
-	}
-	p.Rule = &rule{model, s.Weights, s.Threads}
-	beyond := data.Weight() * max(0, 1-float64(size)/float64(n))
-	enough := enoughPerParameter*float64(freeParameters(model, from.Summary.Moments)) + enoughPerValue*beyond*float64(d)
-	solution, err := engine.Refine(recorded, p, from, enough)
+	beyond := data.Weight() * max(0, 1-float64(size)/float64(n)) * float64(d)
+	solution, err := engine.Refine(recorded, p, from, enough*(beyond+freeIn(p, from)))
 	if err != nil {
 		return nil, err
 	}
 	p.Control = s.Control
 	return s.result(ctx, p, solution)
+}
+
+// begin gives the problem its rule, and returns a state on a sample of the given size.
+func (s Settings) begin(ctx context.Context, p *engine.Problem, size int) (from engine.State, err error) {
+	some, err := s.sample(ctx, p.Data, size)
+	if err != nil {
+		return from, err
+	}
+	groups, err := s.groups(ctx, some)
+	if err != nil {
+		return from, err
+	}
+	data := some.Data()
+	from, model, err := s.start(ctx, *p, some, data, groups)
+	if err != nil {
+		return from, err
+	}
+	if s.Weights == nil {
+		from.Model, model.Least = nil, abovePiles(p.Profile.Floor(), p.Profile, some)
+	}
+	p.Rule = &rule{model, s.Weights, s.Threads}
+	if n, _ := p.Data.Dims(); n <= 2*size || !s.Has(fit.Sampling) || s.Confined {
+		return from, nil
+	}
+	first := *p // most of the way is cheaper on the sample
+	first.Data, first.Control = data.Labelled(nil), fit.Control{Threads: s.Threads, Without: p.Without}
+	solution, err := engine.Refine(ctx, first, from, enough*freeIn(first, from))
+	if err != nil {
+		return from, err
+	}
+	return solution.State, nil
+}
+
+// freeIn returns the number of free parameters in a state of the problem.
+func freeIn(p engine.Problem, state engine.State) float64 {
+	return float64(freeParameters(p.Rule.(*rule).LowRankModel, state.Summary.Moments))
 }
 
 func checkSize(components, d, rank int) error {
@@ -122,15 +151,24 @@ func abovePiles(least []float64, data *profile.Profile, some *sample.Rows) []flo
 }
 
 // sample returns the rows to start from. Their weights sum to their effective number.
-func (s Settings) sample(ctx context.Context, data *pass.Data, size int) (_ *sample.Rows, err error) {
-	if s.Start.Labels != nil {
-		if data, err = data.WithLabels(s.Start.Labels); err != nil {
-			return nil, err
+func (s Settings) sample(ctx context.Context, data *pass.Data, size int) (some *sample.Rows, err error) {
+	if labels := s.Start.Labels; labels == nil {
+		some, err = sample.Draw(ctx, data, size, s.Seed)
+	} else {
+		var indices []int
+		groups := members(labels)
+		for _, group := range groups { // each has its share, and a small one an equal share
+			share := max(size*len(group)/len(labels), size/len(groups), 1)
+			indices = append(indices, lists.Pick(group, sample.Stratified(len(group), share, s.Seed))...)
 		}
+		slices.Sort(indices)
+		some, err = sample.Gather(ctx, data.Labelled(labels), indices)
 	}
-	some, err := sample.Draw(ctx, data, size, s.Seed)
 	if err != nil {
 		return nil, err
+	}
+	if some.Len() == 0 {
+		return nil, errors.New("too few of the labelled rows have any weight to start from")
 	}
 	floats.Scale(effective(some.Weights)/floats.Sum(some.Weights), some.Weights)
 	return some, nil
@@ -138,32 +176,17 @@ func (s Settings) sample(ctx context.Context, data *pass.Data, size int) (_ *sam
 
 // start returns the state of the sample under the better of two models, by the variational
 // bound: that with shared loadings, and that in which each group has its own.
-func (s Settings) start(ctx context.Context, p engine.Problem, some *sample.Rows, groups [][]int) (best engine.State, chosen fit.LowRankModel, err error) {
-	labels := make([]int, some.Len())
-	for k, members := range groups {
-		for _, i := range members {
-			labels[i] = k
-		}
-	}
+func (s Settings) start(ctx context.Context, p engine.Problem, some *sample.Rows, data *pass.Data, groups [][]int) (best engine.State, chosen fit.LowRankModel, err error) {
 	model := fit.LowRankModel{Student: s.Student, Rank: s.Rank, Centre: p.Profile.Centre(), Least: p.Profile.LeastVariances()}
 	if s.Has(fit.Rounding) {
 		floats.Add(model.Least, abovePiles(p.Profile.Rounding(), p.Profile, some))
 	}
-	total := p.Profile.Total
-	p.Data, p.Exact, p.Control = some.Data().Labelled(labels), true, fit.Control{MaxIterations: pilotIterations, Threads: s.Threads, Without: p.Without}
+	p.Data, p.Exact, p.Control = data.Labelled(labelsOf(groups)), true, fit.Control{MaxIterations: pilotIterations, Threads: s.Threads, Without: p.Without}
 	for _, model.Shared = range []bool{true, false}[:min(len(groups), 2)] {
 		if !model.Shared && checkSize(len(groups), some.D, max(s.Rank, mostFactors)) != nil {
 			break
 		}
-		components, err := starter{model, some, total.Scale(1 / total.Count).Scatter, s.Threads}.components(ctx, groups)
-		if err != nil {
-			return best, chosen, err
-		}
-		scorer := &pass.Scorer{
-			Components: slices.Repeat([]pass.Component{p.Profile.Independent()}, len(groups)),
-			Family:     analyser.NewScorer(components, model.Centre, 0), Outlines: true,
-		}
-		summary, err := p.Data.Summarize(ctx, scorer, pass.Request{Diagonal: true, Threads: s.Threads})
+		summary, err := newStarter(model, some, p).summary(ctx, data, groups)
 		if err != nil || len(groups) == 1 {
 			return engine.State{Summary: summary}, model, err
 		}

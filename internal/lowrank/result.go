@@ -170,6 +170,15 @@ func diagonal(weights []float64, analysers []mixture.FactorAnalyser) (*mixture.M
 	return mixture.New(mixture.Diagonal, weights, means, variances)
 }
 
+// Parameters returns the number of free parameters of a fit.
+func Parameters(l *fit.LowRank) int {
+	moments := make([]rows.Moments, len(l.Counts))
+	for k := range moments {
+		moments[k] = rows.Moments{Count: l.Counts[k], Sums: l.Sums[k]}
+	}
+	return freeParameters(l.LowRankModel, moments)
+}
+
 // freeParameters counts the weights, the means, the noise, and the loadings less their rotations.
 func freeParameters(model fit.LowRankModel, moments []rows.Moments) int {
 	k, d := len(moments), len(model.Centre)

@@ -132,3 +132,14 @@ func members(labels []int) [][]int {
 	}
 	return groups
 }
+
+// labelsOf is the reverse of members.
+func labelsOf(groups [][]int) []int {
+	labels := make([]int, len(slices.Concat(groups...)))
+	for k, members := range groups {
+		for _, i := range members {
+			labels[i] = k
+		}
+	}
+	return labels
+}

@@ -9,9 +9,12 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/analyser"
+	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/internal/sample"
 )
 
@@ -21,9 +24,26 @@ const mostFactors = 40
 // A starter makes factor analysers of groups of rows, by principal axis factoring.
 type starter struct {
 	fit.LowRankModel
-	rows      *sample.Rows
-	variances []float64 // of the columns, over all rows
-	threads   int
+	rows    *sample.Rows
+	profile *profile.Profile // of all rows
+	threads int
+}
+
+func newStarter(model fit.LowRankModel, some *sample.Rows, p engine.Problem) starter {
+	return starter{model, some, p.Profile, p.Threads}
+}
+
+// summary makes the first E-step on the starter's rows, with each held in its group.
+func (s starter) summary(ctx context.Context, data *pass.Data, groups [][]int) (*pass.Summary, error) {
+	components, err := s.components(ctx, groups)
+	if err != nil {
+		return nil, err
+	}
+	scorer := &pass.Scorer{
+		Components: slices.Repeat([]pass.Component{s.profile.Independent()}, len(groups)),
+		Family:     analyser.NewScorer(components, s.Centre, 0), Outlines: true,
+	}
+	return data.Labelled(labelsOf(groups)).Summarize(ctx, scorer, pass.Request{Diagonal: true, Threads: s.threads})
 }
 
 // components returns a component for each group.
@@ -61,7 +81,7 @@ func (s starter) block(groups [][]int) ([]analyser.Component, error) {
 	left, noise := slices.Clone(squares), make([]float64, d)
 	setNoise := func(rank int, unexplained float64) {
 		for j := range noise {
-			noise[j] = s.Least[j] + (max(left[j], 0)+unexplained*s.variances[j])/(max(freedom-float64(rank), 0)+1)
+			noise[j] = s.Least[j] + (max(left[j], 0)+unexplained*s.profile.Total.Scatter[j]/s.profile.Total.Count)/(max(freedom-float64(rank), 0)+1)
 		}
 	}
 	setNoise(0, 1)

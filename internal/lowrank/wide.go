@@ -1,6 +1,7 @@
 package lowrank
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/memory"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
@@ -52,7 +54,7 @@ func WidthOf(n, d int) Width {
 
 // Choose returns the width at which to treat the data. That is their own only if the settings
 // leave the structure open. The bar, unless empty, names a setting that rules a low rank out.
-func Choose(data *pass.Data, structure mixture.Structure, rank int, start fit.Start, bar string) (Width, error) {
+func Choose(data *pass.Data, structure mixture.Structure, rank, components int, start fit.Start, bar string) (Width, error) {
 	asked := strings.EqualFold(string(structure), string(mixture.LowRankStructure)) || structure == "" && rank != 0
 	switch {
 	case asked && bar != "":
@@ -62,9 +64,24 @@ func Choose(data *pass.Data, structure mixture.Structure, rank int, start fit.St
 	case rank != 0:
 		return Narrow, fmt.Errorf("only low-rank covariances have a rank, but the structure is %v", structure)
 	case structure != "" || bar != "" || start.Model != nil && !start.Model.Structure().AxisAligned():
-		return Narrow, nil
+		return Narrow, checkMemory(data, structure, components)
 	}
 	return WidthOf(data.Dims()), nil
+}
+
+// checkMemory refuses covariances of d × d that a fit could not hold.
+func checkMemory(data *pass.Data, structure mixture.Structure, components int) error {
+	const copies, fewestStarted = 40, 6 // of each covariance; the components that a free search begins with
+	_, d := data.Dims()
+	needed := 8 * copies * float64(cmp.Or(components, fewestStarted)) * float64(d) * float64(d)
+	if d <= manyColumns || structure.AxisAligned() || structure.Code() == "" {
+		return nil
+	}
+	if available := memory.Available(); needed > available {
+		return fmt.Errorf("%v covariances in %d columns need about %.3g GB of memory, and there are %.3g; use low-rank or diag covariances, or fewer columns",
+			structure, d, needed/1e9, available/1e9)
+	}
+	return nil
 }
 
 // Coordinates returns the rows of x along the principal axes in which a fit seeks its clusters.

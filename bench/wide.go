@@ -1,0 +1,44 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/gmm/gmm/auto"
+	"github.com/gmm/gmm/compare"
+	"github.com/gmm/gmm/dataset/synthetic"
+)
+
+func (b *bench) wideTables() {
+	b.say("`auto.Fit` and `gmm fit DATA.npy` beside scikit-learn's `PCA(50)` and then `BayesianGaussianMixture` of 20 components. " +
+		"Ten clusters share five factors. Rows 2 and 3 have ten times the rows and the columns of row 1. Memory is the command's peak.")
+	t := newTable("Rows × columns", "scikit-learn", "Library", "Command", "Our ARI", "Data", "Memory")
+	for _, size := range [][2]int{{1000, 200}, {10_000, 200}, {1000, 2000}, {5000, 500}, {60_000, 784}} {
+		n, d := b.size(size[0], 200), b.size(size[1], 80)
+		name := fmt.Sprintf("%s × %s", thousands(n), thousands(d))
+		if !b.wants(name) {
+			continue
+		}
+		sample, err := synthetic.Factors(synthetic.FactorDesign{Rows: n, Columns: d, Components: 10, Separation: 1, Rank: 5, Shared: true}, b.seed)
+		if !b.ok(err) || !b.ok(b.saveData(sample.X)) {
+			continue
+		}
+		rival := b.race(python, "wide "+name, "wide_fit", dataFile)
+		var result *auto.Result
+		ours := b.clock(func() (_ []float64, err error) {
+			result, err = auto.Fit(b.ctx, sample.X, nil, nil)
+			return nil, err
+		})
+		if result == nil {
+			continue
+		}
+		prediction, err := result.Density().Predict(b.ctx, sample.X)
+		if !b.ok(err) {
+			continue
+		}
+		ari, err := compare.ARI(sample.Labels, prediction.Cluster)
+		b.ok(err)
+		command := b.watchedCommand("fit", dataFile)
+		t.add(name, rival.String(), ours.beside(rival), command.beside(rival), number("%.2f", ari), mebibytes(float64(8*n*d)), mebibytes(command.value(0)))
+	}
+	b.print(t)
+}
