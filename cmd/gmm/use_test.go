@@ -178,11 +178,15 @@ func TestPlot(t *testing.T) {
 	svg := filepath.Join(t.TempDir(), "figure.svg")
 	seen := map[string]bool{}
 	for _, kind := range plotKinds {
+		if kind == "separation" { // which TestCommandsOnAWideTable draws
+			refuse(t, exitFailure, "low-rank", "plot", model, "--kind", kind, "-o", filepath.Join(t.TempDir(), "figure.svg"))
+			continue
+		}
 		succeed(t, "plot", model, irisCSV, "--kind", kind, "-o", svg, "--title", "<mine>")
 		assert.Contains(t, contentOf(t, svg), "&lt;mine&gt;")
 		seen[contentOf(t, svg)] = true
 	}
-	assert.Len(t, seen, len(plotKinds))
+	assert.Len(t, seen, len(plotKinds)-1)
 
 	succeed(t, "plot", model, "--axes", "petal_width,2", "-o", svg)
 	assert.Contains(t, contentOf(t, svg), "petal_width")
