@@ -29,6 +29,15 @@ const (
 	// trialTolerance, in nats per row, is far below what could change a choice.
 	trialTolerance = 1e-5
 
+	// With more than fewColumns, the rows of any real table differ measurably in their scale, and some
+	// of its columns are skewed. Those gains add up whatever the clusters are, and each search is dear.
+	// So such a table keeps Gaussians, and takes logarithms only if all its columns are amounts.
+	fewColumns = 20
+
+	// A heavy tail takes a few Gaussians. With more than fewPieces to spare they are tiling shapes, which
+	// Student-t components would tile no better, at twice the cost.
+	fewPieces = 15
+
 	// sameRows is the share of the rows on which two fits must agree to have found the same.
 	sameRows = 0.98
 )
@@ -92,7 +101,7 @@ func (c *chooser) improve(ctx context.Context, kinds []string) error {
 			return err
 		}
 	}
-	if c.settings.Family == "" {
+	if c.settings.Family == "" && c.best.space.Encoding.Numeric() <= fewColumns && c.best.tree.Components()-c.best.tree.Clusters <= fewPieces {
 		return c.try(ctx, Tails, c.clear(), c.best.evidence, &candidate{space: c.best.space, family: fit.StudentT})
 	}
 	return nil

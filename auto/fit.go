@@ -125,12 +125,16 @@ func (t *table) finish(ctx context.Context, c *chooser, components int) error {
 	if err != nil {
 		return err
 	}
-	_, d := t.data.Dims()
-	some, err := sample.Draw(ctx, t.data, max(trialRows, min(groupRows, groupValues/d)), t.settings.Seed)
+	some, err := t.groupingRows(ctx)
 	if err != nil {
 		return err
 	}
 	return c.group(ctx, c.best, some, t.settings.Threads)
+}
+
+func (t *table) groupingRows(ctx context.Context) (*sample.Rows, error) {
+	_, d := t.data.Dims()
+	return sample.Draw(ctx, t.data, max(trialRows, min(groupRows, groupValues/d)), t.settings.Seed)
 }
 
 // fitAll fits a candidate to all the rows.

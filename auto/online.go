@@ -11,6 +11,7 @@ import (
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/vb"
 )
 
@@ -37,6 +38,8 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	switch components := r.Components.(type) {
 	case *vb.Result:
 		next.Components, err = components.Update(ctx, z, given, schedule, threads)
+	case *mle.Result:
+		next.Components, err = components.Update(ctx, z, weights, schedule, threads)
 	case *Classes:
 		next.Components, err = components.update(ctx, z, weights, schedule, threads)
 	}
@@ -64,8 +67,11 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 }
 
 func elboOf(components fit.Result) float64 {
-	if classes, ok := components.(*Classes); ok {
-		return classes.ELBO
+	switch components := components.(type) {
+	case *Classes:
+		return components.ELBO
+	case *vb.Result:
+		return components.ELBO.Total
 	}
-	return components.(*vb.Result).ELBO.Total
+	return 0
 }

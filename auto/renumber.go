@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/internal/lists"
-	"github.com/gmm/gmm/vb"
 )
 
 // Renumber makes the old cluster order[k] cluster k.
@@ -20,8 +19,7 @@ func (r *Result) Renumber(order []int) error {
 	}
 
 	// A plain model stays plain, so its components move.
-	components := r.Components.(*vb.Result)
-	if err := components.Renumber(order); err != nil {
+	if err := r.Components.(interface{ Renumber([]int) error }).Renumber(order); err != nil {
 		return err
 	}
 	tree := *r.Tree

@@ -31,6 +31,7 @@ type Result struct {
 	Choices []Choice
 
 	// Components is the fit in the Space: a *vb.Result or, if no column is numeric, a *Classes.
+	// After [Group] it may be a *mle.Result, which has no ELBO.
 	Components fit.Result
 	Space      Space
 
@@ -45,10 +46,10 @@ type Result struct {
 func (r *Result) Density() mixture.Density { return r.density }
 
 // IsPlain reports whether the model is a Gaussian for each cluster, in the data's own units. It is
-// then the *vb.Result of its Components.
+// then that of its Components.
 func (r *Result) IsPlain() bool {
-	gaussians, ok := r.Components.(*vb.Result)
-	return ok && gaussians.Composite == nil && r.Space.Encoding.IsIdentity() && slices.Equal(r.Clusters, lists.UpTo(len(r.Clusters)))
+	_, more := r.Components.Density().(*mixture.Composite)
+	return !more && r.Space.Encoding.IsIdentity() && slices.Equal(r.Clusters, lists.UpTo(len(r.Clusters)))
 }
 
 // Assemble makes the Density from the Components, the Space and the Clusters. Call it after setting those.
@@ -67,7 +68,7 @@ func (r *Result) Assemble() error {
 func (t *table) result(ctx context.Context, c *candidate, choices []Choice) (*Result, error) {
 	s, inner := t.settings, c.fit.Common()
 	r := &Result{Outcome: *inner, ELBO: c.evidence, Choices: choices, Components: c.fit, Space: c.space, Tree: c.tree}
-	r.Method, r.Settings = "auto", option.Record(s.Options())
+	r.Method, r.Settings = name, option.Record(s.Options())
 	if scale := t.data.Scale(); scale != 1 {
 		r.WeightScale = scale
 	}
@@ -157,6 +158,9 @@ func (r *Result) warnings(columns []profile.Column) []fit.Warning {
 // Scores implements [fit.Summarizer].
 func (r *Result) Scores() []fit.Score {
 	scores := append(r.Outcome.Scores(), fit.Nats("ELBO", r.ELBO))
+	if own, ok := r.Components.(fit.Summarizer); ok && r.Method != name {
+		scores = own.Scores()
+	}
 	for _, choice := range r.Choices {
 		verdict := "no"
 		if choice.Taken {
@@ -165,12 +169,12 @@ func (r *Result) Scores() []fit.Score {
 		scores = append(scores, fit.Score{Name: choice.Name, Text: fmt.Sprintf("%s (%+.0f nats on %s)", verdict, choice.Gain, english.Count(choice.Rows, "row"))})
 	}
 	if others := slices.DeleteFunc(append([]int{r.Tree.Clusters}, r.Tree.Alternatives...), func(n int) bool { return n == r.density.Len() }); len(others) > 0 {
-		name := "nearly as good"
+		title := "nearly as good"
 		if r.Tree.Clusters != r.density.Len() {
-			name = "the data favour"
+			title = "the data favour"
 		}
 		counts := strings.ReplaceAll(strings.Trim(fmt.Sprint(others), "[]"), " ", " or ")
-		scores = append(scores, fit.Score{Name: name, Text: counts + " " + english.Plural(slices.Max(others), "cluster")})
+		scores = append(scores, fit.Score{Name: title, Text: counts + " " + english.Plural(slices.Max(others), "cluster")})
 	}
 	return scores
 }

@@ -45,9 +45,11 @@ type Settings struct {
 	fit.Control
 }
 
+const name = "auto"
+
 // Method is the record of the automatic fit.
 var Method = fit.Method{
-	Name: "auto", Title: "Variational Bayes, chosen by evidence", Objective: "ELBO",
+	Name: name, Title: "Variational Bayes, chosen by evidence", Objective: "ELBO",
 	Help:   "vb, with transforms and tails chosen by evidence, and components grouped into clusters",
 	New:    func() fit.Estimator { return fit.Bind(&Settings{}, Fit, FitSource) },
 	Update: fit.Updater((*Result).Update),
@@ -149,7 +151,7 @@ func (s *Settings) kinds(d int) ([]string, error) {
 func (s *Settings) find(column string, d int) int {
 	j := slices.Index(s.Columns, column)
 	if j < 0 {
-		j = slices.IndexFunc(s.Columns, func(name string) bool { return strings.EqualFold(name, column) })
+		j = slices.IndexFunc(s.Columns, func(other string) bool { return strings.EqualFold(other, column) })
 	}
 	if number, err := strconv.Atoi(column); j < 0 && err == nil && number >= 1 && number <= d {
 		return number - 1

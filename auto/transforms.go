@@ -110,9 +110,8 @@ func (v *survey) shapely(j int) bool { return v.levels[j] >= leastLevels }
 // takes the logarithm of every amount, which keeps products and ratios of columns linear. The second
 // gives each column that is plainly skewed within the groups the map that suits it best.
 func (v *survey) proposals(groups []int) (proposals [][]transform.Map) {
-	// The piles of a wide table are not sought, and a column that reaches zero may have one, which
-	// a logarithm would only stretch.
-	if v.wide && slices.ContainsFunc(v.ranges, func(c profile.Column) bool { return c.Min <= 0 && !c.Constant() }) {
+	many := v.wide || v.rows.D > fewColumns
+	if many && slices.ContainsFunc(v.ranges, func(c profile.Column) bool { return c.Min <= 0 && !c.Constant() }) {
 		return nil
 	}
 	labelled := *v.rows
@@ -135,7 +134,7 @@ func (v *survey) proposals(groups []int) (proposals [][]transform.Map) {
 		case extent.Min >= 0: // its cells reach zero
 			logs[j] = fit(transform.Asinh)
 		}
-		if v.wide {
+		if many {
 			continue
 		}
 		plain, skew := withinGroups(transform.Map{}, values, some)

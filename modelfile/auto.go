@@ -9,11 +9,12 @@ import (
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/vb"
 )
 
-// An automatic fit has the key "auto". If it is plain, the rest of its file is that of its vb fit,
-// which a reader of format 1 can use. Otherwise that fit is stored under "auto", as "components".
+// An automatic or a grouped fit has the key "auto". If it is plain, the rest of its file is that of its
+// components, which a reader of format 1 can use. Otherwise those are stored under "auto", as "components".
 
 func (m Model) encodeAuto(r *auto.Result) (fields, error) {
 	own := fields{{"choices", append([]auto.Choice{}, r.Choices...)}, {"tree", r.Tree}}
@@ -22,8 +23,12 @@ func (m Model) encodeAuto(r *auto.Result) (fields, error) {
 	}
 	outcome := r.Outcome
 	if r.IsPlain() {
-		components := *r.Components.(*vb.Result)
-		components.Outcome, components.Method, m.Result = outcome, method.VB, &components
+		if m.Result = r.Components; r.Method == method.Auto {
+			components := *r.Components.(*vb.Result)
+			components.Outcome, components.Method, m.Result = outcome, method.VB, &components
+		} else {
+			own = append(own, field{"method", r.Method})
+		}
 		document, err := m.encode()
 		return append(document, field{"auto", own}), err
 	}
@@ -40,8 +45,11 @@ func (m Model) encodeAuto(r *auto.Result) (fields, error) {
 	} else if components, err = (Model{Result: r.Components}).encode(); err != nil {
 		return nil, err
 	}
-	after := 1 + slices.IndexFunc(document, func(f field) bool { return f.key == "log_likelihood" })
-	return append(slices.Insert(document, after, field{"elbo", r.ELBO}), field{"auto", append(own, field{"components", components})}), nil
+	if r.Method != method.MLE {
+		after := 1 + slices.IndexFunc(document, func(f field) bool { return f.key == "log_likelihood" })
+		document = slices.Insert(document, after, field{"elbo", r.ELBO})
+	}
+	return append(document, field{"auto", append(own, field{"components", components})}), nil
 }
 
 // decodeAuto returns the automatic fit whose file, but for the key "auto", gave the result.
@@ -51,7 +59,10 @@ func decodeAuto(document object, stored fit.Result) fit.Result {
 		Outcome: *stored.Common(), Space: auto.Space{Cells: make([]float64, d)},
 		Choices: get[[]auto.Choice](o, "choices", "a list of choices"), Tree: new(get[grouping.Tree](o, "tree", "a tree")),
 	}
-	if r.Method = method.Auto; o.has("cells") {
+	if r.Method != method.MLE {
+		r.ELBO = document.number("elbo")
+	}
+	if o.has("cells") {
 		r.Space.Cells = o.amounts("cells", d)
 	}
 	if len(r.Choices) == 0 {
@@ -63,18 +74,26 @@ func decodeAuto(document object, stored fit.Result) fit.Result {
 		return nil
 	}
 	r.Space.Encoding, r.Clusters = composite.Parts().Encoding, composite.Parts().Clusters
-	switch plain, ok := stored.(*vb.Result); {
-	case ok:
-		r.Components, r.ELBO, r.Clusters = plain, plain.ELBO.Total, lists.UpTo(plain.Mixture.Len())
-	case r.Space.Encoding.Numeric() == 0:
-		r.Components, r.ELBO = decodeClasses(o.object("components"), r), document.number("elbo")
-	default:
-		r.ELBO = document.number("elbo")
-		if nested, _ := decodeModel(o.object("components")); nested != nil {
-			if r.Components, ok = nested.Result.(*vb.Result); !ok {
-				o.failf("components", "must be a variational fit")
-			}
+	switch {
+	case !o.has("components"):
+		if r.Components, r.Clusters = stored, lists.UpTo(composite.Len()); !o.has("method") {
+			r.Method = method.Auto
 		}
+	case r.Space.Encoding.Numeric() == 0:
+		r.Components = decodeClasses(o.object("components"), r)
+	default:
+		if nested, _ := decodeModel(o.object("components")); nested != nil {
+			r.Components = nested.Result
+		}
+	}
+	switch r.Components.(type) {
+	case *vb.Result, *auto.Classes:
+	case *mle.Result:
+		if r.Method != method.MLE {
+			o.failf("components", "must be a variational fit")
+		}
+	default:
+		o.failf("components", "must be a fit by mle, vb or dpmm")
 	}
 	if o.ok() && (r.Tree.Components() != len(r.Clusters) || r.Components.Density().Len() != len(r.Clusters)) {
 		o.failf("tree", "and \"components\" must have the %d components of the density", len(r.Clusters))

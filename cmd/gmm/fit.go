@@ -120,6 +120,9 @@ func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
 		return err
 	}
 	result, err := in.fit(ctx, c, spec)
+	if err == nil && f.spec.grouped {
+		result, err = in.group(ctx, result, f.spec.clusters)
+	}
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/figure"
 	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/lists"
@@ -20,7 +21,7 @@ import (
 	"github.com/gmm/gmm/vb"
 )
 
-var plotKinds = []string{"clusters", "contours", "boundaries", "histogram", "pairs", "pca", "separation", "profile", "trace"}
+var plotKinds = []string{"clusters", "contours", "boundaries", "histogram", "pairs", "pca", "separation", "profile", "trace", "tree"}
 
 // plotFlags are the flags of gmm plot.
 type plotFlags struct {
@@ -46,6 +47,7 @@ Kinds:
   separation   low-rank clusters in the plane that parts them best
   profile      each cluster's standardised means across the columns, with intervals
   trace        the objective after each iteration, with the moves marked
+  tree         how the components are grouped into clusters
 
 By default the number of columns picks histogram (1), clusters (2), pairs (up to 5), and
 then pca or separation.`,
@@ -81,7 +83,7 @@ func (f *plotFlags) run(ctx context.Context, c *console, args []string) error {
 		return usage(err)
 	case f.kind != "" && !slices.Contains(plotKinds, f.kind):
 		return usagef("unknown --kind %q: choose from %s", f.kind, strings.Join(plotKinds, ", "))
-	case f.axes != nil && (f.kind == "pca" || f.kind == "separation" || f.kind == "trace"):
+	case f.axes != nil && (f.kind == "pca" || f.kind == "separation" || f.kind == "trace" || f.kind == "tree"):
 		return usagef("--axes does not apply to --kind %s", f.kind)
 	}
 	model, err := c.openModel(ctx, f.output, args...)
@@ -106,6 +108,17 @@ func (f *plotFlags) draw(ctx context.Context, c *console, model *modelfile.Model
 			c.note("the trace is in the model, so DATA is not read")
 		}
 		return figure.Trace(objectiveOf(model), outcome.Trace, outcome.Moves)
+	}
+	if f.kind == "tree" {
+		grouped, ok := model.Result.(*auto.Result)
+		if !ok {
+			return nil, errors.New("the model has no tree: fit it by the method auto, or with --group")
+		}
+		if len(paths) > 0 {
+			c.note("the tree is in the model, so DATA is not read")
+		}
+
+		return figure.Tree(grouped.Tree, grouped.Clusters)
 	}
 	axes, err := findColumns(model, "--axes", f.axes)
 	if err != nil {
@@ -177,6 +190,9 @@ func drawMixture(ctx context.Context, kind string, m *mixture.Mixture, data figu
 
 // objectiveOf names what a model's trace follows.
 func objectiveOf(model *modelfile.Model) string {
+	if grouped, ok := model.Result.(*auto.Result); ok {
+		return objectiveOf(&modelfile.Model{Result: grouped.Components})
+	}
 	if r, ok := model.Result.(*vb.Result); ok && r.ELBO.LogHyperprior != 0 {
 		return "ELBO + log hyperprior"
 	}

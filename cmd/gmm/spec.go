@@ -23,6 +23,8 @@ type specFlags struct {
 	method.Spec
 
 	textbook  bool
+	grouped   bool // the components are to be grouped after the fit
+	clusters  int  // into so many, or 0
 	priorPath string
 	startPath string
 	fixed     []string
@@ -36,6 +38,7 @@ type specFlags struct {
 func (s *specFlags) addModel(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Method, "method", method.Auto, "`name` of the method: "+strings.Join(method.Names(), ", "))
 	addMethodOptions(flags, false)
+	flags.BoolVar(&s.grouped, "group", false, forMethods("group", "group the components into as many clusters as the rows show"))
 	flags.StringVar(&s.priorPath, "prior", "",
 		forMethods(method.Prior, "a JSON `file` with any of concentration, mean, mean_precision, dof and scale"))
 	flags.StringArrayVar(&s.fixed, "fix", nil,
@@ -77,6 +80,10 @@ func takers(flag string) []string {
 	switch flag {
 	case "elbow", "elbow-figure":
 		return []string{method.KMeans}
+	case "group":
+		return groupable
+	case "clusters":
+		return append([]string{method.Auto}, groupable...)
 	case "textbook":
 		return method.Takers("without")
 	case "co-clustering", "draws", "partition":
@@ -94,6 +101,7 @@ var conflicts = [][2]string{
 	{"start", "start-method"}, {"start", "start-components"}, {"start", "start-labels"},
 	{"start-labels", "start-method"}, {"start-labels", "start-components"}, {"start-labels", "known"},
 	{"start", "elbow"}, {"start", "elbow-figure"}, {"start-labels", "elbow"}, {"start-labels", "elbow-figure"},
+	{"noise", "group"}, {"noise", "clusters"},
 	{"stream", "known"}, {"stream", "start-labels"},
 }
 
@@ -151,6 +159,10 @@ func (s *specFlags) parseOptions(flags *pflag.FlagSet) (err error) {
 	if err != nil {
 		return err
 	}
+	if clusters, ok := s.Options["clusters"].(int); ok && s.Name() != method.Auto {
+		s.grouped, s.clusters = true, clusters
+		delete(s.Options, "clusters")
+	}
 	if err := s.CheckFeatures(s.Without); err != nil {
 		return fmt.Errorf("--without %v does not apply: %w", s.Without, err)
 	}
@@ -167,6 +179,8 @@ func (s *specFlags) checkStart(flags *pflag.FlagSet) error {
 	switch {
 	case given && s.Restarts > 1:
 		return errors.New("--restarts needs random starts, but a start is given")
+	case s.Components > 0 && s.clusters > s.Components:
+		return errors.New("--clusters is above -k")
 	case s.Components > 0 && s.Start.Components > s.Components:
 		return errors.New("--start-components is above -k")
 	case given || s.Components > 0 || s.Start.Components > 0 || flags.Changed("known") || method.Require(s.Name(), method.Components) != nil:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/method"
@@ -79,6 +80,9 @@ func (f *updateFlags) run(ctx context.Context, c *console, args []string) error 
 	}
 	outcome := model.Common()
 	record, _ := method.Lookup(outcome.Method)
+	if _, grouped := model.Result.(*auto.Result); grouped {
+		record = auto.Method
+	}
 	if outcome.Weight == 0 {
 		return errors.New("the model does not say how many rows it stands for; fit some with it as --start, and update that")
 	} else if record.Update == nil {
