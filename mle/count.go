@@ -6,10 +6,10 @@ import (
 	"fmt"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/conjugate"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
-	"github.com/gmm/gmm/vb"
 )
 
 // countComponents returns the number of components that variational Bayes finds, with the
@@ -30,9 +30,8 @@ func (s *Settings) countComponents(ctx context.Context, data *pass.Data) (int, e
 		}
 		structure = nearest
 	}
-	pilot, err := vb.FitSource(ctx, data.Source(), &vb.Settings{
-		Covariance: structure, Control: fit.Control{Seed: s.Seed, Threads: s.Threads, Hook: s.Hook, Weighting: s.Weighting},
-	})
+	control := fit.Control{Seed: s.Seed, Threads: s.Threads, Hook: s.Hook, Weighting: s.Weighting}
+	pilot, err := conjugate.Settings{Covariance: structure, Control: control}.Pilot(ctx, data)
 	if err != nil {
 		return 0, fmt.Errorf("finding the number of components: %w", err)
 	}

@@ -8,12 +8,12 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/fit/option"
+	"github.com/gmm/gmm/internal/conjugate"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/mixture"
-	"github.com/gmm/gmm/vb"
 )
 
 // fitData fits the structure that is asked for, or else the one that the rows can support.
@@ -74,7 +74,11 @@ func fitLowRank(ctx context.Context, data *pass.Data, s Settings) (*Result, erro
 	}
 	// Variational Bayes makes the better start, since it cannot collapse, but may find too few clusters.
 	search := func(ctx context.Context, x mat.Matrix, weights []float64, family fit.Family, control fit.Control) (fit.Result, error) {
-		found, err := vb.Fit(ctx, x, weights, &vb.Settings{MaxComponents: k, Covariance: mixture.Full, Family: family, Control: control})
+		data, err := pass.Load(x, weights)
+		if err != nil {
+			return nil, err
+		}
+		found, err := conjugate.Settings{Limit: k, Covariance: mixture.Full, Family: family, Control: control}.Pilot(ctx, data)
 		if err != nil || found.Mixture.Len() >= k {
 			return found, err
 		}

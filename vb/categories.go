@@ -17,12 +17,12 @@ import (
 func (r *rule) updateCategories(model *engine.Model, q *draft, statistics []rows.Moments, previous *engine.Model) {
 	prior := r.categoryPrior
 	if previous != nil && prior == nil {
-		prior = previous.Parameters.(*draft).Categories.Prior
+		prior = previous.Parameters.(*draft).categories.Prior
 	}
-	if q.Categories = categorical.NewPosterior(r.levels, prior, statistics); r.categoryPrior == nil {
-		q.Categories.Learn()
+	if q.categories = categorical.NewPosterior(r.levels, prior, statistics); r.categoryPrior == nil {
+		q.categories.Learn()
 	}
-	tables, kl := q.Categories.Tables()
+	tables, kl := q.categories.Tables()
 	model.Scorer.Family, model.Penalty = tables, model.Penalty+kl
 }
 

@@ -27,12 +27,12 @@ type ELBO struct {
 // three sum to the log normaliser of the pass. Unless the components are Gaussian, the summary
 // must have its Entropy, and Likelihood takes in the terms of any u.
 func (r *rule) elbo(state engine.State) ELBO {
-	q := state.Model.Parameters.(*draft)
-	componentsKL := q.componentsKL()
+	fitted := state.Model.Parameters.(*draft)
+	q, componentsKL := fitted.posterior(), fitted.gaussians.KL()
 	bound := ELBO{
 		Total:         state.Summary.LogNormalizer - q.Weights.KL - componentsKL,
 		Weights:       -q.Weights.KL,
-		LogHyperprior: r.hyperprior.LogProb(q.Prior) + q.logDofPrior(),
+		LogHyperprior: r.gaussians.LogHyperprior(&fitted.gaussians),
 	}
 	if q.Categories != nil {
 		_, kl := q.Categories.Tables()
@@ -43,14 +43,14 @@ func (r *rule) elbo(state engine.State) ELBO {
 		expectedScore = engine.TotalScore(&state.Model.Scorer, state.Summary)
 	}
 	for k, m := range state.Summary.Moments {
-		if r.student {
+		if r.gaussians.Student {
 			m.Count = student.Rows(m)
 		}
 		bound.Assignments += m.Count * q.Weights.ExpectedLog[k]
 	}
 	bound.Likelihood = expectedScore - bound.Assignments
 	bound.Entropy = state.Summary.LogNormalizer - expectedScore
-	for _, factor := range q.factors {
+	for _, factor := range fitted.gaussians.Factors {
 		bound.Precisions -= factor[0].Precision.KL(q.Prior.Precision)
 	}
 	bound.Means = -componentsKL - bound.Precisions

@@ -11,10 +11,9 @@ import (
 	"github.com/gmm/gmm/family/categorical"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/fit/option"
+	"github.com/gmm/gmm/internal/conjugate"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/pass"
-	"github.com/gmm/gmm/internal/profile"
-	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
@@ -75,7 +74,7 @@ func FitSource(ctx context.Context, src rows.Source, settings *Settings) (*Resul
 
 // fitConjugate fits covariances that have a Wishart or Gamma prior.
 func fitConjugate(ctx context.Context, data *pass.Data, settings *Settings) (*Result, error) {
-	problem, standIn, err := settings.problem(ctx, data)
+	problem, err := settings.problem(ctx, data)
 	if err != nil {
 		return nil, err
 	}
@@ -84,55 +83,63 @@ func fitConjugate(ctx context.Context, data *pass.Data, settings *Settings) (*Re
 		return nil, err
 	}
 	defer done()
-	solution, err := engine.SolveOn(ctx, problem, standIn)
+	solution, err := engine.SolveOn(ctx, problem.Problem, problem.StandIn)
 	if err != nil {
 		return nil, err
 	}
-	return settings.result(ctx, problem, solution)
+	return settings.result(ctx, problem.Problem, solution)
 }
 
-// problem checks the settings against the data and puts them in the engine's terms. It also
-// returns the rows to search on, if those are not the data.
-func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Problem, standIn *sample.Rows, err error) {
+// problem checks the settings against the data and puts them in the engine's terms.
+func (s *Settings) problem(ctx context.Context, data *pass.Data) (p conjugate.Problem, err error) {
 	form, _, err := priors.FormOf(s.Covariance)
 	if err := cmp.Or(err, option.Check(new(s.Family).Option()), s.Levels.Check()); err != nil {
-		return p, nil, err
+		return p, err
 	}
-	if data, err = profile.Weigh(ctx, data, s.Control); err != nil {
-		return p, nil, err
-	}
-	p = engine.Problem{
-		Data: data, Control: s.Control, Exact: !s.Has(fit.Moves),
-		Diagonal: form != priors.Full, CommonScale: form == priors.Spherical,
-	}
-	if p.Components, err = s.components(data, p.Diagonal); err != nil {
-		return p, nil, err
-	}
-	if p.Profile, err = profile.New(ctx, data, p.Diagonal, s.Threads); err != nil {
-		return p, nil, err
-	}
-	count := data.Weight() // of the rows, as evidence
-	if s.learnsScale() && !p.Exact {
-		evidence, err := p.Profile.Evidence(ctx, data, s.Weighting)
-		if err == nil && evidence.Ambiguous {
-			err = fit.ErrAmbiguousWeights
-		}
-		if err != nil {
-			return p, nil, err
-		}
-		p.Copies, p.Pooled, standIn, count = evidence.Copies, evidence.Pooled, evidence.Rows, count/evidence.Copies
-	}
-	if standIn != nil {
-		count = float64(standIn.Len())
-	}
-	rule, err := s.rule(p.Profile, p.Components, count)
+	limit, err := s.components(data, form != priors.Full)
 	if err != nil {
-		return p, nil, err
+		return p, err
 	}
-	p.Rule, p.Ordered = rule, rule.weights.Ordered()
-	p.Student = rule.student
-	p.Statistics, _ = rule.Needs()
-	return p, standIn, nil
+	if p, err = s.conjugate(limit).Problem(ctx, data); err != nil {
+		return p, err
+	}
+	r := &rule{gaussians: p.Prior}
+	if len(s.Levels) > 0 {
+		r.levels = s.Levels
+	}
+	if r.structure, err = mixture.ParseStructure(s.Covariance.String()); err != nil {
+		return p, err
+	}
+	if r.weights, err = s.weightPrior(limit); err != nil {
+		return p, err
+	}
+	p.Rule, p.Ordered = r, r.weights.Ordered()
+	p.Statistics, _ = r.Needs()
+	return p, nil
+}
+
+func (s *Settings) conjugate(limit int) conjugate.Settings {
+	return conjugate.Settings{Limit: limit, Covariance: s.Covariance, Family: s.Family, Prior: s.Prior, Control: s.Control}
+}
+
+// weightPrior returns the prior on the weights of at most limit components.
+func (s *Settings) weightPrior(limit int) (priors.Weights, error) {
+	weights := s.Weights
+	switch {
+	case weights == nil:
+		dirichlet := s.conjugate(limit).Dirichlet()
+		dirichlet.Concentration = cmp.Or(s.Prior.Concentration, dirichlet.Concentration)
+		weights = dirichlet
+	case s.Prior.Concentration != 0:
+		return nil, errors.New("Prior.Concentration belongs to the Dirichlet prior, which Weights replaces; set only one")
+	}
+	// A search drops the moves whose update fails, so a broken prior would pass for one component.
+	two := []float64{30, 10}
+	if q, err := weights.Posterior(two); err == nil {
+		return weights, q.Check(two)
+	}
+	_, err := weights.Posterior([]float64{1})
+	return weights, err
 }
 
 // components returns the limit on the number of components, or zero for none.

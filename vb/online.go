@@ -10,6 +10,7 @@ import (
 
 	"github.com/gmm/gmm/family"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/conjugate"
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/student"
@@ -38,9 +39,8 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 		}
 	}
 	update := &rule{
-		structure: r.Posterior.Covariance, tied: r.Posterior.tied(),
-		weights: r.Weights, prior: r.Posterior.Prior, rounding: r.Rounding, threads: threads,
-		student: r.Posterior.Dof != nil,
+		structure: r.Posterior.Covariance, weights: r.Weights,
+		gaussians: &conjugate.Prior{First: r.Posterior.Prior, Rounding: r.Rounding, Tied: r.Posterior.tied(), Student: r.Posterior.Dof != nil, Threads: threads},
 	}
 	if categories := r.Posterior.Categories; categories != nil {
 		update.levels, update.categoryPrior = categories.Prior.Levels(), categories.Prior
@@ -69,7 +69,7 @@ func (r *rule) Needs() (statistics family.Statistics, side int) {
 // Tied components get shares of their pooled scatter.
 func (q *Posterior) statistics(rounding []float64) []rows.Moments {
 	var all []rows.Moments
-	for _, factor := range appendFactors(nil, q.Components, q.tied()) {
+	for _, factor := range conjugate.AppendFactors(nil, q.Components, q.tied()) {
 		counts := slices.Clone(q.Counts[len(all):][:len(factor)])
 		for k := 0; q.Dof != nil && k < len(factor); k++ {
 			counts[k] = max(0, factor[k].MeanPrecision-q.Prior.MeanPrecision) // Σ r E[u]

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/gmm/gmm/family/categorical"
+	"github.com/gmm/gmm/internal/conjugate"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/student"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 )
@@ -39,12 +39,7 @@ func (q *Posterior) Mixture() (*mixture.Mixture, error) {
 	if err != nil {
 		return nil, err
 	}
-	floats.Scale(1/floats.Sum(weights), weights)
-	var means, covariances [][]float64
-	for _, c := range components {
-		means, covariances = append(means, c.Mean), append(covariances, c.Precision.Covariance())
-	}
-	return mixture.New(q.Covariance, weights, means, covariances)
+	return conjugate.PointSummary(q.Covariance, weights, components)
 }
 
 // Predictive returns the distribution of a new row (10.81): a mixture of Student's t, one
@@ -92,14 +87,10 @@ func (q *Posterior) listed() ([]float64, []priors.NormalWishart, error) {
 
 func (q *Posterior) tied() bool { return q.Covariance.Code() == mixture.Tied.Code() }
 
-// appendFactors appends the independent factors of q(μ, Λ): one for each component, or one
-// for them all if they share their precision.
-func appendFactors(factors []priors.Tied, components priors.Tied, tied bool) []priors.Tied {
-	if tied {
-		return append(factors, components)
-	}
-	for k := range components {
-		factors = append(factors, components[k:k+1])
-	}
-	return factors
+// withTails widens the predictive of a Gaussian to that of a Student-t component. The exact one
+// has no closed form. Both u and the uncertainty of Λ scale a row's precision by a Gamma variable
+// of mean 1, whose variances 2/ν nearly add.
+func withTails(gaussian mixture.Student, dof float64) mixture.Student {
+	gaussian.Dof, gaussian.Independent = max(student.LeastDof, 1/(1/dof+1/gaussian.Dof)), false
+	return gaussian
 }

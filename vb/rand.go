@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gmm/gmm/internal/conjugate"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
@@ -23,7 +24,7 @@ func (q *Posterior) Rand(src rand.Source) (*mixture.Mixture, error) {
 	weights = priors.Dirichlet(weights).Rand(src)
 
 	var means, covariances [][]float64
-	for _, factor := range appendFactors(nil, components, q.tied()) {
+	for _, factor := range conjugate.AppendFactors(nil, components, q.tied()) {
 		drawn, precision := factor.Rand(src)
 		d := precision.SymmetricDim()
 		root, _, ok := linalg.Whiten(linalg.Flatten(precision, q.Covariance.AxisAligned()), d)

@@ -44,7 +44,7 @@ func (r *Result) Density() mixture.Density {
 // result reports the solution of the settings' problem.
 func (s *Settings) result(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
 	rule := problem.Rule.(*rule)
-	state, q := solution.State, solution.Model.Parameters.(*draft)
+	state, q := solution.State, solution.Model.Parameters.(*draft).posterior()
 	if !q.gaussian() {
 		var err error
 		request := pass.Request{Diagonal: true, Entropy: true, Threads: s.Threads}
@@ -72,9 +72,9 @@ func (s *Settings) result(ctx context.Context, problem engine.Problem, solution 
 
 // report returns all of a result that follows from the state alone. Of its Outcome, that is the Mixture.
 func (r *rule) report(state engine.State, listing []int) (result *Result, err error) {
-	q := state.Model.Parameters.(*draft).Posterior
+	q := state.Model.Parameters.(*draft).posterior()
 	q.Listing = listing
-	result = &Result{ELBO: r.elbo(state), Prior: q.Prior.Spec(q.Weights.Concentration), Weights: r.weights, Posterior: &q, Rounding: r.rounding}
+	result = &Result{ELBO: r.elbo(state), Prior: q.Prior.Spec(q.Weights.Concentration), Weights: r.weights, Posterior: q, Rounding: r.gaussians.Rounding}
 	if result.Mixture, err = q.Mixture(); err != nil {
 		return nil, err
 	}

@@ -5,10 +5,11 @@ import (
 
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/squarem"
 )
 
 // pace follows a run's latest iterations, to project what is still to gain and to leap
-// ahead by SQUAREM (Varadhan and Roland 2008, scheme S3). It extrapolates summaries, not
+// ahead by SQUAREM. It extrapolates summaries, not
 // parameters, so that the M-step restores every constraint and any rule can use it.
 type pace struct {
 	steps  int              // plain iterations since the last leap
@@ -16,8 +17,7 @@ type pace struct {
 	gains  [2]float64       // of those two
 
 	leapGain float64 // of the last leap
-	longest  float64 // the limit on a leap's length; it grows while leaps succeed
-	length   float64 // of the last leap
+	reach    squarem.Reach
 	slowness float64 // a fading maximum of the unlimited lengths, which estimate 1/(1 - rate)
 }
 
@@ -32,11 +32,7 @@ func (p *pace) stepped(from, to *pass.Summary, gain float64) {
 // leapt notes the outcome of an extrapolation.
 func (p *pace) leapt(kept bool, gain float64) {
 	p.steps, p.leapGain = 0, gain
-	if kept {
-		p.longest = max(p.longest, leapGrowth*p.length)
-	} else {
-		p.longest = p.length / leapGrowth
-	}
+	p.reach.Judge(kept)
 }
 
 // remaining returns the gain still to come. Gains that shrink by the ratio ρ sum to
@@ -68,17 +64,16 @@ func (p *pace) hope(steps int) float64 {
 	return min(hopeGains*gain+hopeProjections*p.remaining(true, 0), float64(steps)*max(gain, p.leapGain))
 }
 
-// extrapolate returns s₀ + 2a r + a² v, where r = s₁ - s₀, v = s₂ - 2s₁ + s₀ and a = |r|/|v|,
-// or nil if it is too early or the leap would be no longer than a plain step.
+// extrapolate returns the summary that a leap reaches, or nil if it is too early or the leap
+// would be no longer than a plain step.
 func (p *pace) extrapolate(model *Model) *pass.Summary {
 	if p.steps < 2 {
 		return nil
 	}
 	length := p.stepLength(model)
 	p.slowness = max(length, p.slowness/2)
-	for p.length = min(length, max(p.longest, firstLeap)); p.length > shortestLeap; p.length = (p.length + 1) / 2 {
-		a := p.length
-		if leap := combine(p.window, [3]float64{(1 - a) * (1 - a), 2 * a * (1 - a), a * a}); leap != nil {
+	for a := range p.reach.Lengths(length) {
+		if leap := combine(p.window, squarem.Factors(a)); leap != nil {
 			return leap
 		}
 	}
@@ -87,31 +82,24 @@ func (p *pace) extrapolate(model *Model) *pass.Summary {
 
 // stepLength returns |r|/|v| in a norm that is free of units and close to Fisher's.
 func (p *pace) stepLength(model *Model) float64 {
-	var first, second float64
-	add := func(weight, s0, s1, s2 float64) {
-		r, v := weight*(s1-s0), weight*(s2-2*s1+s0)
-		first, second = first+r*r, second+v*v
-	}
+	var path squarem.Path
 	for k, c := range model.Scorer.Components {
 		m0, m1, m2 := &p.window[0].Moments[k], &p.window[1].Moments[k], &p.window[2].Moments[k]
 		if min(m0.Count, m1.Count, m2.Count) < 1e-100 {
 			continue
 		}
 		d, root := len(c.Mean), math.Sqrt(m2.Count)
-		add(1/root, m0.Count, m1.Count, m2.Count)
+		path.Add(1/root, m0.Count, m1.Count, m2.Count)
 		stride, whitenStride := linalg.DiagonalStride(m2.Scatter, d), linalg.DiagonalStride(c.Whiten, d)
 		for j := range d {
 			variance := m2.Scatter[j*stride] / m2.Count
 			whiten := c.Whiten[j*whitenStride]
 			variance = max(variance, 1/(whiten*whiten))
-			add(root/math.Sqrt(variance), m0.Mean[j]-m2.Mean[j], m1.Mean[j]-m2.Mean[j], 0)
-			add(root/variance, m0.Scatter[j*stride]/m0.Count, m1.Scatter[j*stride]/m1.Count, m2.Scatter[j*stride]/m2.Count)
+			path.Add(root/math.Sqrt(variance), m0.Mean[j]-m2.Mean[j], m1.Mean[j]-m2.Mean[j], 0)
+			path.Add(root/variance, m0.Scatter[j*stride]/m0.Count, m1.Scatter[j*stride]/m1.Count, m2.Scatter[j*stride]/m2.Count)
 		}
 	}
-	if !(second > 0) {
-		return 0
-	}
-	return math.Sqrt(first / second)
+	return path.Length()
 }
 
 // combine returns the weighted sum of three summaries, or nil if no rows could have it.

@@ -163,13 +163,8 @@ const (
 
 // Leaps.
 const (
-	// The limit on a leap's length begins at firstLeap plain steps. It grows by leapGrowth while
-	// leaps succeed, and shrinks by as much when one fails.
-	firstLeap, leapGrowth = 4, 4
-
-	shortestLeap = 1.5  // any shorter is hardly more than a plain step
-	leapShrink   = 10   // the most by which a leap may divide a count or a variance
-	dyingShare   = 1e-3 // of the first component's count; one with less need not hold the others back
+	leapShrink = 10   // the most by which a leap may divide a count or a variance
+	dyingShare = 1e-3 // of the first component's count; one with less need not hold the others back
 
 	// A trial is given up when even these multiples of its last gain and of its projected gain,
 	// or while its gains still grow hopeGrowth times the last for each step, would not be enough.

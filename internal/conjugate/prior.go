@@ -1,7 +1,6 @@
-package vb
+package conjugate
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/profile"
-	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
 )
@@ -23,86 +21,66 @@ const (
 	meanPrecisionScale = 0.02
 
 	dofScale = 5 // the mean of ν₀'s hyperprior, above its least value
+
+	scarceRows = 3 // for each column; with so few, the pull towards a diagonal scale is at its strongest
 )
 
+// The first guess expects means about 30 deviations apart, and keeps well clear of the least variance.
+const firstMeanPrecision, firstClearance = 1e-3, 1e4
+
+// A Prior is the Normal-Wishart prior of every component, and how it is learned.
+type Prior struct {
+	First      priors.NormalWishart // what is learned starts from here
+	Hyperprior priors.Hyperprior    // the zero value learns nothing
+	Rounding   []float64            // the variance of each column's rounding error, or nil
+
+	Tied, Student bool
+	Threads       int
+
+	guessScale  bool // the scale is still to be taken from the first summary
+	accelerated bool // learning may leap ahead
+}
+
 // learnsScale reports whether the prior's scale is fitted to the data.
-func (s *Settings) learnsScale() bool { return s.Has(fit.LearnedPrior) && s.Prior.Scale == nil }
+func (s Settings) learnsScale() bool { return s.Has(fit.LearnedPrior) && s.Prior.Scale == nil }
 
-// rule returns the update with the prior that the settings ask for.
-func (s *Settings) rule(data *profile.Profile, limit int, count float64) (r *rule, err error) {
-	r = &rule{accelerated: s.Has(fit.Acceleration), threads: s.Threads, student: s.Family == fit.StudentT}
-	if len(s.Levels) > 0 {
-		r.levels = s.Levels
-	}
-	if r.structure, err = mixture.ParseStructure(s.Covariance.String()); err != nil {
-		return r, err
-	}
-	form, tied, err := priors.FormOf(r.structure)
+// prior returns the prior that the settings ask for, on data with the evidence of count rows.
+func (s Settings) prior(data *profile.Profile, count float64) (*Prior, error) {
+	form, tied, err := priors.FormOf(s.Covariance)
 	if err != nil {
-		return r, err
+		return nil, err
 	}
-	r.tied = tied
-
-	if r.weights, err = s.weightPrior(limit); err != nil {
-		return r, err
-	}
-
-	d := len(data.Columns)
+	p := &Prior{Tied: tied, Student: s.Family == fit.StudentT, Threads: s.Threads, guessScale: s.learnsScale(), accelerated: s.Has(fit.Acceleration)}
 	if s.Has(fit.Rounding) {
-		r.rounding = data.Rounding()
-	}
-	if s.Has(fit.LearnedPrior) {
-		r.hyperprior = priors.Hyperprior{
-			Scale:         s.learnsScale(),
-			Decorrelation: decorrelation(count, d),
-			MinVariance:   data.LeastVariances(),
-		}
-		if s.Prior.MeanPrecision == 0 {
-			r.hyperprior.MeanPrecision = meanPrecisionScale / float64(d)
-		}
-		if s.Prior.Dof == 0 {
-			r.hyperprior.Dof = dofScale
-		}
-		r.guessScale = r.hyperprior.Scale
+		p.Rounding = data.Rounding()
 	}
 
 	// A scale that is to be learned is only a placeholder here.
+	d := len(data.Columns)
 	defaults := priors.Spec{Mean: data.Total.Mean, MeanPrecision: 1, Dof: float64(d), Scale: []float64{1}}
 	if s.Has(fit.LearnedPrior) {
 		defaults.Mean = data.Centre()
-	}
-	if s.Prior.Scale == nil && !r.hyperprior.Scale {
-		if defaults.Scale, err = sampleCovariance(data, form, r.rounding); err != nil {
-			return r, err
+		p.Hyperprior = priors.Hyperprior{Scale: s.learnsScale(), Decorrelation: decorrelation(count, d), MinVariance: data.LeastVariances()}
+		if s.Prior.MeanPrecision == 0 {
+			p.Hyperprior.MeanPrecision = meanPrecisionScale / float64(d)
+		}
+		if s.Prior.Dof == 0 {
+			p.Hyperprior.Dof = dofScale
+		}
+	} else if s.Prior.Scale == nil {
+		if defaults.Scale, err = sampleCovariance(data, form, p.Rounding); err != nil {
+			return nil, err
 		}
 	}
-	r.prior, err = s.Prior.Or(defaults).NormalWishart(form, d)
-	return r, err
-}
-
-// weightPrior returns the prior on the weights of at most limit components.
-func (s *Settings) weightPrior(limit int) (priors.Weights, error) {
-	weights := s.Weights
-	switch {
-	case weights == nil:
-		weights = priors.SymmetricDirichlet{Concentration: cmp.Or(s.Prior.Concentration, engine.DefaultMass(s.Control)/float64(max(limit, 1))), Components: limit}
-	case s.Prior.Concentration != 0:
-		return nil, errors.New("Prior.Concentration belongs to the Dirichlet prior, which Weights replaces; set only one")
-	}
-	// A search drops the moves whose update fails, so a broken prior would pass for one component.
-	two := []float64{30, 10}
-	if q, err := weights.Posterior(two); err == nil {
-		return weights, q.Check(two)
-	}
-	_, err := weights.Posterior([]float64{1})
-	return weights, err
+	p.First, err = s.Prior.Or(defaults).NormalWishart(form, d)
+	return p, err
 }
 
 // decorrelation returns the pull of the learned scale towards a diagonal one. With few rows
 // to a column a full scale would be singular. With many, any pull would make components dear
 // on correlated data, so it fades, and the fit then follows any linear map of the columns.
 func decorrelation(count float64, d int) float64 {
-	scarcity := min(1, 3*float64(d)/count)
+	scarcity := min(1, scarceRows*float64(d)/count)
 	return float64(d) * scarcity * scarcity
 }
 
@@ -139,15 +117,15 @@ func sampleCovariance(data *profile.Profile, form priors.Form, rounding []float6
 
 // firstGuess returns a prior from which learning can begin: one that expects the pooled
 // variance of the groups in each column, and means that lie far apart.
-func (r *rule) firstGuess(groups []rows.Moments) (priors.NormalWishart, error) {
-	d, wishart := len(r.prior.Mean), r.prior.Precision
+func (p *Prior) firstGuess(groups []rows.Moments) (priors.NormalWishart, error) {
+	d, wishart := len(p.First.Mean), p.First.Precision
 	pooled := engine.Pool(groups)
 	scale := linalg.Diagonal(pooled.Scale(1/pooled.Count).Scatter, d)
-	floats.AddScaled(scale, 1e4, r.hyperprior.MinVariance)
+	floats.AddScaled(scale, firstClearance, p.Hyperprior.MinVariance)
 	floats.Scale(wishart.Dof(), scale)
-	meanPrecision := r.prior.MeanPrecision
-	if r.hyperprior.MeanPrecision > 0 {
-		meanPrecision = 1e-3
+	meanPrecision := p.First.MeanPrecision
+	if p.Hyperprior.MeanPrecision > 0 {
+		meanPrecision = firstMeanPrecision
 	}
-	return priors.NewNormalWishart(wishart.Form(), r.prior.Mean, meanPrecision, wishart.Dof(), wishart.Form().Project(scale, d))
+	return priors.NewNormalWishart(wishart.Form(), p.First.Mean, meanPrecision, wishart.Dof(), wishart.Form().Project(scale, d))
 }
