@@ -102,12 +102,19 @@ func (v *dataVariant) draw(ctx context.Context, seed uint64) (*Sample, error) {
 	return v.preparation.apply(*sample, seed)
 }
 
-// notes returns what the reader of a file left out.
-func (v *dataVariant) notes() []string {
-	if file, ok := v.source.(*fileSource); ok {
-		return collect(file.notes, func(note string) string { return v.name + ": " + note })
+// notes returns what the reader of a file left out, and what becomes of categories.
+func (v *dataVariant) notes() (notes []string) {
+	var categories bool
+	switch source := v.source.(type) {
+	case *fileSource:
+		notes, categories = slices.Clone(source.notes), len(source.Categorical) > 0
+	case *shaped:
+		categories = source.Categories > 0
 	}
-	return nil
+	if categories {
+		notes = append(notes, "a method that does not fit categories gets their codes as numbers")
+	}
+	return collect(notes, func(note string) string { return v.name + ": " + note })
 }
 
 func notesOf(designs ...*design) (notes []string) {

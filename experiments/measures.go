@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
@@ -150,8 +151,11 @@ func criterion(value func(*mle.Result) float64) measure {
 }
 
 func elbo(_ context.Context, t *Trial) (float64, error) {
-	if r, ok := t.Result.(*vb.Result); ok {
+	switch r := t.Result.(type) {
+	case *vb.Result:
 		return r.ELBO.Total, nil
+	case *auto.Result:
+		return r.ELBO, nil
 	}
 	return notApplicable()
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -196,9 +197,16 @@ func (o *options) checkSelect() error {
 	return err
 }
 
+// levelsOption tells a method which columns are categories.
+const levelsOption = "levels"
+
 func (o *options) fit(ctx context.Context, task *Task) (_ fit.Result, err error) {
 	s := o.spec
 	s.Seed, s.Threads = task.Control.Seed, task.Control.Threads
+	if s.Columns = task.Columns; task.Levels != nil && method.Require(s.Name(), levelsOption) == nil {
+		s.Options = map[string]any{levelsOption: task.Levels}
+		maps.Copy(s.Options, o.spec.Options)
+	}
 	if o.KnownK {
 		if s.Components = task.Components; s.Components == 0 {
 			return nil, errors.New("known_k is set, but the true number of clusters is not known; give a label column")

@@ -148,3 +148,31 @@ func TestAnyDensityIsMeasured(t *testing.T) {
 		assert.True(t, math.IsNaN(cells[1].Values[name]), name)
 	}
 }
+
+func TestTheOptionsOfEveryMethodAreKeys(t *testing.T) {
+	cells := measure(t, parse(t, `
+[[experiment]]
+seeds = 1
+metrics = ["ari", "held_out", "elbo"]
+data = [{ generator = "mixed", rows = 60, components = 2, columns = 3, categories = 1, separation = 9, test_rows = 20 }]
+methods = [
+  { method = "auto", clusters = 2, transform = "none" },
+  { name = "t", method = "vb", family = "t" },
+  { name = "low rank", method = "vb", covariance = "low-rank", rank = 1 },
+  { method = "gibbs", chains = 2, sweeps = 10 },
+]`))
+	assert.InDelta(t, 1, cells[0].Values["ari"], 0)
+	assert.Less(t, cells[0].Values["elbo"], 0.0)
+	for _, cell := range cells {
+		assert.Less(t, cell.Values["held_out"], 0.0, cell.Method)
+	}
+}
+
+func TestAutoIsToldWhichColumnsAreCategories(t *testing.T) {
+	e := small(1, experiments.Method{Params: experiments.Params{"method": "auto"}})
+	e.Data[0].Params["generator"] = "mixed"
+	e.Metrics = []experiments.Metric{{Name: "coded", Measure: func(_ context.Context, trial *experiments.Trial) (float64, error) {
+		return float64(len(trial.Result.Density().(*mixture.Composite).Parts().Encoding.Codes())), nil
+	}}}
+	assert.InDelta(t, 3, measure(t, studyOf(e))[0].Values["coded"], 0)
+}
