@@ -54,7 +54,7 @@ func Weights(t assert.TestingT, prior priors.Weights, settings *Settings) *Failu
 		{"the expectations are those of weights", on(func(_ problem, _ []float64, q priors.WeightPosterior) error {
 			for k, mean := range q.Mean {
 				if !(q.ExpectedLog[k] <= math.Log(mean)+tolerance) {
-					return fmt.Errorf("E[log π] is %.6g, above log E[π] = %.6g, in component %d", q.ExpectedLog[k], math.Log(mean), k)
+					return fmt.Errorf("component %d has E[log π] = %.6g, above log E[π] = %.6g", k, q.ExpectedLog[k], math.Log(mean))
 				}
 			}
 			return same("the sum of Mean and Unused", []float64{1}, []float64{floats.Sum(q.Mean) + q.Unused})

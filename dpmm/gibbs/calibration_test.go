@@ -70,7 +70,7 @@ func TestRanksOfTheTruthAreUniform(t *testing.T) {
 		for q, histogram := range histograms {
 			var chiSquared float64
 			for _, count := range histogram {
-				chiSquared += math.Pow(count-tables/bins, 2) / (tables / bins)
+				chiSquared += (count - tables/bins) * (count - tables/bins) / (tables / bins)
 			}
 			// 24 tests, which together reject a correct sampler at 1%.
 			assert.Greater(t, distuv.ChiSquared{K: bins - 1}.Survival(chiSquared), 0.01/24, "%s, %s: %v", structure, names[q], histogram)

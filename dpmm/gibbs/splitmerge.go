@@ -27,7 +27,7 @@ func (c *chain) split(whole *cluster, guide []int32, logUniform float64) (bool, 
 		return false, nil
 	}
 	logProposal, ok := c.allocate(guide, nil, math.Inf(-1))
-	if !ok || !c.tied && !(c.sides[0].refactor() && c.sides[1].refactor()) {
+	if !ok || !c.tied && (!c.sides[0].refactor() || !c.sides[1].refactor()) {
 		return false, nil
 	}
 	odds, err := c.splitOdds(c.sides[0], c.sides[1], whole, len(c.clusters))
