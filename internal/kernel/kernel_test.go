@@ -170,6 +170,19 @@ func TestScale(t *testing.T) {
 	})
 }
 
+func TestDiscount(t *testing.T) {
+	agree(t, awkwardLengths, func(s *Set, rng *rand.Rand, _, n int) []float64 {
+		weights, x, values := normals(rng, n), normals(rng, n), normals(rng, n)
+		for i := range x {
+			x[i] *= -x[i]
+		}
+		_, _, most := s.Discount(slices.Clone(weights), x, values, -0.3)
+		weights[0], x[0], values[0] = 0, math.NaN(), math.Inf(-1)
+		dot, sum, _ := s.Discount(weights, x, values, -0.3)
+		return append(weights, dot, sum, most)
+	})
+}
+
 func TestScatter(t *testing.T) {
 	agree(t, []int{8, 24, 64}, func(s *Set, rng *rand.Rand, d, n int) []float64 {
 		x, center, weights := randomLines(rng, d, n), normals(rng, d), normals(rng, n)

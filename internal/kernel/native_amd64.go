@@ -10,7 +10,7 @@ func nativeSets() []*Set {
 		name: "avx2", lanes: 4,
 		transpose: transposeAVX2, extent: extentAVX2, above: aboveAVX2, subtract: subtractAVX2, triangular: triangularAVX2,
 		sums:         [...]sumsFunc{squaresAVX2, scaledSquaresAVX2, productsAVX2, linearAVX2},
-		exponentiate: exponentiateAVX2, pickBest: pickBestAVX2, scale: scaleAVX2, log1p: log1pAVX2,
+		exponentiate: exponentiateAVX2, pickBest: pickBestAVX2, scale: scaleAVX2, log1p: log1pAVX2, discount: discountAVX2,
 		scatter: scatterAVX2, scatterDiagonal: scatterDiagonalAVX2, tally: tallyAVX2,
 		multiply: multiplyAVX2, rotate: rotateAVX2,
 		prefetch: prefetchAVX2, spin: spinAVX2,
@@ -23,7 +23,7 @@ func nativeSets() []*Set {
 		transpose: transposeAVX2, // bound by loads, so wider vectors gain nothing
 		extent:    extentAVX512, above: aboveAVX512, subtract: subtractAVX512, triangular: triangularAVX512,
 		sums:         [...]sumsFunc{squaresAVX512, scaledSquaresAVX512, productsAVX512, linearAVX512},
-		exponentiate: exponentiateAVX512, pickBest: pickBestAVX512, scale: scaleAVX512, log1p: log1pAVX512,
+		exponentiate: exponentiateAVX512, pickBest: pickBestAVX512, scale: scaleAVX512, log1p: log1pAVX512, discount: discountAVX512,
 		scatter: scatterAVX512, scatterDiagonal: scatterDiagonalAVX512, tally: tallyEither,
 		multiply: multiplyAVX512, rotate: rotateAVX512,
 		prefetch: prefetchAVX2, spin: spinAVX512,

@@ -6,7 +6,7 @@ func nativeSets() []*Set {
 		name: "neon", lanes: 2,
 		transpose: transposeNEON, extent: extentNEON, above: aboveNEON, subtract: subtractNEON, triangular: triangularNEON,
 		sums:         [...]sumsFunc{squaresNEON, scaledSquaresNEON, productsNEON, linearNEON},
-		exponentiate: exponentiateNEON, pickBest: pickBestNEON, scale: scaleNEON, log1p: log1pNEON,
+		exponentiate: exponentiateNEON, pickBest: pickBestNEON, scale: scaleNEON, log1p: log1pNEON, discount: discountGo,
 		scatter: scatterNEON, scatterDiagonal: scatterDiagonalNEON, tally: tallyNEON,
 		multiply: multiplyNEON, rotate: rotateNEON,
 		prefetch: prefetchNEON, spin: spinNEON,

@@ -45,6 +45,9 @@ func scaleAVX2(sums []float64, x []float64, stride int, factor []float64)
 func log1pAVX2(x []float64, gain float64, scale float64, offset float64)
 
 //go:noescape
+func discountAVX2(weights []float64, x []float64, values []float64, gain float64) (dot float64, sum float64, most float64)
+
+//go:noescape
 func scatterAVX2(first []float64, second []float64, x []float64, stride int, center []float64, weights []float64, work []float64)
 
 //go:noescape
@@ -97,6 +100,9 @@ func scaleAVX512(sums []float64, x []float64, stride int, factor []float64)
 
 //go:noescape
 func log1pAVX512(x []float64, gain float64, scale float64, offset float64)
+
+//go:noescape
+func discountAVX512(weights []float64, x []float64, values []float64, gain float64) (dot float64, sum float64, most float64)
 
 //go:noescape
 func scatterAVX512(first []float64, second []float64, x []float64, stride int, center []float64, weights []float64, work []float64)

@@ -2333,6 +2333,76 @@ GLOBL c3fe5555555555555<>(SB), RODATA|NOPTR, $8
 DATA c3fe62e42fefa39ef<>+0(SB)/8, $0x3fe62e42fefa39ef
 GLOBL c3fe62e42fefa39ef<>(SB), RODATA|NOPTR, $8
 
+// func discountAVX2(weights []float64, x []float64, values []float64, gain float64) (dot float64, sum float64, most float64)
+// Requires: AVX, FMA3
+TEXT ·discountAVX2(SB), NOSPLIT, $0-104
+	MOVQ         weights_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         values_base+48(FP), DX
+	VBROADCASTSD gain+72(FP), Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y1
+	VBROADCASTSD c7e37e43c8800759c<>+0(SB), Y2
+	VBROADCASTSD cfe37e43c8800759c<>+0(SB), Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	MOVQ         weights_len+8(FP), BX
+
+strip1:
+	VMOVUPD      (AX), Y10
+	VMOVUPD      (DX), Y11
+	VMAXPD       Y3, Y11, Y11
+	VFMADD231PD  Y10, Y11, Y4
+	VMULPD       (CX), Y0, Y11
+	VMINPD       Y2, Y11, Y11
+	VMAXPD       Y11, Y8, Y8
+	VADDPD       Y1, Y11, Y11
+	VDIVPD       Y11, Y10, Y10
+	VMOVUPD      Y10, (AX)
+	VADDPD       Y10, Y6, Y6
+	VMOVUPD      32(AX), Y10
+	VMOVUPD      32(DX), Y11
+	VMAXPD       Y3, Y11, Y11
+	VFMADD231PD  Y10, Y11, Y5
+	VMULPD       32(CX), Y0, Y11
+	VMINPD       Y2, Y11, Y11
+	VMAXPD       Y11, Y9, Y9
+	VADDPD       Y1, Y11, Y11
+	VDIVPD       Y11, Y10, Y10
+	VMOVUPD      Y10, 32(AX)
+	VADDPD       Y10, Y7, Y7
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x08, BX
+	JG           strip1
+	VADDPD       Y5, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X12
+	VADDPD       X12, X4, X4
+	VUNPCKHPD    X4, X4, X12
+	VADDPD       X12, X4, X4
+	VMOVSD       X4, dot+80(FP)
+	VADDPD       Y7, Y6, Y6
+	VEXTRACTF128 $0x01, Y6, X12
+	VADDPD       X12, X6, X6
+	VUNPCKHPD    X6, X6, X12
+	VADDPD       X12, X6, X6
+	VMOVSD       X6, sum+88(FP)
+	VMAXPD       Y9, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X12
+	VMAXPD       X12, X8, X8
+	VUNPCKHPD    X8, X8, X12
+	VMAXPD       X12, X8, X8
+	VMOVSD       X8, most+96(FP)
+	VZEROUPPER
+	RET
+
+DATA cfe37e43c8800759c<>+0(SB)/8, $0xfe37e43c8800759c
+GLOBL cfe37e43c8800759c<>(SB), RODATA|NOPTR, $8
+
 // func scatterAVX2(first []float64, second []float64, x []float64, stride int, center []float64, weights []float64, work []float64)
 // Requires: AVX, FMA3
 TEXT ·scatterAVX2(SB), NOSPLIT, $0-152
@@ -6532,6 +6602,113 @@ strip1:
 	ADDQ         $0x00000100, AX
 	SUBQ         $0x20, CX
 	JG           strip1
+	VZEROUPPER
+	RET
+
+// func discountAVX512(weights []float64, x []float64, values []float64, gain float64) (dot float64, sum float64, most float64)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·discountAVX512(SB), NOSPLIT, $0-104
+	MOVQ         weights_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         values_base+48(FP), DX
+	VBROADCASTSD gain+72(FP), Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z1
+	VBROADCASTSD c7e37e43c8800759c<>+0(SB), Z2
+	VBROADCASTSD cfe37e43c8800759c<>+0(SB), Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+	VXORPD       Z12, Z12, Z12
+	VXORPD       Z13, Z13, Z13
+	VXORPD       Z14, Z14, Z14
+	VXORPD       Z15, Z15, Z15
+	MOVQ         weights_len+8(FP), BX
+
+strip1:
+	VMOVUPD       (AX), Z16
+	VMOVUPD       (DX), Z17
+	VMAXPD        Z3, Z17, Z17
+	VFMADD231PD   Z16, Z17, Z4
+	VMULPD        (CX), Z0, Z17
+	VMINPD        Z2, Z17, Z17
+	VMAXPD        Z17, Z12, Z12
+	VADDPD        Z1, Z17, Z17
+	VDIVPD        Z17, Z16, Z16
+	VMOVUPD       Z16, (AX)
+	VADDPD        Z16, Z8, Z8
+	VMOVUPD       64(AX), Z16
+	VMOVUPD       64(DX), Z17
+	VMAXPD        Z3, Z17, Z17
+	VFMADD231PD   Z16, Z17, Z5
+	VMULPD        64(CX), Z0, Z17
+	VMINPD        Z2, Z17, Z17
+	VMAXPD        Z17, Z13, Z13
+	VADDPD        Z1, Z17, Z17
+	VDIVPD        Z17, Z16, Z16
+	VMOVUPD       Z16, 64(AX)
+	VADDPD        Z16, Z9, Z9
+	VMOVUPD       128(AX), Z16
+	VMOVUPD       128(DX), Z17
+	VMAXPD        Z3, Z17, Z17
+	VFMADD231PD   Z16, Z17, Z6
+	VMULPD        128(CX), Z0, Z17
+	VMINPD        Z2, Z17, Z17
+	VMAXPD        Z17, Z14, Z14
+	VADDPD        Z1, Z17, Z17
+	VDIVPD        Z17, Z16, Z16
+	VMOVUPD       Z16, 128(AX)
+	VADDPD        Z16, Z10, Z10
+	VMOVUPD       192(AX), Z16
+	VMOVUPD       192(DX), Z17
+	VMAXPD        Z3, Z17, Z17
+	VFMADD231PD   Z16, Z17, Z7
+	VMULPD        192(CX), Z0, Z17
+	VMINPD        Z2, Z17, Z17
+	VMAXPD        Z17, Z15, Z15
+	VADDPD        Z1, Z17, Z17
+	VDIVPD        Z17, Z16, Z16
+	VMOVUPD       Z16, 192(AX)
+	VADDPD        Z16, Z11, Z11
+	ADDQ          $0x00000100, AX
+	ADDQ          $0x00000100, CX
+	ADDQ          $0x00000100, DX
+	SUBQ          $0x20, BX
+	JG            strip1
+	VADDPD        Z5, Z4, Z4
+	VADDPD        Z6, Z4, Z4
+	VADDPD        Z7, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y18
+	VADDPD        Y18, Y4, Y4
+	VEXTRACTF64X2 $0x01, Y4, X18
+	VADDPD        X18, X4, X4
+	VUNPCKHPD     X4, X4, X18
+	VADDPD        X18, X4, X4
+	VMOVSD        X4, dot+80(FP)
+	VADDPD        Z9, Z8, Z8
+	VADDPD        Z10, Z8, Z8
+	VADDPD        Z11, Z8, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y18
+	VADDPD        Y18, Y8, Y8
+	VEXTRACTF64X2 $0x01, Y8, X18
+	VADDPD        X18, X8, X8
+	VUNPCKHPD     X8, X8, X18
+	VADDPD        X18, X8, X8
+	VMOVSD        X8, sum+88(FP)
+	VMAXPD        Z13, Z12, Z12
+	VMAXPD        Z14, Z12, Z12
+	VMAXPD        Z15, Z12, Z12
+	VEXTRACTF64X4 $0x01, Z12, Y18
+	VMAXPD        Y18, Y12, Y12
+	VEXTRACTF64X2 $0x01, Y12, X18
+	VMAXPD        X18, X12, X12
+	VUNPCKHPD     X12, X12, X18
+	VMAXPD        X18, X12, X12
+	VMOVSD        X12, most+96(FP)
 	VZEROUPPER
 	RET
 

@@ -17,6 +17,7 @@ type Set struct {
 	pickBest        func(x []float64, stride, count int, top []float64, best []int32)
 	scale           func(sums, x []float64, stride int, factor []float64)
 	log1p           func(x []float64, gain, scale, offset float64)
+	discount        func(weights, x, values []float64, gain float64) (dot, sum, most float64)
 	scatter         func(first, second, x []float64, stride int, center, weights, work []float64)
 	scatterDiagonal func(first, second, x []float64, stride int, center, weights []float64)
 	tally           func(records, x []float64, stride, d int, owners []int32, weights []float64, counted int)
@@ -135,6 +136,14 @@ func (s *Set) Scale(sums []float64, x Lines, factor []float64) {
 func (s *Set) Log1p(x []float64, gain, scale, offset float64) {
 	need(len(x) > 0 && len(x)%Strip == 0)
 	s.log1p(x, gain, scale, offset)
+}
+
+// Discount divides weights[i] by 1 + gain x[i], where gain x[i] is not negative. It returns
+// Σ weights[i] values[i] before that, Σ weights[i] after it, and the greatest gain x[i]. NaN, and
+// anything past ±1e300, counts as 1e300 for gain x[i] and as -1e300 for a value.
+func (s *Set) Discount(weights, x, values []float64, gain float64) (dot, sum, most float64) {
+	need(len(weights) > 0 && len(weights)%Strip == 0 && len(x) == len(weights) && len(values) == len(weights))
+	return s.discount(weights, x, values, gain)
 }
 
 // ScatterWork is the size of the scratch space of Scatter for each row.

@@ -11,7 +11,7 @@ var plain = Set{
 	name: "go", lanes: 1,
 	transpose: transposeGo, extent: extentGo, above: aboveGo, subtract: subtractGo, triangular: triangularGo,
 	sums:         [...]sumsFunc{sumsGo(squaresGo), sumsGo(scaledSquaresGo), sumsGo(productsGo), sumsGo(linearGo)},
-	exponentiate: exponentiateGo, pickBest: pickBestGo, scale: scaleGo, log1p: log1pGo,
+	exponentiate: exponentiateGo, pickBest: pickBestGo, scale: scaleGo, log1p: log1pGo, discount: discountGo,
 	scatter: scatterGo, scatterDiagonal: scatterDiagonalGo, tally: tallyGo,
 	multiply: multiplyGo, rotate: RotateGo,
 	prefetch: func([]float64) {}, spin: spinGo,
@@ -194,6 +194,21 @@ func scaleGo(sums, x []float64, stride int, factor []float64) {
 		}
 		sums[k] = sum
 	}
+}
+
+func discountGo(weights, x, values []float64, gain float64) (dot, sum, most float64) {
+	for i, weight := range weights {
+		value, excess := values[i], gain*x[i]
+		if !(value > -1e300) {
+			value = -1e300
+		}
+		if !(excess < 1e300) {
+			excess = 1e300
+		}
+		weights[i] = weight / (1 + excess)
+		dot, sum, most = dot+weight*value, sum+weights[i], max(most, excess)
+	}
+	return dot, sum, most
 }
 
 func log1pGo(x []float64, gain, scale, offset float64) {

@@ -49,8 +49,8 @@ func (w *worker) scoreIncomplete(p *plan) {
 		}
 		result := w.resultSpace.take(y.Len)
 		w.scoreComponent(p, result, &y, c, zeros[:p.d])
-		if p.keepsFalls {
-			w.keepIncompleteFalls(p, k, result)
+		if p.keepsTails {
+			w.keepIncompleteTails(p, k, result)
 		}
 		p.storeMarginals(w.scores.Line(k), result, k, g, logVolumes)
 	}

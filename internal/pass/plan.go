@@ -29,7 +29,7 @@ type planState struct {
 	d       int
 	threads int
 
-	keepsFalls bool // Student tails are to be summarised
+	keepsTails bool // Student tails are to be summarised
 
 	// If all components have a diagonal Whiten, or share a full one, terms scores them all
 	// at once. In the second case it applies to the rows after whitening.

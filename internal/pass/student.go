@@ -27,95 +27,89 @@ const (
 
 // A tailWeigher is the scratch memory for summing Student components.
 type tailWeigher struct {
-	falls kernel.Lines // -ℓ for each component, and then a line of zeros
+	// For each component, -δ/2 and the score that follows from it, before anything is added.
+	distances, ownScores kernel.Lines
 
 	// holeWeights has, for each component and pattern of gaps, the weight of the conditional
 	// covariance. That is Σ r, since the missing values vary by C/u.
 	holeWeights []float64
 	leastWeight []float64 // the lowest e^-ℓ in the tile, for each component
 
-	fallSpace, holeWeightSpace, leastWeightSpace, tailWorkSpace space
+	distanceSpace, ownScoreSpace, holeWeightSpace, leastWeightSpace space
 }
 
-// keepFalls recovers -ℓ from the scores, before anything else is added to them.
-func (w *worker) keepFalls(p *plan) {
-	w.falls = w.fallSpace.lines(len(p.Components)+1, w.scores)
-	clear(w.falls.Line(len(p.Components)))
-	terms := kernel.Terms{Data: w.tailWorkSpace.take(kernel.TermsSize(1)), Stride: kernel.TermsSize(1)}
-	for k := range p.Components {
-		c := &p.Components[k]
-		if math.IsInf(c.Offset, -1) {
-			clear(w.falls.Line(k))
-			continue
+// keepTails turns the distances of the tile's rows into scores, and keeps a copy of both.
+func (w *worker) keepTails(p *plan) {
+	w.distances, w.ownScores = w.distanceSpace.lines(len(p.Components), w.scores), w.ownScoreSpace.lines(len(p.Components), w.scores)
+	for k := 0; k < len(p.Components) && w.tile.anyComplete(); k++ {
+		line := w.scores.Line(k)
+		copy(w.distances.Line(k), line)
+		p.studentScores(line, &p.Components[k])
+		copy(w.ownScores.Line(k), line)
+	}
+}
+
+// keepIncompleteTails does that for the incomplete rows as they are filled in, which have the
+// distances of their marginals.
+func (w *worker) keepIncompleteTails(p *plan, k int, filled []float64) {
+	keep := func(line []float64) {
+		for i, place := range w.tile.gaps.rows {
+			line[place] = filled[i]
 		}
-		terms.Put(0, 0, 2/(c.Dof+float64(p.d)), []float64{c.Offset}, []float64{1}, 1)
-		p.set.Sums(kernel.Linear, w.falls.Slice(k, k+1), w.scores.Slice(k, k+1), terms)
 	}
+	keep(w.distances.Line(k))
+	p.studentScores(filled, &p.Components[k])
+	keep(w.ownScores.Line(k))
 }
 
-// keepIncompleteFalls takes the scores of the incomplete rows as they are filled in, which have
-// the distances of their marginals.
-func (w *worker) keepIncompleteFalls(p *plan, k int, filled []float64) {
-	c, line := &p.Components[k], w.falls.Line(k)
-	if math.IsInf(c.Offset, -1) {
-		return
-	}
-	for i, place := range w.tile.gaps.rows {
-		line[place] = (filled[i] - c.Offset) * 2 / (c.Dof + float64(p.d))
-	}
+// studentScores replaces each -δ/2 by Offset - (ν+d)/2 ℓ.
+func (p *plan) studentScores(line []float64, c *Component) {
+	p.set.Log1p(line, -2/c.rate(), -(c.Dof+float64(p.d))/2, c.Offset)
 }
 
 // weighTails multiplies each responsibility by e^-ℓ, and sums what the degrees of freedom need.
 // What is the same for all of a component's rows is left to finishTails.
 func (w *worker) weighTails(s *summation, sums, counts []float64) {
-	for k := range s.Components {
-		if s.center(k) == nil {
-			continue
-		}
-		r, falls := w.scores.Line(k), w.falls.Line(k)
-		total := floats.Dot(r, falls)
-		if math.IsNaN(total) { // some distance overflowed, and that row has no weight here
-			for i, fall := range falls {
-				falls[i] = max(fall, kernel.Cutoff)
-			}
-			total = floats.Dot(r, falls)
-		}
-		further := s.further(sums, k)
-		further[RowsAt] += counts[k]
-		further[LogUAt] += total
+	if g := w.tile.gaps; g != nil {
+		w.holeWeights = w.holeWeightSpace.take(len(s.Components) * len(g.patterns))
 	}
-	if w.tile.gaps != nil {
-		w.weighIncomplete(s, sums)
-	}
-	work := w.tailWorkSpace.lines(3, w.scores)
-	s.set.Exponentiate(w.falls, w.tile.weights, work.Line(0), work.Line(1), work.Line(2))
 	w.leastWeight = w.leastWeightSpace.take(len(s.Components))
 	for k := range s.Components {
-		w.leastWeight[k], _, _ = s.set.Extent(w.falls.Line(k))
-		s.set.Scale(counts[k:k+1], w.scores.Slice(k, k+1), w.falls.Line(k))
+		if counts[k] == 0 || s.center(k) == nil {
+			continue
+		}
+		c, r, further := &s.Components[k], w.scores.Line(k), s.further(sums, k)
+		var scored float64 // Σ r (score - Offset), with what Discount will not see of it
+		if further[RowsAt] += counts[k]; w.tile.gaps != nil {
+			scored = w.weighIncomplete(s, k, further)
+		}
+		dot, weight, farthest := s.set.Discount(r, w.distances.Line(k), w.ownScores.Line(k), -2/c.rate())
+		scored += dot - counts[k]*c.Offset
+		further[LogUAt] += scored * 2 / (c.Dof + float64(s.d))
+		counts[k], w.leastWeight[k] = weight, 1/(1+farthest)
 	}
 }
 
-// weighIncomplete corrects the rows with gaps for their fewer columns.
-func (w *worker) weighIncomplete(s *summation, sums []float64) {
-	g := w.tile.gaps
-	w.holeWeights = w.holeWeightSpace.take(len(s.Components) * len(g.patterns))
-	for k := range s.Components {
-		c, r := &s.Components[k], w.scores.Line(k)
-		whole := c.Dof + float64(s.d)
-		digamma := special.Digamma(whole / 2)
-		for index, pat := range g.patterns {
-			observed, count := whole-float64(len(pat.columns)), 0.0
-			for _, i := range g.rows[pat.first:][:pat.rows] {
-				count += r[i]
-				r[i] *= observed / whole
-			}
-			w.holeWeights[k*len(g.patterns)+index] = count * c.rate() / whole
-			if count > 0 && s.center(k) != nil {
-				s.further(sums, k)[LogUAt] += count * (special.Digamma(observed/2) - digamma)
+// weighIncomplete corrects the rows with gaps for their fewer columns. It returns what that takes
+// from Σ r score.
+func (w *worker) weighIncomplete(s *summation, k int, further []float64) (taken float64) {
+	g, c, r, scores := w.tile.gaps, &s.Components[k], w.scores.Line(k), w.ownScores.Line(k)
+	whole := c.Dof + float64(s.d)
+	digamma := special.Digamma(whole / 2)
+	for index, pat := range g.patterns {
+		lacking, count := float64(len(pat.columns)), 0.0
+		for _, i := range g.rows[pat.first:][:pat.rows] {
+			if r[i] > 0 {
+				count, taken = count+r[i], taken+r[i]*lacking/whole*scores[i]
+				r[i] *= 1 - lacking/whole
 			}
 		}
+		w.holeWeights[k*len(g.patterns)+index] = count * c.rate() / whole
+		if count > 0 {
+			further[LogUAt] += count * (special.Digamma((whole-lacking)/2) - digamma)
+		}
 	}
+	return taken
 }
 
 // finishTails gives the moments of component k the factors that weighTails left out.

@@ -60,7 +60,7 @@ func (s *summation) askFor(req Request) {
 	if s.statistics != nil {
 		s.furtherSums += s.statistics.Size()
 	}
-	s.keepsFalls = s.Tails == Student
+	s.keepsTails = s.Tails == Student
 }
 
 func (s *summation) center(k int) []float64 {

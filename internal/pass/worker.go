@@ -96,8 +96,8 @@ func (w *worker) score(p *plan) {
 	if w.tile.anyComplete() {
 		w.scoreComplete(p, x)
 	}
-	if p.keepsFalls {
-		w.keepFalls(p)
+	if p.keepsTails {
+		w.keepTails(p)
 	}
 	if w.tile.gaps != nil {
 		w.scoreIncomplete(p)
@@ -163,7 +163,9 @@ func (w *worker) scoreComponent(p *plan, line []float64, x *kernel.Lines, c *Com
 // applyTails turns what the distance kernels left in line into Student scores.
 func (w *worker) applyTails(p *plan, line []float64, x *kernel.Lines, c *Component, center []float64) {
 	if p.Tails == Student {
-		p.set.Log1p(line, -2/c.rate(), -(c.Dof+float64(p.d))/2, c.Offset)
+		if !p.keepsTails { // or else keepTails does it
+			p.studentScores(line, c)
+		}
 		return
 	}
 	p.set.Log1p(line, 1, -(c.Dof+1)/2, c.Offset)

@@ -164,3 +164,32 @@ func (m *machine) spin() {
 		VMOVSD(chains[0].AsX(), address(ReturnIndex(0)))
 	})
 }
+
+func (m *machine) discount() {
+	m.routine("discount", func() {
+		weights, x, values := pointer("weights"), pointer("x"), pointer("values")
+		gain, one, top, bottom := m.broadcast("gain"), constant(1, m.vector()), constant(1e300, m.vector()), constant(-1e300, m.vector())
+		dot, sum, most, weight, value := m.vectors(m.strip), m.vectors(m.strip), m.vectors(m.strip), m.vector(), m.vector()
+		zero(dot...)
+		zero(sum...)
+		zero(most...)
+		m.eachStrip(length("weights"), []reg.Register{weights, x, values}, func() {
+			for v := range m.strip {
+				VMOVUPD(m.at(weights, v), weight)
+				VMOVUPD(m.at(values, v), value)
+				VMAXPD(bottom, value, value)
+				VFMADD231PD(weight, value, dot[v])
+				VMULPD(m.at(x, v), gain, value)
+				VMINPD(top, value, value) // NaN too
+				VMAXPD(value, most[v], most[v])
+				VADDPD(one, value, value)
+				VDIVPD(value, weight, weight)
+				VMOVUPD(weight, m.at(weights, v))
+				VADDPD(weight, sum[v], sum[v])
+			}
+		})
+		VMOVSD(m.fold(VADDPD, dot), address(Return("dot")))
+		VMOVSD(m.fold(VADDPD, sum), address(Return("sum")))
+		VMOVSD(m.fold(VMAXPD, most), address(Return("most")))
+	})
+}

@@ -22,6 +22,7 @@ func main() {
 		m.pickBest()
 		m.scale()
 		m.log1p()
+		m.discount()
 		m.scatter()
 		m.scatterDiagonal()
 		m.tally()

@@ -24,6 +24,7 @@ var Signatures = map[string]string{
 	"exponentiate":    "func(x []float64, stride, count int, weights, top, rest, factor []float64)",
 	"pickBest":        "func(x []float64, stride, count int, top []float64, best []int32)",
 	"scale":           "func(sums, x []float64, stride int, factor []float64)",
+	"discount":        "func(weights, x, values []float64, gain float64) (dot, sum, most float64)",
 	"log1p":           "func(x []float64, gain, scale, offset float64)",
 	"scatter":         "func(first, second, x []float64, stride int, center, weights, work []float64)",
 	"scatterDiagonal": "func(first, second, x []float64, stride int, center, weights []float64)",
