@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -183,16 +182,7 @@ func (d *Detector) Detect(ctx context.Context, x mat.Matrix) (*Detection, error)
 	found := &Detection{Score: scores, PValue: make([]float64, len(scores)), Anomalous: make([]bool, len(scores))}
 	lists.Fill(found.PValue, 1) // that of a row with no values
 	err = parallel.For(ctx, d.threads, len(patterns), func(_, p int) error {
-		reference, err := d.referenceOfPattern(ctx, patterns[p])
-		if err != nil || reference == nil {
-			return inRow(members[p][0], err)
-		}
-		n, threshold := len(reference), d.thresholdOf(reference)
-		for _, i := range members[p] {
-			found.PValue[i] = float64(1+n-sort.SearchFloat64s(reference, scores[i])) / float64(1+n)
-			found.Anomalous[i] = scores[i] > threshold
-		}
-		return nil
+		return d.rank(ctx, found, patterns[p], members[p])
 	})
 	if err != nil {
 		return nil, err

@@ -1,8 +1,10 @@
 package mixture
 
 import (
+	"context"
 	"math"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -72,6 +74,39 @@ func TestRateHoldsWhereOneKindOfRowHasTheGaps(t *testing.T) {
 		}
 	}
 	assert.InDelta(t, 0.05, flaggedShare(t, must(Calibrate(t.Context(), m, x, 0.05)), mat.NewDense(len(gapped)/2, 2, gapped)), 0.015)
+}
+
+// counting is a Density that counts the rows that it scores.
+type counting struct {
+	Density
+	rows *atomic.Int64
+}
+
+func (c counting) Predict(ctx context.Context, x mat.Matrix) (*Prediction, error) {
+	n, _ := x.Dims()
+	c.rows.Add(int64(n))
+	return c.Density.Predict(ctx, x)
+}
+
+func TestPlainlyOrdinaryRowsAreRankedAmongFew(t *testing.T) {
+	const n, rate = 300, 0.05
+	m := randomMixture(seeded(1), Full, 2, 16, 0)
+	heldOut, _ := m.Sample(4000, seeded(2))
+	fresh, _ := m.Sample(n, seeded(3))
+	fresh = withHoles(seeded(4), fresh, 0.3) // nearly every row has a pattern of its own
+	scorer := counting{m, new(atomic.Int64)}
+	found := must(must(Calibrate(t.Context(), scorer, heldOut, rate)).Detect(t.Context(), fresh))
+	assert.Less(t, scorer.rows.Load(), int64(n*4000/4))
+
+	for i := range n {
+		_, gaps := splitMissing(fresh.RawRowView(i))
+		reference := must(m.Predict(t.Context(), without(heldOut, gaps...))).LogDensity
+		p := float64(1+floats.Count(func(l float64) bool { return -l >= found.Score[i] }, reference)) / 4001
+		if assert.Equal(t, p <= rate, found.Anomalous[i]); p <= rate {
+			assert.InDelta(t, p, found.PValue[i], 1e-12)
+		}
+		assert.InDelta(t, p, found.PValue[i], 0.25)
+	}
 }
 
 func TestAForeignDensityNeedsRowsWithTheColumns(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -25,6 +26,15 @@ const (
 	// alarmsAtMost bounds the work for each pattern, of which there may be one to a row.
 	alarmsAtMost = 200
 
+	// Most rows are plainly ordinary, and a few held-out rows show it. So a ranking begins with
+	// alarmsAtFirst, and goes on among alarmsGrowth times as many only while the flag is in doubt.
+	alarmsAtFirst = alarmsAtMost / (alarmsGrowth * alarmsGrowth * alarmsGrowth * 1.0)
+	alarmsGrowth  = 4
+
+	// ordinaryBy is by how many deviations the count of higher scores must pass the expected alarms
+	// to end that doubt. A row at the very threshold does so under once in a thousand.
+	ordinaryBy = 4
+
 	// cachedScores bounds the memory, in numbers, that patterns keep between calls.
 	cachedScores = 1 << 23
 )
@@ -39,8 +49,14 @@ type heldOut struct {
 	completed func() (*mat.Dense, error)
 
 	mutex  sync.Mutex
-	cache  map[string][]float64
+	cache  map[ranking][]float64
 	cached int
+}
+
+// A ranking is a pattern of gaps, and the most held-out rows that it is ranked among.
+type ranking struct {
+	pattern string
+	limit   int
 }
 
 // hold checks and copies the held-out rows.
@@ -52,7 +68,7 @@ func (d *Detector) hold(x mat.Matrix, own *Composite) (*heldOut, error) {
 	if d.beyond(n) < 1 {
 		return nil, fmt.Errorf("%d held-out rows are too few for a false alarm rate of %g: it needs at least %.0f", n, d.rate, d.fewest())
 	}
-	h := &heldOut{rows: mat.NewDense(n, d.density.Dim(), nil), gaps: make([][]int, n), alike: map[string][]int{}, cache: map[string][]float64{}}
+	h := &heldOut{rows: mat.NewDense(n, d.density.Dim(), nil), gaps: make([][]int, n), alike: map[string][]int{}, cache: map[ranking][]float64{}}
 	var gaps []byte
 	for i, place := range rand.New(rand.NewPCG(0, 0)).Perm(n) {
 		if gaps, err = d.gapsOf(gaps, h.rows.RawRowView(place), x, i); err != nil {
@@ -80,27 +96,47 @@ func (d *Detector) fewest() float64 { return math.Ceil(1/d.rate - 1 - 1e-9) }
 // rowsFor returns the number of held-out rows among which that many alarms are expected.
 func (d *Detector) rowsFor(alarms float64) int { return int(min(alarms/d.rate, math.MaxInt32)) }
 
+// rank sets the p-values and the flags of rows that have one pattern of gaps. It uses up the list.
+// The p-values stay valid, since a ranking stops early only at a large one.
+func (d *Detector) rank(ctx context.Context, found *Detection, pattern string, members []int) error {
+	for alarms := alarmsAtFirst; len(members) > 0; alarms *= alarmsGrowth {
+		limit := d.rowsFor(alarms)
+		reference, err := d.referenceOfPattern(ctx, ranking{pattern, limit})
+		if err != nil || reference == nil {
+			return inRow(members[0], err)
+		}
+		n, threshold := len(reference), d.thresholdOf(reference)
+		last := n != limit || alarms >= alarmsAtMost
+		members = slices.DeleteFunc(members, func(i int) bool {
+			higher := n - sort.SearchFloat64s(reference, found.Score[i])
+			found.PValue[i], found.Anomalous[i] = float64(1+higher)/float64(1+n), found.Score[i] > threshold
+			return last || float64(higher) > alarms+ordinaryBy*math.Sqrt(alarms)
+		})
+	}
+	return nil
+}
+
 // referenceOfPattern returns the scores that rows with a pattern of gaps are ranked among, in
 // ascending order. There are none for a row that lacks every column.
-func (d *Detector) referenceOfPattern(ctx context.Context, pattern string) ([]float64, error) {
-	switch strings.Count(pattern, "\x01") {
+func (d *Detector) referenceOfPattern(ctx context.Context, r ranking) ([]float64, error) {
+	switch strings.Count(r.pattern, "\x01") {
 	case 0:
 		return d.complete, nil
-	case len(pattern):
+	case len(r.pattern):
 		return nil, nil
 	}
 	h := d.heldOut
 	h.mutex.Lock()
-	reference, ok := h.cache[pattern]
+	reference, ok := h.cache[r]
 	h.mutex.Unlock()
 	if ok {
 		return reference, nil
 	}
-	reference, err := d.reference(ctx, pattern, d.rowsFor(alarmsAtMost))
+	reference, err := d.reference(ctx, r.pattern, r.limit)
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	if err == nil && h.cached < cachedScores {
-		h.cache[pattern], h.cached = reference, h.cached+len(reference)+len(pattern)/8
+		h.cache[r], h.cached = reference, h.cached+len(reference)+len(r.pattern)/8
 	}
 	return reference, err
 }
@@ -142,7 +178,7 @@ func (d *Detector) choose(pattern string, limit int) (from *mat.Dense, chosen []
 		}
 		lacking[count] = append(lacking[count], i)
 	}
-	chosen, enough := lacking[0], max(min(d.rowsFor(alarmsIfObserved), n/2), int(d.fewest()))
+	chosen, enough := lacking[0], max(min(d.rowsFor(alarmsIfObserved), n/2, limit), int(d.fewest()))
 	if len(chosen) < enough && h.completed != nil {
 		if from, err = h.completed(); err == nil {
 			for count := 1; len(chosen) < min(enough, n); count++ {
