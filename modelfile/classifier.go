@@ -22,6 +22,7 @@ type Classifier struct {
 	*classify.Classifier
 
 	Columns []string // nil if they have no names
+	Missing []string // the codes that marked a missing value in them
 }
 
 // LoadClassifier reads the classifier in a file.
@@ -59,7 +60,7 @@ func ReadClassifier(r io.Reader) (*Classifier, error) {
 	if lowRank {
 		decodeLowRankClasses(o.object("density"), classes, len(used))
 	}
-	c := &Classifier{Columns: decodeColumns(o, dim)}
+	c := &Classifier{Columns: decodeColumns(o, dim), Missing: decodeMissing(o)}
 	if !o.ok() {
 		return nil, *o.err
 	}
@@ -116,5 +117,6 @@ func (c Classifier) encode() (fields, error) {
 	if columns := validNames(c.Columns); columns != nil {
 		document = append(document, field{"columns", columns})
 	}
+	document = append(document, encodeMissing(c.Missing)...)
 	return append(append(document, field{"dim", c.Dim()}, field{"used", c.Used()}, field{"classes", classes}), density...), nil
 }

@@ -27,6 +27,20 @@ func decodeColumns(o object, d int) []string {
 	return names
 }
 
+func encodeMissing(codes []string) fields {
+	if len(codes) == 0 {
+		return nil
+	}
+	return fields{{"missing", validNames(codes)}}
+}
+
+func decodeMissing(o object) []string {
+	if !o.has("missing") {
+		return nil
+	}
+	return get[[]string](o, "missing", "a list of codes, each in quotes")
+}
+
 func checkColumns(names []string, d int) error { return checkNames(names, d, "column") }
 
 func checkNames(names []string, d int, noun string) error {

@@ -29,6 +29,9 @@ type Model struct {
 	Columns []string // nil if they have no names
 	Names   []string // of the clusters; likewise
 
+	// Missing has the codes that marked a missing value in those columns, as dataset.Options.Missing does.
+	Missing []string
+
 	Calibration *Calibration // nil unless one was saved with the model
 }
 
@@ -116,6 +119,7 @@ func (m Model) encode() (fields, error) {
 		}
 		document = append(document, field{"columns", columns})
 	}
+	document = append(document, encodeMissing(m.Missing)...)
 	if names := validNames(m.Names); names != nil {
 		if err := m.CheckNames(names); err != nil {
 			return nil, fmt.Errorf("the list of clusters %w", err)
@@ -156,7 +160,7 @@ func decodeModel(o object) (*Model, error) {
 		return nil, *o.err
 	}
 	d := outcome.Mixture.Dim()
-	model := &Model{Result: &outcome, Columns: decodeColumns(o, d), Calibration: decodeCalibration(o, d)}
+	model := &Model{Result: &outcome, Columns: decodeColumns(o, d), Missing: decodeMissing(o), Calibration: decodeCalibration(o, d)}
 	if o.has("cluster_names") {
 		model.Names = get[[]string](o, "cluster_names", "a list of names")
 		if err := model.CheckNames(model.Names); err != nil {

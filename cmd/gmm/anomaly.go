@@ -75,7 +75,7 @@ func (f *anomalyFlags) run(ctx context.Context, c *console, args []string) error
 	if err != nil {
 		return err
 	}
-	f.Match, f.Levels = model.ColumnNames(), levelsOf(model)
+	f.readFor(model)
 	detector, err := f.calibrate(ctx, c, model)
 	if err == nil && len(args) > 1 {
 		err = f.detect(ctx, c, model, detector, args[1:])

@@ -126,7 +126,7 @@ func newTrainCommand(c *console) *cobra.Command {
 				c.note(warning.Describe(table.Columns))
 			}
 			if output != "" {
-				if err := c.output(output, modelfile.Classifier{Classifier: result.Classifier, Columns: table.Columns}.Write); err != nil {
+				if err := c.output(output, modelfile.Classifier{Classifier: result.Classifier, Columns: table.Columns, Missing: f.Missing}.Write); err != nil {
 					return err
 				}
 			}
@@ -193,6 +193,7 @@ Columns are matched by name, and missing values are integrated out.`,
 			if columns == nil {
 				columns = dataset.DefaultNames(saved.Dim())
 			}
+			f.addMissing(saved.Missing)
 			header := []string{"class", "probability", "log_density"}
 			for k := 0; probabilities && k < len(classes); k++ {
 				header = append(header, "probability_"+classes[k].Name)

@@ -12,9 +12,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/modelfile"
 )
 
-// dataFlags say what to read from DATA, and how. Set Match to read new rows for a model, and
+// dataFlags say what to read from DATA, and how. Call readFor to read new rows for a model, and set
 // Threads to limit the cores that parse.
 type dataFlags struct {
 	dataset.Options
@@ -57,6 +58,18 @@ func spellDataFlag(field string, value any) string {
 func (d *dataFlags) addForModel(flags *pflag.FlagSet) {
 	d.add(flags)
 	flags.Lookup("columns").Usage = "the `columns` that stand for the model's, in its order (default: matched by name)"
+	flags.Lookup("missing").Usage = "`codes` that mark a missing value, beside the model's own"
+}
+
+// readFor has rows read as those of a model were: its columns, its levels and its codes for a missing value.
+func (d *dataFlags) readFor(model *modelfile.Model) {
+	d.Match, d.Levels = model.ColumnNames(), levelsOf(model)
+	d.addMissing(model.Missing)
+}
+
+// addMissing adds codes for a missing value to those of --missing.
+func (d *dataFlags) addMissing(codes []string) {
+	d.Missing = slices.Compact(slices.Sorted(slices.Values(slices.Concat(codes, d.Missing))))
 }
 
 // addWeights registers --weights.

@@ -129,6 +129,6 @@ func (c *console) derive(ctx context.Context, path, output, flag string, listed 
 	if err != nil {
 		return err
 	}
-	derived.Names = model.Names
+	derived.Names, derived.Missing = model.Names, model.Missing
 	return c.output(output, derived.Write)
 }

@@ -126,7 +126,7 @@ func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
 	if err != nil {
 		return err
 	}
-	model := &modelfile.Model{Result: result, Columns: in.Columns}
+	model := &modelfile.Model{Result: result, Columns: in.Columns, Missing: f.input.Missing}
 	errNames := f.identify(c, model) // which must not cost the user the fit
 	if f.output != "" {
 		if err := c.output(f.output, model.Write); err != nil {

@@ -40,7 +40,8 @@ Other columns are copied, in their places, unless --ignore names them.`,
 				return err
 			}
 			src, names := randomSource(seed), model.ColumnNames()
-			f.KeepOthers, f.Levels = true, levelsOf(model)
+			f.readFor(model)
+			f.KeepOthers = true
 			header := func(d dataset.Description) []string {
 				if !d.Named && !slices.ContainsFunc(d.Others, func(name string) bool { return slices.Contains(names, name) }) {
 					d.Columns = names

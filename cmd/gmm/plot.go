@@ -134,7 +134,7 @@ func (f *plotFlags) draw(ctx context.Context, c *console, model *modelfile.Model
 		return nil, usagef("--columns must stand for all %d of the model's; to draw only some, use --axes", len(data.Names))
 	}
 	if len(paths) > 0 {
-		f.Match, f.Levels = data.Names, levelsOf(model)
+		f.readFor(model)
 		table, err := f.read(ctx, c, paths)
 		if err != nil {
 			return nil, err

@@ -45,8 +45,8 @@ read a batch at a time, so it may be of any size.`,
 				header = append(header, "responsibility_noise")
 			}
 			var shares mat.Dense
-			f.Levels = levelsOf(model)
-			return f.apply(ctx, c, args[1:], model.ColumnNames(), header, func(x *mat.Dense) (rowWriter, error) {
+			f.readFor(model)
+			return f.apply(ctx, c, args[1:], f.Match, header, func(x *mat.Dense) (rowWriter, error) {
 				p, err := density.Predict(ctx, x)
 				if shares.Reset(); err == nil && responsibilities {
 					err = density.Responsibilities(ctx, &shares, x)

@@ -59,7 +59,8 @@ func (f *regressFlags) run(ctx context.Context, c *console, args []string) error
 	if err != nil {
 		return err
 	}
-	names, levels := model.ColumnNames(), levelsOf(model)
+	f.readFor(model)
+	names, levels := f.Match, f.Levels
 	var header []string
 	for _, j := range targets {
 		if name := names[j]; levels != nil && len(levels[j]) > 0 {

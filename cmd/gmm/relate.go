@@ -64,11 +64,12 @@ func (f *relateFlags) run(ctx context.Context, c *console, args []string) error 
 	if err != nil {
 		return err
 	}
+	f.addMissing(model.Missing)
 	variables, err := f.variables(ctx, c, args[1:])
 	if err != nil {
 		return err
 	}
-	f.Match, f.Levels = model.ColumnNames(), levelsOf(model)
+	f.readFor(model)
 	table, err := f.read(ctx, c, args[1:])
 	if err != nil {
 		return err

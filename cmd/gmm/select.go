@@ -218,7 +218,7 @@ func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error
 	if table.Best == nil {
 		return cmp.Or(f.reportModels(ctx, c, data, table, nil), f.report.save(c), errors.New(strings.Join(table.Warnings, "; ")))
 	}
-	model := &modelfile.Model{Result: table.Best.Fit, Columns: data.Columns}
+	model := &modelfile.Model{Result: table.Best.Fit, Columns: data.Columns, Missing: f.data.Missing}
 	errNames := f.identity.apply(c, model, nil) // which must not cost the user the sweep
 	if err := f.saveWinner(c, table, model); err != nil {
 		return err

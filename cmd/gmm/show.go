@@ -30,7 +30,7 @@ also say how sharply it divides those rows: the entropy, and the average probabi
 			out.begin(c)
 			out.add("clusters", summary.Model(model))
 			if c.warnOf(model); len(args) > 1 {
-				data.Match, data.Levels = model.ColumnNames(), levelsOf(model)
+				data.readFor(model)
 				table, err := data.read(ctx, c, args[1:])
 				if err != nil {
 					return err

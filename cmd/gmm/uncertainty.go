@@ -44,7 +44,8 @@ func (f *fittedFlags) register(c *console, cmd *cobra.Command, judge func(contex
 		if err != nil {
 			return err
 		}
-		f.Match, f.Levels, f.settings.Threads = model.ColumnNames(), levelsOf(model), f.Threads
+		f.readFor(model)
+		f.settings.Threads = f.Threads
 		table, err := f.read(cmd.Context(), c, args[1:])
 		if err != nil {
 			return err

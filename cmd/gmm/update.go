@@ -103,7 +103,8 @@ func (f *updateFlags) run(ctx context.Context, c *console, args []string) error 
 
 // consume updates the model with each batch of the files.
 func (f *updateFlags) consume(ctx context.Context, c *console, model *modelfile.Model, update fit.UpdateFunc, paths []string) error {
-	f.Match, f.Levels = model.ColumnNames(), levelsOf(model)
+	f.readFor(model)
+	model.Missing = f.Missing
 	done, batches := 0, 0
 	size := func(dataset.Description) int { return f.batch }
 	return f.eachBatch(ctx, c, paths, size, func(batch *dataset.Table) (err error) {

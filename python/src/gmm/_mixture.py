@@ -225,7 +225,7 @@ class Mixture(DensityMixin, BaseEstimator):
             rows = rows[:, [places[name] for name in self.columns_]]
         with TemporaryDirectory(prefix="gmm-") as name:
             answer = Path(name, "answer.csv")
-            options = {"threads": self._threads(), "missing": (self.options or {}).get("missing")}
+            options = {"threads": self._threads()}
             data = _files.write(Path(name), rows)
             _command.run("predict", self._write_model(name), *data, *flags, *_command.flags(options), "-o", answer)
             return _files.read(answer, wanted, dtype)
