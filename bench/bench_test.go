@@ -11,6 +11,7 @@ import (
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/dataset/synthetic"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
 )
@@ -109,5 +110,5 @@ func TestCells(t *testing.T) {
 	assert.Equal(t, "2.50 ms", reading{seconds: 0.0025}.beside(nothing))
 	assert.Equal(t, "1.50 s (2)", perIteration(reading{seconds: 1}, reading{seconds: 7, threads: 2}, 4).String())
 	assert.Equal(t, absent, perIteration(reading{seconds: 2}, reading{seconds: 1}, 4).String())
-	assert.Equal(t, "1,020,003", thousands(1_020_003))
+	assert.Equal(t, "1,020,003", english.Thousands(1_020_003))
 }

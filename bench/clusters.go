@@ -225,11 +225,7 @@ func (b *bench) mclustClustering(classes []int) reading {
 	if !r.taken() {
 		return r
 	}
-	var clusters []int
-	for _, label := range r.values[1:] {
-		clusters = append(clusters, int(label))
-	}
-	ari, err := compare.ARI(classes, clusters)
+	ari, err := compare.ARI(classes, r.labels())
 	if !b.ok(err) {
 		return nothing
 	}

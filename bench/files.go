@@ -14,6 +14,7 @@ import (
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/modelfile"
 )
 
@@ -115,10 +116,5 @@ func (b *bench) readPublic(name string) (*dataset.Table, error) {
 
 // classNumbers numbers the classes from 0, and counts them.
 func classNumbers(labels []string) (numbers []int, classes int) {
-	names := slices.Compact(slices.Sorted(slices.Values(labels)))
-	for _, label := range labels {
-		number, _ := slices.BinarySearch(names, label)
-		numbers = append(numbers, number)
-	}
-	return numbers, len(names)
+	return lists.Compact(labels), len(lists.Distinct(labels))
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 	"github.com/gmm/gmm/vb"
@@ -50,7 +51,7 @@ func (b *bench) messages() {
 	b.say("One rank on one core runs `vb` on rows that it streams from memory. In each iteration it makes a pass over its rows, "+
 		"gathers the message of every rank, adds them up, and updates the model. So R ranks with N rows take "+
 		"N/R × *pass* + gather(R × *message*) + R × *adding* + *update*. The gather depends on the network, and is not measured here. "+
-		"The last column is a whole default fit of the same rows, with separated clusters. Adding is timed over %s messages.", thousands(ranks))
+		"The last column is a whole default fit of the same rows, with separated clusters. Adding is timed over %s messages.", english.Thousands(ranks))
 	t := newTable("Rows × columns", "Pass, a row", "Update", "Exchanges", "Message", "Adding, a message", "A default fit sends")
 	for _, s := range []shape{
 		{200_000, 2, 8, mixture.Full, overlapping},
@@ -79,7 +80,7 @@ func (b *bench) messages() {
 			return nil, nil
 		})
 		t.add(p.size(), duration((r.seconds-serial)/float64(p.n)), duration(serial), number("%.0f", exchanges),
-			thousands(8*values)+" bytes", duration(adding.seconds/ranks), b.defaultTraffic(p.shape))
+			english.Thousands(8*values)+" bytes", duration(adding.seconds/ranks), b.defaultTraffic(p.shape))
 	}
 	b.print(t)
 }

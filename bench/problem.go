@@ -11,6 +11,7 @@ import (
 
 	"github.com/gmm/gmm/dataset/synthetic"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/mixture"
 )
@@ -38,7 +39,7 @@ type shape struct {
 }
 
 func (s shape) size() string {
-	return fmt.Sprintf("%s × %d, K = %d, %s", thousands(s.n), s.d, s.k, s.structure)
+	return fmt.Sprintf("%s × %d, K = %d, %s", english.Thousands(s.n), s.d, s.k, s.structure)
 }
 
 func (s shape) String() string { return s.size() + ", " + s.layout.name }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 )
@@ -44,7 +45,7 @@ func (b *bench) scaling() {
 			continue
 		}
 		n, base := b.size(j.rows, 400), nothing
-		row := []string{j.name, thousands(n)}
+		row := []string{j.name, english.Thousands(n)}
 		d, k := b.size(4, 1), b.size(4, 1)
 		for i, size := range [][3]int{{n, d, k}, {10 * n, d, k}, {n, 10 * d, k}, {n, d, 10 * k}} {
 			r := nothing

@@ -4,6 +4,7 @@ import (
 	"runtime/debug"
 
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
 )
@@ -17,7 +18,7 @@ func (b *bench) streaming() {
 		return
 	}
 	b.say("A cached `.npy` file of %s, with %s rows of %d columns and K = %d. Iterations of `mle` are timed in the library, "+
-		"and memory is the command's.", mebibytes(float64(8*blocks*p.n*p.d)), thousands(blocks*p.n), p.d, p.k)
+		"and memory is the command's.", mebibytes(float64(8*blocks*p.n*p.d)), english.Thousands(blocks*p.n), p.d, p.k)
 	held, streamed := b.fileIteration(p, b.fitHeld), b.fileIteration(p, b.fitStreamed)
 	debug.FreeOSMemory()
 	b.agree("the log-likelihood of the stream", streamed.value(0), held.value(0))

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -14,11 +15,7 @@ const absent = "–"
 type table struct{ rows [][]string }
 
 func newTable(heading ...string) *table {
-	rule := make([]string, len(heading))
-	for i := range rule {
-		rule[i] = "---"
-	}
-	return &table{[][]string{heading, rule}}
+	return &table{[][]string{heading, slices.Repeat([]string{"---"}, len(heading))}}
 }
 
 func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
@@ -73,14 +70,6 @@ func outOf(count, total int) string {
 		return absent
 	}
 	return fmt.Sprintf("%d of %d (%s)", count, total, percent(float64(count)/float64(total)))
-}
-
-// thousands sets off the thousands of a positive number.
-func thousands(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
 }
 
 // list joins items for a cell.

@@ -12,11 +12,13 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/lists"
 )
 
@@ -50,17 +52,13 @@ func (b *bench) realTables() {
 			continue
 		}
 		rival := b.race(python, "table "+name, "table_fit", textFile, peerComponents)
-		ours, clusters := b.automaticFit(table)
+		ours, clusters := b.automaticFit(table.X, table.Levels)
 		whole, withReading := b.command("fit", textFile), rival
 		withReading.seconds += rival.value(0)
-		var theirs []int
-		for _, label := range rival.values[min(1, len(rival.values)):] {
-			theirs = append(theirs, int(label))
-		}
 		library, command = append(library, rival.seconds/ours.seconds), append(command, withReading.seconds/whole.seconds)
-		theirARI, ourARI = append(theirARI, agreement(classes, theirs)), append(ourARI, agreement(classes, clusters))
+		theirARI, ourARI = append(theirARI, agreement(classes, rival.labels())), append(ourARI, agreement(classes, clusters))
 		n, d := table.X.Dims()
-		t.add(name, fmt.Sprintf("%s × %s", thousands(n), thousands(d)), rival.String(), ours.beside(rival), whole.beside(withReading),
+		t.add(name, fmt.Sprintf("%s × %s", english.Thousands(n), english.Thousands(d)), rival.String(), ours.beside(rival), whole.beside(withReading),
 			number("%.2f", theirARI[len(theirARI)-1]), number("%.2f", ourARI[len(ourARI)-1]))
 	}
 	t.add("**Mean**, geometric for ratios", "", "", times(stat.GeometricMean(library, nil)), times(stat.GeometricMean(command, nil)),
@@ -69,16 +67,16 @@ func (b *bench) realTables() {
 }
 
 // automaticFit times the default fit of a table, and returns the cluster of each row.
-func (b *bench) automaticFit(table *dataset.Table) (reading, []int) {
+func (b *bench) automaticFit(x *mat.Dense, levels [][]string) (reading, []int) {
 	var result *auto.Result
 	r := b.clock(func() (_ []float64, err error) {
-		result, err = auto.Fit(b.ctx, table.X, nil, &auto.Settings{Levels: table.Levels})
+		result, err = auto.Fit(b.ctx, x, nil, &auto.Settings{Levels: levels})
 		return nil, err
 	})
 	if !r.taken() {
 		return r, nil
 	}
-	prediction, err := result.Density().Predict(b.ctx, table.X)
+	prediction, err := result.Density().Predict(b.ctx, x)
 	if !b.ok(err) {
 		return r, nil
 	}

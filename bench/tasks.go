@@ -11,6 +11,7 @@ import (
 
 	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/kmeans"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/vb"
@@ -164,7 +165,7 @@ func (b *bench) reading() {
 }
 
 func (b *bench) readingRow(p *problem, digits string) []string {
-	size := fmt.Sprintf("%s × %d", thousands(p.n), p.d)
+	size := fmt.Sprintf("%s × %d", english.Thousands(p.n), p.d)
 	b.ok(b.saveText(p.x))
 	info, err := os.Stat(b.path(textFile))
 	if !b.ok(err) {

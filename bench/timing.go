@@ -28,6 +28,14 @@ func (r reading) value(i int) float64 {
 	return r.values[i]
 }
 
+// labels returns the values after the first, which a peer's clustering ends with.
+func (r reading) labels() (labels []int) {
+	for _, label := range r.values[min(1, len(r.values)):] {
+		labels = append(labels, int(label))
+	}
+	return labels
+}
+
 func (r reading) String() string {
 	if r.threads == 0 || !r.taken() {
 		return duration(r.seconds)

@@ -14,6 +14,8 @@ import (
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 )
@@ -96,18 +98,11 @@ func (b *bench) doubt() {
 				continue
 			}
 			floats.AddScaled(mean, 1/float64(draws), padded(r.ClusterCounts, 4)[:4])
-			sure, converged = sure+oneIf(r.ClusterCounts[1] > 0.9), converged+oneIf(r.Status == fit.Converged)
+			sure, converged = sure+lists.OneIf(r.ClusterCounts[1] > 0.9), converged+lists.OneIf(r.Status == fit.Converged)
 		}
 		t.add(c.name, outOf(sure, draws), number("%.2f", mean[1]), number("%.2f", mean[c.truth.Len()]), outOf(converged, draws))
 	}
 	b.print(t)
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 func padded(values []float64, n int) []float64 {
@@ -152,7 +147,7 @@ func (b *bench) chains() {
 			}
 			posteriors = append(posteriors, posterior)
 		}
-		t.add(name, fmt.Sprintf("%d of %d", len(posteriors), seeds), thousands(sweeps), number("%.1f", meanK), number("%.3f", distance))
+		t.add(name, fmt.Sprintf("%d of %d", len(posteriors), seeds), english.Thousands(sweeps), number("%.1f", meanK), number("%.3f", distance))
 	}
 	if len(paths) == 0 {
 		b.ok(fmt.Errorf("there are no tables in %s", filepath.Join(b.data, "real")))

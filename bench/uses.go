@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/classify"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 )
@@ -29,7 +30,7 @@ func (b *bench) falseAlarms() {
 	const calibrating = 2000
 	draws, fresh := b.size(20, 2), b.size(50_000, 1000)
 	b.say("Each of %d mixtures is fitted, calibrated on %s other rows, and tried on %s fresh ones. Chance alone gives one "+
-		"calibration a standard error of 0.49 points, so about 4%% of them fall outside 4%% to 6%%.", draws, thousands(calibrating), thousands(fresh))
+		"calibration a standard error of 0.49 points, so about 4%% of them fall outside 4%% to 6%%.", draws, english.Thousands(calibrating), english.Thousands(fresh))
 	t := newTable("Fitted to", "Method", "Mean rate", "Least", "Most", "From 4% to 6%")
 	for _, s := range []shape{{500, 2, 3, mixture.Full, touching}, {400, 10, 4, mixture.Full, distinct}} {
 		for _, spec := range []method.Spec{{Method: method.VB}, {Method: method.MLE, Components: s.k}} {

@@ -3,9 +3,9 @@ package main
 import (
 	"fmt"
 
-	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dataset/synthetic"
+	"github.com/gmm/gmm/internal/english"
 )
 
 func (b *bench) wideTables() {
@@ -14,7 +14,7 @@ func (b *bench) wideTables() {
 	t := newTable("Rows × columns", "scikit-learn", "Library", "Command", "Our ARI", "Data", "Memory")
 	for _, size := range [][2]int{{1000, 200}, {10_000, 200}, {1000, 2000}, {5000, 500}, {60_000, 784}} {
 		n, d := b.size(size[0], 200), b.size(size[1], 80)
-		name := fmt.Sprintf("%s × %s", thousands(n), thousands(d))
+		name := fmt.Sprintf("%s × %s", english.Thousands(n), english.Thousands(d))
 		if !b.wants(name) {
 			continue
 		}
@@ -23,19 +23,11 @@ func (b *bench) wideTables() {
 			continue
 		}
 		rival := b.race(python, "wide "+name, "wide_fit", dataFile)
-		var result *auto.Result
-		ours := b.clock(func() (_ []float64, err error) {
-			result, err = auto.Fit(b.ctx, sample.X, nil, nil)
-			return nil, err
-		})
-		if result == nil {
+		ours, clusters := b.automaticFit(sample.X, nil)
+		if clusters == nil {
 			continue
 		}
-		prediction, err := result.Density().Predict(b.ctx, sample.X)
-		if !b.ok(err) {
-			continue
-		}
-		ari, err := compare.ARI(sample.Labels, prediction.Cluster)
+		ari, err := compare.ARI(sample.Labels, clusters)
 		b.ok(err)
 		command := b.watchedCommand("fit", dataFile)
 		t.add(name, rival.String(), ours.beside(rival), command.beside(rival), number("%.2f", ari), mebibytes(float64(8*n*d)), mebibytes(command.value(0)))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
@@ -85,7 +86,7 @@ func (s *Settings) check(x mat.Matrix, labels []string, weights []float64) (*lab
 	if weights == nil {
 		weights = slices.Repeat([]float64{1}, n)
 	}
-	weighty, _ := partition(n, func(i int) bool { return weights[i] > 0 })
+	weighty := lists.Where(n, func(i int) bool { return weights[i] > 0 })
 	set := newLabelled(x, labels, weights, weighty)
 	if len(set.names) < 2 || len(set.names) > MaxClasses {
 		return nil, fmt.Errorf("a classifier needs from 2 to %d classes, but the labels name %d", MaxClasses, len(set.names))

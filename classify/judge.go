@@ -10,6 +10,7 @@ import (
 
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/special"
 	"github.com/gmm/gmm/mixture"
@@ -70,7 +71,7 @@ func (j *judge) impute(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		at, _ := partition(len(j.chosen), func(r int) bool { return j.class[j.chosen[r]] == class })
+		at := lists.Where(len(j.chosen), func(r int) bool { return j.class[j.chosen[r]] == class })
 		block := j.filled.Slice(at[0], at[0]+len(at), 0, d).(*mat.Dense)
 		imputed, err := own.Impute(ctx, block)
 		if err != nil {

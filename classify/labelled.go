@@ -1,8 +1,6 @@
 package classify
 
 import (
-	"slices"
-
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/linalg"
@@ -23,11 +21,7 @@ type labelled struct {
 func newLabelled(x mat.Matrix, labels []string, weights []float64, chosen []int) *labelled {
 	set := &labelled{x: linalg.PickRows(x, chosen), weights: lists.Pick(weights, chosen), rows: chosen}
 	labels = lists.Pick(labels, chosen)
-	set.names = slices.Compact(slices.Sorted(slices.Values(labels)))
-	for _, label := range labels {
-		class, _ := slices.BinarySearch(set.names, label)
-		set.class = append(set.class, class)
-	}
+	set.names, set.class = lists.Distinct(labels), lists.Compact(labels)
 	return set
 }
 
@@ -37,22 +31,9 @@ func (set *labelled) data() *pass.Data {
 }
 
 // members returns the rows of each class.
-func (set *labelled) members() [][]int {
-	members := make([][]int, len(set.names))
-	for i, class := range set.class {
-		members[class] = append(members[class], i)
-	}
-	return members
-}
+func (set *labelled) members() [][]int { return lists.Members(set.class, len(set.names)) }
 
 // partition returns the indices below n that pass a test, and those that fail it.
 func partition(n int, test func(i int) bool) (passed, failed []int) {
-	for i := range n {
-		if test(i) {
-			passed = append(passed, i)
-		} else {
-			failed = append(failed, i)
-		}
-	}
-	return passed, failed
+	return lists.Where(n, test), lists.Where(n, func(i int) bool { return !test(i) })
 }

@@ -69,9 +69,9 @@ func Changes(before, after *mixture.Mixture) ([]Change, error) {
 
 // OrderBy returns the clusters in the order of their means in a column, lowest first.
 func OrderBy(m *mixture.Mixture, column int) []int {
-	lowness := make([]float64, m.Len())
-	for k := range lowness {
-		lowness[k] = -m.ComponentMean(k)[column]
+	means := make([]float64, m.Len())
+	for k := range means {
+		means[k] = m.ComponentMean(k)[column]
 	}
-	return lists.Descending(lowness)
+	return lists.Ascending(means)
 }

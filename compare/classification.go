@@ -63,7 +63,7 @@ func (r rowSet) classify(ctx context.Context, density mixture.Density, visit fun
 			c.Joint, c.Counts = mat.NewDense(k, k, nil), make([]float64, k)
 		}
 		for i, row := range block {
-			probabilities, weight := resp.RawRowView(i), r.weightOf(row)
+			probabilities, weight := resp.RawRowView(i), lists.Weight(r.weights, row)
 			class := floats.MaxIdx(probabilities)
 			floats.AddScaled(c.Joint.RawRowView(class), weight, probabilities)
 			c.Counts[class] += weight

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -31,11 +32,7 @@ func NewConfusion(a, b []int, weights []float64) (*Confusion, error) {
 	}
 	c := new(Confusion)
 	for i := range a {
-		weight := 1.0
-		if weights != nil {
-			weight = weights[i]
-		}
-		if err := c.Add(a[i], b[i], weight); err != nil {
+		if err := c.Add(a[i], b[i], lists.Weight(weights, i)); err != nil {
 			return nil, rows.Errorf("%v: %w", rows.Row(i), err)
 		}
 	}

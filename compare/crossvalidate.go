@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/mle"
 )
@@ -80,7 +81,7 @@ func (s *Settings) logLikelihoods(ctx context.Context, fits []Cell, held rowSet)
 			return err
 		}
 		for row, logDensity := range prediction.LogDensity {
-			sums[i] += held.weightOf(row) * logDensity
+			sums[i] += lists.Weight(held.weights, row) * logDensity
 		}
 		return nil
 	})

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,9 +27,7 @@ type KLSettings struct {
 // KL estimates the Kullback-Leibler divergence of q from p, which has no closed form for
 // mixtures, as the mean of log p(x) - log q(x) over rows drawn from p.
 func KL(ctx context.Context, p, q mixture.Density, settings *KLSettings) (Divergence, error) {
-	if settings == nil {
-		settings = &KLSettings{}
-	}
+	settings = cmp.Or(settings, &KLSettings{})
 	samples := settings.Samples
 	switch {
 	case p == nil || q == nil:

@@ -176,9 +176,6 @@ func specOf(result fit.Result) (method.Spec, error) {
 	_, spec.Noise = o.Mixture.Noise()
 	spec.Components, spec.Tolerance = o.Mixture.Len(), refitTolerance
 	spec.Covariance, spec.Weighting = cmp.Or(spec.Covariance, o.Mixture.Structure()), fit.Counts
-	if o.LowRank != nil {
-		spec.Covariance = mixture.LowRankStructure
-	}
 	return spec, spec.Check()
 }
 
@@ -216,7 +213,7 @@ func SameRows(ctx context.Context, result fit.Result, x mat.Matrix, weights []fl
 	}
 	var mean float64
 	for row, logDensity := range prediction.LogDensity {
-		if weight := data.weightOf(row); weight > 0 {
+		if weight := lists.Weight(data.weights, row); weight > 0 {
 			mean += weight * logDensity
 		}
 	}

@@ -151,9 +151,7 @@ func flattenLike(model, m *mixture.Mixture) ([]float64, error) {
 // given order.
 func flatten(m *mixture.Mixture, order []int) (values []float64) {
 	weights, means, covariances := m.Parameters()
-	for _, k := range order {
-		values = append(values, weights[k])
-	}
+	values = lists.Pick(weights, order)
 	if noise, ok := m.Noise(); ok {
 		values = append(values, noise.Weight)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 )
@@ -242,7 +243,7 @@ func (c *corrector) moments(v Variable, observed *int) ([]rows.Moments, error) {
 		groups[s] = rows.Moments{Mean: make([]float64, q), Scatter: make([]float64, q*q)}
 	}
 	for row, value := range v.Values {
-		weight := c.weightOf(row)
+		weight := lists.Weight(c.weights, row)
 		switch {
 		case math.IsNaN(value) || weight == 0:
 			continue

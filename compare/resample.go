@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 )
 
@@ -31,13 +32,6 @@ func (r rowSet) len() int {
 	return n
 }
 
-func (r rowSet) weightOf(row int) float64 {
-	if r.weights == nil {
-		return 1
-	}
-	return r.weights[row]
-}
-
 func (r rowSet) weight() float64 {
 	if r.weights == nil {
 		return float64(r.len())
@@ -48,7 +42,7 @@ func (r rowSet) weight() float64 {
 // copies returns the whole number nearest to the row's weight, but 1 for any small one. To
 // round up would make two rows of a weight of 1.01, and so intervals too narrow.
 func (r rowSet) copies(row int) float64 {
-	weight := r.weightOf(row)
+	weight := lists.Weight(r.weights, row)
 	if weight == 0 {
 		return 0
 	}
@@ -78,7 +72,7 @@ func (r rowSet) with(copies func(row int) float64) rowSet {
 	var weights []float64
 	for row := range r.len() {
 		if n := copies(row); n > 0 {
-			kept, weights = append(kept, row), append(weights, n*(r.weightOf(row)/r.copies(row)))
+			kept, weights = append(kept, row), append(weights, n*(lists.Weight(r.weights, row)/r.copies(row)))
 		}
 	}
 	if !slices.ContainsFunc(weights, func(w float64) bool { return w != 1 }) {
@@ -161,7 +155,7 @@ func (r rowSet) subsample(share float64, random *rand.Rand) rowSet {
 func (r rowSet) choose(most int, random *rand.Rand) (chosen []int) {
 	seen := 0
 	for row := range r.len() {
-		if r.weightOf(row) == 0 {
+		if lists.Weight(r.weights, row) == 0 {
 			continue
 		}
 		if seen++; seen <= most {

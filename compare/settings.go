@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
@@ -158,7 +159,7 @@ func (s *Settings) resolveComponents() error {
 	if len(s.Components) == 0 {
 		s.Components = Range(1, 9)
 	}
-	s.Components = slices.Compact(slices.Sorted(slices.Values(s.Components)))
+	s.Components = lists.Distinct(s.Components)
 	for _, k := range s.Components {
 		if k < 1 || k > rows.MaxComponents {
 			return fmt.Errorf("%d components: there must be from 1 to %d", k, rows.MaxComponents)

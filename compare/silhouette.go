@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 )
 
@@ -57,7 +58,7 @@ func (r rowSet) silhouette(ctx context.Context, settings SilhouetteSettings) (*S
 	}
 	s := &Silhouette{allRows: r.len(), rows: r.choose(most, rand.New(rand.NewPCG(settings.Seed, 0)))}
 	for _, row := range s.rows {
-		s.weights = append(s.weights, r.weightOf(row))
+		s.weights = append(s.weights, lists.Weight(r.weights, row))
 	}
 	if err := s.measure(ctx, linalg.PickRows(r.x, s.rows), settings.Threads); err != nil {
 		return nil, err
@@ -166,19 +167,11 @@ func (s *Silhouette) clusters(labels []int) (clusters [][]int, err error) {
 	if len(labels) != s.allRows && len(labels) != len(s.rows) {
 		return nil, fmt.Errorf("%d labels were given for %d rows", len(labels), s.allRows)
 	}
-	index := map[int]int{}
-	for i, row := range s.rows {
-		if len(labels) != s.allRows {
-			row = i
-		}
-		k, ok := index[labels[row]]
-		if !ok {
-			k, clusters = len(clusters), append(clusters, nil)
-			index[labels[row]] = k
-		}
-		clusters[k] = append(clusters[k], i)
+	if len(labels) == s.allRows {
+		labels = lists.Pick(labels, s.rows)
 	}
-	if len(clusters) < 2 {
+	labels = lists.Compact(labels)
+	if clusters = lists.Members(labels, slices.Max(labels)+1); len(clusters) < 2 {
 		return nil, ErrOneCluster
 	}
 	return clusters, nil

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 )
 
@@ -29,12 +30,7 @@ func (p *ParameterIntervals) allowForFewValues(ctx context.Context, density mixt
 	if err != nil {
 		return err
 	}
-	members := make([][]int, len(p.Means))
-	for row, k := range prediction.Cluster {
-		if k != mixture.NoiseCluster {
-			members[k] = append(members[k], row)
-		}
-	}
+	members := lists.Members(prediction.Cluster, len(p.Means))
 	shared := structure.Code()[1] != 'V' // variances of a column borrow from other clusters or columns
 	unknown, upper := 0, (1+p.Level)/2
 	forget := func(v *Interval) {

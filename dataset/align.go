@@ -70,13 +70,8 @@ func (s *selection) planByPlace(other *header) (format.Plan, error) {
 	})
 }
 
-func (h *header) withoutIndex() (places []int) {
-	for j, column := range h.Columns {
-		if column.Kind != format.Index {
-			places = append(places, j)
-		}
-	}
-	return places
+func (h *header) withoutIndex() []int {
+	return lists.Where(len(h.Columns), func(j int) bool { return h.Columns[j].Kind != format.Index })
 }
 
 // movePlan returns the plan for a file with these names, in which column j is at place(j).

@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // A PCA projects rows onto their principal axes: scores = (x - Mean) Axes.
@@ -42,7 +44,7 @@ func FitPCA(x mat.Matrix, weights []float64, components int) (*PCA, error) {
 		total = floats.Sum(weights)
 	}
 	for i := range n {
-		floats.Scale(math.Sqrt(weightOf(weights, i)/total), centred.RawRowView(i))
+		floats.Scale(math.Sqrt(lists.Weight(weights, i)/total), centred.RawRowView(i))
 	}
 	axes, variances, ok := principalAxes(centred)
 	if !ok {

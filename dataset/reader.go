@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/gmm/gmm/dataset/internal/format"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // A Reader goes through files once, and holds only a few blocks of rows at a time.
@@ -45,11 +46,7 @@ func OpenReader(ctx context.Context, paths []string, options *Options) (*Reader,
 	}
 	s.plan.Prompt = true
 	r := &Reader{scan: s, pending: &format.Block{}}
-	for j, tentative := range s.plan.Tentative {
-		if !tentative {
-			r.kept = append(r.kept, j)
-		}
-	}
+	r.kept = lists.Where(len(s.plan.Tentative), func(j int) bool { return !s.plan.Tentative[j] })
 	if len(r.kept) == 0 {
 		s.close()
 		return nil, fileError(paths[0], s.noNumbers())

@@ -6,6 +6,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // A Scaler standardises columns: z = (x - Mean) / Scale.
@@ -24,7 +26,7 @@ func FitScaler(x mat.Matrix, weights []float64) (*Scaler, error) {
 	s := &Scaler{Mean: make([]float64, d), Scale: make([]float64, d)}
 	totals := make([]float64, d)
 	for i := range n {
-		w := weightOf(weights, i)
+		w := lists.Weight(weights, i)
 		for j := range d {
 			if value := x.At(i, j); w > 0 && !math.IsNaN(value) { // Welford's update
 				totals[j] += w
@@ -69,13 +71,6 @@ func mapColumns(x mat.Matrix, d int, f func(column int, value float64) float64) 
 	return &mapped, nil
 }
 
-func weightOf(weights []float64, row int) float64 {
-	if weights == nil {
-		return 1
-	}
-	return weights[row]
-}
-
 func checkRows(x mat.Matrix, weights []float64) error {
 	var n, d int
 	if dense, isDense := x.(*mat.Dense); x != nil && (!isDense || dense != nil) {
@@ -88,7 +83,7 @@ func checkRows(x mat.Matrix, weights []float64) error {
 		return fmt.Errorf("dataset: %d weights for %d rows", len(weights), n)
 	}
 	for i := range n {
-		if w := weightOf(weights, i); !(w >= 0 && w <= math.MaxFloat64) {
+		if w := lists.Weight(weights, i); !(w >= 0 && w <= math.MaxFloat64) {
 			return fmt.Errorf("dataset: row %d has the weight %g", i+1, w)
 		}
 		for j := range d {

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 )
@@ -48,13 +49,9 @@ func (d Data) density(m *mixture.Mixture) *mixture.Composite {
 }
 
 // numericColumns returns those of the mixture's columns that are not categories.
-func (d Data) numericColumns(m *mixture.Mixture) (numeric []int) {
-	for j, column := range d.density(m).Parts().Encoding.Columns() {
-		if !column.IsCategorical() {
-			numeric = append(numeric, j)
-		}
-	}
-	return numeric
+func (d Data) numericColumns(m *mixture.Mixture) []int {
+	columns := d.density(m).Parts().Encoding.Columns()
+	return lists.Where(len(columns), func(j int) bool { return !columns[j].IsCategorical() })
 }
 
 // marginal returns the density of the columns that are to be the axes of a figure.
@@ -83,13 +80,6 @@ func (d Data) name(j int) string {
 	return d.Names[j]
 }
 
-func (d Data) weight(i int) float64 {
-	if d.Weights == nil {
-		return 1
-	}
-	return d.Weights[i]
-}
-
 // check reports whether the data suit the mixture.
 func (d Data) check(m *mixture.Mixture) error {
 	if m == nil {
@@ -101,7 +91,7 @@ func (d Data) check(m *mixture.Mixture) error {
 	if d.Names != nil && len(d.Names) != m.Dim() {
 		return fmt.Errorf("%d column names for a mixture of %d columns", len(d.Names), m.Dim())
 	}
-	distinct := slices.Compact(slices.Sorted(slices.Values(d.Clusters)))
+	distinct := lists.Distinct(d.Clusters)
 	if d.Clusters != nil && (len(d.Clusters) != m.Len() || len(distinct) != m.Len() || distinct[0] == "") {
 		return fmt.Errorf("the %d clusters need a different name each", m.Len())
 	}

@@ -50,8 +50,7 @@ func CriticalDifference(names []string, ranks []float64, critical float64) (*Fig
 		return nil, fmt.Errorf("%d names, %d ranks and a critical difference of %g: want two or more names, a finite rank for each, and a positive difference",
 			len(names), len(ranks), critical)
 	}
-	order := lists.UpTo(len(ranks))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(ranks[a], ranks[b]) })
+	order := lists.Ascending(ranks)
 	names, ranks = lists.Pick(names, order), lists.Pick(ranks, order)
 
 	// From the top: a line for each method, one for each group, and the ruler.

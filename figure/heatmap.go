@@ -1,7 +1,6 @@
 package figure
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -11,6 +10,8 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // heatSide is the most cells along a side of a heat map. Larger matrices are averaged in blocks.
@@ -70,12 +71,7 @@ func CoClustering(probability mat.Matrix, labels []int) (*Figure, error) {
 	}
 	axis := Axis{Label: "row"}
 	if labels != nil {
-		order := make([]int, n)
-		for i := range order {
-			order[i] = i
-		}
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(labels[a], labels[b]) })
-		probability, axis.Label = permuted{probability, order}, "rows, sorted by cluster"
+		probability, axis.Label = permuted{probability, lists.Ascending(labels)}, "rows, sorted by cluster"
 	}
 	return HeatMap(probability, axis, axis, Axis{Label: "probability of the same cluster", Min: 0, Max: 1})
 }

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 )
@@ -77,9 +78,9 @@ func (f *Figure) observed(data Data, column int, piles []float64) (values, weigh
 		case !finite(v):
 			return nil, nil, 0, rows.Errorf("%v, %v holds %g", rows.Row(i), rows.Column(column), v)
 		case slices.Contains(piles, v):
-			piled, total = piled+1, total+data.weight(i)
-		case data.weight(i) > 0:
-			values, weights, total = append(values, v), append(weights, data.weight(i)), total+data.weight(i)
+			piled, total = piled+1, total+lists.Weight(data.Weights, i)
+		case lists.Weight(data.Weights, i) > 0:
+			values, weights, total = append(values, v), append(weights, lists.Weight(data.Weights, i)), total+lists.Weight(data.Weights, i)
 		}
 	}
 	if missing > 0 {
@@ -113,7 +114,7 @@ func newBars(values, weights []float64, total, spread float64) *plotter.Histogra
 
 // stepOf returns the least gap among the first values, or 0 if they are all equal.
 func stepOf(values []float64) float64 {
-	distinct := slices.Compact(slices.Sorted(slices.Values(values[:min(len(values), 2000)])))
+	distinct := lists.Distinct(values[:min(len(values), 2000)])
 	step := 0.0
 	for i := 1; i < len(distinct); i++ {
 		if gap := distinct[i] - distinct[i-1]; i == 1 || gap < step {

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 )
 
@@ -190,7 +191,7 @@ func (f *Figure) sharesOf(ctx context.Context, m *mixture.Mixture, data Data) (s
 		if k == mixture.NoiseCluster {
 			k = m.Len()
 		}
-		shares[k] += data.weight(i)
+		shares[k] += lists.Weight(data.Weights, i)
 	}
 	if floats.Scale(1/floats.Sum(shares), shares); floats.Distance(shares, weights, math.Inf(1)) > notableShift && m.Len() <= mostListed {
 		f.note("Percentages are shares of these rows, and differ from the model's weights.")

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot/plotter"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/special"
 	"github.com/gmm/gmm/mixture"
 )
@@ -49,7 +50,7 @@ func (s *scene) findVisible() {
 	s.visible = make([]int, 0, s.rows())
 	incomplete, row := 0, make([]float64, s.model.Dim())
 	for i := range s.rows() {
-		if s.weight(i) > 0 {
+		if lists.Weight(s.Weights, i) > 0 {
 			s.visible = append(s.visible, i)
 			if slices.ContainsFunc(mat.Row(row, i, s.X), math.IsNaN) {
 				incomplete++

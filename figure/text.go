@@ -3,7 +3,6 @@ package figure
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -131,13 +130,7 @@ func shorten(s string, n int) string {
 }
 
 // count returns, for example, "1 row" or "12,000 rows".
-func count(n int, noun string) string {
-	digits := []byte(strconv.Itoa(n))
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = slices.Insert(digits, i, ',')
-	}
-	return string(digits) + " " + english.Plural(n, noun)
-}
+func count(n int, noun string) string { return english.Thousands(n) + " " + english.Plural(n, noun) }
 
 // percent writes a share to two digits, or more if it would otherwise seem to be everything.
 func percent(share float64) string {

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gmm/gmm/grouping"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // Tree draws how components join into clusters, with each join at the height of its
@@ -62,7 +63,7 @@ func Tree(t *grouping.Tree, clusters []int) (*Figure, error) {
 		clear(x.Categories)
 		f.note("Not numbered: %s.", count(k, "component"))
 	}
-	if named := slices.Compact(slices.Sorted(slices.Values(clusters))); len(named) <= mostInLegend {
+	if named := lists.Distinct(clusters); len(named) <= mostInLegend {
 		for _, c := range named {
 			f.legend.add(entry{name: "cluster " + strconv.Itoa(c), glyph: Glyph(c, 2.3)})
 		}

@@ -12,6 +12,7 @@ package infer
 
 import (
 	"github.com/gmm/gmm/family"
+	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -59,10 +60,4 @@ type Model struct {
 }
 
 // Counts returns the weight of the rows that each component holds.
-func Counts(moments []rows.Moments) []float64 {
-	counts := make([]float64, len(moments))
-	for k, m := range moments {
-		counts[k] = m.Count
-	}
-	return counts
-}
+func Counts(moments []rows.Moments) []float64 { return engine.Counts(moments) }

@@ -104,13 +104,10 @@ func (c *Composite) setTerms(p Parts) (err error) {
 	if err := c.terms.setTerms(p.Weights, make([][]float64, len(p.Weights)), nil); err != nil {
 		return err
 	}
-	if p.Clusters != nil {
-		c.terms.listed = min(len(p.Clusters), len(p.Weights))
+	if p.Clusters == nil {
+		return nil
 	}
-	if floats.Sum(p.Weights[:c.terms.listed]) == 0 {
-		return errors.New("every listed component has weight 0")
-	}
-	return nil
+	return c.terms.list(min(len(p.Clusters), len(p.Weights)))
 }
 
 // leastProbability stands for zero, so that a row that every component rules out is still
@@ -169,10 +166,7 @@ func (c *Composite) Grouped(clusters []int) (*Composite, error) {
 	}
 	grouped := *c
 	grouped.clusters, grouped.count = slices.Clone(clusters), slices.Max(clusters)+1
-	grouped.members = make([][]int, grouped.count)
-	for k, cluster := range clusters {
-		grouped.members[cluster] = append(grouped.members[cluster], k)
-	}
+	grouped.members = lists.Members(clusters, grouped.count)
 	if empty := slices.IndexFunc(grouped.members, func(m []int) bool { return m == nil }); empty >= 0 {
 		return nil, fmt.Errorf("cluster %d has no component", empty)
 	}
@@ -180,12 +174,6 @@ func (c *Composite) Grouped(clusters []int) (*Composite, error) {
 		grouped.members = append(grouped.members, []int{listed})
 	}
 	return &grouped, nil
-}
-
-// Components returns the same density, with each component as a cluster of its own.
-func (c *Composite) Components() *Composite {
-	apart, _ := c.Grouped(nil)
-	return apart
 }
 
 // IsGrouped reports whether some cluster has several components.

@@ -61,7 +61,8 @@ func skewedMass(f func(x float64) float64, limit float64) (sum float64) {
 		if to := min(cuts[i+1], math.Asinh(logMap.Forward(limit))); to > from {
 			sum += quad.Fixed(func(t float64) float64 {
 				x := logMap.Inverse(math.Sinh(t))
-				return f(x) * math.Cosh(t) / math.Exp(logMap.LogDerivative(x))
+				_, logDerivative := logMap.Apply(x)
+				return f(x) * math.Cosh(t) / math.Exp(logDerivative)
 			}, from, to, 40, nil, 0)
 		}
 	}
@@ -135,7 +136,7 @@ func TestTablesOfRowsAgreeWithSingleRows(t *testing.T) {
 		x.Set(0, 0, 7)
 		x.Set(1, c.Dim()-1, 1e150)
 		x.Set(2, c.Dim()/3, -1e150)
-		p, components := must(c.Predict(t.Context(), x)), c.Components()
+		p, components := must(c.Predict(t.Context(), x)), must(c.Grouped(nil))
 		assert.Equal(t, p, must(c.WithThreads(1).Predict(t.Context(), x)))
 		var whole, apart mat.Dense
 		require.NoError(t, c.Responsibilities(t.Context(), &whole, x))

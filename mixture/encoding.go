@@ -74,7 +74,7 @@ func (c Column) check() error {
 	if c.IsCategorical() && (len(c.Piles) > 0 || !c.Transform.IsIdentity() || c.named() && len(c.Values) > 0) {
 		return errors.New("a column with levels or values cannot have a transform, piles, or both of those")
 	}
-	if len(slices.Compact(slices.Sorted(slices.Values(c.Levels)))) < len(c.Levels) {
+	if len(lists.Distinct(c.Levels)) < len(c.Levels) {
 		return errors.New("a level is listed twice")
 	}
 	atoms, _ := c.atoms()
@@ -203,16 +203,6 @@ func (e *Encoding) Encode(dst, x []float64) (logJacobian float64) {
 		dst[s], logJacobian = y, logJacobian+logDerivative
 	}
 	return logJacobian
-}
-
-// EncodeAll is Encode for every row of x. A value that is infinite, or beyond ±1e150, is an error.
-func (e *Encoding) EncodeAll(x mat.Matrix) (z *mat.Dense, logJacobian []float64, err error) {
-	n, err := countRows(x, e.Dim())
-	if err != nil {
-		return nil, nil, err
-	}
-	z, logJacobian = newDense(n, e.width()), make([]float64, n)
-	return z, logJacobian, e.encodeRows(z, logJacobian, x, 0)
 }
 
 // encodeRows fills z and logJacobian from the rows of x that begin at first.

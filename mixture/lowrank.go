@@ -133,13 +133,6 @@ func (l *LowRank) Ranks() []int {
 	return ranks
 }
 
-// Shared reports whether there are several clusters, and all have the same loadings.
-func (l *LowRank) Shared() bool {
-	return l.listed > 1 && !slices.ContainsFunc(l.components[1:l.listed], func(c FactorAnalyser) bool {
-		return !slices.Equal(c.Loadings, l.components[0].Loadings)
-	})
-}
-
 // WithThreads returns a *LowRank that is l, working on at most n threads. Zero, the
 // default, means all cores. The number of threads never changes a result.
 func (l *LowRank) WithThreads(n int) Density {

@@ -2,7 +2,6 @@ package mixture
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -52,17 +51,11 @@ func build(structure Structure, weights []float64, means, covariances [][]float6
 		return nil, err
 	}
 	for k, f := range factors {
-		m.covariances[k] = f.covariance
-		m.setGaussian(k, f.whiten, f.logDet)
+		c := &m.scorer.Components[k]
+		m.covariances[k], c.Whiten = f.covariance, f.whiten
+		c.Offset += logConstant(0, false, m.dim, f.logDet)
 	}
 	return m, nil
-}
-
-// setGaussian completes component k, given L⁻¹ and log |Σ| for its covariance Σ = LLᵀ.
-func (d *density) setGaussian(k int, whiten []float64, logDet float64) {
-	c := &d.scorer.Components[k]
-	c.Whiten = whiten
-	c.Offset -= (float64(d.dim)*math.Log(2*math.Pi) + logDet) / 2
 }
 
 // cloneRows copies rows into one block of memory.
@@ -98,17 +91,6 @@ func (m *Mixture) Noise() (Noise, bool) {
 		return Noise{}, false
 	}
 	return *m.noise.clone(), true
-}
-
-// covariance returns entry (i, j) of Σₖ.
-func (m *Mixture) covariance(k, i, j int) float64 {
-	switch c := m.covariances[k]; {
-	case len(c) != m.dim:
-		return c[max(i, j)*m.dim+min(i, j)]
-	case i == j:
-		return c[i]
-	}
-	return 0
 }
 
 // shares returns the normalised weight of every term.
@@ -155,8 +137,8 @@ func (m *Mixture) CovarianceMatrix(dst *mat.SymDense) {
 			}
 		}
 	}
-	for k, centre := range m.means {
-		add(m.share(k), centre, func(i, j int) float64 { return m.covariance(k, i, j) })
+	for k, e := range m.elements() {
+		add(m.share(k), e.mean, e.entry)
 	}
 	if m.noise != nil {
 		add(m.share(m.Len()), m.noise.centre(), m.noise.covariance)

@@ -87,11 +87,7 @@ func (t table) eachGroup(ctx context.Context, n int, f func(group) error) error 
 // appendGaps appends a byte for each value: 1 if it is missing, and otherwise 0.
 func appendGaps(pattern []byte, row []float64) []byte {
 	for _, x := range row {
-		var gap byte
-		if math.IsNaN(x) {
-			gap = 1
-		}
-		pattern = append(pattern, gap)
+		pattern = append(pattern, byte(lists.OneIf(math.IsNaN(x))))
 	}
 	return pattern
 }

@@ -36,12 +36,7 @@ func (s Student) LogProb(x []float64) float64 {
 	return p.LogProb(x)
 }
 
-// logConstant returns the log density at the mean, given log |S|.
-func (s Student) logConstant(logDet float64) float64 {
-	return logConstant(s.Dof, s.Independent, len(s.Mean), logDet)
-}
-
-// logConstant is that of a Student in any number of columns, or of a Gaussian if dof is 0.
+// logConstant returns the log density at the mean, given log |S|, of a Student or, if dof is 0, a Gaussian.
 func logConstant(dof float64, independent bool, columns int, logDet float64) float64 {
 	d, ratio := float64(columns), 0.0
 	switch {
@@ -131,7 +126,7 @@ func (p *Predictive) setScales() error {
 		}
 		c := &p.scorer.Components[k]
 		c.Whiten, c.Dof = f.whiten, s.Dof
-		c.Offset += s.logConstant(f.logDet)
+		c.Offset += logConstant(s.Dof, s.Independent, p.dim, f.logDet)
 	}
 	return nil
 }

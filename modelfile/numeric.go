@@ -79,15 +79,20 @@ func decodeStudents(o object, weights []float64, d, listed int) mixture.Numeric 
 	n := len(weights)
 	independent, dofs, means := get[bool](o, "independent", "true or false"), o.numbers("dof", n), o.items("means", n, d)
 	scales := o.items("scales", n, matrixShape(d, len(o.shape("scales")) == 2)...)
+	return o.predictive("family", weights, dofs, means, scales, independent, listed)
+}
+
+// predictive returns the mixture of Student's t with the parameters that were read, or blames the key.
+func (o object) predictive(key string, weights, dofs []float64, means, scales [][]float64, independent bool, listed int) *mixture.Predictive {
 	if !o.ok() {
 		return nil
 	}
-	students := make([]mixture.Student, n)
+	students := make([]mixture.Student, len(weights))
 	for k := range students {
 		students[k] = mixture.Student{Mean: means[k], Scale: scales[k], Dof: dofs[k], Independent: independent}
 	}
 	p, err := mixture.NewPredictive(weights, students, listed)
-	o.check("family", err)
+	o.check(key, err)
 	return p
 }
 

@@ -84,15 +84,12 @@ func encodeFamilies(r *vb.Result) (fields, error) {
 }
 
 func encodeCategories(q *categorical.Posterior) fields {
-	var prior []float64
-	for _, dirichlet := range q.Prior {
-		prior = append(prior, dirichlet...)
-	}
+	prior := slices.Concat(q.Prior...)
 	var counts [][]float64
 	for _, own := range q.Counts {
 		counts = append(counts, slices.Concat(own...))
 	}
-	return fields{{"level_prior", prior}, {"level_counts", stack(counts, len(prior))}}
+	return fields{{"level_prior", []float64(prior)}, {"level_counts", stack(counts, len(prior))}}
 }
 
 // decodeFamilies returns a result of the same type as kind, which is a *vb.Result or a *mle.Result.

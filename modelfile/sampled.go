@@ -108,17 +108,5 @@ func decodePredictive(posterior object, structure mixture.Structure, d, k int) *
 	}
 	means, dofs := o.items("mean", n, d), o.numbers("dof", n)
 	scales := o.items("scale", n, matrixShape(d, structure.AxisAligned())...)
-	if !o.ok() {
-		return nil
-	}
-	students := make([]mixture.Student, n)
-	for k := range students {
-		students[k] = mixture.Student{
-			Mean: means[k], Scale: scales[k], Dof: dofs[k],
-			Independent: structure.Code() == mixture.Diagonal.Code(),
-		}
-	}
-	predictive, err := mixture.NewPredictive(weights, students, k)
-	posterior.check("predictive", err)
-	return predictive
+	return posterior.predictive("predictive", weights, dofs, means, scales, structure.Code() == mixture.Diagonal.Code(), k)
 }

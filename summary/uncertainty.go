@@ -7,6 +7,7 @@ import (
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // Check gives each statistic of a predictive check, beside its interval over the drawn tables.
@@ -43,7 +44,7 @@ func Evidence(e *gibbs.Estimate) Summary {
 func Ball(b *gibbs.Ball) Summary {
 	s := Summary{Header: []string{"clusters", "expected_vi", "level", "radius", "fewest_clusters", "most_clusters"}}
 	count := func(labels []int) int {
-		return len(slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(labels))), func(label int) bool { return label < 0 }))
+		return len(slices.DeleteFunc(lists.Distinct(labels), func(label int) bool { return label < 0 }))
 	}
 	s.add(count(b.Centre), b.Expected, b.Level, b.Radius, count(b.Coarsest), count(b.Finest))
 	s.printf("The partition of least expected variation of information (%.3f bits) has %s.\n", b.Expected, english.Count(count(b.Centre), "cluster"))

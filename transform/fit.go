@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/gmm/gmm/internal/lists"
 )
 
 const (
@@ -104,10 +106,7 @@ func newColumn(values, weights []float64, groups []int) (column, error) {
 	}
 	entries := make([]entry, 0, len(values))
 	for i, x := range values {
-		e := entry{value: x, weight: 1}
-		if weights != nil {
-			e.weight = weights[i]
-		}
+		e := entry{value: x, weight: lists.Weight(weights, i)}
 		if groups != nil {
 			e.group = groups[i]
 		}

@@ -40,12 +40,6 @@ func (m Map) Forward(x float64) float64 {
 	return y
 }
 
-// LogDerivative returns log dy/dx at x.
-func (m Map) LogDerivative(x float64) float64 {
-	_, logDerivative := m.Apply(x)
-	return logDerivative
-}
-
 // Inverse returns the x that maps to y.
 func (m Map) Inverse(y float64) float64 {
 	if m.IsIdentity() {

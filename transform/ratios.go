@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/special"
 	"github.com/gmm/gmm/rows"
 )
@@ -81,7 +82,7 @@ func FitLogRatios(x mat.Matrix, columns []int) (*LogRatios, error) {
 }
 
 func checkShares(columns []int, d int) error {
-	sorted := slices.Compact(slices.Sorted(slices.Values(columns)))
+	sorted := lists.Distinct(columns)
 	if len(sorted) < 2 || len(sorted) != len(columns) || sorted[0] < 0 || sorted[len(sorted)-1] >= d {
 		return fmt.Errorf("the shares are the columns of index %v: want two or more different ones, from 0 to %d", columns, d-1)
 	}

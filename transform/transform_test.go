@@ -49,7 +49,8 @@ func TestEveryMapIsASmoothBijection(t *testing.T) {
 				x := m.Inverse(y)
 				assert.InDelta(t, y, m.Forward(x), 1e-8*(high-low), "%s %v", name, m)
 				slope := 2 * step / (m.Inverse(y+step) - m.Inverse(y-step))
-				assert.InDelta(t, math.Log(slope), m.LogDerivative(x), 1e-3, "%s %v at %g", name, m, part)
+				_, logDerivative := m.Apply(x)
+				assert.InDelta(t, math.Log(slope), logDerivative, 1e-3, "%s %v at %g", name, m, part)
 			}
 			assert.True(t, math.IsNaN(m.Forward(math.NaN())) && math.IsNaN(m.Inverse(math.NaN())))
 		}

@@ -46,7 +46,7 @@ func (c *chain) consensus(ctx context.Context, samples [][]int32) ([]int, []rows
 	var whole [][]int32
 	var targets [][]int
 	for s, target := range overlaps(samples, labels, k) {
-		if len(slices.Compact(slices.Sorted(slices.Values(target)))) == k {
+		if len(lists.Distinct(target)) == k {
 			whole, targets = append(whole, samples[s]), append(targets, target)
 		}
 	}
@@ -60,14 +60,8 @@ func (c *chain) consensus(ctx context.Context, samples [][]int32) ([]int, []rows
 		}
 	})
 
-	place, sorted := places(engine.Counts(groups)), make([]rows.Moments, k)
-	for g, group := range groups {
-		sorted[place[g]] = group
-	}
-	for i, label := range labels {
-		labels[i] = place[label]
-	}
-	return labels, sorted, nil
+	order := lists.Descending(engine.Counts(groups))
+	return lists.Pick(lists.Inverse(order), labels), lists.Pick(groups, order), nil
 }
 
 // finest returns the sample whose cluster sizes have the highest entropy.
@@ -89,21 +83,9 @@ func sizes[T int | int32](labels []T) []float64 {
 	return counts
 }
 
-// places returns the place of each count when they are sorted from the largest down.
-func places(counts []float64) []int {
-	place := make([]int, len(counts))
-	for p, g := range lists.Descending(counts) {
-		place[g] = p
-	}
-	return place
-}
-
 // sortBySize renumbers the labels from the largest cluster down, and returns how many are in use.
 func sortBySize(labels []int) int {
-	place := places(sizes(labels))
-	for i, label := range labels {
-		labels[i] = place[label]
-	}
+	copy(labels, lists.Pick(lists.Inverse(lists.Descending(sizes(labels))), labels))
 	return slices.Max(labels) + 1
 }
 

@@ -6,22 +6,16 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // The chain has a row for each copy that a weight stands for.
-
-func copiesOf(i int, weights []float64) int {
-	if weights == nil {
-		return 1
-	}
-	return int(weights[i])
-}
 
 // tableOf returns the copies, shuffled if random is not nil, and the row of x that each is of.
 func tableOf(x mat.Matrix, weights []float64, random *rand.Rand) (t *table, origins []int, err error) {
 	n, d := x.Dims()
 	for i := range n {
-		for range copiesOf(i, weights) {
+		for range int(lists.Weight(weights, i)) {
 			origins = append(origins, i)
 		}
 	}

@@ -19,6 +19,14 @@ func Plural(n int, noun string) string {
 // Count returns n followed by the noun, as in "1 row" and "2 rows".
 func Count(n int, noun string) string { return fmt.Sprint(n, " ", Plural(n, noun)) }
 
+// Thousands returns a count with commas, as in "12,000".
+func Thousands(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", Thousands(n/1000), n%1000)
+}
+
 // Printable replaces the control characters in a user's text, which a terminal would obey.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {

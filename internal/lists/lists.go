@@ -34,6 +34,32 @@ func Descending(values []float64) []int {
 	return order
 }
 
+// Ascending returns the indices of values from the smallest to the largest. Ties keep their order.
+func Ascending[T cmp.Ordered](values []T) []int {
+	order := UpTo(len(values))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
+	return order
+}
+
+// Inverse returns the place of each index in a permutation.
+func Inverse(order []int) []int {
+	places := make([]int, len(order))
+	for place, i := range order {
+		places[i] = place
+	}
+	return places
+}
+
+// Where returns the indices below n that pass the test, or nil if none does.
+func Where(n int, test func(i int) bool) (passed []int) {
+	for i := range n {
+		if test(i) {
+			passed = append(passed, i)
+		}
+	}
+	return passed
+}
+
 // Fill sets every element of s to value.
 func Fill[T any](s []T, value T) {
 	for i := range s {
@@ -49,12 +75,44 @@ func Resize[S ~[]E, E any](s S, n int) S {
 	return s[:n]
 }
 
-// Compact returns labels that group as the given ones do, and run from 0 without a gap.
-func Compact(labels []int) []int {
-	used := slices.Compact(slices.Sorted(slices.Values(labels)))
-	compact := make([]int, len(labels))
+// Distinct returns the different values, in ascending order.
+func Distinct[T cmp.Ordered](values []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(values)))
+}
+
+// Compact returns labels that group as the given ones do, and run from 0 without a gap. They
+// index the Distinct labels.
+func Compact[T cmp.Ordered](labels []T) []int {
+	used, compact := Distinct(labels), make([]int, len(labels))
 	for i, label := range labels {
 		compact[i], _ = slices.BinarySearch(used, label)
 	}
 	return compact
+}
+
+// Members returns the indices that have each of the labels below k. A negative label is none.
+func Members(labels []int, k int) [][]int {
+	members := make([][]int, k)
+	for i, label := range labels {
+		if label >= 0 {
+			members[label] = append(members[label], i)
+		}
+	}
+	return members
+}
+
+// Weight returns weight i, where nil weights are all 1.
+func Weight(weights []float64, i int) float64 {
+	if weights == nil {
+		return 1
+	}
+	return weights[i]
+}
+
+// OneIf compiles to no branch, and so suits conditions on rows, which cannot be predicted.
+func OneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }

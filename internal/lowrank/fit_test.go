@@ -50,7 +50,8 @@ func TestDefaultFitsFindTheClustersAndTheirStructure(t *testing.T) {
 		} {
 			requireClusters(t, result, sample)
 			o := result.Common()
-			assert.Equal(t, shared, o.LowRank.Density.Shared())
+			_, c := o.LowRank.Density.Parameters()
+			assert.Equal(t, shared, slices.Equal(c[0].Loadings, c[1].Loadings) && slices.Equal(c[0].Loadings, c[2].Loadings))
 			assert.Equal(t, []int{2, 2, 2}, o.LowRank.Density.Ranks())
 			assert.InEpsilon(t, floats.Sum(fittest.Must(result.Density().Predict(t.Context(), sample.X)).LogDensity), o.LogLikelihood, 1e-10)
 			fittest.NeverFalls(t, o.Trace)

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // leastCounted is how many rows it takes to believe that a column which counts them is an
@@ -70,7 +72,7 @@ func markIndexes(columns []Column, firstValues func(column int) []float64) {
 		if len(values) == 0 || slices.ContainsFunc(values, func(value float64) bool { return value != math.Trunc(value) }) {
 			continue
 		}
-		distinct := slices.Compact(slices.Sorted(slices.Values(values)))
+		distinct := lists.Distinct(values)
 		least, most := distinct[0], distinct[len(distinct)-1]
 
 		// So close together, n measurements would have about n²/(2 × range) ties.
