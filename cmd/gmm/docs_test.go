@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"go/ast"
@@ -8,8 +9,10 @@ import (
 	"go/token"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,17 +62,28 @@ func readersFolder(t *testing.T) string {
 	return dir
 }
 
-// Each page's commands run in order. A TOML block that has a name is saved under it. Left out
-// are those that need a cluster or a pipe, and the run of every study, which .ci/run makes.
+// Each page's commands run in order. A TOML block that has a name is saved under it, and a text
+// block is how the file that the last command wrote begins. Left out are the commands that need a
+// cluster or a pipe, and the run of every study, which .ci/run makes.
 func TestTheCommandsInTheDocsRun(t *testing.T) {
 	command := regexp.MustCompile(`(?m)^(?:gmm|go run \./cmd/gmm) ([^<].*?)(?: > (\S+))?(?:  .*| #.*)?\r?$`)
 	named := regexp.MustCompile(`^name = "(\w+)"`)
+	included := regexp.MustCompile(`\{(report/.*)\}`)
 	ran := 0
 	for _, page := range pages(t) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			blocks := blocksOf(t, page)
 			t.Chdir(readersFolder(t))
+			written := ""
 			for _, b := range blocks {
+				if b.language == "text" {
+					assert.True(t, strings.HasPrefix(contentOf(t, written), b.text), "%s begins with %s", written, b.text)
+				}
+				if b.language == "latex" {
+					for _, file := range included.FindAllStringSubmatch(b.text, -1) {
+						assert.FileExists(t, file[1])
+					}
+				}
 				if name := named.FindStringSubmatch(b.text); b.language == "toml" && name != nil {
 					require.NoError(t, os.WriteFile(name[1]+".toml", []byte(b.text), 0o600))
 				}
@@ -77,7 +91,11 @@ func TestTheCommandsInTheDocsRun(t *testing.T) {
 					if strings.HasPrefix(line[1], "experiment all") {
 						continue
 					}
-					got := invoke(t, "", expand(t, line[1])...)
+					args := expand(t, line[1])
+					if i := slices.Index(args, "-o"); i >= 0 {
+						written = args[i+1]
+					}
+					got := invoke(t, "", args...)
 					require.Equal(t, exitSuccess, got.status, "%s: %s", line[0], got.stderr)
 					if ran++; line[2] != "" {
 						require.NoError(t, os.WriteFile(line[2], []byte(got.stdout), 0o600))
@@ -104,12 +122,19 @@ func expand(t *testing.T, line string) (args []string) {
 }
 
 // The pages' Go blocks become functions of one program, testdata/snippets.go.txt, which gives
-// them the variables that they take for granted.
+// them the variables that they take for granted. A whole program must be one of the examples,
+// which have their own test.
 func TestTheGoInTheDocsRuns(t *testing.T) {
 	program := contentOf(t, "testdata/snippets.go.txt")
 	for _, page := range pages(t) {
 		for _, b := range blocksOf(t, page) {
-			if b.language == "go" {
+			switch {
+			case b.language != "go":
+			case strings.HasPrefix(b.text, "package main"):
+				assert.Contains(t, contentOf(t, "../../examples/fitcsv/main.go"), b.text)
+			case strings.HasPrefix(b.text, "type "):
+				program += b.text
+			default:
 				program += fmt.Sprintf("\nvar _ = add(%q, func() (err error) {\n{\n%s\n%s\nreturn err\n}\n})\n", filepath.Base(page), b.text, usesOf(t, b.text))
 			}
 		}
@@ -144,11 +169,70 @@ func usesOf(t *testing.T, code string) (uses string) {
 }
 
 func TestTheLinksInTheDocsLeadSomewhere(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^):#]+)[)#]`)
-	for _, page := range pages(t) {
+	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
+	for _, page := range append(pages(t), "../../CHANGELOG.md") {
 		for _, match := range link.FindAllStringSubmatch(contentOf(t, page), -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(page), match[1]))
-			assert.NoError(t, err, filepath.Base(page))
+			target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
+			if _, err := os.Stat(target); assert.NoError(t, err, filepath.Base(page)) && match[2] != "" {
+				assert.Contains(t, anchorsOf(t, target), match[2], filepath.Base(page))
+			}
+		}
+	}
+}
+
+// anchorsOf returns the names by which a link can reach the headings of a page.
+func anchorsOf(t *testing.T, page string) (anchors []string) {
+	t.Helper()
+	punctuation := regexp.MustCompile(`[^\pL\pN _-]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(contentOf(t, page), -1) {
+		anchors = append(anchors, strings.ReplaceAll(strings.ToLower(punctuation.ReplaceAllString(heading[1], "")), " ", "-"))
+	}
+	return anchors
+}
+
+func TestTheReadmeListsEveryPageOfTheDocs(t *testing.T) {
+	readme := contentOf(t, "../../README.md")
+	for _, page := range pages(t) {
+		if name := filepath.Base(page); name != "README.md" {
+			assert.True(t, strings.Contains(readme, "(docs/"+name+")"), name)
+		}
+	}
+}
+
+// A package that the table does not name stands where the nearest folder above it does.
+func TestImportsRunDownTheTableInTheDocs(t *testing.T) {
+	_, table, _ := strings.Cut(contentOf(t, "../../docs/architecture.md"), "| Packages |")
+	table, _, _ = strings.Cut(table, "\n\n")
+	var order []string
+	for _, name := range regexp.MustCompile("`([a-z/]+)`").FindAllStringSubmatch(table, -1) {
+		order = append(order, name[1])
+		assert.DirExists(t, "../../"+name[1])
+	}
+	place := func(name string) int {
+		for folder := name; folder != "."; folder = path.Dir(folder) {
+			if i := slices.Index(order, folder); i >= 0 {
+				return i
+			}
+		}
+		assert.Fail(t, "a package is not in the table", name)
+		return -1
+	}
+
+	const module = "github.com/gmm/gmm/"
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
+	require.NoError(t, err)
+	require.Contains(t, string(out), module+"vb ")
+	for line := range strings.Lines(string(out)) {
+		names := strings.Fields(line)
+		importer := strings.TrimPrefix(names[0], module)
+		if importer == "internal/fittest" {
+			continue
+		}
+		from := place(importer)
+		for _, name := range names[1:] {
+			if imported, ours := strings.CutPrefix(name, module); ours {
+				assert.LessOrEqual(t, from, place(imported), "%s imports %s", importer, imported)
+			}
 		}
 	}
 }

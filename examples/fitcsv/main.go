@@ -9,8 +9,8 @@ import (
 	"log"
 	"os"
 
+	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/dataset"
-	"github.com/gmm/gmm/vb"
 )
 
 func main() {
@@ -19,7 +19,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	result, err := vb.Fit(ctx, table.X, nil, nil) // no weights, default settings
+	result, err := auto.Fit(ctx, table.X, nil, nil) // no weights, default settings
 	if err != nil {
 		log.Fatal(err)
 	}
