@@ -36,6 +36,31 @@ type starter struct {
 	data   func() *pass.Data // of rows
 	space  space
 	points *sample.Columns // the rows in that space
+	trees  map[startKind]tree
+}
+
+// A tree is a hierarchical clustering of some of the rows, made when it is first cut.
+type tree struct {
+	size       int
+	rows       func() *sample.Rows
+	dendrogram func() *ward.Dendrogram
+}
+
+// plantTrees readies a tree of each kind, on at most so many rows.
+func (st *starter) plantTrees(wardRows, gaussianRows int, seed uint64) {
+	st.trees = map[startKind]tree{}
+	plant := func(kind startKind, link linkage, size int) {
+		rows := sync.OnceValue(func() *sample.Rows { return st.rows.Thin(size, seed) })
+		st.trees[kind] = tree{size, rows, sync.OnceValue(func() *ward.Dendrogram { return st.space.cluster(link, rows()) })}
+	}
+	if plant(byWard, ward.Tree, wardRows); st.rows.D <= gaussianTreeColumns {
+		plant(byGaussianTree, ward.GaussianTree, gaussianRows)
+	}
+}
+
+// hasTree reports whether a tree of that kind can make k groups.
+func (st *starter) hasTree(kind startKind, k int) bool {
+	return rowsPerGroup*k <= min(st.trees[kind].size, st.rows.Len())
 }
 
 // startComponents returns how many components the first start has.
@@ -63,6 +88,11 @@ func (s *stage) newStarter(k int) (*starter, error) {
 	floats.Scale(1.0/deviationsPerSpread, deviations)
 	space := scaledSpace(s.Profile.Total.Mean, deviations)
 	st := &starter{rows: some, data: sync.OnceValue(some.Data), space: space, points: space.points(some)}
+	if s.Start.Method == fit.Ward {
+		st.plantTrees(max(wardRows, 2*k), 0, s.Seed)
+	} else {
+		st.plantTrees(quickWardRows, gaussianTreeRows, s.Seed)
+	}
 	if some == s.rows && s.private() {
 		st.data = func() *pass.Data { return s.data }
 	}
@@ -87,7 +117,7 @@ func (st *starter) summary(s *stage, id int) (*pass.Summary, error) {
 	case method == fit.Ward && s.Anchors != nil:
 		return nil, fmt.Errorf("a %s start is not supported with labelled rows or fixed parameters", method)
 	case method == fit.Ward:
-		return st.fromTree(s, k, wardRows, ward.Tree, random)
+		return st.trees[byWard].cut(s, k)
 	case method != "" || !s.Has(fit.MultiStart) || s.Anchors != nil || s.Frugal:
 		return st.fromCentres(s, k, method, random)
 	case s.Exact:
@@ -134,10 +164,8 @@ func (t turns) kind(id int) startKind {
 func (st *starter) ofKind(kind startKind, s *stage, k int, random *rand.Rand) (*pass.Summary, error) {
 	shared := kind == byShared || kind == byWhiteShared
 	switch {
-	case kind == byWard && rowsPerGroup*k < quickWardRows:
-		return st.fromTree(s, k, quickWardRows, ward.Tree, random)
-	case kind == byGaussianTree && rowsPerGroup*k < gaussianTreeRows && st.rows.D <= gaussianTreeColumns:
-		return st.fromTree(s, k, gaussianTreeRows, ward.GaussianTree, random)
+	case st.hasTree(kind, k):
+		return st.trees[kind].cut(s, k)
 	case kind == byRandomRows, kind == byWard, shared && s.Diagonal:
 		return st.fromCentres(s, k, fit.RandomRows, random)
 	case kind == byWhiteKMeans, kind == byWhiteShared:
@@ -254,10 +282,10 @@ func (st *starter) trimmed(k int) *starter {
 	return &starter{rows: some, data: some.Data, space: st.space, points: st.space.points(some)}
 }
 
-// fromTree cuts a hierarchical clustering of some of the rows into k groups.
-func (st *starter) fromTree(s *stage, k, size int, link linkage, random *rand.Rand) (*pass.Summary, error) {
-	some := *st.rows.Thin(max(size, 2*k), random.Uint64())
-	some.Labels = st.space.cluster(link, &some).Cut(min(k, some.Len()))
+// cut returns the tree's k groups.
+func (t tree) cut(s *stage, k int) (*pass.Summary, error) {
+	some := *t.rows()
+	some.Labels = t.dendrogram().Cut(min(k, some.Len()))
 	summary, err := s.summarizeGroups(some.Data(), k, s.Profile.Independent())
 	if err != nil {
 		return nil, err

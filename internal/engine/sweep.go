@@ -10,12 +10,6 @@ import (
 	"github.com/gmm/gmm/internal/parallel"
 )
 
-// contention is how far behind the winner, in nats, an entry may be and still contend.
-const contention = 5
-
-// fewComponents is how many make an entry cheap enough to search even if it is far behind.
-const fewComponents = 5
-
 // An Entry is one of the problems of a sweep, with an exact number of components.
 type Entry struct {
 	Problem
@@ -228,7 +222,7 @@ func (w *Sweep) carry(c *cell) error {
 	if err != nil {
 		return err
 	}
-	c.best, err = c.stage.trial(summary, c.best.Model, goal{tolerance: max(10, w.Tolerance) * c.stage.margin(), steps: w.Steps / 3})
+	c.best, err = c.stage.trial(summary, c.best.Model, goal{tolerance: max(localMargins, w.Tolerance) * c.stage.margin(), steps: w.Steps / carriedShare})
 	return err
 }
 
@@ -274,7 +268,7 @@ func (w *Sweep) contend(ctx context.Context, cells []*cell) error {
 		if err := w.each(ctx, pending, (*cell).search); err != nil {
 			return err
 		}
-		gainers := slices.DeleteFunc(pending, func(c *cell) bool { return c.best == nil || c.best.merit() < before[c]+contention/10.0 })
+		gainers := slices.DeleteFunc(pending, func(c *cell) bool { return c.best == nil || c.best.merit() < before[c]+newsworthy })
 		learners := slices.DeleteFunc(slices.Clone(cells), func(c *cell) bool {
 			return !slices.ContainsFunc(gainers, func(g *cell) bool { return c == g.fewer || c == g.more || slices.Contains(g.kin, c) })
 		})
@@ -302,7 +296,7 @@ func (c *cell) search() error {
 // mend refits a cell that scores less than the one with a component fewer, which it contains.
 // The last resort is that solution itself, with one component in two equal halves.
 func (w *Sweep) mend(c *cell) error {
-	for _, reach := range []float64{0.3, 0} {
+	for _, reach := range []float64{mendingReach, 0} {
 		if c.fewer == nil || c.fewer.best == nil || c.best.merit() >= c.fewer.best.merit() {
 			break
 		}

@@ -61,7 +61,7 @@ func (w *Sweep) race(c *cell, heats ...[]start) error {
 		}
 		finalist = c.better(finalist, judge.climb(leader, goal{tolerance: margin, steps: w.Heat}))
 	}
-	g := goal{tolerance: max(3, w.Tolerance) * margin, steps: w.Steps}
+	g := goal{tolerance: max(raceMargins, w.Tolerance) * margin, steps: w.Steps}
 	if c.best != nil {
 		g.hasRival, g.rival = true, c.standing(c.best)+margin
 	}

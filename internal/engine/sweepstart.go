@@ -16,14 +16,8 @@ import (
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
-	"github.com/gmm/gmm/internal/sample"
-	"github.com/gmm/gmm/internal/ward"
 	"github.com/gmm/gmm/rows"
 )
-
-// splitReach sets the halves of a split nearly as far apart as the scatter allows. Nearer, EM
-// would be slow to leave the saddle between them.
-const splitReach = 0.9
 
 // A start is a summary to iterate from, with a model that warms its first M-step.
 type start struct {
@@ -38,12 +32,6 @@ type opening struct {
 	err       error
 }
 
-// A tree is a hierarchical clustering of some rows.
-type tree struct {
-	*ward.Dendrogram
-	rows *sample.Rows
-}
-
 // openings returns the opening for each number of components that needs one.
 func (w *Sweep) openings(ctx context.Context, cells []*cell) (map[int]*opening, error) {
 	// Full scatters serve every family.
@@ -55,10 +43,7 @@ func (w *Sweep) openings(ctx context.Context, cells []*cell) (map[int]*opening, 
 	if err != nil {
 		return nil, err
 	}
-	trees, err := w.trees(ctx, st, s.Seed)
-	if err != nil {
-		return nil, err
-	}
+	st.plantTrees(w.TreeRows, w.TreeRows, s.Seed)
 	openings, counts := map[int]*opening{}, []int{}
 	for _, c := range cells {
 		if openings[c.Components] == nil && c.Start.Model == nil {
@@ -67,7 +52,7 @@ func (w *Sweep) openings(ctx context.Context, cells []*cell) (map[int]*opening, 
 	}
 	return openings, parallel.For(ctx, w.Threads, len(counts), func(_, i int) error {
 		o := openings[counts[i]]
-		if o.groupings, o.err = s.groupings(st, trees, counts[i]); errors.Is(o.err, ErrTooFewRows) {
+		if o.groupings, o.err = w.groupings(&s, st, counts[i]); errors.Is(o.err, ErrTooFewRows) {
 			o.err = updateError{o.err}
 			return nil
 		}
@@ -75,44 +60,24 @@ func (w *Sweep) openings(ctx context.Context, cells []*cell) (map[int]*opening, 
 	})
 }
 
-func (w *Sweep) trees(ctx context.Context, st *starter, seed uint64) ([]tree, error) {
-	if w.TreeRows == 0 {
-		return nil, nil
-	}
-	linkages := []linkage{ward.Tree}
-	if st.rows.D <= gaussianTreeColumns {
-		linkages = append(linkages, ward.GaussianTree)
-	}
-	some := st.rows.Thin(w.TreeRows, seed)
-	trees := make([]tree, len(linkages))
-	return trees, parallel.For(ctx, w.Threads, len(trees), func(_, i int) error {
-		trees[i] = tree{st.space.cluster(linkages[i], some), some}
-		return nil
-	})
-}
-
 // groupings returns the different ways in which k-means and the trees make k groups.
-func (s *stage) groupings(st *starter, trees []tree, k int) ([][]rows.Moments, error) {
+func (w *Sweep) groupings(s *stage, st *starter, k int) (groupings [][]rows.Moments, _ error) {
 	if k == 1 {
 		return [][]rows.Moments{rescale([]rows.Moments{s.Profile.Total}, s.data.Weight())}, nil
 	}
-	summary, err := st.fromCentres(s, k, fit.KMeans, rand.New(rand.NewPCG(s.Seed, uint64(k))))
-	if err != nil {
-		return nil, err
-	}
-	groupings := [][]rows.Moments{summary.Moments}
-	for _, t := range trees {
-		if t.rows.Len() < rowsPerGroup*k {
+	for _, kind := range []startKind{byKMeans, byWard, byGaussianTree} {
+		if kind != byKMeans && !st.hasTree(kind, k) {
 			continue
 		}
-		labelled := *t.rows
-		labelled.Labels = t.Cut(k)
-		if summary, err = s.summarizeGroups(labelled.Data(), k, s.Profile.Independent()); err != nil {
+		summary, err := st.ofKind(kind, s, k, rand.New(rand.NewPCG(s.Seed, uint64(k))))
+		if err != nil {
 			return nil, err
 		}
-		groups := rescale(summary.Moments, s.data.Weight())
-		if !slices.ContainsFunc(groupings, func(other []rows.Moments) bool { return floats.Equal(sortedCounts(groups), sortedCounts(other)) }) {
-			groupings = append(groupings, groups)
+		same := func(other []rows.Moments) bool {
+			return floats.Equal(sortedCounts(summary.Moments), sortedCounts(other))
+		}
+		if !slices.ContainsFunc(groupings, same) {
+			groupings = append(groupings, summary.Moments)
 		}
 	}
 	return groupings, nil
@@ -179,7 +144,7 @@ func (w *Sweep) learn(c *cell) error {
 			count *= r.components()
 		}
 		splits := make([][]start, r.components())
-		for ; count > 0 && c.splits < 4*r.components(); count, c.splits = count-1, c.splits+1 {
+		for ; count > 0 && c.splits < splitsPerComponent*r.components(); count, c.splits = count-1, c.splits+1 {
 			heat := 0
 			if w.SplitAll {
 				heat = c.splits % len(splits)
@@ -208,7 +173,7 @@ func (w *Sweep) merges(c *cell) (starts []start) {
 // isNew reports whether the sizes of r's components set it apart from all that the cell has seen.
 func (c *cell) isNew(r *run) bool {
 	counts := sortedCounts(r.Summary.Moments)
-	near := 0.04 * floats.Sum(counts)
+	near := sameSizes * floats.Sum(counts)
 	return !slices.ContainsFunc(c.seen, func(other []float64) bool { return floats.Distance(counts, other, 1) < near })
 }
 

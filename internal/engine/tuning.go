@@ -152,6 +152,22 @@ const (
 	clusterGap = 4
 )
 
+// Sweeps over many models.
+const (
+	contention    = 5   // in nats: how far behind the winner an entry may be and still contend
+	newsworthy    = 0.5 // a contender's gain in nats, from which its neighbours learn again
+	fewComponents = 5   // make an entry cheap enough to search even if it is far behind
+	raceMargins   = 3   // a race only picks a start, so it may stop this much sooner
+	carriedShare  = 3   // a run that comes from a smaller sample needs one in so many of its steps
+
+	splitsPerComponent = 4    // random directions, after which few lead anywhere new
+	sameSizes          = 0.04 // two runs whose counts differ by less than this share have met
+
+	// splitReach sets the halves of a split nearly as far apart as the scatter allows. Nearer, EM
+	// would be slow to leave the saddle between them. A mend only has to lose nothing.
+	splitReach, mendingReach = 0.9, 0.3
+)
+
 // Cuts.
 const (
 	cutRows, cutRowsPerColumn = 600, 30 // enough to compare directions, and to whiten them
