@@ -17,7 +17,13 @@ func (w *worker) sumBlock(s *summation, block int, sums []float64) error {
 	}
 	from, to := s.cut.tilesOf(block)
 	for i := from; i < to; i++ {
-		if err := w.scoreTile(s.plan, i, to); err != nil {
+		if err := w.fetchTile(s.plan, i, to); err != nil {
+			return err
+		}
+		if s.vicinity != nil && w.sumSparsely(s, sums) {
+			continue
+		}
+		if err := w.scoreFetched(s.plan); err != nil {
 			return err
 		}
 		if tally != nil && w.tile.gaps == nil {

@@ -27,6 +27,7 @@ type Data struct {
 	tiles   []float64 // one after another
 	weights []float64 // padded with zeros; nil means ones
 	gaps    []*gaps   // for each tile; nil for a complete one
+	hints   *hints    // for sparse passes, whose results do not depend on them
 
 	group        rows.Group
 	first, total int // this process's first row in the whole table, and that table's rows
@@ -152,6 +153,7 @@ func (t *Data) unlessWeightless() (*Data, error) {
 // keep inspects the rows and holds them in memory.
 func (t *Data) keep() error {
 	t.tiles = kernel.Aligned(t.tileCount() * t.width() * t.stride)
+	t.hints = new(hints)
 	t.gaps = make([]*gaps, t.tileCount())
 	if !slices.ContainsFunc(t.origin.weights, func(w float64) bool { return w != 1 }) {
 		t.origin.weights = nil

@@ -22,6 +22,7 @@ type summation struct {
 	diagonal bool
 	size     int // of a scatter
 	entropy  bool
+	vicinity *vicinity // nil unless the pass is sparse
 
 	statistics            family.Statistics
 	tailSums, furtherSums int // how many a component has for its tails, and in all
@@ -88,6 +89,11 @@ func (t *Data) Summarize(ctx context.Context, scorer *Scorer, req Request) (*Sum
 	s.askFor(req)
 	components := len(scorer.Components)
 	s.cut = t.partition(s.scoringCycles() + float64(components)*vectorCycles(t.d, s.diagonal)/float64(s.set.Lanes()))
+
+	if s.vicinity = s.newVicinity(); s.vicinity != nil {
+		s.cut.perBlock = max(s.cut.perBlock, ceilDiv(sparseBlockRows*components, t.height))
+		s.cut.blocks = ceilDiv(s.cut.tiles, s.cut.perBlock)
+	}
 
 	summary := blankSummary(components, s.momentsAt(components))
 	sums := summary.values

@@ -15,6 +15,7 @@ type worker struct {
 	reader
 	imputer
 	thinner
+	sifter
 	tailWeigher
 
 	tile    tile
@@ -59,7 +60,14 @@ func (c crew) release() {
 }
 
 // scoreTile fetches tile i, of a block that ends before tile limit, and scores it.
-func (w *worker) scoreTile(p *plan, i, limit int) (err error) {
+func (w *worker) scoreTile(p *plan, i, limit int) error {
+	if err := w.fetchTile(p, i, limit); err != nil {
+		return err
+	}
+	return w.scoreFetched(p)
+}
+
+func (w *worker) fetchTile(p *plan, i, limit int) (err error) {
 	if err := p.ctx.Err(); err != nil {
 		return err
 	}
@@ -71,6 +79,10 @@ func (w *worker) scoreTile(p *plan, i, limit int) (err error) {
 		}
 		w.ahead = t.lookAhead(i+1, limit)
 	}
+	return nil
+}
+
+func (w *worker) scoreFetched(p *plan) error {
 	if w.score(p); p.Family != nil {
 		if err := w.scoreFamily(p); err != nil {
 			return err
