@@ -199,15 +199,19 @@ func SameRows(ctx context.Context, result fit.Result, x mat.Matrix, weights []fl
 	if !data.isSurvey(o) && !scalar.EqualWithinRel(data.weight(), o.Weight, 1e-9) {
 		return fmt.Errorf("the model was fitted to %.10g rows, counting their weights, but these are %.10g; give the rows and the weights of the fit", o.Weight, data.weight())
 	}
-	switch result.Density().(type) {
-	case *mixture.Mixture, *mixture.Predictive:
-	default:
-		return nil // its Mixture has only moments
+	var scored mixture.Density = o.Mixture // of which the LogLikelihood is
+	if chosen, ok := result.(*auto.Result); ok && chosen.Gaussians() == nil {
+		scored = chosen.Density()
+	} else if _, moments := result.Density().(*mixture.Composite); moments {
+		return nil // its likelihood is of parameters that it does not show
+	}
+	if o.LowRank != nil {
+		return nil // likewise
 	}
 	if _, known := o.Settings[method.Labels]; known {
 		return nil // its likelihood is of the classes too
 	}
-	prediction, err := o.Mixture.Predict(ctx, x)
+	prediction, err := scored.Predict(ctx, x)
 	if err != nil {
 		return err
 	}
