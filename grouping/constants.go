@@ -39,7 +39,7 @@ const (
 	stepCost     = 1.3
 	contrastCost = 1.2
 	largestStep  = 1.5
-	slopeShare   = 0.5
+	slopeShare   = 0.35
 	mixingCost   = 0.5
 	leastMixing  = 0.005
 	usualMixing  = 0.08
@@ -57,11 +57,11 @@ const (
 
 // The log odds that a shape is one cluster in pieces.
 const (
-	tilingOdds     = -0.5
-	piecesGain     = 1.1
-	columnsLoss    = 1.5
+	tilingOdds     = 1.65
+	piecesGain     = 1.8
+	columnsLoss    = 1.6
 	flatGain       = 0.25
-	lopsidedGain   = 0.5
+	lopsidedGain   = 1.0
 	everywhereGain = 0.3
 	kurtosisCap    = 0.0
 )
@@ -82,3 +82,47 @@ const (
 )
 
 const ()
+
+const (
+	sharedRows = 0.1
+)
+
+const (
+	spikeContrast = 3.0
+)
+
+const ()
+
+const ()
+
+const (
+	mostDonors = 100
+)
+
+const (
+	shareLoss = 4.0
+)
+
+const (
+	worstLoss = 0.5
+)
+
+const (
+	solidLoss = 1.5
+)
+
+const (
+	plainGain = 3.0
+)
+
+const (
+	flatCap = 6.0
+)
+
+const (
+	sizeGain = 0.0
+)
+
+const (
+	recurse = 0
+)

@@ -83,11 +83,11 @@ func build(ctx context.Context, resp, x *mat.Dense, weights []float64) (*Tree, e
 	if err := s.countNeighbours(ctx); err != nil {
 		return nil, err
 	}
-	seams, err := s.seams(ctx)
+	seams, err := s.measureSeams(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return newTree(s.agglomerate(seams)), nil
+	return newTree(s.agglomerate(s.shapes(seams))), nil
 }
 
 func isNil(x mat.Matrix) bool {

@@ -3,6 +3,7 @@ package grouping
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -33,6 +34,8 @@ type part struct {
 	shares []float64 // weight × responsibility, for each of rows
 	count  float64   // their sum
 
+	peak, kurtosis, skewness float64
+	measured bool
 	mean       []float64
 	covariance []float64 // only its diagonal if there are more than mostFull columns
 }
@@ -104,15 +107,31 @@ func (s *scene) standardize(x *mat.Dense) {
 	if s.dim = len(kept); s.dim == 0 {
 		return
 	}
-	for i, owner := range s.owner {
+	for i := range n {
 		row := x.RawRowView(i)
 		for to, j := range kept {
-			if row[to] = (row[j] - origins[to]) / ranges[to] / spreads[to]; math.IsNaN(row[to]) {
-				row[to] = s.parts[max(owner, 0)].mean[to]
-			}
+			row[to] = (row[j] - origins[to]) / ranges[to] / spreads[to]
 		}
 	}
 	s.x = x.Slice(0, n, 0, s.dim).(*mat.Dense)
+	s.fillGaps()
+}
+
+// fillGaps gives each gap the value of another row of its component. The mean would make a peak.
+func (s *scene) fillGaps() {
+	random := rand.New(rand.NewPCG(0, 0))
+	for i, owner := range s.owner {
+		p, row := &s.parts[max(owner, 0)], s.x.RawRowView(i)
+		for j := range row {
+			for try := 0; math.IsNaN(row[j]); try++ {
+				if try == mostDonors || owner < 0 {
+					row[j] = p.mean[j]
+				} else if at := random.IntN(len(p.rows)); random.Float64()*s.weights[p.rows[at]] < p.shares[at] {
+					row[j] = s.x.At(p.rows[at], j)
+				}
+			}
+		}
+	}
 }
 
 // observed returns the mean, scatter and count of the part's values of (column - origin) / unit,

@@ -1,125 +1,62 @@
 package grouping
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gmm/gmm/internal/linalg"
 )
 
-// A seam is where two neighbouring components meet.
+// A seam is where two adjacent components meet.
 type seam struct {
-	a, b int
-	cost float64 // the case for a boundary there: see seamCost
-	halo bool    // one lies around the other, with the same centre
+	a, b   int
+	cost   float64 // the case for a boundary there: see seamCost
+	nested bool
 }
 
-// seams returns the edges that join pieces of one shape.
-func (s *scene) seams(ctx context.Context) ([]edge, error) {
-	var seams []seam
-	var peaks []float64
+// measureSeams returns the seam of each adjacent pair. If there is any, it sets the peaks.
+func (s *scene) measureSeams(ctx context.Context) (seams []seam, err error) {
 	volumes := s.volumes()
 	for a := range s.parts {
 		for b := range a {
-			distance := s.distance.At(a, b)
-			if s.x == nil || distance > adjacent {
+			if s.x == nil || s.distance.At(a, b) > adjacent {
 				continue
 			}
-			if peaks == nil {
-				peaks = s.peaks()
+			if seams == nil {
+				s.setPeaks()
 			}
-			contrast := math.Abs(peaks[a] - peaks[b])
+			contrast := math.Abs(s.parts[a].peak - s.parts[b].peak)
 			mixing := s.contacts.At(a, b) * (1/volumes[a] + 1/volumes[b])
-			seams = append(seams, seam{a, b, s.seamCost(a, b, contrast, mixing), distance < concentric && contrast > haloContrast})
+			seams = append(seams, seam{a, b, s.seamCost(a, b, contrast, mixing), s.nested(a, b, contrast)})
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 	}
-	if seams == nil {
-		return nil, nil
-	}
-	level := func(m seam) float64 { return min(peaks[m.a], peaks[m.b]) - costInLevel*m.cost }
-	slices.SortStableFunc(seams, func(m, n seam) int { return cmp.Compare(level(n), level(m)) })
-
-	// The worst of many true seams looks worse than the worst of a few.
-	_, plain := s.sew(seams, peaks, func(m seam) bool { return m.cost < plainSeam && !m.halo })
-	limit := seamLimit + limitGrowth*math.Log1p(float64(len(plain)))
-	_, all := s.sew(seams, peaks, func(m seam) bool { return m.cost < limit+4*limitError && !m.halo })
-	limit = steadiest(all, limit)
-	shapes, sewn := s.sew(seams, peaks, func(m seam) bool { return m.cost < limit || m.halo })
-	if len(sewn) > 0 {
-		tiled := s.tiled(shapes)
-		_, sewn = s.sew(seams, peaks, func(m seam) bool { return m.halo || m.cost < limit && tiled[m.a] && tiled[m.b] })
-	}
-
-	separation := func(m seam) float64 { return math.Exp((m.cost - limit) / costPerFold) }
-	for _, m := range seams {
-		s.rejected.SetSym(m.a, m.b, max(separation(m), 1+s.distance.At(m.a, m.b)/10))
-	}
-	edges := make([]edge, len(sewn))
-	for i, m := range sewn {
-		if edges[i] = (edge{m.a, m.b, separation(m)}); m.halo {
-			edges[i].separation = min(edges[i].separation, s.distance.At(m.a, m.b)/concentric)
-		}
-	}
-	return edges, nil
+	return seams, nil
 }
 
-// steadiest moves a limit, which is only known to within limitError, into the gap between
-// the seams' costs where it most probably lies. A run of similar seams is then not cut in two.
-func steadiest(seams []seam, limit float64) float64 {
-	costs := []float64{math.Inf(-1), math.Inf(1)}
-	for _, m := range seams {
-		costs = append(costs, m.cost)
-	}
-	slices.Sort(costs)
-	belief := distuv.Normal{Mu: limit, Sigma: limitError}
-	var most float64
-	for i, high := range costs[1:] {
-		if from, to := belief.CDF(costs[i]), belief.CDF(high); to-from > most {
-			most, limit = to-from, belief.Quantile((from+to)/2)
-		}
-	}
-	return limit
-}
-
-// peaks returns the log density of each component at its mean, less a constant. Each is
-// given one more row, of the mean covariance, so that it has a volume.
-func (s *scene) peaks() []float64 {
-	peaks := make([]float64, len(s.parts))
+// setPeaks sets the log density of each component at its mean, less a constant. It is taken
+// per two columns, since chance differences between volumes grow with the columns.
+func (s *scene) setPeaks() {
 	for k, p := range s.parts {
 		covariance := floats.ScaleTo(make([]float64, len(s.within)), priorRows/(p.count+priorRows), s.within)
 		floats.AddScaled(covariance, p.count/(p.count+priorRows), p.covariance)
 		_, logDet := s.whiten(covariance, 0)
-		peaks[k] = (math.Log(p.count) - logDet/2) / max(1, float64(s.dim)/2)
+		s.parts[k].peak = (math.Log(p.count) - logDet/2) / max(1, float64(s.dim)/2)
 	}
-	return peaks
 }
 
-// sew joins along the seams that pass, from the densest down. Two groups stay apart if both
-// rise far above the seam: a thin background touches every cluster, and must not join them.
-func (s *scene) sew(seams []seam, peaks []float64, passes func(seam) bool) (groups partition, sewn []seam) {
-	groups = s.singletons()
-	summit := slices.Clone(peaks)
-	for _, m := range seams {
-		g, h := groups[m.a], groups[m.b]
-		if g == h || !passes(m) {
-			continue
-		}
-		rise := min(summit[g], summit[h]) - min(peaks[m.a], peaks[m.b])
-		if rise > prominence+peakError/math.Sqrt(min(s.parts[m.a].count, s.parts[m.b].count)) {
-			continue
-		}
-		groups.merge(m.a, m.b)
-		summit[g], sewn = max(summit[g], summit[h]), append(sewn, m)
-	}
-	return groups, sewn
+// nested reports whether two components describe one place: a core and its halo, two with one
+// centre that share their rows, or a cluster and the copies of one of its rows.
+func (s *scene) nested(a, b int, contrast float64) bool {
+	distance, size := s.distance.At(a, b), min(s.parts[a].count, s.parts[b].count)
+	isPoint := func(k int) bool { return s.parts[k].count > fewRows && floats.Max(s.parts[k].covariance) < leastSpread }
+	return distance < concentric && contrast > haloContrast ||
+		distance < concentric/2 && s.overlap.At(a, b) > sharedRows*size ||
+		isPoint(a) != isPoint(b) && contrast > spikeContrast
 }
 
 // seamCost adds up the signs of a boundary between two components, in the units of valley:

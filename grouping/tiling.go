@@ -2,35 +2,55 @@ package grouping
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/linalg"
 )
 
-// tiled reports, for each component, whether its shape is more likely one cluster in pieces
-// than Gaussian clusters that overlap. Pieces come in numbers, and are flat-topped or lopsided.
-// In many columns they are rare, as a fit cannot afford them.
-func (s *scene) tiled(shapes partition) []bool {
+// judge lowers the limits of each shape that is more likely several clusters than one in pieces.
+func (s *scene) judge(shapes partition, sewn []seam, plain int, limits []float64) (lowered bool) {
 	k := len(s.parts)
-	pieces, flat, lopsided := make([]float64, k), make([]float64, k), make([]float64, k)
-	for c, shape := range shapes {
-		if p := &s.parts[c]; p.count > fewRows {
-			kurtosis, skewness := s.misfit(p)
-			pieces[shape]++
-			flat[shape] += min(max(-kurtosis, -kurtosisCap), 3)
-			lopsided[shape] += min(skewness-1, 2)
+	worst := slices.Repeat([]float64{math.Inf(-1)}, k)
+	for _, m := range sewn {
+		if g := shapes[m.a]; !m.nested {
+			worst[g] = max(worst[g], m.cost)
 		}
 	}
-	everywhere := floats.Sum(flat) / math.Sqrt(max(floats.Sum(pieces), 1))
-	tiled := make([]bool, k)
+	if math.IsInf(floats.Max(worst), -1) {
+		return false
+	}
+	pieces, flat, lopsided, rows := make([]float64, k), make([]float64, k), make([]float64, k), make([]float64, k)
+	for c, shape := range shapes {
+		if p := &s.parts[c]; p.count > fewRows {
+			if !p.measured {
+				p.kurtosis, p.skewness = s.misfit(p)
+				p.measured = true
+			}
+			pieces[shape]++
+			flat[shape] += min(max(-p.kurtosis, -kurtosisCap), 3)
+			lopsided[shape] += p.skewness
+			rows[shape] += p.count
+		}
+	}
+	all := max(floats.Sum(pieces), 1)
 	for c, shape := range shapes {
 		m := max(pieces[shape], 1)
 		odds := tilingOdds + piecesGain*math.Log(max(m/2, 1)) - columnsLoss*math.Log(max(float64(s.dim)/2, 1)) +
-			(flatGain*flat[shape]+lopsidedGain*lopsided[shape])/math.Sqrt(m) + everywhereGain*everywhere
-		tiled[c] = odds > 0
+			flatGain*flat[shape]/math.Sqrt(m) + lopsidedGain*math.Log(lopsided[shape]/m+0.5) + everywhereGain*min(floats.Sum(flat)/math.Sqrt(all), flatCap) -
+			shareLoss*rows[shape]/floats.Sum(s.weights) + plainGain*min(float64(plain)/all, 1) + sizeGain*math.Log(max(rows[shape], 10)/m/100)
+		if s.dim > 2 {
+			odds -= solidLoss
+		}
+		if odds < worstLoss*worst[shape] && !math.IsInf(worst[shape], -1) {
+			limits[c], lowered = worst[shape], true
+			if recurse == 0 {
+				limits[c] = math.Inf(-1)
+			}
+		}
 	}
-	return tiled
+	return lowered
 }
 
 // misfit compares the rows of a component with a Gaussian. With z a whitened row, kurtosis is

@@ -1,0 +1,84 @@
+package grouping
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// shapes returns the edges that join pieces of one shape, and notes the seams that it rejects.
+func (s *scene) shapes(seams []seam) []edge {
+	level := func(m seam) float64 { return min(s.parts[m.a].peak, s.parts[m.b].peak) - costInLevel*m.cost }
+	slices.SortStableFunc(seams, func(m, n seam) int { return cmp.Compare(level(n), level(m)) })
+
+	// The worst of many true seams looks worse than the worst of a few.
+	_, plain := s.sew(seams, func(m seam) bool { return m.cost < plainSeam && !m.nested })
+	limit := seamLimit + limitGrowth*math.Log1p(float64(len(plain)))
+	_, likely := s.sew(seams, func(m seam) bool { return m.cost < limit+4*limitError && !m.nested })
+	limit = steadiest(likely, limit)
+
+	// A shape that the evidence does not bear out loses its worst seam, and its parts are judged anew.
+	limits := slices.Repeat([]float64{limit}, len(s.parts))
+	var sewn []seam
+	for doubted := true; doubted; {
+		var groups partition
+		groups, sewn = s.sew(seams, func(m seam) bool { return m.nested || m.cost < min(limits[m.a], limits[m.b]) })
+		doubted = s.judge(groups, sewn, len(plain), limits)
+	}
+
+	separation := func(m seam) float64 { return math.Exp((m.cost - limit) / costPerFold) }
+	for _, m := range seams {
+		s.rejected.SetSym(m.a, m.b, max(separation(m), 1+s.distance.At(m.a, m.b)/10))
+	}
+	edges := make([]edge, len(sewn))
+	for i, m := range sewn {
+		if m.nested {
+			m.cost = min(m.cost, 0)
+		}
+		edges[i] = edge{m.a, m.b, separation(m)}
+	}
+	return edges
+}
+
+// sew joins along the seams that pass, from the densest down. Two groups stay apart if both
+// rise far above the seam: a thin background touches every cluster, and must not join them.
+func (s *scene) sew(seams []seam, passes func(seam) bool) (groups partition, sewn []seam) {
+	groups, summit := s.singletons(), make([]float64, len(s.parts))
+	for k, p := range s.parts {
+		summit[k] = p.peak
+	}
+	for _, m := range seams {
+		g, h, p, q := groups[m.a], groups[m.b], &s.parts[m.a], &s.parts[m.b]
+		if g == h || !passes(m) {
+			continue
+		}
+		rise := min(summit[g], summit[h]) - min(p.peak, q.peak)
+		if rise > prominence+peakError/math.Sqrt(min(p.count, q.count)) {
+			continue
+		}
+		groups.merge(m.a, m.b)
+		summit[g], sewn = max(summit[g], summit[h]), append(sewn, m)
+	}
+	return groups, sewn
+}
+
+// steadiest moves a limit, which is only known to within limitError, into the gap between
+// the seams' costs where it most probably lies. A run of similar seams is then not cut in two.
+func steadiest(seams []seam, limit float64) float64 {
+	costs := []float64{math.Inf(-1), math.Inf(1)}
+	for _, m := range seams {
+		costs = append(costs, m.cost)
+	}
+	slices.Sort(costs)
+	belief := distuv.Normal{Mu: limit, Sigma: limitError}
+	var most float64
+	for i, high := range costs[1:] {
+		if from, to := belief.CDF(costs[i]), belief.CDF(high); to-from > most {
+			most, limit = to-from, belief.Quantile((from+to)/2)
+		}
+	}
+	return limit
+}
+
