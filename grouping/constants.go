@@ -29,7 +29,7 @@ const (
 	reach             = 3.0
 	metricRidge       = 0.1
 	resolution        = 0.4
-	leastContact      = 0.015
+	leastContact      = 0.03
 	contactPerOverlap = 3.0
 )
 
@@ -61,9 +61,7 @@ const (
 	piecesGain     = 1.8
 	columnsLoss    = 1.6
 	flatGain       = 0.25
-	lopsidedGain   = 1.0
 	everywhereGain = 0.3
-	kurtosisCap    = 0.0
 )
 
 // doubt is the factor by which a separation may miss 1, and still leave the join in doubt.
@@ -115,14 +113,56 @@ const (
 	plainGain = 3.0
 )
 
+const ()
+
+const ()
+
+const ()
+
 const (
-	flatCap = 6.0
+	clearlyFlat = 6.0
 )
 
 const (
-	sizeGain = 0.0
+	clearMisfit = 3.5
 )
 
 const (
-	recurse = 0
+	largestScore = 3.0
 )
+
+const (
+	gaussianContact = 0.25
+)
+
+const (
+	rowsPerColumn = 8.0
+)
+
+const ()
+
+const ()
+
+const ()
+
+const (
+	ownShare = 1.0
+)
+
+const (
+	leastNeighbours = 3
+)
+
+const (
+	clearGap = 4.5
+)
+
+const (
+	gapPower = 2.0
+)
+
+const (
+	gapCap = 1.0
+)
+
+const ()

@@ -12,12 +12,18 @@ import (
 func (s *scene) agglomerate(edges []edge) []edge {
 	groups, live := s.singletons(), s.singletons()
 	volumes, heights := s.volumes(), make([]float64, len(groups))
-	total := floats.Sum(volumes)
+	total, least := floats.Sum(volumes), leastContact
+	if s.looksGaussian() {
+		least = gaussianContact
+	}
 
 	// apart is the separation of groups that do not mingle, by their nearest components.
 	apart := s.rejected
 	for a := range groups {
 		for b := range a {
+			if min(volumes[a], volumes[b]) > fewRows {
+				s.contacts.SetSym(a, b, s.contacts.At(a, b)*math.Pow(min(clearGap/s.distance.At(a, b), gapCap), gapPower))
+			}
 			far := 1 + math.Pow(s.distance.At(a, b)/4, 2) + faint
 			if seam := apart.At(a, b); seam == 0 || far < seam {
 				apart.SetSym(a, b, far)
@@ -42,7 +48,7 @@ func (s *scene) agglomerate(edges []edge) []edge {
 		best := edge{separation: math.Inf(1)}
 		for i, a := range live {
 			for _, b := range live[:i] {
-				mingled := mingling(s.contacts.At(a, b), s.overlap.At(a, b), volumes[a], volumes[b], total)
+				mingled := mingling(s.contacts.At(a, b), s.overlap.At(a, b), least, volumes[a], volumes[b], total)
 				if separation := min(mingled, supported(apart.At(a, b), min(volumes[a], volumes[b]))); separation < best.separation {
 					best = edge{a, b, separation}
 				}
@@ -64,12 +70,12 @@ func supported(separation, rows float64) float64 {
 // mingling returns the separation of two groups of the given volumes, by their contact. If
 // neighbours were drawn at random it would be a b / total, as in the modularity of a graph.
 // Overlapping clusters have contact too, but the model then knows that they share rows.
-func mingling(contact, overlap, a, b, total float64) float64 {
+func mingling(contact, overlap, least, a, b, total float64) float64 {
 	if contact == 0 {
 		return math.Inf(1)
 	}
 	separation := resolution * a * b / total / contact
-	if unexplained := (leastContact*a*b/(a+b) + contactPerOverlap*overlap) / contact; unexplained >= 1 {
+	if unexplained := (least*a*b/(a+b) + contactPerOverlap*overlap) / contact; unexplained >= 1 {
 		return max(separation, unexplained)
 	}
 	return separation

@@ -94,7 +94,7 @@ func (s *scene) search(ctx context.Context, members [][]int, count int) ([][]nei
 		for i, row := range own {
 			distances := columns.Distances(columns.Row(i), ones)
 			distances[i] = math.Inf(1)
-			found[row] = nearest(distances, candidates, count)
+			found[row] = nearest(distances, candidates, min(count, max(int(ownShare*s.parts[a].count), leastNeighbours)))
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err

@@ -34,10 +34,12 @@ type part struct {
 	shares []float64 // weight × responsibility, for each of rows
 	count  float64   // their sum
 
-	peak, kurtosis, skewness float64
-	measured bool
 	mean       []float64
 	covariance []float64 // only its diagonal if there are more than mostFull columns
+
+	// These are set only if some components are adjacent.
+	peak               float64 // the log density at the mean, less a constant
+	kurtosis, skewness float64 // see misfit
 }
 
 func newScene(resp, x *mat.Dense, weights []float64) *scene {

@@ -16,7 +16,7 @@ type seam struct {
 	nested bool
 }
 
-// measureSeams returns the seam of each adjacent pair. If there is any, it sets the peaks.
+// measureSeams returns the seam of each adjacent pair. If there is any, it describes the parts.
 func (s *scene) measureSeams(ctx context.Context) (seams []seam, err error) {
 	volumes := s.volumes()
 	for a := range s.parts {
@@ -25,7 +25,7 @@ func (s *scene) measureSeams(ctx context.Context) (seams []seam, err error) {
 				continue
 			}
 			if seams == nil {
-				s.setPeaks()
+				s.describeParts()
 			}
 			contrast := math.Abs(s.parts[a].peak - s.parts[b].peak)
 			mixing := s.contacts.At(a, b) * (1/volumes[a] + 1/volumes[b])
@@ -38,14 +38,18 @@ func (s *scene) measureSeams(ctx context.Context) (seams []seam, err error) {
 	return seams, nil
 }
 
-// setPeaks sets the log density of each component at its mean, less a constant. It is taken
-// per two columns, since chance differences between volumes grow with the columns.
-func (s *scene) setPeaks() {
-	for k, p := range s.parts {
+// describeParts sets the peak and the misfit of each component. A peak is taken per two
+// columns, since chance differences between volumes grow with the columns.
+func (s *scene) describeParts() {
+	for k := range s.parts {
+		p := &s.parts[k]
 		covariance := floats.ScaleTo(make([]float64, len(s.within)), priorRows/(p.count+priorRows), s.within)
 		floats.AddScaled(covariance, p.count/(p.count+priorRows), p.covariance)
 		_, logDet := s.whiten(covariance, 0)
-		s.parts[k].peak = (math.Log(p.count) - logDet/2) / max(1, float64(s.dim)/2)
+		p.peak = (math.Log(p.count) - logDet/2) / max(1, float64(s.dim)/2)
+		if p.count > fewRows {
+			p.kurtosis, p.skewness = s.misfit(p)
+		}
 	}
 }
 

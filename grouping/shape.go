@@ -19,14 +19,9 @@ func (s *scene) shapes(seams []seam) []edge {
 	_, likely := s.sew(seams, func(m seam) bool { return m.cost < limit+4*limitError && !m.nested })
 	limit = steadiest(likely, limit)
 
-	// A shape that the evidence does not bear out loses its worst seam, and its parts are judged anew.
-	limits := slices.Repeat([]float64{limit}, len(s.parts))
-	var sewn []seam
-	for doubted := true; doubted; {
-		var groups partition
-		groups, sewn = s.sew(seams, func(m seam) bool { return m.nested || m.cost < min(limits[m.a], limits[m.b]) })
-		doubted = s.judge(groups, sewn, len(plain), limits)
-	}
+	shapes, sewn := s.sew(seams, func(m seam) bool { return m.nested || m.cost < limit })
+	tiled := s.tiled(shapes, sewn, len(plain))
+	_, sewn = s.sew(seams, func(m seam) bool { return m.nested || m.cost < limit && tiled[m.a] && tiled[m.b] })
 
 	separation := func(m seam) float64 { return math.Exp((m.cost - limit) / costPerFold) }
 	for _, m := range seams {
@@ -81,4 +76,3 @@ func steadiest(seams []seam, limit float64) float64 {
 	}
 	return limit
 }
-

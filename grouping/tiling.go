@@ -2,55 +2,69 @@ package grouping
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/linalg"
 )
 
-// judge lowers the limits of each shape that is more likely several clusters than one in pieces.
-func (s *scene) judge(shapes partition, sewn []seam, plain int, limits []float64) (lowered bool) {
-	k := len(s.parts)
-	worst := slices.Repeat([]float64{math.Inf(-1)}, k)
+// A tally sums up the components of a shape, leaving out those of few rows.
+type tally struct {
+	pieces, rows float64
+	flat         float64 // Σ of the standard scores of kurtosis that are negative, less their sign
+	skewness     float64
+	worst        float64 // the highest cost of a seam
+}
+
+func (t *tally) add(p *part) {
+	if p.count > fewRows {
+		t.pieces, t.rows = t.pieces+1, t.rows+p.count
+		t.flat, t.skewness = t.flat+max(-p.kurtosis, 0), t.skewness+p.skewness
+	}
+}
+
+// flatness is a standard score, since each piece's is.
+func (t *tally) flatness() float64 { return t.flat / math.Sqrt(max(t.pieces, 1)) }
+
+// tiled reports, for each component, whether its shape is more likely one cluster in pieces
+// than several clusters that overlap. plain is the number of seams that are beyond doubt.
+func (s *scene) tiled(shapes partition, sewn []seam, plain int) []bool {
+	var all tally
+	tallies := make([]tally, len(shapes))
+	for k, shape := range shapes {
+		all.add(&s.parts[k])
+		tallies[shape].add(&s.parts[k])
+	}
 	for _, m := range sewn {
-		if g := shapes[m.a]; !m.nested {
-			worst[g] = max(worst[g], m.cost)
+		if t := &tallies[shapes[m.a]]; !m.nested {
+			t.worst = max(t.worst, m.cost)
 		}
 	}
-	if math.IsInf(floats.Max(worst), -1) {
-		return false
+	table := tilingOdds + plainGain*min(float64(plain)/max(all.pieces, 1), 1) + everywhereGain*min(all.flatness(), clearlyFlat)
+	if s.dim > 2 {
+		table -= solidLoss + columnsLoss*math.Log(float64(s.dim)/2)
 	}
-	pieces, flat, lopsided, rows := make([]float64, k), make([]float64, k), make([]float64, k), make([]float64, k)
-	for c, shape := range shapes {
-		if p := &s.parts[c]; p.count > fewRows {
-			if !p.measured {
-				p.kurtosis, p.skewness = s.misfit(p)
-				p.measured = true
-			}
-			pieces[shape]++
-			flat[shape] += min(max(-p.kurtosis, -kurtosisCap), 3)
-			lopsided[shape] += p.skewness
-			rows[shape] += p.count
+	tiled := make([]bool, len(shapes))
+	for k, shape := range shapes {
+		t := tallies[shape]
+		odds := table + piecesGain*math.Log(max(t.pieces/2, 1)) +
+			flatGain*t.flatness() + math.Log(0.5+t.skewness/max(t.pieces, 1)) -
+			shareLoss*t.rows/max(all.rows, 1) - worstLoss*t.worst
+		tiled[k] = odds > 0
+	}
+	return tiled
+}
+
+// looksGaussian reports whether the kurtosis of the components, taken together, is a Gaussian's,
+// and they have rows enough to tell.
+func (s *scene) looksGaussian() bool {
+	var sum, count, rows float64
+	for _, p := range s.parts {
+		if p.count > fewRows {
+			sum, count, rows = sum+p.kurtosis, count+1, rows+p.count
 		}
 	}
-	all := max(floats.Sum(pieces), 1)
-	for c, shape := range shapes {
-		m := max(pieces[shape], 1)
-		odds := tilingOdds + piecesGain*math.Log(max(m/2, 1)) - columnsLoss*math.Log(max(float64(s.dim)/2, 1)) +
-			flatGain*flat[shape]/math.Sqrt(m) + lopsidedGain*math.Log(lopsided[shape]/m+0.5) + everywhereGain*min(floats.Sum(flat)/math.Sqrt(all), flatCap) -
-			shareLoss*rows[shape]/floats.Sum(s.weights) + plainGain*min(float64(plain)/all, 1) + sizeGain*math.Log(max(rows[shape], 10)/m/100)
-		if s.dim > 2 {
-			odds -= solidLoss
-		}
-		if odds < worstLoss*worst[shape] && !math.IsInf(worst[shape], -1) {
-			limits[c], lowered = worst[shape], true
-			if recurse == 0 {
-				limits[c] = math.Inf(-1)
-			}
-		}
-	}
-	return lowered
+	return rows >= rowsPerColumn*float64(s.dim)*count && math.Abs(sum) <= clearMisfit*math.Sqrt(count)
 }
 
 // misfit compares the rows of a component with a Gaussian. With z a whitened row, kurtosis is
@@ -68,5 +82,6 @@ func (s *scene) misfit(p *part) (kurtosis, skewness float64) {
 	n, squares := p.count, floats.Dot(p.shares, p.shares)
 	d := max(second/n, 1) // the dimension that the rows fill
 	third = linalg.Times(w, third)
-	return (fourth - n*d*(d+2)*(n-1)/(n+1)) / math.Sqrt(8*d*(d+2)*squares), floats.Dot(third, third) / (2 * d * (d + 2) * squares)
+	kurtosis = (fourth - n*d*(d+2)*(n-1)/(n+1)) / math.Sqrt(8*d*(d+2)*squares)
+	return min(max(kurtosis, -largestScore), largestScore), floats.Dot(third, third) / (2 * d * (d + 2) * squares)
 }

@@ -7,8 +7,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/gmm/gmm/internal/fittest"
 )
 
 func TestATreeJoinsInOrderOfSeparation(t *testing.T) {
@@ -17,7 +15,7 @@ func TestATreeJoinsInOrderOfSeparation(t *testing.T) {
 	assert.Equal(t, []int{0, 1, 0, 1, 2}, tree.Default())
 	assert.Equal(t, []int{4, 2}, tree.Alternatives, "0.9 holds from 1/1.3, which is longer than 1.2 holds to 1.3")
 	for n, want := range [][]int{{0, 0, 0, 0, 0}, {0, 1, 0, 1, 0}, {0, 1, 0, 1, 2}, {0, 1, 0, 2, 3}, {0, 1, 2, 3, 4}} {
-		assert.Equal(t, want, fittest.Must(tree.Cut(n+1)))
+		assert.Equal(t, want, must(tree.Cut(n+1)))
 	}
 	for _, n := range []int{0, 6} {
 		_, err := tree.Cut(n)
@@ -26,7 +24,7 @@ func TestATreeJoinsInOrderOfSeparation(t *testing.T) {
 	assert.Empty(t, newTree([]edge{{0, 1, 0.2}, {1, 2, 5}}).Alternatives)
 
 	var read Tree
-	require.NoError(t, json.Unmarshal(fittest.Must(json.Marshal(tree)), &read))
+	require.NoError(t, json.Unmarshal(must(json.Marshal(tree)), &read))
 	assert.Equal(t, *tree, read)
 }
 
@@ -44,4 +42,11 @@ func TestADamagedTreeIsRefused(t *testing.T) {
 		assert.Error(t, tree.Validate(), name)
 		assert.Nil(t, tree.Default(), name)
 	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
