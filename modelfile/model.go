@@ -104,7 +104,7 @@ func (m Model) encode() (fields, error) {
 	}
 	outcome, density := m.Common(), storedDensity(m.Result)
 	document := fields{{"format", Format}}
-	if density != nil {
+	if density != nil || hasLaterWeights(m.Result) {
 		document[0].value = densityFormat
 	}
 	if outcome.Method != "" {
@@ -171,7 +171,7 @@ func decodeModel(o object) (*Model, error) {
 		outcome.Method = o.text("method")
 	}
 	var density mixture.Density
-	if format == densityFormat {
+	if format == densityFormat && (o.has("density") || !o.has("posterior")) {
 		density = decodeDensity(o, outcome.Mixture)
 		model.Result = &Parameters{Outcome: outcome, Model: density}
 	}

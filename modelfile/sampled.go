@@ -12,6 +12,7 @@ import (
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
+	"github.com/gmm/gmm/vb"
 )
 
 // encodeSampled lays out a run of the Gibbs sampler. What has an entry for each row, the
@@ -55,6 +56,22 @@ func decodeSampled(o object, outcome fit.Outcome) *gibbs.Result {
 		o.failf("chain", "must have clusters for each sweep of the trace, and sweeps after the burn-in")
 	}
 	return r
+}
+
+// hasLaterWeights reports whether a result has a prior on the weights that format 1 cannot name.
+func hasLaterWeights(result fit.Result) bool {
+	var prior priors.Weights
+	switch r := result.(type) {
+	case *vb.Result:
+		prior = r.Weights
+	case *gibbs.Result:
+		prior = r.Weights
+	}
+	switch prior.(type) {
+	case priors.PitmanYor, priors.FiniteMixture:
+		return true
+	}
+	return false
 }
 
 func encodeDiagnostics(d *gibbs.Diagnostics) fields {
