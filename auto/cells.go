@@ -47,15 +47,6 @@ func distinct(some *sample.Rows) *sample.Rows {
 	})
 }
 
-// columnOf returns the values of column j, with their gaps.
-func columnOf(some *sample.Rows, j int) []float64 {
-	values := make([]float64, some.Len())
-	for i := range values {
-		values[i] = some.X[i*some.D+j]
-	}
-	return values
-}
-
 // levelsOf returns the distinct values in ascending order. It overwrites its argument.
 func levelsOf(values []float64) (levels []level) {
 	values = slices.DeleteFunc(values, math.IsNaN)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gmm/gmm/family"
 	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
 )
@@ -63,7 +64,7 @@ func exclusive(some *sample.Rows, a, b int) bool {
 		if row[a] == 1 && row[b] == 1 {
 			return false
 		}
-		inA, inB = inA+float64(oneIf(row[a] == 1)), inB+float64(oneIf(row[b] == 1))
+		inA, inB = inA+float64(lists.OneIf(row[a] == 1)), inB+float64(lists.OneIf(row[b] == 1))
 	}
 	return inA*inB >= dummyRows*float64(some.Len())
 }

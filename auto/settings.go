@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/fit/option"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
@@ -130,7 +130,7 @@ func (s *Settings) kinds(d int) ([]string, error) {
 			}
 			continue
 		}
-		switch j := s.find(column, d); {
+		switch j := lists.FindName(s.Columns, column, d); {
 		case j < 0:
 			return nil, fmt.Errorf("a transform is asked for the column %q, which is not among those that are fitted", column)
 		case s.categorical(j):
@@ -145,18 +145,6 @@ func (s *Settings) kinds(d int) ([]string, error) {
 		return nil, nil
 	}
 	return kinds, nil
-}
-
-// find returns the index of a column by its name, in any letter case, or by its number. It is -1 for none.
-func (s *Settings) find(column string, d int) int {
-	j := slices.Index(s.Columns, column)
-	if j < 0 {
-		j = slices.IndexFunc(s.Columns, func(other string) bool { return strings.EqualFold(other, column) })
-	}
-	if number, err := strconv.Atoi(column); j < 0 && err == nil && number >= 1 && number <= d {
-		return number - 1
-	}
-	return j
 }
 
 func (s *Settings) categorical(column int) bool { return s.Levels != nil && len(s.Levels[column]) > 0 }

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/internal/special"
@@ -133,9 +134,7 @@ func (e encodedSource) ReadWeights(dst []float64, first int) error {
 	if weighted, ok := e.Source.(rows.Weighted); ok {
 		return weighted.ReadWeights(dst, first)
 	}
-	for i := range dst {
-		dst[i] = 1
-	}
+	lists.Fill(dst, 1)
 	return nil
 }
 

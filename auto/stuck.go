@@ -3,7 +3,6 @@ package auto
 import (
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -35,10 +34,7 @@ type stop struct {
 // if it is stuck on just one stop that the other is free of, and without that column they are alike.
 func (v *survey) unstick(ctx context.Context, c *candidate, some, encoded *sample.Rows) ([]int, error) {
 	weights := c.fit.Common().Mixture.Weights()
-	members := make([][]int, len(weights))
-	for i, k := range c.components {
-		members[k] = append(members[k], i)
-	}
+	members := lists.Members(c.components, len(weights))
 	stops := v.stops(c.space)
 	shares := make([][]float64, len(members))
 	for k := range members {
@@ -90,9 +86,7 @@ func (v *survey) stops(space Space) (stops []stop) {
 		if column.IsCategorical() || v.cells[j] == 0 {
 			continue
 		}
-		values := append([]float64{0, v.ranges[j].Min, v.ranges[j].Max}, column.Piles...)
-		slices.Sort(values)
-		for _, value := range slices.Compact(values) {
+		for _, value := range lists.Distinct(append([]float64{0, v.ranges[j].Min, v.ranges[j].Max}, column.Piles...)) {
 			stops = append(stops, stop{j, value})
 		}
 	}

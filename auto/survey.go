@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
@@ -50,7 +52,7 @@ func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error
 		if s.categorical(j) || ranges[j].Constant() {
 			continue
 		}
-		levels := levelsOf(columnOf(unique, j))
+		levels := levelsOf(mat.Col(nil, j, matrixOf(unique)))
 		v.steps[j], v.cells[j], v.levels[j] = described.Columns[j].Step, math.Sqrt(12*variance), len(levels)
 		if wide {
 			continue
@@ -83,7 +85,7 @@ func (v *survey) cellSpace() (Space, error) { return newSpace(v.found, nil, v.he
 
 // values returns column j as a transform meets it: spread over its cells, and without its piles.
 func (v *survey) values(some *sample.Rows, j int) []float64 {
-	values, cell := columnOf(some, j), max(v.cells[j], v.heaps[j])
+	values, cell := mat.Col(nil, j, matrixOf(some)), max(v.cells[j], v.heaps[j])
 	for i, x := range values {
 		if values[i] = x + cell*(math.Mod(float64(i)*math.Phi, 1)-0.5); slices.Contains(v.found[j].Piles, x) {
 			values[i] = math.NaN()

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/internal/special"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 )
@@ -128,18 +129,9 @@ func (c *Classifier) Predict(ctx context.Context, x mat.Matrix) (*Prediction, er
 	for i := range n {
 		row := p.Probabilities.RawRowView(i)
 		p.Class[i] = floats.MaxIdx(row)
-		if p.LogDensity[i] = normalize(row); !(p.LogDensity[i] > math.Inf(-1)) {
+		if p.LogDensity[i] = special.Normalize(row); !(p.LogDensity[i] > math.Inf(-1)) {
 			return nil, rows.Errorf("%v is too far from every class to be scored", rows.Row(i))
 		}
 	}
 	return p, nil
-}
-
-// normalize turns log scores into probabilities, and returns the log of their sum.
-func normalize(scores []float64) float64 {
-	total := floats.LogSumExp(scores)
-	for k, score := range scores {
-		scores[k] = math.Exp(score - total)
-	}
-	return total
 }

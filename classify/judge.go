@@ -101,7 +101,7 @@ func (j *judge) loss(ctx context.Context, s Shrinkage) (float64, error) {
 		if math.IsInf(own, -1) {
 			continue // the only row of its class
 		}
-		normalize(row)
+		special.Normalize(row)
 		clear(probabilities)
 		for k, class := range j.classOf {
 			probabilities[class] += row[k]

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -83,8 +82,5 @@ func (s *selection) describeOthers() (names []string, order []int) {
 			names = append(names, s.names[j])
 		}
 	}
-	places := slices.Concat(s.plan.Columns, s.plan.Others)
-	order = lists.UpTo(len(places))
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(places[a], places[b]) })
-	return names, order
+	return names, lists.Ascending(slices.Concat(s.plan.Columns, s.plan.Others))
 }

@@ -39,10 +39,7 @@ type scan struct {
 }
 
 func newScan(ctx context.Context, paths []string, options *Options) (*scan, error) {
-	s := &scan{ctx: ctx, paths: paths}
-	if options != nil {
-		s.options = *options
-	}
+	s := &scan{ctx: ctx, paths: paths, options: *cmp.Or(options, &Options{})}
 	var err error
 	if s.text, err = s.options.text(); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,10 +33,7 @@ type Source interface {
 // With Options.Group, each process gets a run of the rows, which may be empty. An error in
 // one process is returned in all.
 func Open(ctx context.Context, paths []string, options *Options) (Source, error) {
-	var o Options
-	if options != nil {
-		o = *options
-	}
+	o := *cmp.Or(options, &Options{})
 	if o.KeepOthers || len(o.Keep) > 0 {
 		return nil, errors.New("dataset: Open does not support Keep or KeepOthers")
 	}

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -27,10 +28,7 @@ func Read(ctx context.Context, path string, options *Options) (*Table, error) {
 
 // ReadFrom reads a table of any format from r.
 func ReadFrom(ctx context.Context, r io.Reader, options *Options) (*Table, error) {
-	var o Options
-	if options != nil {
-		o = *options
-	}
+	o := *cmp.Or(options, &Options{})
 	o.Stdin = r
 	return Read(ctx, "-", &o)
 }

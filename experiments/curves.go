@@ -12,6 +12,7 @@ import (
 	"github.com/gmm/gmm/experiments/internal/document"
 	"github.com/gmm/gmm/figure"
 	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // The most that one figure can show. Past these a view has only its tables.
@@ -130,7 +131,7 @@ func (l *layout) estimation(metrics []*Metric) string {
 	if l.Seeds == 1 {
 		return "One seed."
 	}
-	kinds := slices.Compact(slices.Sorted(slices.Values(collect(metrics, func(m *Metric) string { return string(m.Statistic) + "s" }))))
+	kinds := lists.Distinct(collect(metrics, func(m *Metric) string { return string(m.Statistic) + "s" }))
 	text := fmt.Sprintf("%s over %d seeds, with 95%% intervals.", capitalised(list(kinds)), l.Seeds)
 	if slices.ContainsFunc(l.cells, func(r record) bool { return r.Error != "" }) && slices.ContainsFunc(metrics, func(m *Metric) bool { return m.onFailure == nil }) {
 		text += " Failed fits are left out."

@@ -154,7 +154,7 @@ func (l *layout) result(m *Metric, s setting, series *group) result {
 	if hasData && hasMethod {
 		r.values = l.values(data, method, m.Name)
 		for replicate := range l.Seeds {
-			r.failed += int(indicator(l.cellAt(data, replicate, method).Error != ""))
+			r.failed += lists.OneIf(l.cellAt(data, replicate, method).Error != "")
 		}
 	}
 	r.Estimate = m.estimate(r.values)

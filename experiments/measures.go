@@ -43,7 +43,7 @@ func agreement(score func(*compare.Confusion) float64) measure {
 			if label < 0 {
 				continue
 			}
-			if err := table.Add(label, t.Clusters[row], t.weight(row)); err != nil {
+			if err := table.Add(label, t.Clusters[row], lists.Weight(t.Weights, row)); err != nil {
 				return 0, err
 			}
 		}
@@ -61,7 +61,7 @@ func (s *Sample) overPairs(loss func(i, j int) float64) float64 {
 	for i, a := range paired {
 		for j, b := range paired[:i] {
 			if value := loss(i, j); !math.IsNaN(value) {
-				sum, total = sum+s.weight(a)*s.weight(b)*value, total+s.weight(a)*s.weight(b)
+				sum, total = sum+lists.Weight(s.Weights, a)*lists.Weight(s.Weights, b)*value, total+lists.Weight(s.Weights, a)*lists.Weight(s.Weights, b)
 			}
 		}
 	}
@@ -87,19 +87,15 @@ func pairBrier(ctx context.Context, t *Trial) (float64, error) {
 }
 
 // ofMixture makes a measure NaN for a result that has no mixture.
-func ofMixture(f measure) measure {
-	return func(ctx context.Context, t *Trial) (float64, error) {
-		if t.mixture() == nil {
-			return notApplicable()
-		}
-		return f(ctx, t)
-	}
-}
+func ofMixture(f measure) measure { return where(f, func(t *Trial) bool { return t.mixture() != nil }) }
 
 // ofDensity makes a measure NaN for a result that only clusters.
-func ofDensity(f measure) measure {
+func ofDensity(f measure) measure { return where(f, func(t *Trial) bool { return t.density() != nil }) }
+
+// where returns f for the trials to which it applies.
+func where(f measure, applies func(*Trial) bool) measure {
 	return func(ctx context.Context, t *Trial) (float64, error) {
-		if t.density() == nil {
+		if !applies(t) {
 			return notApplicable()
 		}
 		return f(ctx, t)
@@ -117,7 +113,7 @@ func logLikelihood(ctx context.Context, t *Trial) (sum float64, err error) {
 		return 0, err
 	}
 	for row, logDensity := range prediction.LogDensity {
-		sum += t.weight(row) * logDensity
+		sum += lists.Weight(t.Weights, row) * logDensity
 	}
 	return sum, nil
 }
@@ -215,14 +211,7 @@ func leastVariance(m *mixture.Mixture, units []float64) float64 {
 }
 
 // ofBaseline makes a measure NaN for the baseline itself, and where the baseline failed.
-func ofBaseline(f measure) measure {
-	return func(ctx context.Context, t *Trial) (float64, error) {
-		if t.Baseline == nil {
-			return notApplicable()
-		}
-		return f(ctx, t)
-	}
-}
+func ofBaseline(f measure) measure { return where(f, func(t *Trial) bool { return t.Baseline != nil }) }
 
 func baselineARI(_ context.Context, t *Trial) (float64, error) {
 	table, err := compare.NewConfusion(t.Baseline.Clusters, t.Clusters, t.Weights)

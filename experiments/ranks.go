@@ -29,11 +29,9 @@ func (l *layout) ranksExhibit() exhibit {
 			continue
 		}
 		r := paired.Rank(scores)
-		order := lists.UpTo(len(names))
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(r.Mean[a], r.Mean[b]) })
 		t := document.Table{Caption: fmt.Sprintf("%s: mean ranks over %d data sets.", m.Label, len(scores)), Header: []string{"Method", "Mean rank"}, Labels: 1}
 		said := l.tally()
-		for _, i := range order {
+		for _, i := range lists.Ascending(r.Mean) {
 			t.Rows = append(t.Rows, textRow(names[i], fmt.Sprintf("%.2f", r.Mean[i])))
 			said.add(last(t.Rows)[1].Text, names[i])
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/gmm/gmm/figure"
 	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/kernel"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 )
 
@@ -122,7 +123,7 @@ func (p *plan) lead() []string {
 	var cells, failed int
 	for _, d := range p.designs {
 		for _, r := range d.cells {
-			cells, failed = cells+1, failed+int(indicator(r.Error != ""))
+			cells, failed = cells+1, failed+lists.OneIf(r.Error != "")
 		}
 	}
 	return []string{fmt.Sprintf("%s in %s, of which %d failed. Every number that is not cited is computed from them.",

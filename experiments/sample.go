@@ -77,11 +77,3 @@ func (s *Sample) clone() *Sample {
 	}
 	return c
 }
-
-// weight returns the weight of a row.
-func (s *Sample) weight(row int) float64 {
-	if len(s.Weights) == 0 {
-		return 1
-	}
-	return s.Weights[row]
-}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
 )
@@ -36,7 +37,7 @@ func (o *options) start(s *Sample, k int, seed uint64) (*mixture.Mixture, error)
 	}
 	n, d := s.X.Dims()
 	usable := slices.DeleteFunc(rand.New(rand.NewPCG(seed, startStream)).Perm(n), func(i int) bool {
-		return s.weight(i) == 0 || floats.HasNaN(s.X.RawRowView(i))
+		return lists.Weight(s.Weights, i) == 0 || floats.HasNaN(s.X.RawRowView(i))
 	})
 	if len(usable) < k {
 		return nil, fmt.Errorf("the start needs %d complete rows, and there are %d", k, len(usable))

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -84,8 +83,8 @@ func (t *Trial) clusterCount() (count int) {
 	}
 	won, total := map[int]float64{}, 0.0
 	for row, cluster := range t.Clusters {
-		won[cluster] += t.weight(row)
-		total += t.weight(row)
+		won[cluster] += lists.Weight(t.Weights, row)
+		total += lists.Weight(t.Weights, row)
 	}
 	for cluster, weight := range won {
 		if cluster >= 0 && weight >= survivalShare*total {
@@ -101,7 +100,7 @@ func (t *Trial) posterior() []float64 {
 	if sampled, ok := t.Result.(*gibbs.Result); ok {
 		return sampled.ClusterCounts
 	}
-	return append(make([]float64, len(slices.Compact(slices.Sorted(slices.Values(t.Clusters))))), 1)
+	return append(make([]float64, len(lists.Distinct(t.Clusters))), 1)
 }
 
 // mostPairedRows bounds the rows whose pairs are looked at, since the cost is quadratic.
@@ -141,9 +140,4 @@ func (t *Trial) coClustering(ctx context.Context) (*mat.SymDense, error) {
 	return together, nil
 }
 
-func indicator(condition bool) float64 {
-	if condition {
-		return 1
-	}
-	return 0
-}
+func indicator(condition bool) float64 { return float64(lists.OneIf(condition)) }

@@ -1,9 +1,7 @@
 package fit
 
 import (
-	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/gmm/gmm/internal/english"
 )
@@ -44,20 +42,13 @@ func (w Warning) Describe(columnNames []string) string {
 
 // listOf names the indices, or numbers them from first.
 func listOf(noun string, indices []int, names []string, first int) string {
-	const shown = 12
 	if len(indices) == 0 {
 		return ""
 	}
-	var items []string
-	for _, i := range indices[:min(len(indices), shown)] {
-		if i >= 0 && i < len(names) {
-			items = append(items, strconv.Quote(names[i]))
-		} else {
-			items = append(items, strconv.Itoa(first+i))
+	return english.Plural(len(indices), noun) + " " + english.Few(len(indices), func(place int) string {
+		if i := indices[place]; i >= 0 && i < len(names) {
+			return strconv.Quote(names[i])
 		}
-	}
-	if len(indices) > shown {
-		items = append(items, fmt.Sprintf("and %d more", len(indices)-shown))
-	}
-	return english.Plural(len(indices), noun) + " " + strings.Join(items, ", ") + ": "
+		return strconv.Itoa(first + indices[place])
+	}) + ": "
 }

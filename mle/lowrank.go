@@ -1,6 +1,7 @@
 package mle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -18,9 +19,7 @@ import (
 
 // fitData fits the structure that is asked for, or else the one that the rows can support.
 func fitData(ctx context.Context, data *pass.Data, settings *Settings) (*Result, error) {
-	if settings == nil {
-		settings = &Settings{}
-	}
+	settings = cmp.Or(settings, &Settings{})
 	width, err := lowrank.Choose(data, settings.Covariance, settings.Rank, settings.Components, settings.Start, settings.barsLowRank())
 	switch {
 	case err != nil:

@@ -77,10 +77,7 @@ func (p Dirichlet) Rand(src rand.Source) []float64 {
 	for k, alpha := range p {
 		weights[k] = math.Log(distuv.Gamma{Alpha: alpha + 1, Beta: 1, Src: src}.Rand()) - random.ExpFloat64()/alpha
 	}
-	total := floats.LogSumExp(weights)
-	for k := range weights {
-		weights[k] = math.Exp(weights[k] - total)
-	}
+	special.Normalize(weights)
 	return weights
 }
 

@@ -95,10 +95,8 @@ func (p FiniteMixture) ComponentCounts(n float64, clusterCounts []float64) (shar
 		}
 		logs := p.joint(n, k)
 		shares = append(shares, make([]float64, max(0, k+len(logs)-len(shares)))...)
-		total := floats.LogSumExp(logs)
-		for i, value := range logs {
-			shares[k+i] += share * math.Exp(value-total)
-		}
+		special.Normalize(logs)
+		floats.AddScaled(shares[k:][:len(logs)], share, logs)
 	}
 	return shares
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/gmm/gmm/internal/special"
 )
@@ -15,11 +16,7 @@ type Sticks [][2]float64
 
 // NewSticks returns the first n sticks of a Dirichlet process: each is Beta(1, concentration).
 func NewSticks(n int, concentration float64) Sticks {
-	sticks := make(Sticks, n)
-	for k := range sticks {
-		sticks[k] = [2]float64{1, concentration}
-	}
-	return sticks
+	return slices.Repeat(Sticks{{1, concentration}}, n)
 }
 
 // Update returns the posterior after one count for each stick: stick k gains its own count

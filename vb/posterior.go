@@ -78,7 +78,7 @@ func (q *Posterior) listed() ([]float64, []priors.NormalWishart, error) {
 	if q.Listing == nil {
 		return slices.Clone(q.Weights.Mean), slices.Clone(q.Components), nil
 	}
-	sorted := slices.Compact(slices.Sorted(slices.Values(q.Listing)))
+	sorted := lists.Distinct(q.Listing)
 	if len(q.Listing) != k || len(sorted) != k || sorted[0] != 0 || sorted[k-1] != k-1 {
 		return nil, nil, errors.New("the posterior's listing must name each of its components once")
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/internal/exchange"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/modelfile"
 	"github.com/gmm/gmm/rows"
 	"github.com/gmm/gmm/summary"
@@ -34,11 +35,7 @@ func (in *input) score(ctx context.Context, c *console, out *report, model *mode
 			return err
 		}
 		for i, cluster := range prediction.Cluster {
-			weight := 1.0
-			if batch.Weights != nil {
-				weight = batch.Weights[i]
-			}
-			counts[pairing{batch.Labels[i], cluster}] += weight
+			counts[pairing{batch.Labels[i], cluster}] += lists.Weight(batch.Weights, i)
 		}
 		return nil
 	})

@@ -13,7 +13,7 @@ func (f *selectFlags) runTest(ctx context.Context, c *console, data *dataset.Tab
 	if !f.test {
 		return nil, nil
 	}
-	finish := f.follow(c, "testing")
+	finish := c.follow("testing", &f.settings.Progress)
 	settings := f.settings
 	settings.Structures = []mixture.Structure{best.Structure}
 	test, err := compare.LikelihoodRatio(ctx, data.X, data.Weights, &settings)
@@ -28,7 +28,7 @@ func (f *selectFlags) reportStability(ctx context.Context, c *console, data *dat
 	if !f.stability {
 		return nil
 	}
-	finish := f.follow(c, "resampling")
+	finish := c.follow("resampling", &f.settings.Progress)
 	wins, err := compare.Stability(ctx, data.X, data.Weights, &f.settings)
 	if finish(); err != nil {
 		return err
@@ -41,7 +41,7 @@ func (f *selectFlags) reportIntervals(ctx context.Context, c *console, data *dat
 	if !f.intervals {
 		return nil
 	}
-	finish := f.follow(c, "refitting")
+	finish := c.follow("refitting", &f.settings.Progress)
 	intervals, err := compare.Intervals(ctx, data.X, data.Weights, best.Fit.Common().Mixture, &f.settings)
 	if finish(); err != nil {
 		return err

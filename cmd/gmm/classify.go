@@ -125,10 +125,8 @@ func newTrainCommand(c *console) *cobra.Command {
 			for _, warning := range result.Warnings {
 				c.note(warning.Describe(table.Columns))
 			}
-			if output != "" {
-				if err := c.output(output, modelfile.Classifier{Classifier: result.Classifier, Columns: table.Columns, Missing: f.Missing}.Write); err != nil {
-					return err
-				}
+			if err := c.save(output, modelfile.Classifier{Classifier: result.Classifier, Columns: table.Columns, Missing: f.Missing}.Write); err != nil {
+				return err
 			}
 			f.report.begin(c, output)
 			f.report.add("classes", summary.Classifier(result))

@@ -128,10 +128,8 @@ func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
 	}
 	model := &modelfile.Model{Result: result, Columns: in.Columns, Missing: f.input.Missing}
 	errNames := f.identify(c, model) // which must not cost the user the fit
-	if f.output != "" {
-		if err := c.output(f.output, model.Write); err != nil {
-			return err
-		}
+	if err := c.save(f.output, model.Write); err != nil {
+		return err
 	}
 
 	f.report.begin(c, f.output)

@@ -3,10 +3,9 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/modelfile"
 )
 
@@ -15,13 +14,7 @@ import (
 func findNames(names, wanted []string, numbered bool) ([]int, error) {
 	var places []int
 	for _, name := range wanted {
-		j := slices.Index(names, name)
-		if j < 0 {
-			j = slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
-		}
-		if n, err := strconv.Atoi(name); j < 0 && numbered && err == nil && n >= 1 && n <= len(names) {
-			j = n - 1
-		}
+		j := lists.FindName(names, name, len(names)*lists.OneIf(numbered))
 		switch {
 		case j < 0:
 			return nil, fmt.Errorf("the model has no column %q; its columns are %s", name, english.List(names))
@@ -43,11 +36,6 @@ func findColumns(model *modelfile.Model, flag string, wanted []string) ([]int, e
 }
 
 // otherColumns returns those of d columns that are not listed.
-func otherColumns(d int, listed []int) (others []int) {
-	for j := range d {
-		if !slices.Contains(listed, j) {
-			others = append(others, j)
-		}
-	}
-	return others
+func otherColumns(d int, listed []int) []int {
+	return lists.Where(d, func(j int) bool { return !slices.Contains(listed, j) })
 }

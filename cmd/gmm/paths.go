@@ -102,3 +102,11 @@ func (c *console) output(path string, write func(io.Writer) error) error {
 	}
 	return atomicfile.Write(path, write)
 }
+
+// save is output for what is written only where it is asked for.
+func (c *console) save(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	return c.output(path, write)
+}

@@ -99,3 +99,10 @@ func (p *progress) hook() func(fit.Progress) error {
 		return nil
 	}
 }
+
+// follow shows the progress of work that reports it to a function in its settings.
+func (c *console) follow(text string, report *func(done, total int)) (finish func()) {
+	bar := c.progress(text, 0)
+	*report = bar.set
+	return bar.finish
+}

@@ -35,10 +35,9 @@ func (r *report) addFlags(flags *pflag.FlagSet) {
 // only reports a command's one summary.
 func (r *report) only(c *console, name string, s summary.Summary) error {
 	r.begin(c, r.csv)
-	if r.add(name, s); r.csv != "" {
-		if err := c.output(r.csv, s.WriteCSV); err != nil {
-			return err
-		}
+	r.add(name, s)
+	if err := c.save(r.csv, s.WriteCSV); err != nil {
+		return err
 	}
 	return r.save(c)
 }
@@ -77,10 +76,7 @@ func (r *report) print(s summary.Summary) {
 
 // save writes the JSON, if it was asked for.
 func (r *report) save(c *console) error {
-	if r.path == "" {
-		return nil
-	}
-	return c.output(r.path, func(w io.Writer) error {
+	return c.save(r.path, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(r.tables)

@@ -207,7 +207,7 @@ func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error
 	if n, d := data.X.Dims(); n*d*d < 1<<20 && d <= 30 {
 		defer debug.SetGCPercent(debug.SetGCPercent(400))
 	}
-	finish := f.follow(c, "fitting")
+	finish := c.follow("fitting", &f.settings.Progress)
 	table, err := compare.Select(ctx, data.X, data.Weights, &f.settings.Settings)
 	finish()
 	if err != nil {
@@ -234,18 +234,9 @@ func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error
 	return cmp.Or(f.report.save(c), errNames)
 }
 
-// follow shows the progress of the next job, until finish is called.
-func (f *selectFlags) follow(c *console, text string) (finish func()) {
-	bar := c.progress(text, 0)
-	f.settings.Progress = bar.set
-	return bar.finish
-}
-
 func (f *selectFlags) saveWinner(c *console, table *compare.Table, model *modelfile.Model) error {
-	if f.output != "" {
-		if err := c.output(f.output, model.Write); err != nil {
-			return err
-		}
+	if err := c.save(f.output, model.Write); err != nil {
+		return err
 	}
 	if f.figure == "" {
 		return nil
@@ -262,10 +253,8 @@ func (f *selectFlags) reportModels(ctx context.Context, c *console, data *datase
 		return err
 	}
 	models := summary.Selection(table, test, f.all)
-	if f.report.add("models", models); f.csv == "" {
-		return nil
-	}
-	return c.output(f.csv, models.WriteCSV)
+	f.report.add("models", models)
+	return c.save(f.csv, models.WriteCSV)
 }
 
 func (f *selectFlags) reportWinner(ctx context.Context, c *console, data *dataset.Table, table *compare.Table, model *modelfile.Model, test *compare.RatioTest) error {

@@ -2,6 +2,7 @@ package synthetic
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -57,9 +58,7 @@ func randomGaussian(rng *rand.Rand, d int, shortest float64) gaussian {
 func (s Shape) draw(rng *rand.Rand, clusters []gaussian, sizes []int) Sample {
 	var labels []int
 	for k, size := range sizes {
-		for range size {
-			labels = append(labels, k)
-		}
+		labels = append(labels, slices.Repeat([]int{k}, size)...)
 	}
 	x := mat.NewDense(len(labels), len(clusters[0].mean), nil)
 	z := make([]float64, len(clusters[0].mean))

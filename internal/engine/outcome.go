@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/mixture"
@@ -83,12 +84,7 @@ func (p Problem) columnWarnings() (warnings []fit.Warning) {
 }
 
 func warnOfColumns(p *profile.Profile, kind fit.WarningKind, text string, applies func(profile.Column) bool) []fit.Warning {
-	var columns []int
-	for j, c := range p.Columns {
-		if applies(c) {
-			columns = append(columns, j)
-		}
-	}
+	columns := lists.Where(len(p.Columns), func(j int) bool { return applies(p.Columns[j]) })
 	if columns == nil {
 		return nil
 	}

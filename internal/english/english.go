@@ -39,13 +39,18 @@ func Printable(text string) string {
 
 // List quotes the names, or the first few of many.
 func List(names []string) string {
+	return Few(len(names), func(i int) string { return strconv.Quote(names[i]) })
+}
+
+// Few lists n items, or the first few of many.
+func Few(n int, item func(i int) string) string {
 	const shown = 12
 	var items []string
-	for _, name := range names[:min(len(names), shown)] {
-		items = append(items, strconv.Quote(name))
+	for i := range min(n, shown) {
+		items = append(items, item(i))
 	}
-	if len(names) > shown {
-		items = append(items, fmt.Sprintf("and %d more", len(names)-shown))
+	if n > shown {
+		items = append(items, fmt.Sprintf("and %d more", n-shown))
 	}
 	return strings.Join(items, ", ")
 }

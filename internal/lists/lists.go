@@ -4,6 +4,8 @@ package lists
 import (
 	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // Pick returns the values at the given indices, or nil if there are no values.
@@ -115,4 +117,17 @@ func OneIf(condition bool) int {
 		return 1
 	}
 	return 0
+}
+
+// FindName returns the place of the column that a user names: exactly, in another letter case, or
+// by its number from 1 to numbered. It is -1 if there is none.
+func FindName(names []string, name string, numbered int) int {
+	j := slices.Index(names, name)
+	if j < 0 {
+		j = slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+	}
+	if number, err := strconv.Atoi(name); j < 0 && err == nil && number >= 1 && number <= numbered {
+		return number - 1
+	}
+	return j
 }

@@ -1,7 +1,11 @@
 // Package special holds the scalar numerics that gonum lacks or computes too coarsely.
 package special
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // The logarithms of π and 2π, which the compiler does not work out.
 const (
@@ -99,4 +103,13 @@ func LogGammaRatio(a, h float64) float64 {
 		return LogGamma(b) - LogGamma(a) - h*math.Log(a)
 	}
 	return (b-0.5)*math.Log1p(h/a) - h + (1/b-1/a)/12 - (1/(b*b*b)-1/(a*a*a))/360
+}
+
+// Normalize turns log weights into probabilities, and returns the log of their sum.
+func Normalize(logs []float64) float64 {
+	total := floats.LogSumExp(logs)
+	for k, value := range logs {
+		logs[k] = math.Exp(value - total)
+	}
+	return total
 }

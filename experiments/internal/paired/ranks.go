@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gmm/gmm/internal/special"
 )
 
 // A Ranking compares k methods over N data sets, as Demšar (2006) recommends.
@@ -50,17 +52,10 @@ func Rank(scores [][]float64) Ranking {
 // rangeQuantile returns a quantile of the range of k standard normal values, whose distribution
 // function is k ∫ φ(z) (Φ(z) - Φ(z - q))^(k-1) dz.
 func rangeQuantile(p, k float64) float64 {
-	const reach, nodes, tolerance = 9, 256, 1e-12 // φ(9) is 1e-18
+	const reach, nodes = 9, 256 // φ(9) is 1e-18
 	normal := distuv.UnitNormal
-	low, high := 0.0, 2.0*reach
-	for high-low > tolerance {
-		q := (low + high) / 2
+	return special.Root(func(q float64) float64 {
 		density := func(z float64) float64 { return k * normal.Prob(z) * math.Pow(normal.CDF(z)-normal.CDF(z-q), k-1) }
-		if quad.Fixed(density, -reach, reach, nodes, nil, 0) < p {
-			low = q
-		} else {
-			high = q
-		}
-	}
-	return low
+		return p - quad.Fixed(density, -reach, reach, nodes, nil, 0)
+	}, 0, 2*reach)
 }

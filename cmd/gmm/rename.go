@@ -1,0 +1,49 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gmm/gmm/modelfile"
+	"github.com/gmm/gmm/summary"
+)
+
+func newRenameCommand(c *console) *cobra.Command {
+	var f identityFlags
+	var like, output string
+	cmd := &cobra.Command{
+		Use:   "rename MODEL -o MODEL.json",
+		Short: "Number and name the clusters of a model",
+		Long: `Give a model's clusters new numbers or names, which the other commands then use. --like applies
+first, then --order-by, then --names. The output may be MODEL itself.`,
+		Example: `  gmm rename model.json --order-by income --names low,middle,high -o model.json
+  gmm rename 2026.json --like 2025.json -o 2026.json`,
+		Args: operands("MODEL"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if output == "" || like == "" && f.orderBy == "" && f.names == nil {
+				return usagef("give -o, and any of --like, --order-by and --names")
+			}
+			model, err := c.openModel(cmd.Context(), "", args[0])
+			var earlier *modelfile.Model
+			if err == nil && like != "" {
+				earlier, err = c.openModel(cmd.Context(), output, like)
+			}
+			if err != nil {
+				return err
+			}
+			if err := f.apply(c, model, earlier); err != nil {
+				return err
+			}
+			if err := c.output(output, model.Write); err != nil || isStdout(output) {
+				return err
+			}
+			fmt.Fprint(c.stdout, summary.Model(model))
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&like, "like", "", "take the numbers and names of the most alike clusters of the model in this `file`")
+	f.add(cmd.Flags())
+	cmd.Flags().StringVarP(&output, "output", "o", "", "save the model to this `file`; - prints it in place of the summary (required)")
+	return cmd
+}
