@@ -16,6 +16,7 @@ import (
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
+	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/vb"
 )
@@ -121,9 +122,14 @@ func (r *Result) describe(ctx context.Context, data *pass.Data, threads int) err
 		weights[r.Clusters[k]] += weight
 	}
 	floats.Scale(1/floats.Sum(weights), weights)
+	some, err := sample.Draw(ctx, data, profile.BulkRows, 0)
+	if err != nil {
+		return err
+	}
 	var floor []float64 // a variance that is as good as none, for a column that is constant in a cluster
-	for _, column := range data.Columns() {
-		width := max(column.Max-column.Min, 0)
+	for j, column := range data.Columns() {
+		_, reach := profile.Bulk(columnOf(some, j))
+		width := min(max(column.Max-column.Min, 0), reach)
 		if floor = append(floor, 1e-12*width*width); width < 1e-100 {
 			floor[len(floor)-1] = 1e-12
 		}

@@ -66,10 +66,11 @@ func newScene(resp, x *mat.Dense, weights []float64) *scene {
 		}
 	}
 	if x != nil {
-		s.standardize(x)
-	}
-	if s.x != nil {
-		s.setCovariances()
+		far := drawIn(x)
+		if s.standardize(x); s.x != nil {
+			s.setCovariances()
+			s.setWithin(far)
+		}
 	}
 	return s
 }
@@ -157,12 +158,11 @@ func (p *part) observed(column []float64, origin, unit float64) (mean, scatter, 
 }
 
 func (s *scene) setCovariances() {
-	d, total := s.dim, floats.Sum(s.weights)
+	d := s.dim
 	size, centred := d*d, make([]float64, d)
 	if d > mostFull {
 		size = d
 	}
-	s.within = make([]float64, size)
 	for k := range s.parts {
 		p := &s.parts[k]
 		p.covariance = make([]float64, size)
@@ -180,7 +180,6 @@ func (s *scene) setCovariances() {
 		if size > d {
 			linalg.Mirror(p.covariance, d)
 		}
-		floats.AddScaled(s.within, p.count/total, p.covariance)
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/gmm/gmm/family"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/profile"
+	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 )
@@ -47,11 +49,14 @@ func Describe(ctx context.Context, data *pass.Data, density mixture.Density, req
 	_, d := data.Dims()
 	through := &throughDensity{ctx: ctx, density: density.WithThreads(1)}
 	scorer := &pass.Scorer{Components: make([]pass.Component, density.Len()), Family: through, Outlines: true}
-	middle, gaps := make([]float64, d), false
+	some, err := sample.Draw(ctx, data, profile.BulkRows, 0)
+	if err != nil {
+		return nil, err
+	}
+	values, middle, gaps := some.Columns(), make([]float64, d), false
 	for j, column := range data.Columns() {
-		if gaps = gaps || column.Missing > 0; column.Min <= column.Max {
-			middle[j] = column.Min/2 + column.Max/2
-		}
+		gaps = gaps || column.Missing > 0
+		middle[j], _ = profile.Bulk(values.Column(j))
 	}
 	for k := range scorer.Components {
 		scorer.Components[k] = pass.Component{Mean: middle, Whiten: slices.Repeat([]float64{1e150}, d)}

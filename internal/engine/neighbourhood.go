@@ -161,8 +161,8 @@ func (h *neighbourhood) partners(k, n int) []int {
 				linalg.Distance(components[k].Whiten, other.Mean, components[k].Mean))
 		}
 	}
-	closeness[k] = math.Inf(-1)
-	return lists.Descending(closeness)[:min(n, len(components)-1)]
+	others := slices.DeleteFunc(lists.Descending(closeness), func(j int) bool { return j == k })
+	return others[:min(n, len(others))]
 }
 
 // union returns the rows that are in either list, with the sum of their responsibilities.

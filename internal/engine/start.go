@@ -86,7 +86,7 @@ func (s *stage) newStarter(k int) (*starter, error) {
 	some = some.Thin(max(size, worthSampling*s.firstSample()), s.Seed)
 	deviations := s.Profile.Spreads(s.CommonScale)
 	floats.Scale(1.0/deviationsPerSpread, deviations)
-	space := scaledSpace(s.Profile.Total.Mean, deviations)
+	space := scaledSpace(s.Profile.Centre(), deviations)
 	st := &starter{rows: some, data: sync.OnceValue(some.Data), space: space, points: space.points(some)}
 	if s.Start.Method == fit.Ward {
 		st.plantTrees(max(wardRows, 2*k), 0, s.Seed)

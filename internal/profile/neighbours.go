@@ -97,7 +97,7 @@ func (p *Profile) atEdge(cells *sample.Rows, row []float64) bool {
 // asks whether a row's weight is closer to its nearest neighbour's than to one in its vicinity.
 func (p *Profile) followPosition(some *sample.Rows) bool {
 	some = some.Thin(placedRows, 0)
-	filled, whiten := some.Filled(p.Total.Mean), p.Spreads(false)
+	filled, whiten := some.Filled(p.Centre()), p.Spreads(false)
 	for j, spread := range whiten {
 		whiten[j] = 1 / spread
 	}
