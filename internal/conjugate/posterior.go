@@ -16,8 +16,8 @@ import (
 	"github.com/gmm/gmm/rows"
 )
 
-// sharedScatter is the size of a scatter from which the updates repay a second thread.
-const sharedScatter = 24 * 24
+// sharedEntries is the number of entries in all the scatters from which their updates repay a second thread.
+const sharedEntries = 2048
 
 // A Posterior is q(μ, Λ). A later update may reuse its memory, but never that of its Prior.
 type Posterior struct {
@@ -121,7 +121,7 @@ func AppendFactors(factors []priors.Tied, components priors.Tied, tied bool) []p
 
 // conjugate sets q's components to the posterior of q's prior.
 func (p *Prior) conjugate(q *Posterior, statistics []rows.Moments) error {
-	if !p.Tied && len(statistics[0].Scatter) >= sharedScatter {
+	if !p.Tied && len(statistics)*len(statistics[0].Scatter) >= sharedEntries {
 		return parallel.For(context.Background(), p.Threads, len(statistics), func(_, k int) error {
 			return q.Prior.UpdateScaledTo(q.Factors[k], statistics[k:k+1], q.Counts[k:k+1])
 		})

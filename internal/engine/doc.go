@@ -6,4 +6,5 @@
 //
 // Read it from the inside out: rule.go has the contract, run.go one sequence of iterations,
 // search.go the moves between them, and solve.go a whole fit. sweep.go solves many at once.
+// Every number that steers them is in tuning.go.
 package engine

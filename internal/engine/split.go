@@ -169,12 +169,13 @@ func (s *site) splits(kind fit.MoveKind, cuts ...cut) ([]proposal, error) {
 	return proposals, nil
 }
 
-// parted reports whether the two components of a state are clusters of their own, and not just
-// a better shape for one. The moments tell that only for a family without side columns.
+// parted reports whether the two components of a state hold clusters of their own, and are not just
+// a better shape for one: their means lie far apart, or they gain much. Side columns have no such geometry.
 func (s *site) parted(halves State) bool {
 	moments := halves.Summary.Moments
 	whiten, ok := s.whitener(Pool(moments))
-	return !ok || s.rows.Side != nil || linalg.Distance(whiten, moments[0].Mean, moments[1].Mean) > clusterGap*clusterGap
+	return !ok || s.rows.Side != nil || halves.merit()-s.before > clusterGain*s.data.Weight() ||
+		linalg.Distance(whiten, moments[0].Mean, moments[1].Mean) > clusterGap*clusterGap
 }
 
 func (s *site) proposal(kind fit.MoveKind, r *run) proposal {

@@ -148,8 +148,10 @@ const (
 	drift, staleShare = 0.15, 0.3
 
 	// clusterGap is the distance in deviations between the halves of a split that finds a cluster.
-	// Those of a uniform block are √12 apart, and those of a bent or skewed one about as far.
-	clusterGap = 4
+	// Those of a uniform block are √12 apart, and those of a bent or skewed one about as far. Halves
+	// that each hold several clusters are closer, but gain more than clusterGain nats a row, which
+	// is the log 2 that it takes to name a row's half.
+	clusterGap, clusterGain = 4, 0.69
 )
 
 // Sweeps over many models.
