@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/gmm/gmm/internal/kernel"
@@ -30,6 +31,8 @@ type bench struct {
 
 	problems   []string
 	incomplete bool
+
+	notPlain atomic.Int64 // the fits of a tally for which auto chose more than Gaussians
 }
 
 func newBench(ctx context.Context, o options, out io.Writer) (b *bench, err error) {

@@ -37,8 +37,8 @@ func TestOurSideRunsAlone(t *testing.T) {
 	assert.Regexp(t, `\| 150 × 3, K = 3, full \| 1.00 \| – \| – \| [\d.]+ .?s \|`, text)
 	assert.Contains(t, text, "| `vb` | 6 of 6 (100.0%) | none |")
 	assert.Contains(t, text, "| iris | 3 | 0.")
-	// Two totals, eight times a count, a mean and a scatter in two columns, and a flag.
-	assert.Contains(t, text, "| 1 | 472 bytes |")
+	// Three totals, eight times a count, a mean and a scatter in two columns, and a flag.
+	assert.Contains(t, text, "| 1 | 480 bytes |")
 }
 
 func TestWhatIsMissingIsReported(t *testing.T) {

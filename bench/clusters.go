@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dataset/synthetic"
 	"github.com/gmm/gmm/fit"
@@ -19,13 +20,16 @@ import (
 	"github.com/gmm/gmm/mixture"
 )
 
-var bayesianMethods = []string{method.VB, method.DPMM}
+var bayesianMethods = []string{method.Auto, method.VB, method.DPMM}
 
 // cluster fits x, and returns the number of components and the cluster of each row.
 func (b *bench) cluster(spec method.Spec, x *mat.Dense) (k int, clusters []int, err error) {
 	result, err := spec.Fit(b.ctx, x, nil)
 	if err != nil {
 		return 0, nil, err
+	}
+	if chosen, ok := result.(*auto.Result); ok && !chosen.IsPlain() {
+		b.notPlain.Add(1)
 	}
 	prediction, err := result.Density().Predict(b.ctx, x)
 	if err != nil {
@@ -38,12 +42,16 @@ func (b *bench) cluster(spec method.Spec, x *mat.Dense) (k int, clusters []int, 
 // gives the cells for how many were right and for the others.
 func (b *bench) tally(n int, check func(i int) string) (right, misses string) {
 	faults := make([]string, n)
+	b.notPlain.Store(0)
 	b.ok(parallel.For(b.ctx, 0, n, func(_, i int) error {
 		faults[i] = check(i)
 		return nil
 	}))
 	faults = slices.DeleteFunc(faults, func(fault string) bool { return fault == "" })
-	return outOf(n-len(faults), n), list(faults)
+	if right = outOf(n-len(faults), n); b.notPlain.Load() > 0 {
+		right += fmt.Sprintf("; %d not plain Gaussians", b.notPlain.Load())
+	}
+	return right, list(faults)
 }
 
 // seedOf returns the seed of a draw, so that no two values of -seed share one.
@@ -52,8 +60,8 @@ func (b *bench) seedOf(draw int) uint64 { return 1000*b.seed + uint64(draw) }
 func (b *bench) hardCases() {
 	draws := b.size(5, 2)
 	b.say("`synthetic.HardCases`, at %d seeds. Right is an ARI of at least 0.95 on the rows that are not outliers. Where a "+
-		"cluster is not Gaussian it may have several components, if none mixes clusters. `vb` and `dpmm` get no K. `mle` "+
-		"gets the true one, may refuse five components for three distinct rows, and without noise is excused from outliers.", draws)
+		"cluster is not Gaussian it may have several components, if none mixes clusters. Only `mle` gets K: "+
+		"the true one. It may refuse five components for three distinct rows, and without noise is excused from outliers.", draws)
 	var cases []synthetic.Case
 	for draw := range draws {
 		for _, c := range synthetic.HardCases(b.seedOf(draw))[:b.size(27, 3)] {
@@ -76,6 +84,7 @@ func (b *bench) hardCases() {
 		})
 		t.add(name, right, misses)
 	}
+	add("`auto`", method.Spec{Method: method.Auto}, cases)
 	add("`vb`", method.Spec{Method: method.VB}, cases)
 	add("`dpmm`", method.Spec{Method: method.DPMM}, cases)
 	add("`mle`", method.Spec{Method: method.MLE}, ordinary)
@@ -132,6 +141,9 @@ func (b *bench) randomMixtures() {
 	t := newTable("Method", "Start", "True K", "Misses")
 	for _, name := range bayesianMethods {
 		for components, start := range []string{"default", "one component"} {
+			if name == method.Auto && components > 0 {
+				continue
+			}
 			spec := method.Spec{Method: name, Control: fit.Control{Threads: 1, Start: fit.Start{Components: components}}}
 			right, misses := b.tally(b.size(100, 2), func(i int) string {
 				design := randomDesign(b.seedOf(i), b.size(20, 3))
@@ -183,7 +195,7 @@ func (b *bench) defaultClustering(name string, x *mat.Dense, classes []int) read
 
 func (b *bench) namedSets() {
 	b.say("Default fits, given no K. The data are from the SIPU and FCPS batteries in the benchmark suite of Gagolewski et al.")
-	t := newTable("Data", "Classes", "`vb`: K", "ARI", "Time", "`dpmm`: K", "ARI", "Time")
+	t := newTable("Data", "Classes", "`auto`: K", "ARI", "Time", "`vb`: K", "ARI", "Time", "`dpmm`: K", "ARI", "Time")
 	for name, set := range b.publicSets("hepta", "tetra", "engytime", "r15", "a1", "d31", "unbalance", "birch1") {
 		classes, k := classNumbers(set.Labels)
 		row := []string{name, fmt.Sprint(k)}

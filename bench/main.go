@@ -56,6 +56,7 @@ var suites = []suite{
 	{"random", accuracy, "The true K on random mixtures", (*bench).randomMixtures, nil},
 	{"named", accuracy, "The true K on benchmark sets", (*bench).namedSets, nil},
 	{"ari", accuracy, "Agreement with the classes of real data", (*bench).realClasses, []peer{mclust}},
+	{"choices", accuracy, "What each part of auto adds", (*bench).choices, nil},
 	{"optima", accuracy, "The maximum that one default EM fit reaches", (*bench).optima, []peer{python, mclust}},
 	{"structures", accuracy, "All 14 structures beside mclust", (*bench).structures, []peer{mclust}},
 	{"galaxies", accuracy, "A published posterior of K", (*bench).galaxies, nil},
