@@ -9,6 +9,7 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/transform"
 )
@@ -38,6 +39,9 @@ const (
 	// Student-t components would tile no better, at twice the cost.
 	fewPieces = 15
 
+	// Beyond scaleColumns the length of a row shows its scale, and scaleRows show whether that has heavy tails.
+	scaleColumns, scaleRows = 64, 300
+
 	// sameRows is the share of the rows on which two fits must agree to have found the same.
 	sameRows = 0.98
 )
@@ -64,6 +68,7 @@ type chooser struct {
 	// fitAll fits a candidate to the whole table. It is nil unless the survey has all the rows.
 	fitAll func(context.Context, *candidate) error
 
+	family  fit.Family // of the plainest candidate
 	best    *candidate
 	choices []Choice
 }
@@ -74,9 +79,13 @@ func (c *chooser) choose(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	c.family = c.settings.Family
+	if c.family == "" && c.wide && c.rows.D > scaleColumns && lowrank.HeavyTailed(c.rows.Thin(scaleRows, c.settings.Seed)) {
+		c.family = fit.StudentT
+	}
 	if c.wide && c.fitAll == nil && kinds == nil { // a trial would cost about as much as the fit
 		space, err := c.plain()
-		c.best = &candidate{space: space, family: c.settings.Family}
+		c.best = &candidate{space: space, family: c.family}
 		return err
 	}
 	if err := c.begin(ctx, kinds); err != nil {
@@ -116,7 +125,7 @@ func (c *chooser) begin(ctx context.Context, kinds []string) error {
 	if err != nil {
 		return err
 	}
-	c.best = &candidate{space: space, family: c.settings.Family}
+	c.best = &candidate{space: space, family: c.family}
 	if err := c.search(ctx, c.best); err != nil {
 		return err
 	}
@@ -124,7 +133,7 @@ func (c *chooser) begin(ctx context.Context, kinds []string) error {
 		if space, err = c.asked(kinds, lists.Compact(c.best.clusters)); err != nil {
 			return err
 		}
-		c.best = &candidate{space: space, family: c.settings.Family}
+		c.best = &candidate{space: space, family: c.family}
 		return c.search(ctx, c.best)
 	}
 	return nil
@@ -136,7 +145,7 @@ func (c *chooser) simplify(ctx context.Context) error {
 	if err != nil || c.best.space.equals(plain) || c.best.space.transforms() || c.best.tree.Clusters < c.best.tree.Components() {
 		return err
 	}
-	rival := &candidate{space: plain, family: c.settings.Family}
+	rival := &candidate{space: plain, family: c.family}
 	if c.search(ctx, rival) == nil && agree(rival.components, c.best.components, c.rows.Weights) {
 		c.best = rival
 	}

@@ -143,7 +143,7 @@ func (t *table) fitAll(ctx context.Context, c *candidate, components int, checkp
 	if control.Checkpoint = checkpoint; components > 0 {
 		control.Without = fit.Moves
 	}
-	if !c.isPlain() {
+	if !c.isPlain() && !t.wide() { // a low-rank fit has a looser end of its own
 		control.Restarts, control.Tolerance = cmp.Or(control.Restarts, 1), cmp.Or(control.Tolerance, shapeTolerance)
 	}
 	if !c.space.isPlain() {

@@ -36,7 +36,7 @@ func (v *survey) group(ctx context.Context, c *candidate, some *sample.Rows, thr
 	switch {
 	case k == 1:
 	case c.fit.Common().LowRank != nil:
-		points, err = lowrank.Coordinates(ctx, matrixOf(encoded), some.Weights)
+		points, err = lowrank.Coordinates(ctx, matrixOf(encoded), some.Weights, c.components)
 	default:
 		points = v.coordinates(c.space, some)
 		wholes, err = v.unstick(ctx, c, some, encoded)

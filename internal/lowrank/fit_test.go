@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/dataset/synthetic"
 	"github.com/gmm/gmm/dpmm"
 	"github.com/gmm/gmm/fit"
@@ -164,4 +165,22 @@ func TestNastyTablesGiveAFiniteFitOrACause(t *testing.T) {
 		}
 		require.False(t, math.IsNaN(em.BIC) || math.IsInf(em.BIC, 0), "seed %d", seed)
 	}
+}
+
+func TestClustersThatTheFirstAxesMiss(t *testing.T) {
+	behindFactors := fittest.Must(synthetic.Factors(synthetic.FactorDesign{Rows: 120, Columns: 300, Components: 3, Separation: 0.6, Rank: 14, Shared: true}, 1))
+	inUnevenUnits := fittest.Must(synthetic.Factors(synthetic.FactorDesign{Rows: 300, Columns: 300, Components: 3, Separation: 0.35}, 1))
+	inUnevenUnits.X = fittest.Map(inUnevenUnits.X, func(j int, v float64) float64 { return v * math.Exp(math.Sin(float64(j))) })
+	for _, sample := range []synthetic.Sample{behindFactors, inUnevenUnits} {
+		requireClusters(t, fittest.Must(auto.Fit(t.Context(), sample.X, nil, nil)), sample)
+	}
+}
+
+func TestAutoAllowsForRowsOfUnevenScale(t *testing.T) {
+	sample, random := factors(300, 100, 3, 1, true), fittest.NewRand(1)
+	assert.False(t, fittest.Must(auto.Fit(t.Context(), sample.X, nil, nil)).LowRank.Student)
+	for i := range sample.Labels {
+		floats.Scale(math.Exp(random.NormFloat64()/2), sample.X.RawRowView(i))
+	}
+	assert.True(t, fittest.Must(auto.Fit(t.Context(), sample.X, nil, nil)).LowRank.Student)
 }

@@ -25,6 +25,9 @@ const (
 	// It weighs no more than pilotRows, which bounds its components and so its time.
 	fewRows, pilotRows = 500, 1200
 
+	// fewRowsStarts are made on fewer rows, where the bound has many optima and each start is cheap.
+	fewRowsStarts = 8
+
 	// Up to plainDispersion, clusters are taken to be Gaussian. Beyond mostDispersion the cause
 	// is heavy tails, for which Student-t components already allow.
 	plainDispersion, mostDispersion = 1.2, 3
@@ -40,7 +43,11 @@ func (s Settings) groups(ctx context.Context, some *sample.Rows) (groups [][]int
 	case s.Components == 1:
 		labels = make([]int, some.Len())
 	case labels == nil:
-		labels, err = s.search(ctx, subspace(some), some.Weights)
+		for z := range subspaces(some) {
+			if labels, err = s.search(ctx, z, some.Weights); err != nil || slices.Max(labels) > slices.Min(labels) {
+				break
+			}
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -84,7 +91,11 @@ func (s Settings) search(ctx context.Context, z linalg.Rect, weights []float64) 
 	}
 	count := floats.Sum(weights)
 	if count < fewRows || s.Exact {
-		_, labels, err := at(1, fit.StudentT, 0)
+		restarts := 0
+		if count < fewRows && s.Has(fit.MultiStart) {
+			restarts = fewRowsStarts
+		}
+		_, labels, err := at(1, fit.StudentT, restarts)
 		return labels, err
 	}
 	m, labels, err := at(min(1, pilotRows/count), fit.Gaussian, 1)

@@ -14,7 +14,7 @@ const (
 	spareAxes = 8
 
 	// powerRounds of subspace iteration bring out an axis that stands clear of the noise.
-	powerRounds = 3
+	powerRounds = 4
 )
 
 // A spectrum is the leading principal axes of some rows.

@@ -1,8 +1,10 @@
 package lowrank
 
 import (
+	"iter"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -22,48 +24,85 @@ const (
 	loudest = 3
 )
 
-// subspace returns the coordinates of the rows along the principal axes that stand above the noise.
-func subspace(some *sample.Rows) linalg.Rect {
-	n, total := effective(some.Weights), floats.Sum(some.Weights)
-	mean := meanOf(some, lists.UpTo(some.Len()), firstValues(some))
-	y, roots := linalg.NewRect(some.Len(), some.D), make([]float64, some.Len())
-	for i, w := range some.Weights {
-		roots[i] = math.Sqrt(w / total * n)
-		deviate(y.Row(i), some.Row(i), mean, roots[i])
-	}
-	deviations := columnSquares(y)
-	for j, squares := range deviations {
-		deviations[j] = math.Sqrt(squares)
-	}
-
-	// A covariance in more than √n axes would have about as many parameters as there are rows.
-	most := max(1, min(mostAxes, int(math.Sqrt(n))))
-	var found spectrum
-	var rank int
-	units := slices.Repeat([]float64{1}, some.D)
-	for _, next := range candidateUnits(deviations, ties(some)) {
-		rescale(y, floats.DivTo(units, units, next))
-		units, found = next, spectrumOf(y, n-1, most, powerRounds+1, linalg.Rect{})
-		if rank = found.rank(recoveryEdge, most); rank > 0 {
-			break
-		}
-	}
-	if len(found.values) == 0 { // all rows are equal
-		return linalg.NewRect(some.Len(), 1)
-	}
-	coordinates := y.Times(found.axes.Slice(0, max(rank, 1)).T())
-	for i, root := range roots {
-		floats.Scale(1/max(root, math.SmallestNonzeroFloat64), coordinates.Row(i))
-	}
-	return coordinates
+// A cloud is centred rows, each scaled by its say in the principal axes: the root of its weight.
+type cloud struct {
+	y     linalg.Rect
+	says  []float64
+	rows  float64   // their effective number
+	units []float64 // in which y has the columns
 }
 
-// candidateUnits returns ways to measure the columns, in the order in which to try them.
+// subspaces yields coordinates of the rows along principal axes that stand above the noise. The
+// first are the likeliest to show clusters, and the others are for when those show none.
+func subspaces(some *sample.Rows) iter.Seq[linalg.Rect] {
+	return func(yield func(linalg.Rect) bool) {
+		c := newCloud(some)
+		// A covariance in more than √n axes would have about as many parameters as there are rows.
+		most := max(1, min(mostAxes, int(math.Sqrt(c.rows))))
+		first, second := candidateUnits(columnSquares(c.y), ties(some))
+		usual, rank := c.view(first, most)
+		other := sync.OnceValues(func() (linalg.Rect, int) { return c.view(second, most) })
+		if rank == 0 || rank == most {
+			// In the wrong units the noise is not white, and passes for many axes or hides them all.
+			if z, few := other(); few > 0 && (rank == 0 || 2*few <= most) {
+				yield(z)
+				return
+			}
+		}
+		if !yield(usual) {
+			return
+		}
+		if z, few := other(); few > 0 && !yield(z) || rank < most {
+			return
+		}
+		// The clusters may differ by less than the factors that they share.
+		if z, all := c.view(first, 2*mostAxes); all > most && all < 2*mostAxes {
+			byAxis := z.T()
+			yield(byAxis.Slice(all-(most+1)/2, all).T())
+		}
+	}
+}
+
+func newCloud(some *sample.Rows) *cloud {
+	c := &cloud{
+		y: linalg.NewRect(some.Len(), some.D), says: make([]float64, some.Len()),
+		rows: effective(some.Weights), units: slices.Repeat([]float64{1}, some.D),
+	}
+	mean, total := meanOf(some, lists.UpTo(some.Len()), firstValues(some)), floats.Sum(some.Weights)
+	for i, w := range some.Weights {
+		c.says[i] = max(math.Sqrt(w/total*c.rows), 1e-100)
+		deviate(c.y.Row(i), some.Row(i), mean, c.says[i])
+	}
+	return c
+}
+
+// view returns the rows' coordinates along the axes that stand out when the columns have the
+// given units, and how many those are. With none, the coordinates are along the first.
+func (c *cloud) view(units []float64, most int) (z linalg.Rect, rank int) {
+	rescale(c.y, floats.DivTo(c.units, c.units, units))
+	copy(c.units, units)
+	found := spectrumOf(c.y, c.rows-1, most, powerRounds, linalg.Rect{})
+	if len(found.values) == 0 { // all rows are equal
+		return linalg.NewRect(c.y.Rows, 1), 0
+	}
+	rank = found.rank(recoveryEdge, most)
+	z = c.y.Times(found.axes.Slice(0, max(rank, 1)).T())
+	for i, say := range c.says {
+		floats.Scale(1/say, z.Row(i))
+	}
+	return z, rank
+}
+
+// candidateUnits returns two ways to measure the columns, in the order in which to try them.
 //
 // Genes, pixels and principal components come in one unit, and those that vary more tell more.
 // So the unit is kept if the deviations look alike, though no column may drown the rest. Otherwise
 // each column is standardised. A column that mostly has one value says nothing of its unit.
-func candidateUnits(deviations, ties []float64) [][]float64 {
+func candidateUnits(squares, ties []float64) (first, second []float64) {
+	deviations := make([]float64, len(squares))
+	for j, sum := range squares {
+		deviations[j] = math.Sqrt(sum)
+	}
 	var dense []float64
 	for j, deviation := range deviations {
 		if ties[j] < 0.5 && deviation > 0 {
@@ -82,9 +121,9 @@ func candidateUnits(deviations, ties []float64) [][]float64 {
 		}
 	}
 	if dense[len(dense)*9/10] <= commonUnitRange*dense[len(dense)/10] {
-		return [][]float64{common, own}
+		return common, own
 	}
-	return [][]float64{own, common}
+	return own, common
 }
 
 // firstValues returns the first value that each column has, or zero.

@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/memory"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
@@ -84,9 +89,29 @@ func checkMemory(data *pass.Data, structure mixture.Structure, components int) e
 	return nil
 }
 
-// Coordinates returns the rows of x along the principal axes in which a fit seeks its clusters.
+// HeavyTailed reports whether whole rows differ much in their scale. In many columns that outweighs
+// any difference of means, and Gaussian components would sort the rows by it.
+func HeavyTailed(some *sample.Rows) bool {
+	const ratio = 2.5 // of the ninth decile of the squared lengths to their median: about that of 5 degrees of freedom
+	c := newCloud(some)
+	precisions, lengths := columnSquares(c.y), make([]float64, some.Len())
+	for j, squares := range precisions {
+		precisions[j] = 1 / max(squares, 1e-300)
+	}
+	for i, say := range c.says {
+		for j, value := range c.y.Row(i) {
+			lengths[i] += value * value * precisions[j]
+		}
+		lengths[i] /= say * say
+	}
+	slices.Sort(lengths)
+	return lengths[len(lengths)*9/10] > ratio*lengths[len(lengths)/2]
+}
+
+// Coordinates returns the rows of x along the principal axes in which a fit found the
+// clusters that label them.
 // The weights, which may be nil, must be positive. It holds a copy of x, so give it a sample.
-func Coordinates(ctx context.Context, x mat.Matrix, weights []float64) (*mat.Dense, error) {
+func Coordinates(ctx context.Context, x mat.Matrix, weights []float64, labels []int) (*mat.Dense, error) {
 	data, err := pass.Load(x, weights)
 	if err != nil {
 		return nil, err
@@ -96,6 +121,29 @@ func Coordinates(ctx context.Context, x mat.Matrix, weights []float64) (*mat.Den
 	if err != nil {
 		return nil, err
 	}
-	z := subspace(some)
-	return mat.NewDense(z.Rows, z.Columns, z.Data), nil
+	var best linalg.Rect
+	most := -1.0
+	for z := range subspaces(some) {
+		if shown := explained(z, labels); shown > most {
+			best, most = z, shown
+		}
+		if most > 0.5 { // the clusters make up half an axis
+			break
+		}
+	}
+	return mat.NewDense(best.Rows, best.Columns, best.Data), nil
+}
+
+// explained returns the share of an axis's squares that lies between the clusters, summed over the axes.
+func explained(z linalg.Rect, labels []int) (sum float64) {
+	byAxis, groups := z.T(), members(labels)
+	for l := range byAxis.Rows {
+		axis := byAxis.Row(l)
+		squares := max(floats.Dot(axis, axis), math.SmallestNonzeroFloat64)
+		for _, group := range groups {
+			total := floats.Sum(lists.Pick(axis, group))
+			sum += total * total / float64(max(len(group), 1)) / squares
+		}
+	}
+	return sum
 }
