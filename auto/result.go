@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/grouping"
@@ -128,7 +130,7 @@ func (r *Result) describe(ctx context.Context, data *pass.Data, threads int) err
 	}
 	var floor []float64 // a variance that is as good as none, for a column that is constant in a cluster
 	for j, column := range data.Columns() {
-		_, reach := profile.Bulk(columnOf(some, j))
+		_, reach := profile.Bulk(mat.Col(nil, j, matrixOf(some)))
 		width := min(max(column.Max-column.Min, 0), reach)
 		if floor = append(floor, 1e-12*width*width); width < 1e-100 {
 			floor[len(floor)-1] = 1e-12
