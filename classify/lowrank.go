@@ -10,13 +10,9 @@ import (
 	"github.com/gmm/gmm/priors"
 )
 
-// fullColumns is the most columns for which a wide table still gets full covariances by default.
-// Their tuned prior makes up for few rows, but each step of the tuning costs d³.
-const fullColumns = 512
-
 // takesLowRank reports whether the classes of a table get low-rank covariances.
 func (s *Settings) takesLowRank(n, d int) bool {
-	return s.Covariance == mixture.LowRankStructure || s.Covariance == "" && d > fullColumns && lowrank.WidthOf(n, d) == lowrank.Wide
+	return s.Covariance == mixture.LowRankStructure || s.Covariance == "" && d > lowrank.SlowColumns && lowrank.WidthOf(n, d) == lowrank.Wide
 }
 
 // trainLowRank gives each class one factor analyser, from a variational fit that holds every

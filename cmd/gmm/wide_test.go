@@ -57,6 +57,7 @@ func TestCommandsOnAWideTable(t *testing.T) {
 func TestLowRankClassifier(t *testing.T) {
 	data, path := wideFile(t, 45, 520), filepath.Join(t.TempDir(), "classifier.json")
 	assert.Contains(t, succeed(t, "classify", "train", data, "--label", "class", "-o", path).stdout, "low rank")
+	refuse(t, exitFailure, "ask for diag", "fit", data, "--method", "gibbs")
 	classifier, err := modelfile.LoadClassifier(path)
 	require.NoError(t, err)
 	var again strings.Builder

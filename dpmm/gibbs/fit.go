@@ -16,6 +16,7 @@ import (
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
@@ -99,6 +100,9 @@ func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Setting
 	}
 	if err := cmp.Or(checkData(data, weights), s.resolve(int(data.Weight()))); err != nil {
 		return nil, err
+	}
+	if n, d := data.Dims(); s.Covariance == "" && d > lowrank.SlowColumns && lowrank.WidthOf(n, d) == lowrank.Wide {
+		return nil, fmt.Errorf("%d rows are too few for full covariances in %d columns, and the sampler has no low-rank ones; ask for diag, or use the method dpmm", n, d)
 	}
 	pilot, err := dpmm.Fit(ctx, x, weights, &dpmm.Settings{
 		Covariance: cmp.Or(s.Covariance, mixture.Full), Prior: s.Prior, ConcentrationPrior: s.ConcentrationPrior, Weights: s.Weights,

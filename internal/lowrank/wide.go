@@ -30,6 +30,10 @@ const (
 	Wide                  // they cannot
 )
 
+// SlowColumns is the most columns for which the classifier and the sampler take full covariances
+// unasked on a wide table. Their priors make up for few rows, but each of their steps costs d³.
+const SlowColumns = 512
+
 const (
 	// Below fewColumns a covariance is too small to gain much from a low rank.
 	fewColumns = 24
