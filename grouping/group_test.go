@@ -75,9 +75,9 @@ func fitted(tb testing.TB, x mat.Matrix) mixture.Density {
 	return res.Density()
 }
 
-func group(t *testing.T, density mixture.Density, x mat.Matrix, weights []float64) *grouping.Tree {
+func group(t *testing.T, density mixture.Density, x mat.Matrix) *grouping.Tree {
 	t.Helper()
-	tree, err := grouping.Group(t.Context(), density, x, weights)
+	tree, err := grouping.Group(t.Context(), density, x, nil)
 	require.NoError(t, err)
 	require.NoError(t, tree.Validate())
 	require.Equal(t, density.Len(), tree.Components())
@@ -112,8 +112,15 @@ func TestPiecesOfAClusterAreJoined(t *testing.T) {
 		sample := draw(0, 2, 400, row)
 		density := fitted(t, sample.X)
 		require.Greater(t, density.Len(), 3, name)
-		assert.Greater(t, agreement(t, density, group(t, density, sample.X, nil).Default(), sample), 0.97, name)
+		assert.Greater(t, agreement(t, density, group(t, density, sample.X).Default(), sample), 0.97, name)
 	}
+}
+
+func TestSheetsInManyColumnsAreJoinedButForTheirTips(t *testing.T) {
+	sample := draw(0, 2, 400, sheets)
+	density := fitted(t, sample.X)
+	require.Greater(t, density.Len(), 10)
+	assert.Greater(t, agreement(t, density, group(t, density, sample.X).Default(), sample), 0.95)
 }
 
 func TestGaussiansThatOverlapStayApart(t *testing.T) {
@@ -124,8 +131,31 @@ func TestGaussiansThatOverlapStayApart(t *testing.T) {
 	} {
 		density := fitted(t, sample.X)
 		require.Equal(t, slices.Max(sample.Labels)+1, density.Len(), name)
-		assert.Equal(t, density.Len(), group(t, density, sample.X, nil).Clusters, name)
+		assert.Equal(t, density.Len(), group(t, density, sample.X).Clusters, name)
 	}
+}
+
+// With many clusters, the least contact is more than chance would give, and many columns make some.
+func TestManyGaussiansInManyColumnsStayApart(t *testing.T) {
+	design := synthetic.Design{Columns: 18, Sizes: slices.Repeat([]int{270}, 16), Separation: 5, Elongation: 1}
+	sample := fittest.Must(synthetic.Gaussians(design, 1))
+	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(sample.Labels, 16), sample.X, nil))
+	assert.Equal(t, 16, tree.Clusters)
+}
+
+func TestSmallClustersStayApart(t *testing.T) {
+	sample := draw(1, 15, 6, grid(12))
+	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(sample.Labels, 15), sample.X, nil))
+	assert.Equal(t, 15, tree.Clusters)
+}
+
+func TestCopiesOfARowJoinTheClusterAroundThem(t *testing.T) {
+	sample := draw(1, 3, 200, grid(12))
+	for i := 400; i < 600; i++ {
+		sample.X.SetRow(i, []float64{1, 1})
+	}
+	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(sample.Labels, 3), sample.X, nil))
+	assert.Equal(t, []int{0, 1, 0}, tree.Default())
 }
 
 func TestABackgroundDoesNotJoinClusters(t *testing.T) {
@@ -136,7 +166,7 @@ func TestABackgroundDoesNotJoinClusters(t *testing.T) {
 		return squares(r, 1.2*c)
 	})
 	density := fitted(t, sample.X)
-	clusters := group(t, density, sample.X, nil).Default()
+	clusters := group(t, density, sample.X).Default()
 	squares := synthetic.Sample{X: sample.X.Slice(0, 1200, 0, 2).(*mat.Dense), Labels: sample.Labels[:1200]}
 	assert.Greater(t, agreement(t, density, clusters, squares), 0.95)
 }
@@ -170,7 +200,7 @@ func TestAnOutlierStaysApartButGoesFirst(t *testing.T) {
 func TestWhatMustNotChangeTheTree(t *testing.T) {
 	sample := draw(6, 2, 400, rings)
 	density, n := fitted(t, sample.X), len(sample.Labels)
-	want, resp := group(t, density, sample.X, nil), new(mat.Dense)
+	want, resp := group(t, density, sample.X), new(mat.Dense)
 	require.NoError(t, density.Responsibilities(t.Context(), resp, sample.X))
 	same := func(what string, resp, x mat.Matrix, weights []float64) {
 		tree := fittest.Must(grouping.FromResponsibilities(t.Context(), resp, x, weights))
@@ -194,7 +224,7 @@ func TestWhatMustNotChangeTheTree(t *testing.T) {
 func TestGapsAreAllowed(t *testing.T) {
 	sample := draw(8, 2, 600, squares)
 	density := fitted(t, sample.X)
-	tree := group(t, density, fittest.WithGaps(fittest.NewRand(8), sample.X, 0.05), nil)
+	tree := group(t, density, fittest.WithGaps(fittest.NewRand(8), sample.X, 0.05))
 	assert.Greater(t, agreement(t, density, tree.Default(), sample), 0.97)
 }
 

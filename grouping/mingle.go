@@ -21,12 +21,13 @@ func (s *scene) agglomerate(edges []edge) []edge {
 	apart := s.rejected
 	for a := range groups {
 		for b := range a {
-			if min(volumes[a], volumes[b]) > fewRows {
-				s.contacts.SetSym(a, b, s.contacts.At(a, b)*math.Pow(min(clearGap/s.distance.At(a, b), gapCap), gapPower))
+			distance := s.distance.At(a, b)
+			if seam := apart.At(a, b); seam == 0 || apartAt(distance) < seam {
+				apart.SetSym(a, b, apartAt(distance))
 			}
-			far := 1 + math.Pow(s.distance.At(a, b)/4, 2) + faint
-			if seam := apart.At(a, b); seam == 0 || far < seam {
-				apart.SetSym(a, b, far)
+			// Across a clear gap, rows are neighbours only because other columns blur it.
+			if distance > clearGap && min(volumes[a], volumes[b]) > fewRows {
+				s.contacts.SetSym(a, b, s.contacts.At(a, b)*clearGap*clearGap/(distance*distance))
 			}
 		}
 	}
@@ -64,7 +65,7 @@ func (s *scene) agglomerate(edges []edge) []edge {
 // supported lowers a separation towards 1 where the smaller group has only a few rows, so
 // that a coarser cut gives up its outliers before its clusters.
 func supported(separation, rows float64) float64 {
-	return 1 + 1/(1/(separation-1)+math.Pow(fewRows/max(rows, 1), 2))
+	return 1 + 1/(1/(separation-1)+fewRows*fewRows/max(rows*rows, 1))
 }
 
 // mingling returns the separation of two groups of the given volumes, by their contact. If

@@ -23,7 +23,7 @@ type neighbour struct {
 // measured by the mean covariance of the components. Rows far from all other components are
 // not searched, so separated clusters cost nothing.
 func (s *scene) countNeighbours(ctx context.Context) error {
-	chosen := thin(len(s.owner), min(neighbourSample, searchedPerComponent*len(s.parts)))
+	chosen := thin(len(s.owner), min(mostSearched, searchedPerComponent*len(s.parts)))
 	members := make([][]int, len(s.parts))
 	for _, row := range chosen {
 		if k := s.owner[row]; k >= 0 {
@@ -57,7 +57,7 @@ func (s *scene) countNeighbours(ctx context.Context) error {
 // neighbourCount returns how many neighbours each of n rows has. It is 1% of the rows, so that
 // more rows do not mean a finer view, but not so many as would overflow a typical component.
 func neighbourCount(n, components int) int {
-	return min(max(neighbours, min(n/100, n/components/3)), 1+n/8)
+	return min(max(usualNeighbours, min(n/100, n/components/3)), 1+n/8)
 }
 
 // closer reports whether two components are within a distance. The spread of a few rows says
@@ -78,8 +78,8 @@ func (s *scene) search(ctx context.Context, members [][]int, count int) ([][]nei
 	for a, own := range members {
 		candidates, touches := slices.Clone(own), false
 		for b, others := range members {
-			if b != a && s.closer(a, b, 2*touching) {
-				candidates, touches = append(candidates, others...), touches || s.closer(a, b, touching)
+			if b != a && s.closer(a, b, 2*adjacent) {
+				candidates, touches = append(candidates, others...), touches || s.closer(a, b, adjacent)
 			}
 		}
 		if len(own) == 0 || !touches {
@@ -91,10 +91,12 @@ func (s *scene) search(ctx context.Context, members [][]int, count int) ([][]nei
 		block := sample.Rows{D: s.dim, X: linalg.PickRows(s.x, candidates).RawMatrix().Data, Weights: make([]float64, len(candidates))}
 		columns := block.Columns()
 		columns.Map(s.parts[a].mean, whiten)
+		// A small cluster must not be made to look for neighbours outside itself.
+		count := min(count, max(int(s.parts[a].count), leastNeighbours))
 		for i, row := range own {
 			distances := columns.Distances(columns.Row(i), ones)
 			distances[i] = math.Inf(1)
-			found[row] = nearest(distances, candidates, min(count, max(int(ownShare*s.parts[a].count), leastNeighbours)))
+			found[row] = nearest(distances, candidates, count)
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err

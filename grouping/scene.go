@@ -77,8 +77,7 @@ func newScene(resp, x *mat.Dense, weights []float64) *scene {
 
 func add(m *mat.SymDense, a, b int, v float64) { m.SetSym(a, b, m.At(a, b)+v) }
 
-// standardize sets the coordinates and the means. It leaves out columns that do not vary,
-// and fills each gap with the mean of the row's component.
+// standardize sets the coordinates and the means. It leaves out columns that do not vary.
 func (s *scene) standardize(x *mat.Dense) {
 	n, d := x.Dims()
 	var kept []int
@@ -204,11 +203,11 @@ type axis struct {
 // column, it would find a gap between any two sets, so it is shrunk towards the diagonal.
 func (s *scene) axis(a, b int) axis {
 	p, q := &s.parts[a], &s.parts[b]
-	var shrinkage float64
+	var ridge float64
 	if s.dim > 2 {
-		shrinkage = shrink * float64(s.dim) * (1/p.count + 1/q.count)
+		ridge = shrinkage * float64(s.dim) * (1/p.count + 1/q.count)
 	}
-	w, _ := s.whiten(floats.AddTo(make([]float64, len(p.covariance)), p.covariance, q.covariance), shrinkage)
+	w, _ := s.whiten(floats.AddTo(make([]float64, len(p.covariance)), p.covariance, q.covariance), ridge)
 	u := linalg.Times(w, floats.SubTo(make([]float64, s.dim), q.mean, p.mean))
 	if len(w) > s.dim {
 		lower := slices.Clone(w)
@@ -252,6 +251,10 @@ func (s *scene) measureDistances(ctx context.Context) error {
 	}
 	return nil
 }
+
+// apartAt returns the separation of components that have nothing but their distance to go by.
+// It is always above 1, and is 2 where a valley becomes plain to see.
+func apartAt(distance float64) float64 { return 1 + faint + distance*distance/16 }
 
 // singletons returns the partition with each component in a group of its own.
 func (s *scene) singletons() partition { return lists.UpTo(len(s.parts)) }

@@ -78,9 +78,9 @@ func (s *scene) seamCost(a, b int, contrast, mixing float64) float64 {
 	// Lines that cross have one centre, yet share almost no rows.
 	size := 2 / (1/p.count + 1/q.count)
 	if ax.distance() < abutting {
-		cost += crossCost * max(0, math.Log(usualOverlap*size/(s.overlap.At(a, b)+0.3)))
+		cost += crossCost * max(0, math.Log(usualOverlap*size/(s.overlap.At(a, b)+leastOverlap)))
 	}
-	return cost + sizeCost*(math.Log(size)-4)
+	return cost + sizeCost*math.Log(size/usualSize)
 }
 
 // valley returns the depth of the deepest dip in the rows of two components between their

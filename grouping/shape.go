@@ -24,8 +24,8 @@ func (s *scene) shapes(seams []seam) []edge {
 	_, sewn = s.sew(seams, func(m seam) bool { return m.nested || m.cost < limit && tiled[m.a] && tiled[m.b] })
 
 	separation := func(m seam) float64 { return math.Exp((m.cost - limit) / costPerFold) }
-	for _, m := range seams {
-		s.rejected.SetSym(m.a, m.b, max(separation(m), 1+s.distance.At(m.a, m.b)/10))
+	for _, m := range seams { // one that was refused for other reasons is in doubt if the two abut
+		s.rejected.SetSym(m.a, m.b, max(separation(m), 1+faint+(doubt-1)*s.distance.At(m.a, m.b)/abutting))
 	}
 	edges := make([]edge, len(sewn))
 	for i, m := range sewn {

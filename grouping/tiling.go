@@ -11,7 +11,7 @@ import (
 // A tally sums up the components of a shape, leaving out those of few rows.
 type tally struct {
 	pieces, rows float64
-	flat         float64 // Σ of the standard scores of kurtosis that are negative, less their sign
+	flat         float64 // how far the pieces' kurtosis falls short of a Gaussian's, in standard scores
 	skewness     float64
 	worst        float64 // the highest cost of a seam
 }
@@ -23,7 +23,7 @@ func (t *tally) add(p *part) {
 	}
 }
 
-// flatness is a standard score, since each piece's is.
+// flatness pools the scores by Stouffer's rule.
 func (t *tally) flatness() float64 { return t.flat / math.Sqrt(max(t.pieces, 1)) }
 
 // tiled reports, for each component, whether its shape is more likely one cluster in pieces
