@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
@@ -41,6 +42,9 @@ func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error
 		}
 	}
 	v.found = slices.Clone(v.declared)
+	if n, _ := t.data.Dims(); wide && s.Levels == nil && s.Transform == nil && lowrank.WidthOf(n, d) == lowrank.Wide {
+		return v, nil // nothing would read the rest, which costs a third of such a fit
+	}
 	unique := distinct(some)
 	v.distinct = unique.Len()
 	described, err := profile.New(ctx, some.Data(), true, s.Threads)
