@@ -171,6 +171,33 @@ func TestABackgroundDoesNotJoinClusters(t *testing.T) {
 	assert.Greater(t, agreement(t, density, clusters, squares), 0.95)
 }
 
+// The one broad component of the noise has the centre of the inner ring, and covers the outer.
+func TestNoiseDoesNotJoinRings(t *testing.T) {
+	sample := draw(3, 21, 50, func(r *rand.Rand, c float64) []float64 {
+		if c == 20 {
+			return []float64{4 * r.NormFloat64(), 4 * r.NormFloat64()}
+		}
+		return rings(r, 4*math.Floor(c/10))
+	})
+	density := fitted(t, sample.X)
+	both := synthetic.Sample{X: sample.X.Slice(0, 1000, 0, 2).(*mat.Dense)}
+	for _, label := range sample.Labels[:1000] {
+		both.Labels = append(both.Labels, label/10)
+	}
+	assert.Greater(t, agreement(t, density, group(t, density, sample.X).Default(), both), 0.97)
+}
+
+func TestAHaloJoinsItsCore(t *testing.T) {
+	sample := draw(1, 1, 600, func(r *rand.Rand, _ float64) []float64 {
+		row := []float64{r.NormFloat64(), r.NormFloat64(), r.NormFloat64(), r.NormFloat64()}
+		floats.Scale(fittest.Choose(r, 0.4, 1), row)
+		return row
+	})
+	density := fitted(t, sample.X)
+	require.Equal(t, 2, density.Len())
+	assert.Equal(t, 1, group(t, density, sample.X).Clusters)
+}
+
 func TestAWideClassInPiecesIsJoined(t *testing.T) {
 	sample := draw(4, 3, 150, func(r *rand.Rand, c float64) []float64 {
 		row, factor := make([]float64, 100), r.NormFloat64()
