@@ -3,7 +3,6 @@ package auto
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -34,14 +33,6 @@ func (c *Classes) Density() mixture.Density { return c.density }
 
 // Assemble makes the Density and the Mixture from the Counts and the Posterior. Call it after setting those.
 func (c *Classes) Assemble() (err error) {
-	var columns []mixture.Column
-	for _, prior := range c.Posterior.Prior {
-		names := make([]string, len(prior))
-		for code := range names {
-			names[code] = strconv.Itoa(code)
-		}
-		columns = append(columns, mixture.Column{Levels: names})
-	}
 	weights, err := classWeights.Posterior(c.Counts)
 	if err != nil {
 		return err
@@ -51,7 +42,7 @@ func (c *Classes) Assemble() (err error) {
 	for k := range c.Counts {
 		parts.Tables = append(parts.Tables, c.Posterior.Predictive(k))
 	}
-	if parts.Encoding, err = mixture.NewEncoding(columns, nil); err != nil {
+	if parts.Encoding, err = mixture.NewEncoding(c.Posterior.Prior.Columns(), nil); err != nil {
 		return err
 	}
 	if c.density, err = mixture.NewComposite(parts); err != nil {

@@ -66,7 +66,7 @@ func (v *survey) coordinates(space Space, some *sample.Rows) mat.Matrix {
 	columns, sources := e.Columns(), e.Sources()
 	for t, codes := range e.Codes() {
 		if column := e.Numeric() + t; columns[sources[column]].IsCategorical() && len(indicators)+codes <= mostIndicators {
-			for code := range codes - oneIf(codes == 2) {
+			for code := range codes - lists.OneIf(codes == 2) {
 				indicators = append(indicators, indicator{column, float64(code)})
 			}
 		}
@@ -95,19 +95,12 @@ func (v *survey) coordinates(space Space, some *sample.Rows) mat.Matrix {
 		point := points.RawRowView(i)
 		copy(point, encoded[:e.Numeric()])
 		for t, at := range indicators {
-			if point[e.Numeric()+t] = float64(oneIf(encoded[at.column] == at.code)); math.IsNaN(encoded[at.column]) {
+			if point[e.Numeric()+t] = float64(lists.OneIf(encoded[at.column] == at.code)); math.IsNaN(encoded[at.column]) {
 				point[e.Numeric()+t] = math.NaN()
 			}
 		}
 	}
 	return points
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 // pooled returns the responsibilities of the wholes that the components belong to.

@@ -101,11 +101,7 @@ func heaviestFirst(clusters []int, weights []float64) []int {
 	for k, cluster := range clusters {
 		totals[cluster] += weights[k]
 	}
-	places := make([]int, len(totals))
-	for place, cluster := range lists.Descending(totals) {
-		places[cluster] = place
-	}
-	return lists.Pick(places, clusters)
+	return lists.Pick(lists.Inverse(lists.Descending(totals)), clusters)
 }
 
 // describe sets the moments of the clusters' rows, and the log-likelihood.

@@ -88,7 +88,7 @@ func familyProperties(build func(problem) (family.Components, error)) []property
 // tileOf lays out the rows as the loop does.
 func tileOf(x *mat.Dense, components int) *family.Tile {
 	n, d := x.Dims()
-	padded := (n + kernel.Strip - 1) / kernel.Strip * kernel.Strip
+	padded := kernel.InStrips(n)
 	t := &family.Tile{Len: padded, Columns: d, Components: components, Stride: padded, X: make([]float64, d*padded), Lines: make([]float64, components*padded)}
 	for j := range d {
 		for i := range padded {

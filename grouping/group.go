@@ -115,7 +115,7 @@ func chooseRows(n, components int, weights []float64) (chosen []int, scaled []fl
 	if n == 0 {
 		return nil, nil, errors.New("there are no rows of positive weight to group the components by")
 	}
-	chosen = thin(n, max(leastSample, rowsPerComponent*components))
+	chosen = sample.Stratified(n, max(leastSample, rowsPerComponent*components), 0)
 	if weights == nil {
 		scaled = make([]float64, len(chosen))
 		lists.Fill(scaled, 1)
@@ -129,14 +129,6 @@ func chooseRows(n, components int, weights []float64) (chosen []int, scaled []fl
 	}
 	floats.Scale(floats.Sum(scaled)/floats.Dot(scaled, scaled), scaled)
 	return chosen, scaled, nil
-}
-
-// thin returns at most limit of the indices below n, spread evenly.
-func thin(n, limit int) []int {
-	if n <= limit {
-		return lists.UpTo(n)
-	}
-	return sample.Stratified(n, limit, 0)
 }
 
 // checkValues refuses what a fit would. Row i of x is row chosen[i] of the data.

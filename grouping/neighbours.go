@@ -23,7 +23,7 @@ type neighbour struct {
 // measured by the mean covariance of the components. Rows far from all other components are
 // not searched, so separated clusters cost nothing.
 func (s *scene) countNeighbours(ctx context.Context) error {
-	chosen := thin(len(s.owner), min(mostSearched, searchedPerComponent*len(s.parts)))
+	chosen := sample.Stratified(len(s.owner), min(mostSearched, searchedPerComponent*len(s.parts)), 0)
 	members := make([][]int, len(s.parts))
 	for _, row := range chosen {
 		if k := s.owner[row]; k >= 0 {

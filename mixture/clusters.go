@@ -109,7 +109,7 @@ func (c *Composite) Predict(ctx context.Context, x mat.Matrix) (*Prediction, err
 
 // label fills in the clusters of a tile's rows, their probabilities and their components.
 func (c *Composite) label(p *Prediction, t *pass.Tile, set *kernel.Set) {
-	n := inStrips(t.Rows)
+	n := kernel.InStrips(t.Rows)
 	space := borrow((len(c.members) + 1) * n)
 	defer scratch.Put(space)
 	top, sums := (*space)[:n], kernel.Lines{Data: (*space)[n:], Stride: n, Count: len(c.members), Len: n}
@@ -142,9 +142,6 @@ func (c *Composite) label(p *Prediction, t *pass.Tile, set *kernel.Set) {
 		p.Component[t.First+i] = component
 	}
 }
-
-// inStrips rounds a number of rows up to one that the kernels take.
-func inStrips(n int) int { return (n + kernel.Strip - 1) / kernel.Strip * kernel.Strip }
 
 // sumOver stores a cluster's probability for each row of a tile in sum, and returns it.
 func (c *Composite) sumOver(sum []float64, cluster int, t *pass.Tile) []float64 {

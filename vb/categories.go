@@ -2,7 +2,6 @@ package vb
 
 import (
 	"math"
-	"strconv"
 
 	"github.com/gmm/gmm/family/categorical"
 	"github.com/gmm/gmm/internal/engine"
@@ -40,14 +39,7 @@ func (q *Posterior) Composite() (*mixture.Composite, error) {
 	if q.Categories == nil {
 		return mixture.NewComposite(parts)
 	}
-	columns := make([]mixture.Column, predictive.Dim())
-	for _, prior := range q.Categories.Prior {
-		names := make([]string, len(prior))
-		for code := range names {
-			names[code] = strconv.Itoa(code)
-		}
-		columns = append(columns, mixture.Column{Levels: names})
-	}
+	columns := append(make([]mixture.Column, predictive.Dim()), q.Categories.Prior.Columns()...)
 	if parts.Encoding, err = mixture.NewEncoding(columns, nil); err != nil {
 		return nil, err
 	}

@@ -75,14 +75,11 @@ func (q *Posterior) listed() ([]float64, []priors.NormalWishart, error) {
 	if k == 0 || len(q.Weights.Mean) != k {
 		return nil, nil, errors.New("the posterior needs one weight for each of its components, and at least one")
 	}
-	if q.Listing == nil {
-		return slices.Clone(q.Weights.Mean), slices.Clone(q.Components), nil
-	}
-	sorted := lists.Distinct(q.Listing)
-	if len(q.Listing) != k || len(sorted) != k || sorted[0] != 0 || sorted[k-1] != k-1 {
+	order := q.order()
+	if !slices.Equal(slices.Sorted(slices.Values(order)), lists.UpTo(k)) {
 		return nil, nil, errors.New("the posterior's listing must name each of its components once")
 	}
-	return lists.Pick(q.Weights.Mean, q.Listing), lists.Pick(q.Components, q.Listing), nil
+	return lists.Pick(q.Weights.Mean, order), lists.Pick(q.Components, order), nil
 }
 
 func (q *Posterior) tied() bool { return q.Covariance.Code() == mixture.Tied.Code() }

@@ -11,10 +11,7 @@ func (r *Result) Renumber(order []int) (err error) {
 		return err
 	}
 	r.Posterior = new(*r.Posterior)
-	if r.Posterior.Listing == nil {
-		r.Posterior.Listing = lists.UpTo(len(order))
-	}
-	r.Posterior.Listing = lists.Pick(r.Posterior.Listing, order)
+	r.Posterior.Listing = lists.Pick(r.Posterior.order(), order)
 	if r.Predictive != nil {
 		r.Predictive, err = mixture.Renumber(r.Predictive, order)
 	}

@@ -25,8 +25,5 @@ func (r *Result) RowVariances() [][]float64 {
 		}
 		all = append(all, variances)
 	}
-	if r.Posterior.Listing == nil {
-		return all
-	}
-	return lists.Pick(all, r.Posterior.Listing)
+	return lists.Pick(all, r.Posterior.order())
 }

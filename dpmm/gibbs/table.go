@@ -15,7 +15,7 @@ type table struct {
 func newTable(x []float64, d int) (*table, error) {
 	kernels, err := kernel.Active()
 	n := len(x) / d
-	t := &table{columns: d, x: x, tiles: kernel.Aligned((n + kernel.Strip - 1) / kernel.Strip * kernel.Strip * d), kernels: kernels}
+	t := &table{columns: d, x: x, tiles: kernel.Aligned(kernel.InStrips(n) * d), kernels: kernels}
 	for i := range len(t.tiles) / d {
 		lines := t.tile(i / kernel.Strip)
 		for j, value := range t.row(min(i, n-1)) {

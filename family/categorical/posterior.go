@@ -2,9 +2,11 @@ package categorical
 
 import (
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
 )
@@ -119,4 +121,15 @@ func (q *Posterior) Predictive(k int) [][]float64 {
 		table[c] = dirichlet.Mean()
 	}
 	return table
+}
+
+// Columns returns the prior's columns for a density, with each level named by its code.
+func (p Prior) Columns() []mixture.Column {
+	columns := make([]mixture.Column, len(p))
+	for c, dirichlet := range p {
+		for code := range dirichlet {
+			columns[c].Levels = append(columns[c].Levels, strconv.Itoa(code))
+		}
+	}
+	return columns
 }

@@ -25,14 +25,14 @@ func Count(field *int, name string, most int, help string) Option {
 		if x, err := ParseNumber(text); err == nil && x <= 0 {
 			return 0, Want("positive")
 		}
-		return ParseCount(text, most)
+		return parseCount(text, most)
 	}, strconv.Itoa)
 }
 
 // CountOrZero is Count for a number that may be 0. Since a field of 0 means the default, the
 // field then holds zero, a constant such as gibbs.NoBurnIn.
 func CountOrZero(field *int, name string, most, zero int, help string) Option {
-	return withZero(field, name, help, zero, func(text string) (int, error) { return ParseCount(text, most) })
+	return withZero(field, name, help, zero, func(text string) (int, error) { return parseCount(text, most) })
 }
 
 // Positive returns an option that is a finite number above 0.
@@ -105,8 +105,8 @@ func ParsePositive(text string) (float64, error) {
 	return x, err
 }
 
-// ParseCount reads a whole number from 0 to most, which may be written as 1e6.
-func ParseCount(text string, most int) (int, error) {
+// parseCount reads a whole number from 0 to most, which may be written as 1e6.
+func parseCount(text string, most int) (int, error) {
 	switch x, err := ParseNumber(text); {
 	case err != nil || x != math.Trunc(x):
 		return 0, Want("a whole number")

@@ -22,6 +22,7 @@ import (
 	"github.com/gmm/gmm/family"
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/special"
 )
 
@@ -226,12 +227,7 @@ func (s *Shape) view(row []float64, w *work) view {
 		return ok
 	}
 	if 2*len(v.missing) > len(row) || !update(s.inner, -1, v.missing) {
-		var present []int
-		for j, x := range row {
-			if !math.IsNaN(x) {
-				present = append(present, j)
-			}
-		}
+		present := lists.Where(len(row), func(j int) bool { return !math.IsNaN(row[j]) })
 		if !update(s.prior, 1, present) {
 			v.whiten, v.logDet = s.whole.whiten, math.Inf(1)
 		}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/internal/sample"
 )
@@ -132,7 +133,7 @@ func (s *site) across(filled *sample.Columns, space space, axis []float64) []int
 func labelAbove(values []float64, threshold float64) []int {
 	labels, above := make([]int, len(values)), 0
 	for i, value := range values {
-		label := oneIf(value > threshold)
+		label := lists.OneIf(value > threshold)
 		labels[i], above = label, above+label
 	}
 	if above == 0 || above == len(values) {

@@ -73,7 +73,7 @@ func (h *neighbourhood) enrol(tile *pass.Tile) {
 		count := 0
 		for i, r := range tile.Resp[k*tile.Stride:][:tile.Rows] {
 			recent[count] = member{tile.First + i, r}
-			count += oneIf(r >= leastResponsibility)
+			count += lists.OneIf(r >= leastResponsibility)
 		}
 		h.members[k] = append(members, recent[:count]...)
 		if count == 0 || h.Model.Scorer.Hard {
@@ -90,14 +90,6 @@ func (h *neighbourhood) enrol(tile *pass.Tile) {
 		}
 		clear(shared)
 	}
-}
-
-// oneIf compiles to no branch, for conditions on rows, which cannot be predicted.
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 // drawPool samples about equally many rows from each component, and adds all the rows that
@@ -170,7 +162,7 @@ func union(a, b []member) []member {
 	both, i, j := make([]member, 0, len(a)+len(b)), 0, 0
 	for i < len(a) && j < len(b) {
 		p, q := a[i], b[j]
-		fromA, fromB := oneIf(p.row <= q.row), oneIf(q.row <= p.row)
+		fromA, fromB := lists.OneIf(p.row <= q.row), lists.OneIf(q.row <= p.row)
 		both = append(both, member{min(p.row, q.row), float64(fromA)*p.responsibility + float64(fromB)*q.responsibility})
 		i, j = i+fromA, j+fromB
 	}
@@ -194,7 +186,7 @@ func (h *neighbourhood) sharedEntropy(first, second int) (entropy float64) {
 			row, other, p, q := a[i].row, b[j].row, a[i].responsibility, b[j].responsibility
 			ratios[count], factors[count] = q/p, h.pool.Weights[row]*p
 			ratios[count+1], factors[count+1] = p/q, h.pool.Weights[row]*q
-			i, j, count = i+oneIf(row <= other), j+oneIf(other <= row), count+2*oneIf(row == other)
+			i, j, count = i+lists.OneIf(row <= other), j+lists.OneIf(other <= row), count+2*lists.OneIf(row == other)
 		}
 		set.Log1p(ratios, 1, 1, 0)
 		entropy += floats.Dot(factors[:count], ratios[:count])

@@ -66,3 +66,6 @@ func (t Terms) Put(k int, offset, scale float64, centers, factors []float64, gai
 
 // From returns the sums from k on.
 func (t Terms) From(k int) Terms { return Terms{Data: t.Data[k*t.Stride:], Stride: t.Stride} }
+
+// InStrips rounds a number of rows up to a whole number of strips.
+func InStrips(n int) int { return (n + Strip - 1) / Strip * Strip }

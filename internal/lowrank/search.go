@@ -136,13 +136,7 @@ func label(ctx context.Context, m mixture.Density, x mat.Matrix, threads int) ([
 }
 
 // members returns the rows that have each label.
-func members(labels []int) [][]int {
-	groups := make([][]int, slices.Max(labels)+1)
-	for i, k := range labels {
-		groups[k] = append(groups[k], i)
-	}
-	return groups
-}
+func members(labels []int) [][]int { return lists.Members(labels, slices.Max(labels)+1) }
 
 // labelsOf is the reverse of members.
 func labelsOf(groups [][]int) []int {

@@ -42,7 +42,7 @@ type Data struct {
 func newData(from *origin, n, d int) *Data {
 	t := &Data{origin: from, n: n, total: n, d: d, height: tileHeight(d), topLabel: -1, scale: 1}
 	// The extra cache line keeps the lines of a tile from competing for the same cache sets.
-	t.stride = inStrips(min(n, t.height)) + kernel.Vector
+	t.stride = kernel.InStrips(min(n, t.height)) + kernel.Vector
 	return t
 }
 
@@ -158,7 +158,7 @@ func (t *Data) keep() error {
 	if !slices.ContainsFunc(t.origin.weights, func(w float64) bool { return w != 1 }) {
 		t.origin.weights = nil
 	} else {
-		t.weights = kernel.Aligned(inStrips(t.n))
+		t.weights = kernel.Aligned(kernel.InStrips(t.n))
 		copy(t.weights, t.origin.weights)
 	}
 	err := t.inspect(context.Background())

@@ -74,7 +74,7 @@ func sumAt(values []float64, indices []int32) (sum float64) {
 
 func (w *worker) copyIncomplete() {
 	x, places := w.tile.x, w.tile.gaps.rows
-	w.incomplete = w.incompleteSpace.lines(x.Count, kernel.Lines{Stride: x.Stride, Len: inStrips(len(places))})
+	w.incomplete = w.incompleteSpace.lines(x.Count, kernel.Lines{Stride: x.Stride, Len: kernel.InStrips(len(places))})
 	for j := range x.Count {
 		from, to := x.Line(j), w.incomplete.Line(j)
 		for i, place := range places {
@@ -104,7 +104,7 @@ func (w *worker) impute(p *plan, k int, y kernel.Lines, logVolumes []float64) {
 		c := w.conditionals.get(p, k, index, pat.columns, n >= crowd)
 		logVolumes[index] = c.logVolume
 		if n >= crowd || c.illConditioned {
-			part := kernel.Lines{Data: y.Data[pat.first:], Stride: y.Stride, Count: p.d, Len: inStrips(n)}
+			part := kernel.Lines{Data: y.Data[pat.first:], Stride: y.Stride, Count: p.d, Len: kernel.InStrips(n)}
 			means := w.resultSpace.lines(m, part)
 			p.set.Sums(kernel.Linear, means, part, kernel.Terms{Data: c.slopes, Stride: kernel.TermsSize(p.d)})
 			for a := range m {

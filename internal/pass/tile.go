@@ -17,9 +17,6 @@ func tileHeight(d int) int {
 	return MaxTileRows
 }
 
-// inStrips rounds n up to a whole number of strips.
-func inStrips(n int) int { return ceilDiv(n, kernel.Strip) * kernel.Strip }
-
 func ceilDiv(n, step int) int { return (n + step - 1) / step }
 
 func (t *Data) tileCount() int { return ceilDiv(t.n, t.height) }
@@ -45,7 +42,7 @@ var onesThenZeros = func() []float64 {
 }()
 
 // unitWeights returns that many ones, padded with zeros.
-func unitWeights(n int) []float64 { return onesThenZeros[MaxTileRows-n:][:inStrips(n)] }
+func unitWeights(n int) []float64 { return onesThenZeros[MaxTileRows-n:][:kernel.InStrips(n)] }
 
 // frame returns tile i with unit weights, and with its lines if they are held.
 func (t *Data) frame(i int) tile {

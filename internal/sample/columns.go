@@ -29,7 +29,7 @@ func (r *Rows) Columns() *Columns {
 
 // newLines returns lines of zeros with a value for each row, padded to whole strips.
 func (c *Columns) newLines(count int) kernel.Lines {
-	padded := (len(c.Weights) + kernel.Strip - 1) / kernel.Strip * kernel.Strip
+	padded := kernel.InStrips(len(c.Weights))
 	stride := padded + kernel.Vector
 	return kernel.Lines{Data: kernel.Aligned(count * stride), Stride: stride, Count: count, Len: padded}
 }
