@@ -39,7 +39,7 @@ type Settings struct {
 	// Structures lists the covariance structures. The default is all that the method has:
 	// 14 for mle and cem, and otherwise spherical, diag, tied and full. In one column only
 	// two of them differ, and it is those. If the rows are too few for full covariances it is
-	// spherical, diag and low-rank, where the method has that.
+	// low-rank alone, where the method has that.
 	Structures []mixture.Structure
 
 	// Ranks adds low-rank covariances of each of these ranks, under the names that [OfRank] gives.
@@ -180,7 +180,7 @@ func (s *Settings) resolveStructures(n, d int) error {
 	switch {
 	case len(given) > 0:
 	case lowrank.WidthOf(n, d) == lowrank.Wide && s.hasLowRank():
-		given = []mixture.Structure{mixture.Spherical, mixture.Diagonal, mixture.LowRankStructure}
+		given = []mixture.Structure{mixture.LowRankStructure}
 	case d == 1 && conjugate:
 		given = []mixture.Structure{mixture.Tied, mixture.Full}
 	case d == 1:

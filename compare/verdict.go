@@ -65,7 +65,11 @@ func (t *Table) warnOfSmallComponent() {
 	if !ok || t.Best.Components == 1 || r.Method == method.MAP {
 		return
 	}
-	if rows := slices.Min(r.Mixture.Weights()) * r.Weight; rows < profile.Handful(r.Mixture.Dim()) {
+	directions := r.Mixture.Dim() // in which a component has a spread of its own
+	if r.LowRank != nil {
+		directions = slices.Max(r.LowRank.Density.Ranks())
+	}
+	if rows := slices.Min(r.Mixture.Weights()) * r.Weight; rows < profile.Handful(directions) {
 		t.warn("the winner has a component of only %.1f rows, and so few can look like a cluster by chance; "+
 			"check it against cross-validation, or the method map or vb", rows)
 	}
