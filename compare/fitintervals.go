@@ -100,6 +100,9 @@ func (b *BootstrapSettings) refitted(ctx context.Context, result fit.Result, dat
 		resample = data.bootstrapRows
 	}
 	if chosen, ok := result.(*auto.Result); ok {
+		if o.Method != method.Auto { // its refit would be by another method
+			return nil, fmt.Errorf("intervals are not supported for grouped components of the method %s; fit without grouping, or by auto", o.Method)
+		}
 		return b.bootstrap(ctx, o.Mixture, result.Density(), data, resample, func(ctx context.Context, data rowSet, threads int) ([]float64, bool, error) {
 			m, err := chosen.Refit(ctx, data.x, data.weights, refitTolerance, threads)
 			if err != nil {
