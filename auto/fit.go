@@ -134,8 +134,10 @@ func (t *table) finish(ctx context.Context, c *chooser, components int) error {
 
 func (t *table) groupingRows(ctx context.Context) (*sample.Rows, error) {
 	_, d := t.data.Dims()
-	return sample.Draw(ctx, t.data, max(trialRows, min(groupRows, groupValues/d)), t.settings.Seed)
+	return sample.Draw(ctx, t.data, groupingSize(d), t.settings.Seed)
 }
+
+func groupingSize(d int) int { return max(trialRows, min(groupRows, groupValues/d)) }
 
 // fitAll fits a candidate to all the rows.
 func (t *table) fitAll(ctx context.Context, c *candidate, components int, checkpoint string) (err error) {

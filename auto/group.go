@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/grouping"
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/sample"
@@ -31,20 +32,21 @@ func (v *survey) group(ctx context.Context, c *candidate, some *sample.Rows, thr
 	}
 
 	_, k := shares.Dims()
+	places, weights := v.weighing.witnesses(some)
 	var points mat.Matrix
 	wholes := lists.UpTo(k)
 	switch {
 	case k == 1:
 	case c.fit.Common().LowRank != nil:
-		points, err = lowrank.Coordinates(ctx, matrixOf(encoded), some.Weights, c.components)
+		points, err = lowrank.Coordinates(ctx, matrixOf(encoded.Subset(places)), weights, lists.Pick(c.components, places))
 	default:
-		points = v.coordinates(c.space, some)
+		points = v.coordinates(c.space, some.Subset(places))
 		wholes, err = v.unstick(ctx, c, some, encoded)
 	}
 	if err != nil {
 		return err
 	}
-	tree, err := grouping.FromResponsibilities(ctx, pooled(&shares, wholes), points, some.Weights)
+	tree, err := grouping.FromResponsibilities(ctx, linalg.PickRows(pooled(&shares, wholes), places), points, weights)
 	if err != nil {
 		return err
 	}

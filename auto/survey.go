@@ -19,6 +19,7 @@ type survey struct {
 	rows     *sample.Rows
 	distinct int  // of those rows
 	wide     bool // they are too few for full covariances
+	weighing weighing
 
 	declared []mixture.Column // as the user has them: numeric, or with levels
 	found    []mixture.Column // with the piles and codes that the rows show
@@ -50,6 +51,9 @@ func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error
 	described, err := profile.New(ctx, some.Data(), true, s.Threads)
 	if err != nil {
 		return v, ctx.Err() // the fit names the cause, unless it lies only in the sample
+	}
+	if v.weighing, err = weighingOf(ctx, some, described, s.Weighting); err != nil {
+		return nil, err
 	}
 	codes := make(strangers, d)
 	for j, variance := range described.Rounding() {

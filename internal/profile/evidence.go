@@ -104,12 +104,15 @@ func (p *Profile) Evidence(ctx context.Context, data *pass.Data, kind fit.Weight
 	if n, _ := data.Dims(); n > size && 2*cells.Len() <= some.Len() {
 		thinning = data.Weight() / floats.Sum(some.Weights)
 	}
+	// Rows that fill a grid by chance also meet on it. Where none do, and they are too few for
+	// a test of their weights, they are taken for bins.
+	fewBins := some.Len() == cells.Len() && cells.Len() < probeRows
 	switch shared := some.Len()-cells.Len() >= fewestShared; {
 	case !e.Survey && (copies*thinning <= harmlessCopies || few && !unsure):
 		return e, nil
 	case !few && !p.fillGrid(cells):
 		e.Copies, e.Pooled = copies*thinning, true
-	case e.Survey && !shared && copies > harmlessCopies && p.followPosition(cells):
+	case e.Survey && !shared && copies > harmlessCopies && (fewBins || p.followPosition(cells)):
 		return e, nil // a histogram, such as one of expected counts
 	case e.Survey:
 		e.Copies = typicalWeight(some.Weights) // rows meet in a cell by chance, so they are not pooled
