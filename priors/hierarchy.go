@@ -112,7 +112,7 @@ func (h Hierarchy) drawWishart(w *Wishart, count float64, precisions []float64, 
 		given.randRootTo(next.root, random)
 		linalg.GramTo(next.scale, next.root, w.d)
 	}
-	if !next.derive(dof) || h.Scale != nil && !(Hyperprior{MinVariance: h.MinVariance}).Allows(next) {
+	if !next.derive(dof) || h.Scale != nil && !(Hyperprior{MinVariance: h.MinVariance}).allows(next) {
 		return nil
 	}
 	return next

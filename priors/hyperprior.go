@@ -72,7 +72,7 @@ func (h Hyperprior) Improve(p NormalWishart, posteriors []Tied) NormalWishart {
 		p.MeanPrecision = terms / (distance + 2/h.MeanPrecision)
 	}
 	if h.Scale {
-		if w := h.improveWishart(p.Precision, posteriors); w != nil && h.Allows(w) {
+		if w := h.improveWishart(p.Precision, posteriors); w != nil && h.allows(w) {
 			p.Precision = w
 		}
 	}
@@ -126,8 +126,8 @@ func (h Hyperprior) improveWishart(w *Wishart, posteriors []Tied) *Wishart {
 	return improved
 }
 
-// Allows reports whether w keeps to MinVariance and is far enough from singular to compute with.
-func (h Hyperprior) Allows(w *Wishart) bool {
+// allows reports whether w keeps to MinVariance and is far enough from singular to compute with.
+func (h Hyperprior) allows(w *Wishart) bool {
 	stride := linalg.DiagonalStride(w.scale, w.d)
 	for j := range w.d {
 		if root := w.root[j*stride]; h.MinVariance != nil && 1/(root*root) < h.MinVariance[j] {

@@ -43,7 +43,7 @@ func (p *Prior) learn(q *Posterior, statistics []rows.Moments) {
 	}
 	for range learningRounds {
 		gain := try(p.Hyperprior.Improve(q.Prior, q.Factors))
-		if p.accelerated && p.Hyperprior.Scale { // β₀ alone converges fast
+		if p.accelerated {
 			q.course.follow(p.Hyperprior, q.Prior, try)
 		}
 		if !(gain > learningGain) {

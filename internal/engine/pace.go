@@ -17,6 +17,7 @@ type pace struct {
 	gains  [2]float64       // of those two
 
 	leapGain float64 // of the last leap
+	length   float64 // of that leap
 	reach    squarem.Reach
 	slowness float64 // a fading maximum of the unlimited lengths, which estimate 1/(1 - rate)
 }
@@ -32,7 +33,7 @@ func (p *pace) stepped(from, to *pass.Summary, gain float64) {
 // leapt notes the outcome of an extrapolation.
 func (p *pace) leapt(kept bool, gain float64) {
 	p.steps, p.leapGain = 0, gain
-	p.reach.Judge(kept)
+	p.reach.Judge(p.length, kept)
 }
 
 // remaining returns the gain still to come. Gains that shrink by the ratio ρ sum to
@@ -72,8 +73,8 @@ func (p *pace) extrapolate(model *Model) *pass.Summary {
 	}
 	length := p.stepLength(model)
 	p.slowness = max(length, p.slowness/2)
-	for a := range p.reach.Lengths(length) {
-		if leap := combine(p.window, squarem.Factors(a)); leap != nil {
+	for p.length = range squarem.Lengths(min(length, p.reach.Limit())) {
+		if leap := combine(p.window, squarem.Factors(p.length)); leap != nil {
 			return leap
 		}
 	}

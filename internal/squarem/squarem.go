@@ -39,24 +39,27 @@ func (p Path) Length() float64 {
 // Factors returns the weights of the three points in a leap of length a. They sum to 1.
 func Factors(a float64) [3]float64 { return [3]float64{(1 - a) * (1 - a), 2 * a * (1 - a), a * a} }
 
-// A Reach limits the length of leaps by how the earlier ones went. The zero value is ready.
-type Reach struct{ limit, last float64 }
-
-// Lengths yields the lengths to try, until one leads to a valid point: the best that the limit
-// allows, and then ever shorter ones.
-func (r *Reach) Lengths(best float64) iter.Seq[float64] {
+// Lengths yields the lengths to try, until one leads to a valid point: the given one, and then ever
+// shorter ones.
+func Lengths(longest float64) iter.Seq[float64] {
 	return func(yield func(float64) bool) {
-		for r.last = min(best, max(r.limit, firstLimit)); r.last > shortest && yield(r.last); {
-			r.last = (r.last + 1) / 2
+		for a := longest; a > shortest && yield(a); {
+			a = (a + 1) / 2
 		}
 	}
 }
 
-// Judge notes whether the leap of the last length was kept.
-func (r *Reach) Judge(kept bool) {
+// A Reach limits the length of leaps by how the earlier ones went. The zero value is ready.
+type Reach struct{ limit float64 }
+
+// Limit returns the longest leap to try.
+func (r *Reach) Limit() float64 { return max(r.limit, firstLimit) }
+
+// Judge notes whether a leap of some length was kept.
+func (r *Reach) Judge(length float64, kept bool) {
 	if kept {
-		r.limit = max(r.limit, growth*r.last)
+		r.limit = max(r.limit, growth*length)
 	} else {
-		r.limit = r.last / growth
+		r.limit = length / growth
 	}
 }

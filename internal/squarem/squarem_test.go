@@ -22,15 +22,12 @@ func TestALeapLandsOnTheLimitOfAGeometricSequence(t *testing.T) {
 
 func TestTheReachFollowsTheOutcomes(t *testing.T) {
 	var reach squarem.Reach
-	assert.Equal(t, []float64{4, 2.5, 1.75}, slices.Collect(reach.Lengths(100)))
+	assert.Equal(t, []float64{4, 2.5, 1.75}, slices.Collect(squarem.Lengths(reach.Limit())))
 	for _, step := range []struct {
 		length float64
 		kept   bool
 	}{{4, true}, {16, true}, {64, false}, {16, true}} {
-		for length := range reach.Lengths(100) {
-			assert.Equal(t, step.length, length)
-			break
-		}
-		reach.Judge(step.kept)
+		assert.Equal(t, step.length, reach.Limit())
+		reach.Judge(step.length, step.kept)
 	}
 }
