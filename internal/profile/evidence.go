@@ -26,6 +26,10 @@ const (
 	// are at most doubles a standard error.
 	shareWeight = 0.25
 
+	// Shares on from fewestBins in a column to mostBins in all are too few rows to show clusters as
+	// rows, so they are taken for a histogram. A bin then stands for binRows on average, at most.
+	fewestBins, mostBins, binRows = 8, 300, 100
+
 	// largeWeight is the typical whole weight from which it matters much whether it is a count.
 	largeWeight = 10
 
@@ -60,7 +64,27 @@ func Weigh(ctx context.Context, data *pass.Data, c fit.Control) (*pass.Data, err
 	if shares && mean >= shareWeight {
 		return data, nil
 	}
+	if shares && isHistogram(some) { // its lightest bin holds at least one observation
+		mean = min(mean, max(slices.Min(some.Weights), mean/binRows))
+	}
 	return data.Scaled(1 / mean), nil
+}
+
+// isHistogram reports whether a few rows are the bins of a grid, each once, and fill half of it or more.
+func isHistogram(some *sample.Rows) bool {
+	if some.Len() > mostBins || distinct(some).Len() < some.Len() {
+		return false
+	}
+	cells := 1.0
+	for j := range some.D {
+		values, _ := levels(some, j)
+		if len(values) < fewestBins {
+			return false
+		}
+		step := commonStep(floats.SubTo(make([]float64, len(values)-1), values[1:], values[:len(values)-1]))
+		cells *= 1 + (values[len(values)-1]-values[0])/step // +Inf without a step
+	}
+	return cells <= 2*float64(some.Len())
 }
 
 // Evidence says how much the rows of a table tell of its clusters. Copies of a row make every
