@@ -20,6 +20,7 @@ const (
 	pileNeighbours = 3    // levels on each side
 	leastPile      = 0.02 // of the rows, and
 	leastPileRows  = 10   // in all, or it could not hold a component
+	leastInnerPile = 0.1  // of the rows, away from zero and the ends, where a round number can draw a few percent
 	mostPiles      = 3    // both limits of a detector, and zero
 
 	// Of the rows nearest to a limit, half lie within half their reach if the density is level there.
@@ -61,14 +62,18 @@ func levelsOf(values []float64) (levels []level) {
 }
 
 // pilesOf returns the values that far more of the n rows have than the values around them, such
-// as zeros in excess or a detector's limit. Those on a heap, unless at an end or zero, are left to it.
+// as zeros in excess or a detector's limit. A heap is no pile.
 func pilesOf(levels []level, n int, heap float64) (piles []float64) {
 	if len(levels) < manyLevels {
 		return nil
 	}
 	var found []level
 	for i, l := range levels {
-		if l.count < max(leastPileRows, leastPile*float64(n)) {
+		least := leastPile
+		if i > 0 && i < len(levels)-1 && l.value != 0 {
+			least = leastInnerPile
+		}
+		if l.count < max(leastPileRows, least*float64(n)) {
 			continue
 		}
 		around := 0.0
