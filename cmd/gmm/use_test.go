@@ -174,7 +174,7 @@ func TestProportionsOfTwoUrns(t *testing.T) {
 }
 
 func TestPlot(t *testing.T) {
-	_, model := fitted(t, irisCSV, "--method", "mle", "-k", "2", "--restarts", "1")
+	_, model := fitted(t, irisCSV, "--method", "mle", "-k", "2", "--restarts", "1", "--clusters", "2")
 	svg := filepath.Join(t.TempDir(), "figure.svg")
 	seen := map[string]bool{}
 	for _, kind := range plotKinds {
