@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/dpmm"
@@ -34,13 +35,9 @@ const (
 )
 
 // Names returns the names of all the methods.
-func Names() []string { return namesOf(func(fit.Method) bool { return true }) }
-
-func namesOf(wanted func(fit.Method) bool) (names []string) {
+func Names() (names []string) {
 	for _, m := range All {
-		if wanted(m) {
-			names = append(names, m.Name)
-		}
+		names = append(names, m.Name)
 	}
 	return names
 }
@@ -90,13 +87,25 @@ func find(options []option.Option, name string) (option.Option, bool) {
 }
 
 // Takers returns the methods that take an option, which are none if it is not one.
-func Takers(name Option) []string {
-	return namesOf(func(m fit.Method) bool {
+func Takers(name Option) []string { return slices.Clone(takers()[name]) }
+
+// takers is made once, since the command asks of every flag as it starts.
+var takers = sync.OnceValue(func() map[Option][]string {
+	methods := map[Option][]string{}
+	for _, m := range All {
 		e := m.New()
-		_, takes := find(e.Options, name)
-		return takes || name == Stream && e.FitSource != nil || name == Update && m.Update != nil
-	})
-}
+		taken := map[Option]bool{Stream: e.FitSource != nil, Update: m.Update != nil}
+		for _, o := range e.Options {
+			taken[o.Name] = true
+		}
+		for name, takes := range taken {
+			if takes {
+				methods[name] = append(methods[name], m.Name)
+			}
+		}
+	}
+	return methods
+})
 
 // Require returns an *UnsupportedError unless the method takes the option.
 func Require(method string, name Option) error {
