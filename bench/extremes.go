@@ -53,13 +53,13 @@ func (b *bench) studentIterations() {
 
 func (b *bench) commonAxes() {
 	b.say("`select` with EVE and VVE, K = 1 to 9, on fewer rows than columns.")
-	t := newTable("Rows × columns", "Library", "Command")
+	t := newTable("Rows × columns", "Library")
 	for p := range b.problemsOf(shape{60, 101, 3, mixture.Full, separated}) {
 		ours := b.clock(func() ([]float64, error) {
 			_, err := compare.Select(b.ctx, p.x, nil, &compare.Settings{Structures: []mixture.Structure{mixture.EVE, mixture.VVE}, NoCrossValidation: true})
 			return nil, err
 		})
-		t.add(p.String(), ours.String(), b.command("select", dataFile, "--covariance", "EVE,VVE").String())
+		t.add(p.String(), ours.String())
 	}
 	b.print(t)
 }

@@ -85,7 +85,8 @@ def default_fit(text, components):
 def table_fit(text: str, components: str) -> tuple[float, ...]:
     """Return the time to fit a table that may have gaps and text, the time to read it, and the labels."""
     reading, table = timed(lambda: pd.read_csv(text))
-    x = pd.get_dummies(table.fillna(table.median(numeric_only=True)), dtype=float).to_numpy(float)
+    filled = table.fillna(table.median(numeric_only=True))
+    x = pd.get_dummies(filled, drop_first=True, dtype=float).to_numpy(float)
     structure = "full" if x.shape[1] < 200 else "diag"
     model = BayesianGaussianMixture(n_components=int(components), covariance_type=structure, random_state=0)
     fitting, labels = timed(lambda: model.fit_predict(x))
