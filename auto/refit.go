@@ -19,7 +19,8 @@ func (r *Result) Gaussians() *vb.Result {
 	if !r.IsPlain() || !r.Space.isPlain() {
 		return nil
 	}
-	return r.Components.(*vb.Result)
+	gaussians, _ := r.Components.(*vb.Result)
+	return gaussians
 }
 
 // Refit returns the weights, means and covariances that the clusters have on other rows, such as

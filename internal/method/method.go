@@ -90,7 +90,9 @@ func find(options []option.Option, name string) (option.Option, bool) {
 func Takers(name Option) []string { return slices.Clone(takers()[name]) }
 
 // takers is made once, since the command asks of every flag as it starts.
-var takers = sync.OnceValue(func() map[Option][]string {
+var takers = sync.OnceValue(listTakers)
+
+func listTakers() map[Option][]string {
 	methods := map[Option][]string{}
 	for _, m := range All {
 		e := m.New()
@@ -105,7 +107,7 @@ var takers = sync.OnceValue(func() map[Option][]string {
 		}
 	}
 	return methods
-})
+}
 
 // Require returns an *UnsupportedError unless the method takes the option.
 func Require(method string, name Option) error {

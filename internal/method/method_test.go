@@ -5,6 +5,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -110,7 +111,8 @@ func TestARecordIsAllThatAMethodNeeds(t *testing.T) {
 		r.Settings = nil
 		return r, err
 	}
-	defer func(old []fit.Method) { All = old }(All)
+	defer func(old []fit.Method) { All, takers = old, sync.OnceValue(listTakers) }(All)
+	takers = listTakers
 	All = append(slices.Clone(All), fit.Method{Name: "new", New: func() fit.Estimator { return fit.Bind(&extended{}, run, nil) }})
 
 	spec := Spec{Method: "new"}
