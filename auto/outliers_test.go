@@ -1,6 +1,7 @@
 package auto_test
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,4 +38,17 @@ func TestFillValuesLeaveTheDeviationsOfTheOtherClusters(t *testing.T) {
 	_, _, covariances := got.Mixture.Parameters()
 	_, _, want := plain.Mixture.Parameters()
 	assert.InEpsilon(t, want[0][0]+want[1][0], covariances[0][0]+covariances[1][0], 0.2)
+}
+
+func TestRowsOfUnlikeFillValuesLeaveTheClusters(t *testing.T) {
+	for seed := range 12 {
+		sample, random := withFillValues(seed, 1), rand.New(rand.NewPCG(uint64(seed), 0))
+		for i, size := range [][]float64{{9.97e36, -3.4e38, 1e20}, {1e30, 1e60, 1e150}, {1e150, -1e150, 3e149}}[seed%3] {
+			for j := range 3 {
+				sample.X.Set(i, j, size*(1+random.Float64())/2)
+			}
+		}
+		fittest.Recovers(t, fittest.Must(auto.Fit(t.Context(), sample.X, nil, nil)), sample)
+		fittest.Recovers(t, fittest.Must(mle.Fit(t.Context(), sample.X, nil, nil)), sample)
+	}
 }

@@ -139,7 +139,7 @@ func TestIdentifiersWithRepeats(t *testing.T) {
 		value      func(i int) any
 		identifies bool
 	}{
-		{"ID|patient_id|PassengerId|userid|Sample no.|subject", twice, true},
+		{"ID|patient_id|PassengerId|userid|Sample no.|subject|MRN", twice, true},
 		{"ID", func(i int) any { return []string{"", "7", "7.0", "900"}[i%4] }, true},
 		{"index|row", func(i int) any { return i % 40 }, true},
 		{"index|NO|age|lipid|cases", twice, false},

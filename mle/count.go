@@ -4,24 +4,66 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/conjugate"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 )
 
-// countComponents returns the number of components that variational Bayes finds, with the
-// nearest structure that it has. A sweep by BIC would cost a fit for every number, could not
-// choose a cluster that is rightly collapsed, and on few rows is misled by thin spurious ones.
-func (s *Settings) countComponents(ctx context.Context, data *pass.Data) (int, error) {
+// fitCounted fits as many components as variational Bayes finds. A sweep by BIC would cost a fit
+// for every number, could not choose a cluster that is rightly collapsed, and on few rows is
+// misled by thin spurious ones.
+func (s *Settings) fitCounted(ctx context.Context, data *pass.Data) (*Result, error) {
+	pilot, err := s.pilot(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	outliers := outlierComponents(pilot)
+	clusters := pilot.Mixture.Len() - len(outliers)
+	if s.Noise { // the outliers are for the noise component
+		s.Components = max(clusters, 1)
+		return s.fitExact(ctx, data)
+	}
+	// Far outliers may share a variational component, but the likelihood gains more from one for
+	// each than from keeping clusters apart. So replace the components that they take.
+	n, _ := data.Dims()
+	most := clusters + int(math.Round(float64(n)*floats.Sum(lists.Pick(pilot.Mixture.Weights(), outliers))))
+	for s.Components = pilot.Mixture.Len(); ; {
+		result, err := s.fitExact(ctx, data)
+		if err != nil {
+			return nil, err
+		}
+		needed := min(clusters+len(outlierComponents(&result.Outcome)), most)
+		if needed <= s.Components {
+			return result, nil
+		}
+		s.Components = needed
+	}
+}
+
+func outlierComponents(outcome *fit.Outcome) []int {
+	for _, warning := range outcome.Warnings {
+		if warning.Kind == fit.OutlierComponent {
+			return warning.Components
+		}
+	}
+	return nil
+}
+
+// pilot is the default variational fit, with the nearest structure that it has.
+func (s *Settings) pilot(ctx context.Context, data *pass.Data) (*fit.Outcome, error) {
 	if !s.Has(fit.Moves) || s.anchored() {
-		return 0, errors.New("give the number of components, or a start: it is not searched for without moves, nor with labelled rows or fixed parameters")
+		return nil, errors.New("give the number of components, or a start: it is not searched for without moves, nor with labelled rows or fixed parameters")
 	}
 	structure, err := mixture.ParseStructure(s.Covariance.String())
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	if _, _, err := priors.FormOf(structure); err != nil {
 		nearest := mixture.Full
@@ -33,13 +75,7 @@ func (s *Settings) countComponents(ctx context.Context, data *pass.Data) (int, e
 	control := fit.Control{Seed: s.Seed, Threads: s.Threads, Hook: s.Hook, Weighting: s.Weighting}
 	pilot, err := conjugate.Settings{Covariance: structure, Control: control}.Pilot(ctx, data)
 	if err != nil {
-		return 0, fmt.Errorf("finding the number of components: %w", err)
+		return nil, fmt.Errorf("finding the number of components: %w", err)
 	}
-	count := pilot.Mixture.Len()
-	for _, warning := range pilot.Warnings {
-		if s.Noise && warning.Kind == fit.OutlierComponent {
-			count -= len(warning.Components) // those rows are for the noise component
-		}
-	}
-	return max(count, 1), nil
+	return pilot, nil
 }

@@ -101,10 +101,13 @@ func fitStructure(ctx context.Context, data *pass.Data, settings *Settings) (*Re
 		return nil, err
 	}
 	if s.Components == 0 {
-		if s.Components, err = s.countComponents(ctx, data); err != nil {
-			return nil, err
-		}
+		return s.fitCounted(ctx, data)
 	}
+	return s.fitExact(ctx, data)
+}
+
+// fitExact fits the number of components that the settings give.
+func (s *Settings) fitExact(ctx context.Context, data *pass.Data) (*Result, error) {
 	problem, err := s.problem(ctx, data, nil)
 	if err != nil {
 		return nil, err

@@ -133,14 +133,14 @@ func (w *Wishart) addPrior(prior *Wishart, count float64) error {
 	return nil
 }
 
-// leastResidual is the share of a column's scale below which what the columns before it
+// leastResidual is the share of a column's scale below which what the other columns
 // leave is mostly rounding error.
 const leastResidual = 1e-14
 
 // singular reports whether the scale is so to working precision.
 func (w *Wishart) singular() bool {
 	for i := 0; w.form == Full && i < len(w.scale); i += w.d + 1 {
-		if w.dof < leastResidual*w.scale[i]*w.root[i]*w.root[i] {
+		if w.dof < leastResidual*w.scale[i]*w.mean[i] {
 			return true
 		}
 	}

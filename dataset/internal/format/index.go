@@ -26,7 +26,7 @@ var (
 
 	// identifierName matches names such as ID, patient_id, PassengerId and "Sample no.".
 	// Values alone cannot tell serial numbers from years, or from the ages in a life table.
-	identifierName = lazyRegexp(`[a-z](Id|ID)$|(?i:[ _.-]id$|^id[ _.-]|^(id|pid|uid|ident|identifier)$|` +
+	identifierName = lazyRegexp(`[a-z](Id|ID)$|(?i:[ _.-]id$|^id[ _.-]|^(id|pid|uid|mrn|ssn|ident|identifier)$|` +
 		`^(` + numbered + `)[ _.-]?(id|no\.?|nr\.?|num|number|#)$)`)
 
 	dateName = lazyRegexp(`[a-z]Date$|(?i:(^|[ _.-])(date|datetime|timestamp|datum|fecha|dob)($|[ _.-]))`)
