@@ -2,6 +2,7 @@ package auto_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -50,5 +51,14 @@ func TestRowsOfUnlikeFillValuesLeaveTheClusters(t *testing.T) {
 		}
 		fittest.Recovers(t, fittest.Must(auto.Fit(t.Context(), sample.X, nil, nil)), sample)
 		fittest.Recovers(t, fittest.Must(mle.Fit(t.Context(), sample.X, nil, nil)), sample)
+	}
+}
+
+func TestAFillValueInAStudentTailLeavesTheClusters(t *testing.T) {
+	for seed := range 12 {
+		sample := fittest.Blobs(seed, 6, 8, 200, 200, 200)
+		sample.X.SetRow(0, slices.Repeat([]float64{-1e20}, 6))
+		sample.Labels[0] = synthetic.Outlier
+		fittest.Recovers(t, fittest.Must(auto.Fit(t.Context(), sample.X, nil, &auto.Settings{Family: "t"})), sample)
 	}
 }

@@ -32,6 +32,28 @@ func drawIn(x *mat.Dense) (far []bool) {
 	return far
 }
 
+// strays returns the far rows in the tail of a component whose other rows are mostly not far. Even
+// when drawn in they would set its shape, so they take no part in the grouping.
+func strays(resp *mat.Dense, far []bool) []bool {
+	stray := slices.Clone(far)
+	if !slices.Contains(far, true) {
+		return stray
+	}
+	_, k := resp.Dims()
+	excess := make([]int, k) // of far rows over the others
+	for i := range far {
+		if owner := floats.MaxIdx(resp.RawRowView(i)); far[i] {
+			excess[owner]++
+		} else {
+			excess[owner]--
+		}
+	}
+	for i := range far {
+		stray[i] = far[i] && excess[floats.MaxIdx(resp.RawRowView(i))] < 0
+	}
+	return stray
+}
+
 // setWithin sets the mean covariance. A component with far rows would be all of it, so it counts
 // only if every component has some.
 func (s *scene) setWithin(far []bool) {

@@ -49,12 +49,17 @@ func newScene(resp, x *mat.Dense, weights []float64) *scene {
 		weights: weights, owner: make([]int, len(weights)), parts: make([]part, k),
 		overlap: square(), distance: square(), contacts: square(), rejected: square(),
 	}
+	far := make([]bool, len(weights))
+	if x != nil {
+		far = drawIn(x)
+	}
+	stray := strays(resp, far)
 	var held []int
 	for i, w := range weights {
 		row := resp.RawRowView(i)
 		held, s.owner[i] = held[:0], -1
 		for a, r := range row {
-			if r <= faint || w < faint*faint {
+			if r <= faint || w < faint*faint || stray[i] {
 				continue
 			}
 			p := &s.parts[a]
@@ -66,7 +71,6 @@ func newScene(resp, x *mat.Dense, weights []float64) *scene {
 		}
 	}
 	if x != nil {
-		far := drawIn(x)
 		if s.standardize(x); s.x != nil {
 			s.setCovariances()
 			s.setWithin(far)
