@@ -1,10 +1,7 @@
 package main
 
 import (
-	"errors"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
@@ -24,27 +21,15 @@ func (b *bench) choices() {
 		"on the tables that have no text: its mean over tables and its median, in nats for each row.")
 	t := newTable("Folder", "`auto`", "No grouping", "No transforms", "No tails", "`vb`", "Held out")
 	for _, folder := range []string{"real", "shapes"} {
-		paths, _ := filepath.Glob(filepath.Join(b.data, folder, "*.csv")) // a bad pattern finds none
-		if len(paths) == 0 {
-			b.ok(errors.New("the folder `" + folder + "` is missing: give the one that holds it with -data"))
+		paths := b.tablesIn(folder)
+		if paths == nil {
 			continue
 		}
 		var aris [5][]float64
 		var gains []float64
-		for _, path := range paths[:b.size(len(paths), 1)] {
-			if !b.wants(strings.TrimSuffix(filepath.Base(path), ".csv")) {
-				continue
-			}
-			classes, err := b.saveUnlabelled(path)
-			if !b.ok(err) {
-				continue
-			}
-			table, err := dataset.Read(b.ctx, b.path(textFile), &dataset.Options{TextAsCategories: true})
-			if !b.ok(err) {
-				continue
-			}
-			for i, clusters := range b.ablations(table) {
-				aris[i] = append(aris[i], agreement(classes, clusters))
+		for table := range b.labelledTables(paths) {
+			for i, clusters := range b.ablations(table.Table) {
+				aris[i] = append(aris[i], agreement(table.classes, clusters))
 			}
 			if table.Levels == nil {
 				gains = append(gains, b.heldOutGain(table.X))

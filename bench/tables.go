@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"os"
 	"path/filepath"
@@ -31,26 +32,14 @@ func (b *bench) realTables() {
 	b.say("Every CSV file in the folder `real`. `auto.Fit` with no settings stands beside `BayesianGaussianMixture` of %d components, "+
 		"which gets gaps filled with the median, text as 0 and 1, and diagonal covariances from 200 columns. `gmm fit` with no flags stands "+
 		"beside that and `pandas.read_csv`; its time includes starting the process. The ARI is against the column `class`.", peerComponents)
-	paths, _ := filepath.Glob(filepath.Join(b.data, "real", "*.csv")) // a bad pattern finds none
-	if len(paths) == 0 {
-		b.ok(errors.New("the real tables are missing: give the folder that holds `real` with -data"))
+	paths := b.tablesIn("real")
+	if paths == nil {
 		return
 	}
 	t := newTable("Table", "Rows × columns", "scikit-learn", "Library", "Command", "Its ARI", "Our ARI")
 	var library, command, theirARI, ourARI []float64
-	for _, path := range paths[:b.size(len(paths), 1)] {
-		name := strings.TrimSuffix(filepath.Base(path), ".csv")
-		if !b.wants(name) {
-			continue
-		}
-		classes, err := b.saveUnlabelled(path)
-		if !b.ok(err) {
-			continue
-		}
-		table, err := dataset.Read(b.ctx, b.path(textFile), &dataset.Options{TextAsCategories: true})
-		if !b.ok(err) {
-			continue
-		}
+	for table := range b.labelledTables(paths) {
+		name, classes := table.name, table.classes
 		rival := b.race(python, "table "+name, "table_fit", textFile, peerComponents)
 		ours, clusters := b.automaticFit(table.X, table.Levels)
 		whole, withReading := b.command("fit", textFile), rival
@@ -64,6 +53,42 @@ func (b *bench) realTables() {
 	t.add("**Mean**, geometric for ratios", "", "", times(stat.GeometricMean(library, nil)), times(stat.GeometricMean(command, nil)),
 		number("%.3f", stat.Mean(theirARI, nil)), number("%.3f", stat.Mean(ourARI, nil)))
 	b.print(t)
+}
+
+// tablesIn returns the CSV files in a folder of the data. Finding none is a failure.
+func (b *bench) tablesIn(folder string) []string {
+	paths, _ := filepath.Glob(filepath.Join(b.data, folder, "*.csv")) // a bad pattern finds none
+	if len(paths) == 0 {
+		b.ok(errors.New("the folder `" + folder + "` is missing: give the one that holds it with -data"))
+		return nil
+	}
+	return paths[:b.size(len(paths), 1)]
+}
+
+type labelledTable struct {
+	*dataset.Table
+	name    string
+	classes []string
+}
+
+// labelledTables yields the tables that are wanted, each while it is saved for the children.
+func (b *bench) labelledTables(paths []string) iter.Seq[labelledTable] {
+	return func(yield func(labelledTable) bool) {
+		for _, path := range paths {
+			name := strings.TrimSuffix(filepath.Base(path), ".csv")
+			if !b.wants(name) {
+				continue
+			}
+			classes, err := b.saveUnlabelled(path)
+			if !b.ok(err) {
+				continue
+			}
+			table, err := dataset.Read(b.ctx, b.path(textFile), &dataset.Options{TextAsCategories: true})
+			if b.ok(err) && !yield(labelledTable{table, name, classes}) {
+				return
+			}
+		}
+	}
 }
 
 // automaticFit times the default fit of a table, and returns the cluster of each row.
