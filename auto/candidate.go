@@ -3,6 +3,7 @@ package auto
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -19,6 +20,11 @@ type candidate struct {
 	space     Space
 	family    fit.Family
 	structure mixture.Structure // unless the settings have one; it may be left open
+
+	coarse bool      // its search is a quick one
+	start  fit.Start // of a quick search, if that goes on from another fit
+
+	placed *placement // some rows in the space, kept since several steps read the same ones
 
 	fit      fit.Result // a *vb.Result or a *Classes, in the space
 	evidence float64    // its objective, in the data's units
@@ -54,14 +60,32 @@ func (c *candidate) run(ctx context.Context, encoded rows.Source, s *Settings, c
 	return c.space.locate(err)
 }
 
+// A placement is some rows in a space.
+type placement struct {
+	of, rows    *sample.Rows // in the data's units, and in the space
+	logJacobian float64      // of them all
+	source      func() (rows.Source, error)
+}
+
+// place returns some rows in the candidate's space.
+func (c *candidate) place(some *sample.Rows) *placement {
+	if space := c.space; c.placed == nil || c.placed.of != some {
+		encoded, logJacobians := space.of(some)
+		c.placed = &placement{some, encoded, floats.Dot(logJacobians, some.Weights), sync.OnceValues(func() (rows.Source, error) {
+			return space.load(matrixOf(encoded), encoded.Weights)
+		})}
+	}
+	return c.placed
+}
+
 // runOn is run for some rows in the data's units.
 func (c *candidate) runOn(ctx context.Context, some *sample.Rows, s *Settings, control fit.Control) error {
-	encoded, logJacobians := c.space.of(some)
-	source, err := c.space.load(matrixOf(encoded), encoded.Weights)
+	placed := c.place(some)
+	source, err := placed.source()
 	if err == nil {
 		err = c.run(ctx, source, s, 0, control)
 	}
-	c.evidence += floats.Dot(logJacobians, some.Weights)
+	c.evidence += placed.logJacobian
 	return err
 }
 

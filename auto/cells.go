@@ -23,6 +23,9 @@ const (
 	leastInnerPile = 0.1  // of the rows, away from zero and the ends, where a round number can draw a few percent
 	mostPiles      = 3    // both limits of a detector, and zero
 
+	// A row's piled values are missing to its Gaussians, at a cost in the cube of their number.
+	mostPiled = 10 // in a row, on average
+
 	// Of the rows nearest to a limit, half lie within half their reach if the density is level there.
 	// If it takes more than this share, they thin out towards the pile.
 	limitReach = 0.7

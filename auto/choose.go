@@ -1,13 +1,14 @@
 package auto
 
 import (
-	"context"
-	"math"
+	"cmp"
+"context"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/mixture"
@@ -21,18 +22,15 @@ const (
 	clearNats       = 10
 	clearNatsPerRow = 0.01
 
-	// A glance refits the components that are already there, for so many iterations. It costs a
-	// few percent of a search, and says whether one is worth making.
-	glanceIterations = 12
-	glanceTolerance  = 1e-3
+	// A glance refits the components that are already there, for so many iterations. It says
+	// whether a search is worth making, and where that should start.
+	glanceIterations = 5
 	promising        = 0.2 // of a clear gain: more than chance gives a glance
-
-	// trialTolerance, in nats per row, is far below what could change a choice.
-	trialTolerance = 1e-5
 
 	// With more than fewColumns, the rows of any real table differ measurably in their scale, and some
 	// of its columns are skewed. Those gains add up whatever the clusters are, and each search is dear.
-	// So such a table keeps Gaussians, and takes logarithms only if all its columns are amounts.
+	// So such a table keeps Gaussians, and takes logarithms only if all its columns are amounts:
+	// positive or, in a sparse table, zero.
 	fewColumns = 20
 
 	// A heavy tail takes a few Gaussians. With more than fewPieces to spare they are tiling shapes, which
@@ -67,6 +65,8 @@ type chooser struct {
 
 	// fitAll fits a candidate to the whole table. It is nil unless the survey has all the rows.
 	fitAll func(context.Context, *candidate) error
+
+	sketches bool // every search is a coarse one, but perhaps the last
 
 	family  fit.Family // of the plainest candidate
 	best    *candidate
@@ -111,7 +111,7 @@ func (c *chooser) improve(ctx context.Context, kinds []string) error {
 		}
 	}
 	if c.settings.Family == "" && c.best.space.Encoding.Numeric() <= fewColumns && c.best.tree.Components()-c.best.tree.Clusters <= fewPieces {
-		return c.try(ctx, Tails, c.clear(), c.best.evidence, &candidate{space: c.best.space, family: fit.StudentT})
+		return c.try(ctx, Tails, c.clear(), c.best.evidence, &candidate{space: c.best.space, placed: c.best.placed, family: fit.StudentT})
 	}
 	return nil
 }
@@ -204,7 +204,7 @@ func (c *chooser) tryShares(ctx context.Context, shares *transform.LogRatios, ba
 	if plain.space, err = newSpace(columns, nil, lists.Pick(c.best.space.Cells, free)); err != nil {
 		return err
 	}
-	if plain.runOn(ctx, &fewer, c.settings, c.trialControl()) != nil {
+	if plain.runOn(ctx, &fewer, c.settings, c.trialControl(fit.Start{})) != nil {
 		return ctx.Err()
 	}
 	return c.try(ctx, Transforms, bar, plain.evidence, &candidate{space: space, family: c.best.family})
@@ -217,23 +217,28 @@ func (c *chooser) try(ctx context.Context, name string, bar, evidence float64, r
 	if c.best.tree.Clusters < c.best.tree.Components() { // one better component may do for several
 		starts = append(starts, c.best.clusters)
 	}
-	var favourite *candidate
-	reached := math.Inf(-1)
+	var glances []*candidate
 	for _, rival := range rivals {
 		rival.structure = mixture.Full
+		rival.place(c.rows)
 		for _, labels := range starts {
-			control := c.trialControl()
-			control.Start.Labels, control.Without = lists.Compact(labels), fit.Moves|fit.Diagnostics
-			control.MaxIterations, control.Tolerance, control.Hook = glanceIterations, glanceTolerance, nil
-			if rival.runOn(ctx, c.rows, c.settings, control) == nil && rival.evidence > reached {
-				favourite, reached = rival, rival.evidence
-			}
+			rival.start.Labels = lists.Compact(labels)
+			glances = append(glances, new(*rival))
 		}
 	}
-	if favourite == nil {
+	err := parallel.For(ctx, c.settings.Threads, len(glances), func(_, i int) error {
+		control := c.trialControl(glances[i].start)
+		control.Without, control.MaxIterations = fit.Moves|fit.Diagnostics, glanceIterations
+		if glances[i].runOn(ctx, c.rows, c.settings, control) != nil {
+			glances[i] = nil
+		}
+		return nil
+	})
+	if glances = slices.DeleteFunc(glances, func(c *candidate) bool { return c == nil }); len(glances) == 0 || err != nil {
 		return ctx.Err()
 	}
-	choice := Choice{Name: name, Gain: reached - evidence, Rows: c.rows.Len()}
+	favourite := slices.MaxFunc(glances, func(a, b *candidate) int { return cmp.Compare(a.evidence, b.evidence) })
+	choice := Choice{Name: name, Gain: favourite.evidence - evidence, Rows: c.rows.Len()}
 	if choice.Gain > promising*bar && c.search(ctx, favourite) == nil {
 		choice.Gain = favourite.evidence - evidence
 		if choice.Taken = choice.Gain > bar; choice.Taken {
@@ -250,12 +255,15 @@ func (c *chooser) clear() float64 {
 	return (clearNats + clearNatsPerRow*n) * max(1, floats.Sum(c.rows.Weights)/n)
 }
 
-// search fits a candidate with all its moves, and groups its components.
+// search fits a candidate with moves, and groups its components.
 func (c *chooser) search(ctx context.Context, rival *candidate) (err error) {
+	if rival.coarse = c.sketches || c.fitAll == nil; !rival.coarse || c.settings.Restarts > 0 {
+		rival.start = fit.Start{}
+	}
 	if c.fitAll != nil {
 		err = c.fitAll(ctx, rival)
 	} else {
-		err = rival.runOn(ctx, c.rows, c.settings, c.trialControl())
+		err = rival.runOn(ctx, c.rows, c.settings, c.trialControl(rival.start))
 	}
 	if err != nil {
 		return err
@@ -263,8 +271,26 @@ func (c *chooser) search(ctx context.Context, rival *candidate) (err error) {
 	return c.group(ctx, rival, c.rows, c.settings.Threads)
 }
 
+// prepareLastFit says how the best candidate is to be fitted to all the rows, and reports whether
+// that is still to be done. A sketch in which every component is a Gaussian cluster may be the truth,
+// and gets the full search. Otherwise that would only add pieces for the grouping to join.
+func (c *chooser) prepareLastFit() (due bool) {
+	best := c.best
+	switch {
+	case !best.coarse:
+	case !c.sketches || best.isPlain() && best.tree.Clusters == best.tree.Components() && best.fit.Common().LowRank == nil:
+		best.coarse = false
+		return true
+	case c.fitAll == nil:
+		if best.start = (fit.Start{}); best.space.Encoding.Numeric() == best.space.width() && c.settings.Restarts == 0 {
+			best.start.Model = best.fit.Common().Mixture
+		}
+	}
+	return c.fitAll == nil || c.settings.Checkpoint != ""
+}
+
 // trialControl is for a fit that only has to be compared with another.
-func (c *chooser) trialControl() fit.Control {
+func (c *chooser) trialControl(start fit.Start) fit.Control {
 	s := c.settings
-	return fit.Control{Restarts: 1, Tolerance: trialTolerance, Seed: s.Seed, Threads: s.Threads, Weighting: s.Weighting, Without: fit.Diagnostics}
+	return fit.Control{Coarse: true, Start: start, Seed: s.Seed, Threads: s.Threads, Weighting: s.Weighting, Without: fit.Diagnostics}
 }

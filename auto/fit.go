@@ -24,6 +24,10 @@ const (
 	trialRows = 2000
 	wholeRows = 4000
 
+	// In up to shapeColumns a cluster may be a thin curve or a shell, which takes many components to
+	// follow, and the full search is cheap. With more, a sketch finds the same clusters.
+	shapeColumns = 3
+
 	// shapeTolerance ends the fit of a model that is not plain, in nats per row. Its components are
 	// pieces of shapes, which creep for long and change no cluster. For that reason it has one start.
 	shapeTolerance = 1e-6
@@ -76,7 +80,7 @@ func (t *table) fit(ctx context.Context) (_ *Result, err error) {
 	if t.data, err = profile.Weigh(ctx, t.given, s.Control); err != nil {
 		return nil, err
 	}
-	c, size := &chooser{settings: s}, trialRows
+	c, size := &chooser{settings: s, sketches: d > shapeColumns && t.width() != lowrank.Wide}, trialRows
 	if n <= wholeRows {
 		c.fitAll, size = func(ctx context.Context, c *candidate) error { return t.fitAll(ctx, c, 0, "") }, n
 	}
@@ -94,7 +98,7 @@ func (t *table) fit(ctx context.Context) (_ *Result, err error) {
 	if err := c.choose(ctx); err != nil {
 		return nil, err
 	}
-	if c.fitAll == nil || s.Checkpoint != "" {
+	if c.prepareLastFit() {
 		if err := t.finish(ctx, c, 0); err != nil {
 			return nil, err
 		}
@@ -142,10 +146,13 @@ func groupingSize(d int) int { return max(trialRows, min(groupRows, groupValues/
 // fitAll fits a candidate to all the rows.
 func (t *table) fitAll(ctx context.Context, c *candidate, components int, checkpoint string) (err error) {
 	control, source := t.settings.Control, t.given.Source()
+	if c.coarse && components == 0 {
+		control.Coarse, control.Start = true, c.start
+	}
 	if control.Checkpoint = checkpoint; components > 0 {
 		control.Without = fit.Moves
 	}
-	if !c.isPlain() && !t.wide() { // a low-rank fit has a looser end of its own
+	if !c.isPlain() && !t.wide() && !control.Coarse { // a low-rank fit has a looser end of its own
 		control.Restarts, control.Tolerance = cmp.Or(control.Restarts, 1), cmp.Or(control.Tolerance, shapeTolerance)
 	}
 	if !c.space.isPlain() {
@@ -161,15 +168,20 @@ func (t *table) fitAll(ctx context.Context, c *candidate, components int, checkp
 	return err
 }
 
-// wide reports whether the components are likely to be of low rank. Their noise then takes in
-// whatever a single column does, so the survey leaves the columns alone.
-func (t *table) wide() bool {
-	s := t.settings
-	if s.Covariance != "" || s.Rank > 0 {
-		return s.Covariance == mixture.LowRankStructure || s.Rank > 0
+// width says whether the components are to be of low rank.
+func (t *table) width() lowrank.Width {
+	switch s := t.settings; {
+	case s.Covariance == mixture.LowRankStructure || s.Rank > 0:
+		return lowrank.Wide
+	case s.Covariance != "":
+		return lowrank.Narrow
 	}
-	return lowrank.WidthOf(t.data.Dims()) != lowrank.Narrow
+	return lowrank.WidthOf(t.data.Dims())
 }
+
+// wide reports whether the components may be of low rank. Their noise then takes in whatever a
+// single column does, so the survey leaves the columns alone.
+func (t *table) wide() bool { return t.width() != lowrank.Narrow }
 
 func (t *table) ranges() []profile.Column {
 	var columns []profile.Column

@@ -21,7 +21,7 @@ const mostIndicators = 256
 
 // group makes the tree of a candidate's components, as some rows in the data's units show it.
 func (v *survey) group(ctx context.Context, c *candidate, some *sample.Rows, threads int) (err error) {
-	encoded, _ := c.space.of(some)
+	encoded := c.place(some).rows
 	var shares mat.Dense
 	if err := c.fit.Density().WithThreads(threads).Responsibilities(ctx, &shares, matrixOf(encoded)); err != nil {
 		return err
@@ -46,7 +46,7 @@ func (v *survey) group(ctx context.Context, c *candidate, some *sample.Rows, thr
 	if err != nil {
 		return err
 	}
-	tree, err := grouping.FromResponsibilities(ctx, linalg.PickRows(pooled(&shares, wholes), places), points, weights)
+	tree, err := grouping.FromResponsibilities(ctx, linalg.PickRows(pooled(&shares, wholes), places), points, weights, threads)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/internal/sample"
@@ -19,6 +20,7 @@ type survey struct {
 	rows     *sample.Rows
 	distinct int  // of those rows
 	wide     bool // they are too few for full covariances
+	sparse   bool // piles are the rule in them, as zeros are in counts of words, so none is set apart
 	weighing weighing
 
 	declared []mixture.Column // as the user has them: numeric, or with levels
@@ -55,7 +57,7 @@ func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error
 	if v.weighing, err = weighingOf(ctx, some, described, s.Weighting); err != nil {
 		return nil, err
 	}
-	codes := make(strangers, d)
+	codes, piled := make(strangers, d), 0.0
 	for j, variance := range described.Rounding() {
 		if s.categorical(j) || ranges[j].Constant() {
 			continue
@@ -67,6 +69,9 @@ func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error
 		}
 		v.heaps[j] = heapOf(levels, described.Columns[j].Step)
 		v.found[j].Piles = pilesOf(levels, unique.Len(), v.heaps[j])
+		for _, l := range levels {
+			piled += l.count * float64(lists.OneIf(slices.Contains(v.found[j].Piles, l.value)))
+		}
 		for end, limit := range []float64{ranges[j].Min, ranges[j].Max} {
 			if slices.Contains(v.found[j].Piles, limit) {
 				v.overhangs[j][end] = overhang(levels)
@@ -76,6 +81,9 @@ func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error
 		for i := 0; isCoded(levels) && i < len(levels); i++ {
 			codes[j] = append(codes[j], levels[i].value)
 		}
+	}
+	if v.sparse = piled > mostPiled*float64(unique.Len()); v.sparse {
+		v.found = slices.Clone(v.declared)
 	}
 	if s.Family != "" || s.Covariance != "" || slices.ContainsFunc(s.Transform, isMap) { // these speak of numbers
 		return v, nil

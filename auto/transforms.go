@@ -111,7 +111,7 @@ func (v *survey) shapely(j int) bool { return v.levels[j] >= leastLevels }
 // gives each column that is plainly skewed within the groups the map that suits it best.
 func (v *survey) proposals(groups []int) (proposals [][]transform.Map) {
 	many := v.wide || v.rows.D > fewColumns
-	if many && slices.ContainsFunc(v.ranges, func(c profile.Column) bool { return c.Min <= 0 && !c.Constant() }) {
+	if many && slices.ContainsFunc(v.ranges, func(c profile.Column) bool { return (c.Min < 0 || c.Min == 0 && !v.sparse) && !c.Constant() }) {
 		return nil
 	}
 	labelled := *v.rows

@@ -42,6 +42,15 @@ type Statistics interface {
 	Add(sums []float64, k int, t *Tile)
 }
 
+// Linear is a Scorer whose scores of any rows add up to a linear function of their [Statistics], as
+// in an exponential family. The search can then weigh a merge without a pass over the rows.
+type Linear interface {
+	Scorer
+
+	// Total returns Σ w log p(row | component k) over the rows that have these sums.
+	Total(k int, sums []float64) float64
+}
+
 // A Tile is a run of up to 256 rows, held column by column, with a line of numbers for each
 // component. It is valid only during the call that it is passed to.
 //

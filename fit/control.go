@@ -45,8 +45,9 @@ type Control struct {
 	// Without switches features off, for ablation studies.
 	Without Feature
 
-	// Coarse asks for a quick look, as when many models are screened. The search makes only the
-	// cheap moves, and only splits that part two clusters. The default Tolerance is then 1e-4.
+	// Coarse asks for a quick look, as when many models are screened. The search has one start,
+	// makes only the cheap moves, and only splits that part two clusters. Without a Tolerance it
+	// ends at an iteration that gains less than 1e-3 nats per row.
 	Coarse bool `json:",omitzero"`
 
 	// Weighting says whether the rows' weights are counts or survey weights.

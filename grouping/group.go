@@ -35,13 +35,14 @@ func Group(ctx context.Context, density mixture.Density, x mat.Matrix, weights [
 	if err := density.Responsibilities(ctx, resp, picked); err != nil {
 		return nil, err
 	}
-	return build(ctx, resp.Slice(0, len(chosen), 0, density.Len()).(*mat.Dense), picked, weights)
+	return build(ctx, resp.Slice(0, len(chosen), 0, density.Len()).(*mat.Dense), picked, weights, 0)
 }
 
 // FromResponsibilities is Group for any model. resp has the probability of each component
 // for each row, and x the coordinates in which to look at the rows. If x is nil, the tree
-// follows the overlap of the components, and its default cut joins none.
-func FromResponsibilities(ctx context.Context, resp, x mat.Matrix, weights []float64) (*Tree, error) {
+// follows the overlap of the components, and its default cut joins none. Threads limits the
+// cores in use; zero means all.
+func FromResponsibilities(ctx context.Context, resp, x mat.Matrix, weights []float64, threads int) (*Tree, error) {
 	if isNil(resp) {
 		return nil, errors.New("the responsibilities are nil")
 	}
@@ -59,7 +60,7 @@ func FromResponsibilities(ctx context.Context, resp, x mat.Matrix, weights []flo
 		}
 	}
 	if isNil(x) {
-		return build(ctx, shares, nil, weights)
+		return build(ctx, shares, nil, weights, threads)
 	}
 	if m, _ := x.Dims(); m != n {
 		return nil, fmt.Errorf("%d rows of responsibilities for %d rows of data", n, m)
@@ -68,15 +69,15 @@ func FromResponsibilities(ctx context.Context, resp, x mat.Matrix, weights []flo
 	if err := checkValues(picked, chosen); err != nil {
 		return nil, err
 	}
-	return build(ctx, shares, picked, weights)
+	return build(ctx, shares, picked, weights, threads)
 }
 
 // build makes the tree from checked rows. It overwrites x.
-func build(ctx context.Context, resp, x *mat.Dense, weights []float64) (*Tree, error) {
+func build(ctx context.Context, resp, x *mat.Dense, weights []float64, threads int) (*Tree, error) {
 	if _, k := resp.Dims(); k == 1 {
 		return newTree(nil), ctx.Err()
 	}
-	s := newScene(resp, x, weights)
+	s := newScene(resp, x, weights, threads)
 	if err := s.measureDistances(ctx); err != nil {
 		return nil, err
 	}

@@ -139,13 +139,13 @@ func TestGaussiansThatOverlapStayApart(t *testing.T) {
 func TestManyGaussiansInManyColumnsStayApart(t *testing.T) {
 	design := synthetic.Design{Columns: 18, Sizes: slices.Repeat([]int{270}, 16), Separation: 5, Elongation: 1}
 	sample := fittest.Must(synthetic.Gaussians(design, 1))
-	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(sample.Labels, 16), sample.X, nil))
+	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(sample.Labels, 16), sample.X, nil, 0))
 	assert.Equal(t, 16, tree.Clusters)
 }
 
 func TestSmallClustersStayApart(t *testing.T) {
 	sample := draw(1, 15, 6, grid(12))
-	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(sample.Labels, 15), sample.X, nil))
+	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(sample.Labels, 15), sample.X, nil, 0))
 	assert.Equal(t, 15, tree.Clusters)
 }
 
@@ -154,7 +154,7 @@ func TestCopiesOfARowJoinTheClusterAroundThem(t *testing.T) {
 	for i := 400; i < 600; i++ {
 		sample.X.SetRow(i, []float64{1, 1})
 	}
-	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(sample.Labels, 3), sample.X, nil))
+	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(sample.Labels, 3), sample.X, nil, 0))
 	assert.Equal(t, []int{0, 1, 0}, tree.Default())
 }
 
@@ -211,7 +211,7 @@ func TestAWideClassInPiecesIsJoined(t *testing.T) {
 			sample.Labels[i] = label + 3
 		}
 	}
-	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(sample.Labels, 6), sample.X, nil))
+	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(sample.Labels, 6), sample.X, nil, 0))
 	assert.Equal(t, []int{0, 1, 2, 0, 1, 2}, tree.Default())
 }
 
@@ -219,7 +219,7 @@ func TestAnOutlierStaysApartButGoesFirst(t *testing.T) {
 	sample := draw(5, 2, 200, grid(6))
 	sample.X.Set(0, 0, -1e4)
 	sample.Labels[0] = 2
-	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(sample.Labels, 3), sample.X, nil))
+	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(sample.Labels, 3), sample.X, nil, 0))
 	assert.Equal(t, []int{0, 1, 2}, tree.Default())
 	assert.Equal(t, []int{0, 1}, fittest.Must(tree.Cut(2))[:2])
 }
@@ -230,7 +230,7 @@ func TestWhatMustNotChangeTheTree(t *testing.T) {
 	want, resp := group(t, density, sample.X), new(mat.Dense)
 	require.NoError(t, density.Responsibilities(t.Context(), resp, sample.X))
 	same := func(what string, resp, x mat.Matrix, weights []float64) {
-		tree := fittest.Must(grouping.FromResponsibilities(t.Context(), resp, x, weights))
+		tree := fittest.Must(grouping.FromResponsibilities(t.Context(), resp, x, weights, 0))
 		assert.Equal(t, want.Default(), tree.Default(), what)
 		for i, join := range tree.Joins {
 			assert.InEpsilon(t, want.Joins[i].Separation, join.Separation, 1e-4, what)
@@ -257,7 +257,7 @@ func TestGapsAreAllowed(t *testing.T) {
 
 func TestWithoutCoordinatesTheTreeFollowsOverlap(t *testing.T) {
 	resp := mat.NewDense(4, 3, []float64{0.6, 0, 0.4, 0.3, 0, 0.7, 0, 1, 0, 0.01, 0.99, 0})
-	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), resp, nil, nil))
+	tree := fittest.Must(grouping.FromResponsibilities(t.Context(), resp, nil, nil, 0))
 	assert.Equal(t, 3, tree.Clusters)
 	assert.Equal(t, []int{0, 1, 0}, fittest.Must(tree.Cut(2)))
 }
@@ -277,7 +277,7 @@ func TestAnyResponsibilitiesGiveATree(t *testing.T) {
 			floats.Scale(fittest.Choose(random, 0.0, 1, 1, 1)/floats.Sum(row), row)
 			weights[i] = fittest.Choose(random, 1, 1, 1e-300, 1e6)
 		}
-		tree, err := grouping.FromResponsibilities(t.Context(), resp, x, fittest.Choose(random, nil, weights))
+		tree, err := grouping.FromResponsibilities(t.Context(), resp, x, fittest.Choose(random, nil, weights), 0)
 		require.NoError(t, err, seed)
 		require.NoError(t, tree.Validate(), seed)
 		for clusters := 1; clusters <= k; clusters++ {
@@ -289,7 +289,7 @@ func TestAnyResponsibilitiesGiveATree(t *testing.T) {
 func TestBadInputIsNamed(t *testing.T) {
 	resp, x := certain([]int{0, 1}, 2), mat.NewDense(2, 1, []float64{0, 1})
 	refused := func(want string, resp, x mat.Matrix, weights ...float64) {
-		_, err := grouping.FromResponsibilities(t.Context(), resp, x, weights)
+		_, err := grouping.FromResponsibilities(t.Context(), resp, x, weights, 0)
 		assert.ErrorContains(t, err, want)
 	}
 	refused("nil", nil, x)
@@ -306,7 +306,7 @@ func TestBadInputIsNamed(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err = grouping.FromResponsibilities(ctx, resp, x, nil)
+	_, err = grouping.FromResponsibilities(ctx, resp, x, nil, 0)
 	assert.ErrorIs(t, err, context.Canceled)
 }
 

@@ -4,11 +4,12 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/linalg"
-	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/sample"
 )
 
@@ -72,10 +73,12 @@ func (s *scene) closer(a, b int, limit float64) bool {
 // search returns the nearest neighbours of each row whose component may touch another.
 func (s *scene) search(ctx context.Context, members [][]int, count int) ([][]neighbour, error) {
 	found := make([][]neighbour, len(s.owner))
-	var whiten []float64
-	ones := make([]float64, s.dim)
-	lists.Fill(ones, 1)
-	for a, own := range members {
+	whiten := sync.OnceValue(func() []float64 {
+		w, _ := s.whiten(s.within, metricRidge)
+		return w
+	})
+	return found, parallel.For(ctx, s.threads, len(members), func(_, a int) error {
+		own := members[a]
 		candidates, touches := slices.Clone(own), false
 		for b, others := range members {
 			if b != a && s.closer(a, b, 2*adjacent) {
@@ -83,31 +86,25 @@ func (s *scene) search(ctx context.Context, members [][]int, count int) ([][]nei
 			}
 		}
 		if len(own) == 0 || !touches {
-			continue
-		}
-		if whiten == nil {
-			whiten, _ = s.whiten(s.within, metricRidge)
+			return nil
 		}
 		block := sample.Rows{D: s.dim, X: linalg.PickRows(s.x, candidates).RawMatrix().Data, Weights: make([]float64, len(candidates))}
 		columns := block.Columns()
-		columns.Map(s.parts[a].mean, whiten)
+		columns.Map(s.parts[a].mean, whiten())
 		// A small cluster must not be made to look for neighbours outside itself.
 		count := min(count, max(int(s.parts[a].count), leastNeighbours))
-		for i, row := range own {
-			distances := columns.Distances(columns.Row(i), ones)
+		room := make([]neighbour, count*len(own))
+		columns.Among(len(own), func(i int, distances []float64) {
 			distances[i] = math.Inf(1)
-			found[row] = nearest(distances, candidates, count)
-		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-	}
-	return found, nil
+			found[own[i]] = nearest(room[i*count:][:0:count], distances, candidates)
+		})
+		return nil
+	})
 }
 
-// nearest returns up to count of the rows at a finite distance, the nearest first.
-func nearest(distances []float64, rows []int, count int) []neighbour {
-	best, limit := make([]neighbour, 0, count), math.Inf(1)
+// nearest fills best, up to its capacity, with the rows at a finite distance, the nearest first.
+func nearest(best []neighbour, distances []float64, rows []int) []neighbour {
+	count, limit := cap(best), math.Inf(1)
 	for i, distance := range distances {
 		if distance >= limit {
 			continue

@@ -11,12 +11,14 @@ import (
 
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/parallel"
 )
 
 // A scene is the rows, the components as those rows show them, and what is known of each pair.
 type scene struct {
 	x       *mat.Dense // complete, in units of the spread within components; nil without coordinates
 	dim     int
+	threads int
 	weights []float64
 	owner   []int // the likeliest component of each row, or -1 if it has none
 	parts   []part
@@ -42,11 +44,11 @@ type part struct {
 	kurtosis, skewness float64 // see misfit
 }
 
-func newScene(resp, x *mat.Dense, weights []float64) *scene {
+func newScene(resp, x *mat.Dense, weights []float64, threads int) *scene {
 	_, k := resp.Dims()
 	square := func() *mat.SymDense { return mat.NewSymDense(k, nil) }
 	s := &scene{
-		weights: weights, owner: make([]int, len(weights)), parts: make([]part, k),
+		threads: threads, weights: weights, owner: make([]int, len(weights)), parts: make([]part, k),
 		overlap: square(), distance: square(), contacts: square(), rejected: square(),
 	}
 	far := make([]bool, len(weights))
@@ -162,28 +164,24 @@ func (p *part) observed(column []float64, origin, unit float64) (mean, scatter, 
 
 func (s *scene) setCovariances() {
 	d := s.dim
-	size, centred := d*d, make([]float64, d)
-	if d > mostFull {
-		size = d
-	}
-	for k := range s.parts {
+	_ = parallel.For(context.Background(), s.threads, len(s.parts), func(_, k int) error {
 		p := &s.parts[k]
-		p.covariance = make([]float64, size)
+		centred := linalg.NewRect(len(p.rows), d) // times the root of each row's share
 		for i, row := range p.rows {
-			floats.SubTo(centred, s.x.RawRowView(row), p.mean)
-			share := p.shares[i] / p.count
-			for j, v := range centred {
-				if size == d {
-					p.covariance[j] += share * v * v
-				} else {
-					linalg.AddScaled(p.covariance[j*d:], share*v, centred[:j+1])
-				}
+			floats.Scale(math.Sqrt(p.shares[i]/p.count), floats.SubTo(centred.Row(i), s.x.RawRowView(row), p.mean))
+		}
+		if d <= mostFull {
+			p.covariance = centred.Cross(centred).Data
+			return nil
+		}
+		p.covariance = make([]float64, d)
+		for i := range p.rows {
+			for j, v := range centred.Row(i) {
+				p.covariance[j] += v * v
 			}
 		}
-		if size > d {
-			linalg.Mirror(p.covariance, d)
-		}
-	}
+		return nil
+	})
 }
 
 // whiten returns the whitening matrix and the log determinant of a covariance whose diagonal
@@ -237,7 +235,8 @@ func (ax axis) distance() float64 {
 
 // measureDistances sets the distance of each pair.
 func (s *scene) measureDistances(ctx context.Context) error {
-	for a, p := range s.parts {
+	return parallel.For(ctx, s.threads, len(s.parts), func(_, a int) error {
+		p := s.parts[a]
 		for b, q := range s.parts[:a] {
 			switch {
 			case p.count == 0 || q.count == 0:
@@ -249,11 +248,8 @@ func (s *scene) measureDistances(ctx context.Context) error {
 				s.distance.SetSym(a, b, min(s.axis(a, b).distance(), farthest))
 			}
 		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // apartAt returns the separation of components that have nothing but their distance to go by.

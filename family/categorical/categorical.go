@@ -81,6 +81,20 @@ func (tables Tables) Score(t *family.Tile) {
 	}
 }
 
+// Total implements [family.Linear]. The counts of the levels are the last of the sums.
+func (tables Tables) Total(k int, sums []float64) (total float64) {
+	for _, scores := range slices.Backward(tables[k]) {
+		first := len(sums) - len(scores)
+		for level, count := range sums[first:] {
+			if count > 0 { // a level that no row has may be impossible
+				total += count * scores[level]
+			}
+		}
+		sums = sums[:first]
+	}
+	return total
+}
+
 // Rand implements [family.Components].
 func (tables Tables) Rand(dst []float64, k int, random *rand.Rand) {
 	dst = dst[len(dst)-len(tables[k]):]

@@ -143,6 +143,9 @@ func (p Problem) tempered() Problem {
 func (p Problem) withDefaults() Problem {
 	n, d := p.Data.Dims()
 	p.MaxIterations = cmp.Or(p.MaxIterations, fit.DefaultMaxIterations)
+	if p.Coarse && p.Tolerance == 0 { // pieces of a shape creep for long, and change no cluster
+		p.Tolerance, p.Without = coarseTolerance, p.Without|fit.ProjectedStop
+	}
 	p.Tolerance = cmp.Or(p.Tolerance, fit.DefaultTolerance)
 	most := n
 	if !isGiven(p.Start) && p.Start.Components == 0 {
@@ -157,7 +160,10 @@ func (p Problem) withDefaults() Problem {
 		p.Without |= fit.Acceleration
 	}
 	if isGiven(p.Start) {
-		p.Without |= fit.Sampling | fit.MultiStart
+		p.Without |= fit.MultiStart
+	}
+	if p.Start.Labels != nil || p.Start.Model != nil && !p.Coarse {
+		p.Without |= fit.Sampling
 	}
 	return p
 }

@@ -22,13 +22,13 @@ func (h *neighbourhood) pairs(n int) [][]int {
 	return slices.CompactFunc(pairs, slices.Equal)
 }
 
-// merges proposes to merge pairs of components. For Gaussians the gain follows from their
-// moments and from the entropy of the rows that they share. Other families try it on those rows.
+// merges proposes to merge pairs of components. For a linear model the gain follows from
+// their moments and from the entropy of the rows that they share. Any other tries it on those rows.
 func (h *neighbourhood) merges() ([]proposal, error) {
 	return h.propose(merging, h.pairs(mergePartners), func(pair []int) ([]proposal, error) {
 		apart := lists.Pick(h.Summary.Moments, pair)
 		merged := []rows.Moments{apart[0].Merge(apart[1])}
-		if !h.Model.gaussian() {
+		if !h.Model.linear() {
 			return h.refit(fit.Merge, pair, merged)
 		}
 		rule := h.localRule(pair)
@@ -51,7 +51,7 @@ func bound(rule Rule, moments []rows.Moments) (float64, error) {
 	defer model.release()
 	total := -model.Penalty - model.Discount
 	for k, m := range moments {
-		total += ExpectedScore(model.Scorer.Components[k], m)
+		total += model.totalScore(k, m)
 	}
 	return total, nil
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 
+	"github.com/gmm/gmm/family"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
@@ -47,6 +48,24 @@ type Model struct {
 
 // gaussian reports whether the moments of some rows are enough to tell their score.
 func (m *Model) gaussian() bool { return m.Scorer.Tails == pass.Gaussian && m.Scorer.Family == nil }
+
+// linear reports whether the moments and sums of some rows are enough to tell their score.
+func (m *Model) linear() bool {
+	_, linear := m.Scorer.Family.(family.Linear)
+	return m.Scorer.Tails == pass.Gaussian && (linear || m.Scorer.Family == nil)
+}
+
+// totalScore returns the score of the rows with these moments under component k of a linear model.
+func (m *Model) totalScore(k int, moments rows.Moments) float64 {
+	total := moments.Count * m.Scorer.Components[k].Offset
+	if !m.Scorer.Outlines {
+		total = ExpectedScore(m.Scorer.Components[k], moments)
+	}
+	if linear, ok := m.Scorer.Family.(family.Linear); ok {
+		total += linear.Total(k, moments.Sums)
+	}
+	return total
+}
 
 // Parameters are an estimator's own account of a model.
 type Parameters interface {

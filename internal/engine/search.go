@@ -13,6 +13,9 @@ func (r *run) search() error {
 	if !r.Has(fit.Moves) && !r.Has(fit.Reseeding) {
 		return nil
 	}
+	if r.sketching() {
+		return r.sketch()
+	}
 	patient := r.Exact
 	for round := 0; round < baseRounds+roundsPerComponent*r.components() && !r.exhausted(); round++ {
 		var err error
@@ -37,15 +40,19 @@ func (r *run) search() error {
 // prune merges and deletes components for as long as that clearly gains. It does not wait
 // for convergence, which is slowest just when there are components to spare.
 func (r *run) prune() error {
+	steps, kinds := pruneSteps, 2
+	if r.sketching() { // deletes are dear, and what they would remove a grouping can join
+		steps, kinds = sketchSteps, 1
+	}
 	for {
-		if err := r.settle(pruneSteps); err != nil || r.components() == 1 {
+		if err := r.settle(steps); err != nil || r.components() == 1 {
 			return err
 		}
 		h, err := r.neighbourhood()
 		if err != nil {
 			return err
 		}
-		moved, _, err := r.tryInTurn(h.merges, h.deletes)
+		moved, _, err := r.tryInTurn([]proposer{h.merges, h.deletes}[:kinds]...)
 		if !moved || err != nil {
 			return err
 		}

@@ -39,9 +39,6 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 
 // solve returns the winning run of the search, which has yet to be finished.
 func solve(ctx context.Context, problem Problem) (*run, error) {
-	if problem.Coarse && problem.Tolerance == 0 {
-		problem.Tolerance = coarseTolerance
-	}
 	p := problem.tempered().withDefaults()
 	if hook := p.Hook; hook != nil {
 		var lock sync.Mutex
@@ -147,15 +144,13 @@ func (s *stage) startCount() int {
 	switch {
 	case s.Restarts > 0:
 		return s.Restarts
-	case !s.Has(fit.MultiStart) || s.Components == 1 || s.Start.Method == fit.Ward:
+	case !s.Has(fit.MultiStart) || s.Components == 1 || s.Start.Method == fit.Ward || s.Coarse:
 		return 1
 	case s.Frugal:
 		// Starts on a sample may also cost as much as a few iterations on all the rows.
 		all, _ := s.Data.Dims()
 		some, _ := s.data.Dims()
 		return max(s.affordable(frugalStarts, s.Components), min(all/some/worthSampling, frugalStarts.most))
-	case s.Coarse:
-		return freeStarts.least
 	case s.Exact:
 		return s.affordable(exactStarts, s.Components)
 	}
@@ -192,7 +187,7 @@ func (s *stage) begin(starts *starter, id int) (*run, error) {
 	default:
 		err = r.prune()
 	}
-	if err == nil && !s.Exact { // a start that has only been pruned may still be far from its best
+	if err == nil && !s.Exact && !s.Coarse { // a start that has only been pruned may still be far from its best
 		err = r.settle(pruneSteps)
 	}
 	return r, err

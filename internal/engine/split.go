@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/fit"
-	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/rows"
@@ -146,6 +145,10 @@ func (s *site) splits(kind fit.MoveKind, cuts ...cut) ([]proposal, error) {
 		if err != nil {
 			return nil, err
 		}
+		least := s.leastGain(kind, summary.Moments, filled)
+		if math.IsInf(least, 1) {
+			continue
+		}
 		g := goal{tolerance: localMargins * s.margin(), steps: localSteps, hasRival: !s.Exact, rival: s.before}
 		if s.Frugal {
 			g.steps = 1
@@ -161,21 +164,12 @@ func (s *site) splits(kind fit.MoveKind, cuts ...cut) ([]proposal, error) {
 		}
 		p := s.proposal(kind, r)
 		repeats := func(q proposal) bool { return math.Abs(p.gain-q.gain) < g.tolerance }
-		if r.components() == 2 && (!s.Coarse || s.Exact || s.parted(r.State)) && !slices.ContainsFunc(proposals, repeats) {
+		if r.components() == 2 && p.gain > least && !slices.ContainsFunc(proposals, repeats) {
 			proposals = append(proposals, p)
 		}
 		r.discard()
 	}
 	return proposals, nil
-}
-
-// parted reports whether the two components of a state hold clusters of their own, and are not just
-// a better shape for one: their means lie far apart, or they gain much. Side columns have no such geometry.
-func (s *site) parted(halves State) bool {
-	moments := halves.Summary.Moments
-	whiten, ok := s.whitener(Pool(moments))
-	return !ok || s.rows.Side != nil || halves.merit()-s.before > clusterGain*s.data.Weight() ||
-		linalg.Distance(whiten, moments[0].Mean, moments[1].Mean) > clusterGap*clusterGap
 }
 
 func (s *site) proposal(kind fit.MoveKind, r *run) proposal {

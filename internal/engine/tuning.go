@@ -22,8 +22,8 @@ const (
 	clearMargins = 5  // a long shot or a fresh start must gain this, or the same optimum could pass
 	sameMargins  = 20 // a pair that is dealt anew, and scores within this, has only been found again
 
-	// coarseTolerance, in nats per row, is enough to compare two fits of the same rows.
-	coarseTolerance = 1e-4
+	// coarseTolerance, in nats per row, is the gain of an iteration that ends a coarse fit.
+	coarseTolerance = 1e-3
 
 	// finalSlowness is the least 1/(1 - rate) that an accelerated run assumes at its end. It can
 	// get there before its slowest direction has shown itself, and pays little for the caution.
@@ -35,6 +35,7 @@ const (
 const (
 	settleSteps = 150 // at most, before a state is compared with another
 	pruneSteps  = 3   // between rounds of moves, while those come easily
+	sketchSteps = 2   // the same in a sketch
 	trialSteps  = 40  // in which a move has to prove itself on all the rows
 	deleteSteps = 3   // for a component's neighbours to take over its rows
 	lloydSteps  = 25  // of k-means, when it only makes a start
@@ -147,11 +148,15 @@ const (
 	// prior has then changed what each is worth.
 	drift, staleShare = 0.15, 0.3
 
-	// clusterGap is the distance in deviations between the halves of a split that finds a cluster.
-	// Those of a uniform block are √12 apart, and those of a bent or skewed one about as far. Halves
-	// that each hold several clusters are closer, but gain more than clusterGain nats a row, which
-	// is the log 2 that it takes to name a row's half.
-	clusterGap, clusterGain = 4, 0.69
+	// clusterGap is the distance in deviations between the halves of a cut that finds a cluster.
+	// Those of a uniform block are √12 apart, and those of a bent or skewed one up to about 4.5.
+	// Halves drawn at random are d (1/a + 1/b) apart in the square, and chosenHalves times that if chosen.
+	clusterGap, chosenHalves = 5, 2
+
+	// The stretch between two halves is all but empty if one of its bins has this share of the usual rows.
+	valleyBins, valleyDepth = 8, 0.1
+
+	clusterGain = 0.69 // in nats a row: as much again as the log 2 that it takes to name a row's half
 )
 
 // Sweeps over many models.

@@ -91,6 +91,26 @@ func (c *Columns) Distances(point, whiten []float64) []float64 {
 	return line[:len(c.Weights)]
 }
 
+// Among calls visit for each of the first n rows, with its squared distance from every row. It may
+// change the distances, but not keep them.
+func (c *Columns) Among(n int, visit func(i int, distances []float64)) {
+	const batch = 8 // rows, which share each load of the others
+	dst, terms, row := c.newLines(batch), c.newTerms(batch), make([]float64, c.Dim())
+	for first := 0; first < n; first += batch {
+		count := min(batch, n-first)
+		for b := range count {
+			for j := range row {
+				row[j] = c.Column(j)[first+b]
+			}
+			terms.Put(b, 0, 1, row, nil, 1)
+		}
+		c.set.Sums(kernel.Squares, dst.Slice(0, count), c.lines, terms)
+		for b := range count {
+			visit(first+b, dst.Line(b)[:len(c.Weights)])
+		}
+	}
+}
+
 func (c *Columns) sum(form kernel.Form, center, factors []float64) []float64 {
 	dst, terms := c.newLines(1), c.newTerms(1)
 	terms.Put(0, 0, 1, center, factors, 1)
