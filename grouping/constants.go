@@ -21,7 +21,7 @@ const (
 const (
 	concentric = 1.5   // closer Gaussians have no shoulder, let alone a valley
 	abutting   = 3.0   // the usual distance of pieces that tile a flat shape
-	clearGap   = 4.5   // about 1% of the rows lie past the boundary
+	clearGap   = 3.5   // the halves of a flat stretch are √12 apart, so past this the rows thin out between two
 	adjacent   = 7.0   // pieces of ten rows with a chance gap between them are no farther apart
 	farthest   = 100.0 // stands for any greater distance
 
@@ -37,8 +37,8 @@ const (
 	reach                = 3.0 // a row this many of its neighbour's radii away is an outlier, not a contact
 	metricRidge          = 0.1 // keeps nearly collinear columns from magnifying their noise
 
-	resolution        = 0.4  // the share of the contact by chance that makes one group
-	contactPerOverlap = 3.0  // overlapping Gaussians in a few columns have less
+	resolution        = 0.5  // the share of the contact by chance that makes one group
+	contactPerOverlap = 2.0  // overlapping Gaussians have about 1, and more with many columns
 	leastContact      = 0.03 // the share of neighbours that stray rows can give
 	gaussianContact   = 0.25 // the share that Gaussians 5 deviations apart can reach in 20 columns
 )
