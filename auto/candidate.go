@@ -36,6 +36,18 @@ type candidate struct {
 
 func (c *candidate) isPlain() bool { return c.space.isPlain() && c.family != fit.StudentT }
 
+// manyClusters are half of those that a sketch starts with. Where there are so many, it may have left
+// several in one component.
+const manyClusters = 10
+
+// deservesSearch reports whether the full search could improve on the candidate's sketch. Each of its
+// components is then a cluster: Gaussian, and so perhaps the truth, or one of many. Where components
+// tile shapes, the search would only add pieces for the grouping to join.
+func (c *candidate) deservesSearch() bool {
+	k := c.tree.Components()
+	return c.tree.Clusters == k && (c.isPlain() || k >= manyClusters) && c.fit.Common().LowRank == nil
+}
+
 // run fits the candidate's components to rows that are in its space.
 func (c *candidate) run(ctx context.Context, encoded rows.Source, s *Settings, components int, control fit.Control) error {
 	levels := c.space.Encoding.Codes()

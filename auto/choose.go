@@ -2,15 +2,15 @@ package auto
 
 import (
 	"cmp"
-"context"
+	"context"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/fit"
-	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/lowrank"
+	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/transform"
 )
@@ -272,13 +272,12 @@ func (c *chooser) search(ctx context.Context, rival *candidate) (err error) {
 }
 
 // prepareLastFit says how the best candidate is to be fitted to all the rows, and reports whether
-// that is still to be done. A sketch in which every component is a Gaussian cluster may be the truth,
-// and gets the full search. Otherwise that would only add pieces for the grouping to join.
+// that is still to be done.
 func (c *chooser) prepareLastFit() (due bool) {
 	best := c.best
 	switch {
 	case !best.coarse:
-	case !c.sketches || best.isPlain() && best.tree.Clusters == best.tree.Components() && best.fit.Common().LowRank == nil:
+	case !c.sketches || best.deservesSearch():
 		best.coarse = false
 		return true
 	case c.fitAll == nil:

@@ -18,30 +18,37 @@ import (
 // sketching reports whether the search is a quick one for the number of components.
 func (p *Problem) sketching() bool { return p.Coarse && !p.Exact }
 
-// sketch splits components for as long as that finds clusters, and then peels off outliers once.
+// sketch splits components, and peels off far rows, for as long as that finds clusters.
 func (r *run) sketch() error {
-	moved, done := r.refining, false
-	for round := 0; ; round++ {
-		if moved {
-			if err := r.prune(); err != nil {
-				return err
-			}
+	if r.refining {
+		if err := r.prune(); err != nil {
+			return err
 		}
-		if done || round == baseRounds || r.components() == r.Components {
-			return nil
-		}
+	}
+	for round := 0; round < baseRounds && r.components() < r.Components; round++ {
 		h, err := r.neighbourhood()
 		if err != nil {
 			return err
 		}
-		if moved, _, err = r.tryInTurn(h.plainSplits); !moved && err == nil {
+		before := r.sizeable()
+		split, _, err := r.tryInTurn(h.plainSplits)
+		moved := split
+		if !split && err == nil {
 			moved, _, err = r.tryInTurn(h.peels)
-			done = true
 		}
-		if err != nil {
+		if moved && err == nil {
+			err = r.prune()
+		}
+		if err != nil || !split && r.sizeable() <= before { // a heavy tail has no end of outliers
 			return err
 		}
 	}
+	return nil
+}
+
+// sizeable returns how many components hold more than a few rows.
+func (r *run) sizeable() int {
+	return floats.Count(func(count float64) bool { return count >= rowsPerPiece*r.Profile.RowWeight }, Counts(r.Summary.Moments))
 }
 
 // leastGain returns what a split from these halves must gain to be proposed, or +Inf if it need not
