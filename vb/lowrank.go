@@ -15,6 +15,9 @@ import (
 	"github.com/gmm/gmm/priors"
 )
 
+// A quick look that finds ampleComponents with full covariances was not short of rows.
+const ampleComponents = 10
+
 // fitData fits the structure that is asked for, or else the one that the rows can support.
 func fitData(ctx context.Context, data *pass.Data, s *Settings) (*Result, error) {
 	width, err := lowrank.Choose(data, s.Covariance, s.Rank, s.MaxComponents, s.Start, s.barsLowRank())
@@ -25,7 +28,7 @@ func fitData(ctx context.Context, data *pass.Data, s *Settings) (*Result, error)
 		return fitLowRank(ctx, data, s)
 	}
 	full, err := fitConjugate(ctx, data, s)
-	if err != nil || width == lowrank.Narrow || full.Mixture.Len() == s.MaxComponents {
+	if err != nil || width == lowrank.Narrow || full.Mixture.Len() == s.MaxComponents || s.Coarse && full.Mixture.Len() >= ampleComponents {
 		return full, err
 	}
 	// Too few rows show as clusters that full covariances cannot pay for.
