@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/method"
@@ -105,6 +107,7 @@ func (s *Settings) fitByProspect(ctx context.Context, data rowSet, models []mle.
 
 // refitContenders fits by itself each model that the shared work has left near the best, and
 // keeps the better of the two fits. No contender is then worse than a fit of that model alone.
+// That longer search can find a few rows that lie near a line, which must not make a winner.
 func (s *Settings) refitContenders(ctx context.Context, data rowSet, t *Table) error {
 	const contention = 10 // in BIC, beyond which the evidence is very strong (Kass and Raftery 1995)
 	if !s.sharesWork() {
@@ -119,15 +122,27 @@ func (s *Settings) refitContenders(ctx context.Context, data rowSet, t *Table) e
 			}
 		}
 	}
+	if contenders == nil {
+		return nil
+	}
+	leader := *t.Choose(BIC)
 	outer, inner := s.spread(data, len(contenders))
 	return parallel.For(ctx, outer, len(contenders), func(_, i int) error {
 		c := contenders[i]
 		result, err := inner.specFor(c.Components, c.Structure).Fit(ctx, data.x, data.weights)
 		if alone := newCell(mle.Model{Components: c.Components, Covariance: c.Structure}, result, err); alone.Sound() && alone.BIC < c.BIC {
 			*c = alone
+			c.Overfitted = c.Components > leader.Components && c.BIC < leader.BIC && c.lucklessBIC() > leader.lucklessBIC()
 		}
 		return ctx.Err()
 	})
+}
+
+func (c *Cell) lucklessBIC() float64 {
+	o := c.Fit.Common()
+	counts := o.Mixture.Weights()
+	floats.Scale(o.Weight, counts)
+	return c.BIC + 2*engine.Luck(engine.ScorerOf(o.Mixture), counts, 1)
 }
 
 // onlyLeadersGet reports whether a score is for the best few cells. One that chooses is for all.

@@ -43,7 +43,7 @@ type Cell struct {
 	Collapsed bool       // some variance sits on the floor, so the scores are not to be trusted
 
 	// Overfitted marks a maximum-likelihood fit with so many parameters for the numbers in the
-	// data that it can score well by chance.
+	// data that it can score well by chance, or one that leads only by a few rows that lie close.
 	Overfitted bool
 
 	Parameters    int

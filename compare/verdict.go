@@ -86,7 +86,8 @@ func (t *Table) warnOfUnsoundRival() {
 	case rival.Collapsed:
 		t.warn("%v has a better %s but collapsed, so it was not chosen: it owes its score to rows that do not vary in some direction", rival, t.Criterion.Label())
 	case rival.Overfitted:
-		t.warn("%v has a better %s but was not chosen: there are too few rows to judge its %d parameters", rival, t.Criterion.Label(), rival.Parameters)
+		t.warn("%v has a better %s but was not chosen: there are too few rows to judge its %d parameters, or those of its smallest component",
+			rival, t.Criterion.Label(), rival.Parameters)
 	}
 }
 

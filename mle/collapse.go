@@ -4,7 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -28,7 +30,7 @@ const (
 // collapse returns the components that sit on the floor in a direction in which the data as
 // a whole do vary, and the log-likelihood that they owe to it: what they would lose if their
 // rows had the mixture's pooled covariance in the floored directions.
-func (r *rule) collapse(p *parameters, groups []rows.Moments) (collapsed []int, discount float64) {
+func (r *rule) collapse(p *parameters, components []pass.Component, groups []rows.Moments) (collapsed []int, discount float64) {
 	pooled := r.pooled
 	for k := range p.weights {
 		// The floor gives each of these directions the variance 1.
@@ -46,7 +48,7 @@ func (r *rule) collapse(p *parameters, groups []rows.Moments) (collapsed []int, 
 		credit := (directions + logVolume(pooled, floored)) / 2
 		d, cost := float64(len(p.means[k])), collapseCost
 		switch thin := count < d+0.5; {
-		case thin && count > 2.5 && len(pooled) > len(p.means[k]) && p.standsApart(k):
+		case thin && count > 2.5 && len(pooled) > len(p.means[k]) && engine.StandsApart(components, k):
 			credit = max(0, credit-thinAllowance*directions)
 		case thin:
 			cost += strayCost * d
@@ -78,16 +80,4 @@ func logVolume(m []float64, directions [][]float64) (sum float64) {
 		return logDet
 	}
 	return sum // Hadamard's bound
-}
-
-// standsApart reports whether the mean of component k lies far outside all the others,
-// whose own rows are at a squared distance of about d.
-func (p *parameters) standsApart(k int) bool {
-	far := float64(4*len(p.means[k]) + 50)
-	for j, mean := range p.means {
-		if j != k && linalg.Distance(p.covariances.Factors[j].Whiten, p.means[k], mean) < far {
-			return false
-		}
-	}
-	return true
 }

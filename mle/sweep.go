@@ -47,7 +47,7 @@ type Effort int
 // The efforts.
 const (
 	// Searching has the models learn from each other over several rounds, and converges each
-	// to within about 0.002 nats. Those that might win on BIC also get the moves and the
+	// to within about 0.002 nats. Those that might win on BIC get more rounds, and the
 	// tolerance of Fit.
 	Searching Effort = iota
 
@@ -63,10 +63,10 @@ const (
 
 var efforts = map[Effort]engine.Sweep{
 	Searching: {
-		EveryStart: true, TreeRows: 300, Heat: 2, Steps: 24, FinalSteps: 100,
-		Rounds: 5, Splits: 2, Merges: 3, Borrowings: 2, Contenders: 2, Tolerance: 0.2,
+		TreeRows: 300, Finalists: 2, Steps: 16, FinalSteps: 100,
+		Rounds: 8, Splits: 2, Merges: 2, Borrowings: 2, Tolerance: 0.2, Polish: true,
 	},
-	Brief:    {Heat: 8, Steps: 20, Rounds: 2, Splits: 2, SplitAll: true, Tolerance: 5},
+	Brief:    {Heat: 6, Finalists: 1, Steps: 20, Rounds: 1, Splits: 4, Tolerance: 5},
 	Glancing: {Steps: 2, Tolerance: 20},
 	Rough:    {TreeRows: 100, Heat: 2, Steps: 12, Tolerance: 20},
 }

@@ -139,7 +139,7 @@ func (r *rule) score(model *engine.Model, p *parameters, groups []rows.Moments) 
 	if r.prior != nil {
 		model.Penalty -= r.prior.logProb(p)
 	}
-	model.Collapsed, model.Discount = r.collapse(p, groups)
+	model.Collapsed, model.Discount = r.collapse(p, model.Scorer.Components, groups)
 }
 
 // Local implements [engine.Rule].

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
+	"github.com/gmm/gmm/rows"
 )
 
 // An Entry is one of the problems of a sweep, with an exact number of components.
@@ -25,29 +25,26 @@ type Entry struct {
 	Err      error
 }
 
-// A Sweep solves many problems on the same data, for a few runs' worth of iterations each.
-// Starts are made once for each number of components. After that the entries start from each
-// other: by a split of the solution with one component fewer, by a merge in that with one
-// more, or from another family. Only those that might win search for themselves.
+// A Sweep solves many problems on the same data, for a few runs' worth of iterations each. It is a
+// schedule for the starts and moves of a single fit. Starts are made once for each number of
+// components. After that the entries start from each other: by a split of the solution with one
+// component fewer, by a merge in that with one more, or from another family.
 type Sweep struct {
-	TreeRows   int  // rows for the hierarchical starts; with none, k-means is the only start
-	EveryStart bool // an entry with few components follows up each shared start, and not just the best
+	TreeRows int // rows for the hierarchical starts; with none, k-means is the only start
 
-	// The most iterations for a start that leads its heat, for one that leads them all, and
-	// for an entry's best run to converge.
-	Heat, Steps, FinalSteps int
+	// In a race each start gets Heat iterations beyond its first, and the best Finalists of them get
+	// Steps more. The winner of all an entry's races has FinalSteps to converge.
+	Heat, Finalists, Steps, FinalSteps int
 
-	// Rounds is how often the entries learn from their neighbours. Those with many components,
-	// and at least two more than the leader, take part only in the first.
-	Rounds int
+	// Rounds is how often the entries learn from their neighbours: by turns from Splits of the one
+	// below and from Merges in the one above, and always from Borrowings of other families.
+	Rounds, Splits, Merges, Borrowings int
 
-	Splits, Merges, Borrowings int  // starts of each kind in a round, which make one heat
-	SplitAll                   bool // every component is split in a round, each in a heat of its own
-	Contenders                 int  // the most entries near the top that get the moves of a single fit
-
-	// Tolerance is the gain, in margins, that the other entries may leave. A contender meets
-	// the tolerance of its problem.
+	// Tolerance is the gain, in margins, that an entry may leave. With Polish, one that might win
+	// follows up every shared start and meets the tolerance of its problem, and none ends below
+	// the one with a component fewer.
 	Tolerance float64
+	Polish    bool
 
 	Threads int
 	Tick    func() // if not nil, called as each entry is solved
@@ -64,9 +61,10 @@ type cell struct {
 
 	// Other families see only the run that was posted after the last round, so that no
 	// result depends on the order in which they take their turns.
-	best, posted, searched *run
+	best, posted *run
 
-	splits, merges int         // starts made so far from the best runs of fewer and more
+	opening        []start     // the shared starts, until they have been followed to their ends
+	splits, merges offer       // of the best runs of fewer and more
 	seen           [][]float64 // the sorted counts of the runs that it has had or borrowed
 	bar            float64     // the merit less price that would make it a contender
 	simpler        *run        // the last that it borrowed for scoring higher with fewer parameters
@@ -95,17 +93,11 @@ func (w *Sweep) Solve(ctx context.Context, entries []Entry) error {
 			return err
 		}
 	}
-	if err := w.contend(ctx, cells); err != nil {
+	setBar(cells)
+	if err := w.each(ctx, cells, w.conclude); err != nil || !w.Polish {
 		return err
 	}
-	if err := w.each(ctx, cells, w.conclude); err != nil || w.Contenders == 0 {
-		return err
-	}
-	chains := families(cells)
-	for _, chain := range chains {
-		slices.Reverse(chain)
-	}
-	return w.inChains(ctx, chains, w.mend)
+	return w.inChains(ctx, upwards(families(cells)), w.mend)
 }
 
 // newCells returns the cells, the dearest first, each linked to its neighbours.
@@ -113,6 +105,7 @@ func newCells(entries []Entry) (cells []*cell) {
 	for i := range entries {
 		if e := &entries[i]; e.Err == nil {
 			e.Problem = e.withDefaults()
+			e.Frugal = true // a race will judge the proposals, so a rough ranking is enough
 			cells = append(cells, &cell{Entry: e, bar: math.Inf(1)})
 		}
 	}
@@ -146,8 +139,16 @@ func groupBy[K comparable](cells []*cell, key func(*cell) K) (groups [][]*cell) 
 	return groups
 }
 
+// families returns the cells of each, from the most components to the fewest.
 func families(cells []*cell) [][]*cell {
 	return groupBy(cells, func(c *cell) string { return c.Family })
+}
+
+func upwards(families [][]*cell) [][]*cell {
+	for _, family := range families {
+		slices.Reverse(family)
+	}
+	return families
 }
 
 func unlikeness(a, b string) (letters int) {
@@ -199,17 +200,16 @@ func (w *Sweep) explore(ctx context.Context, cells []*cell) error {
 		return err
 	}
 	for round := range w.Rounds {
-		most := math.MaxInt
-		if ranking := rank(cells); round > 0 && len(ranking) > 0 {
-			most = max(fewComponents, ranking[0].Components+1)
-		}
-		chains := families(slices.DeleteFunc(slices.Clone(cells), func(c *cell) bool { return c.Components > most }))
+		setBar(cells)
+		learners := families(slices.DeleteFunc(slices.Clone(cells), func(c *cell) bool {
+			return round >= commonRounds && !c.contends(hopefulLag)
+		}))
 		if round%2 == 0 {
-			for _, chain := range chains {
-				slices.Reverse(chain)
-			}
+			err = w.inChains(ctx, upwards(learners), w.learnFromFewer)
+		} else {
+			err = w.inChains(ctx, learners, w.learnFromMore)
 		}
-		if err := w.inChains(ctx, chains, w.learn); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -226,93 +226,44 @@ func (w *Sweep) carry(c *cell) error {
 	return err
 }
 
-// rank returns the cells that may win, the leader first, and sets the bar for all.
-func rank(cells []*cell) []*cell {
-	sound := slices.DeleteFunc(slices.Clone(cells), func(c *cell) bool { return c.best == nil || len(c.best.Model.Collapsed) > 0 })
-	if len(sound) == 0 {
-		return nil
-	}
-	worths := make([]float64, len(sound))
-	for i, c := range sound {
-		worths[i] = c.best.merit() - c.luck(c.best) - c.Price
-	}
-	bar := slices.Max(worths) - contention
+// setBar tells the cells what it takes to contend with the best sound one.
+func setBar(cells []*cell) {
+	top := math.Inf(-1)
 	for _, c := range cells {
-		c.bar = bar
+		if c.best != nil && len(c.best.Model.Collapsed) == 0 {
+			top = max(top, c.best.merit()-c.luck(c.best)-c.Price)
+		}
 	}
-	return lists.Pick(sound, lists.Descending(worths))
+	for _, c := range cells {
+		c.bar = top - contention
+	}
 }
 
-// contenders returns the cells at or near the top that have anything to search for.
-func (w *Sweep) contenders(cells []*cell) (near []*cell) {
-	for _, c := range rank(cells) {
-		if len(near) < w.Contenders && c.Components > 1 && c.best.merit()-c.Price > c.bar {
-			near = append(near, c)
-		}
-	}
-	return near
-}
-
-// contend has the contenders search by moves, and their neighbours learn from what they find,
-// until all who are then contenders have searched.
-func (w *Sweep) contend(ctx context.Context, cells []*cell) error {
-	for range 2 * len(cells) {
-		pending := slices.DeleteFunc(w.contenders(cells), func(c *cell) bool { return c.searched == c.best })
-		if len(pending) == 0 {
-			break
-		}
-		before := map[*cell]float64{}
-		for _, c := range pending {
-			before[c] = c.best.merit()
-		}
-		if err := w.each(ctx, pending, (*cell).search); err != nil {
-			return err
-		}
-		gainers := slices.DeleteFunc(pending, func(c *cell) bool { return c.best == nil || c.best.merit() < before[c]+newsworthy })
-		learners := slices.DeleteFunc(slices.Clone(cells), func(c *cell) bool {
-			return !slices.ContainsFunc(gainers, func(g *cell) bool { return c == g.fewer || c == g.more || slices.Contains(g.kin, c) })
-		})
-		if err := w.inChains(ctx, families(learners), w.learn); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// search gives the cell's best run the moves of a single fit, on a copy in case they lead to
-// a collapse.
-func (c *cell) search() error {
-	r := &run{stage: c.stage, State: c.best.share(), trace: slices.Clone(c.best.trace), refining: !c.stage.private()}
-	err := r.search()
-	if err == nil && c.standing(r) > c.standing(c.best) {
-		c.adopt(r)
-	}
-	if c.searched = c.best; isUpdateError(err) {
-		return nil
-	}
-	return err
+// contends reports whether the cell would be a contender with so many nats more.
+func (c *cell) contends(with float64) bool {
+	return c.best != nil && c.best.merit()-c.Price+with > c.bar
 }
 
 // mend refits a cell that scores less than the one with a component fewer, which it contains.
 // The last resort is that solution itself, with one component in two equal halves.
 func (w *Sweep) mend(c *cell) error {
-	for _, reach := range []float64{mendingReach, 0} {
-		if c.fewer == nil || c.fewer.best == nil || c.best.merit() >= c.fewer.best.merit() {
-			break
-		}
-		from := c.fewer.best
-		r, err := c.stage.trial(c.split(from.Summary, reach).apply(from.Summary), from.Model, goal{tolerance: w.Tolerance * from.margin(), steps: w.FinalSteps})
-		if err != nil && !isUpdateError(err) {
-			return err
-		}
-		if err == nil && c.standing(r) > c.standing(c.best) {
-			c.best = r
-			if err := w.converge(c); err != nil {
-				return err
-			}
-		}
+	if c.fewer == nil || c.fewer.best == nil || c.best.merit() >= c.fewer.best.merit() {
+		return nil
 	}
-	return nil
+	c.splits = offer{}
+	if err := w.learnFromFewer(c); err != nil {
+		return err
+	}
+	from := c.fewer.best
+	half := from.Summary.Moments[0].Scale(0.5)
+	r, err := c.stage.trial(proposal{remove: []int{0}, add: []rows.Moments{half, half}}.apply(from.Summary), from.Model, goal{})
+	if err != nil && !isUpdateError(err) {
+		return err
+	}
+	if err == nil && c.standing(r) > c.standing(c.best) {
+		c.best = r
+	}
+	return w.converge(c)
 }
 
 func (w *Sweep) conclude(c *cell) error {
@@ -326,7 +277,7 @@ func (w *Sweep) conclude(c *cell) error {
 func (w *Sweep) converge(c *cell) error {
 	r := c.best
 	g := goal{tolerance: w.Tolerance * r.margin(), steps: w.FinalSteps}
-	if c.searched != nil {
+	if w.Polish && len(r.Model.Collapsed) == 0 && c.contends(0) {
 		g = r.finalGoal()
 	}
 	if err := r.climb(g); err != nil {

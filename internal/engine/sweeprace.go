@@ -1,14 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
-	"github.com/gmm/gmm/rows"
 )
 
 // standing ranks a cell's runs. Since a collapsed one cannot be chosen, it has to lead a sound
@@ -23,100 +24,99 @@ func (c *cell) standing(r *run) float64 {
 	return r.merit()
 }
 
-// luck returns what a run gains from components of a handful of rows being thinner than the
+func (c *cell) luck(r *run) float64 {
+	return Luck(&r.Model.Scorer, Counts(r.Summary.Moments), c.Profile.RowWeight)
+}
+
+// Luck returns what a model gains from components of a handful of rows being thinner than the
 // typical one. Some such rows always lie near a point or a line by chance, and a long search
-// would find them, and so choose a component too many.
-func (c *cell) luck(r *run) (nats float64) {
-	d, moments := len(c.Profile.Columns), r.Summary.Moments
-	small := func(m rows.Moments) bool { return m.Count < profile.Handful(d)*c.Profile.RowWeight }
-	if !slices.ContainsFunc(moments, small) {
+// would find them, and so choose a component too many. A group that stands apart is no chance.
+func Luck(scorer *pass.Scorer, counts []float64, rowWeight float64) (nats float64) {
+	d := len(scorer.Components[0].Mean)
+	handful := profile.Handful(d) * rowWeight
+	if slices.Min(counts) >= handful {
 		return 0
 	}
-	heights := make([]float64, len(moments)) // -log |Σ|/2
-	for k, component := range r.Model.Scorer.Components {
+	heights := make([]float64, len(counts)) // -log |Σ|/2
+	for k, component := range scorer.Components {
 		for _, w := range linalg.Diagonal(component.Whiten, d) {
 			heights[k] += math.Log(w)
 		}
 	}
-	counts := Counts(moments)
-	typical := floats.Dot(heights, counts) / floats.Sum(counts)
-	for k, m := range moments {
-		if small(m) {
-			nats += m.Count * max(0, heights[k]-typical)
+	typical := stat.Mean(heights, counts)
+	for k, count := range counts {
+		if count < handful && !StandsApart(scorer.Components, k) {
+			nats += count * max(0, heights[k]-typical)
 		}
 	}
 	return nats
 }
 
-// race gives each start one iteration, the best of each heat a few more, and the best of those
-// as many as it can hope to beat the cell's best run with. It fails only if the cell is left
-// with no run at all.
-func (w *Sweep) race(c *cell, heats ...[]start) error {
-	judge, margin := judge{}, c.stage.margin()
-	var finalist *run
-	for _, heat := range heats {
-		var leader *run
-		for _, s := range heat {
-			leader = c.better(leader, judge.admit(c.stage.trial(s.summary, s.previous, goal{})))
+// StandsApart reports whether the mean of component k lies far outside all the others,
+// whose own rows are at a squared distance of about d.
+func StandsApart(components []pass.Component, k int) bool {
+	mean := components[k].Mean
+	far := float64(4*len(mean) + 50)
+	for j, other := range components {
+		if j != k && linalg.Distance(other.Whiten, mean, other.Mean) < far {
+			return false
 		}
-		finalist = c.better(finalist, judge.climb(leader, goal{tolerance: margin, steps: w.Heat}))
 	}
-	g := goal{tolerance: max(raceMargins, w.Tolerance) * margin, steps: w.Steps}
-	if c.best != nil {
-		g.hasRival, g.rival = true, c.standing(c.best)+margin
-	}
-	if finalist = judge.climb(finalist, g); finalist != nil && (c.best == nil || c.standing(finalist) > g.rival) {
-		c.adopt(finalist)
-	} else {
-		finalist.discard()
-	}
-	if c.best != nil && isUpdateError(judge.failure) {
-		return nil
-	}
-	return judge.failure
+	return true
 }
 
-// A judge takes the runs that fail out of a race, and keeps the error to report.
-type judge struct{ failure error }
+// race ranks the starts after a heat, and iterates the finalists for as long as they can hope to
+// beat the cell's best run. It fails only if the cell is left with no run at all.
+func (w *Sweep) race(c *cell, finalists int, starts []start) error {
+	var failure error
+	var entrants []*run
+	margin := c.stage.margin()
+	for _, s := range starts {
+		if r, err := c.stage.trial(s.summary, s.previous, goal{tolerance: margin, steps: w.Heat}); err == nil {
+			entrants = append(entrants, r)
+		} else if failure = cmp.Or(failure, err); !isUpdateError(err) {
+			return err
+		}
+	}
+	slices.SortStableFunc(entrants, func(a, b *run) int { return cmp.Compare(c.standing(b), c.standing(a)) })
+	for place, r := range entrants {
+		g := goal{tolerance: max(raceMargins, w.Tolerance) * margin, steps: w.Steps}
+		if c.best != nil {
+			g.hasRival, g.rival = true, c.standing(c.best)+margin
+		}
+		if place >= finalists {
+			r.discard()
+		} else if err := r.climb(g); err == nil {
+			c.consider(r)
+		} else if failure = cmp.Or(failure, err); !isUpdateError(err) {
+			return err
+		}
+	}
+	if c.best != nil {
+		return nil
+	}
+	return failure
+}
 
-// admit returns r or, if it has failed, discards it and returns nil.
-func (j *judge) admit(r *run, err error) *run {
-	if err == nil {
-		return r
+// reopen follows the cell's first starts to their ends, once. A race gives up one that lingers
+// on a plateau, as a hierarchical start often does.
+func (w *Sweep) reopen(c *cell) error {
+	for _, s := range c.opening {
+		if r, err := c.stage.trial(s.summary, s.previous, goal{tolerance: raceMargins * c.stage.margin(), steps: w.FinalSteps}); err == nil {
+			c.consider(r)
+		} else if !isUpdateError(err) {
+			return err
+		}
 	}
-	if j.failure == nil || !isUpdateError(err) {
-		j.failure = err
-	}
-	r.discard()
+	c.opening = nil
 	return nil
 }
 
-// climb takes r, if there is one, towards the goal, and admits it.
-func (j *judge) climb(r *run, g goal) *run {
-	if r == nil {
-		return nil
-	}
-	return j.admit(r, r.climb(g))
-}
-
-// better returns the better of two runs, of which either may be nil. It discards the other.
-func (c *cell) better(leader, r *run) *run {
-	if leader == nil || r != nil && c.standing(r) > c.standing(leader) {
-		leader, r = r, leader
-	}
-	r.discard()
-	return leader
-}
-
-// adopt makes r the cell's best run.
-func (c *cell) adopt(r *run) {
-	if c.best == nil || c.isNew(r) {
-		if c.more != nil {
-			c.more.splits = 0
-		}
-		if c.fewer != nil {
-			c.fewer.merges = 0
-		}
+// consider makes r the cell's best run if it is clearly better, and otherwise discards it.
+func (c *cell) consider(r *run) {
+	if c.best != nil && c.standing(r) <= c.standing(c.best)+c.stage.margin() {
+		r.discard()
+		return
 	}
 	c.best, c.seen = r, append(c.seen, sortedCounts(r.share().Summary.Moments))
 }

@@ -1,11 +1,8 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"hash/fnv"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -13,7 +10,6 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/linalg"
-	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/rows"
@@ -93,25 +89,22 @@ func (w *Sweep) open(c *cell, o *opening) (err error) {
 		if err != nil {
 			return err
 		}
-		return w.race(c, []start{{summary, c.blank}})
+		return w.race(c, 1, []start{{summary, c.blank}})
 	}
 	if o.err != nil {
 		return o.err
 	}
-	var heats [][]start
 	for _, groups := range o.groupings {
 		summary := &pass.Summary{Moments: groups}
 		if c.blank.Scorer.HasNoise {
 			summary.Noise = FirstNoise * c.stage.data.Weight()
 		}
-		heats = append(heats, []start{{c.inForm(summary), c.blank}})
+		c.opening = append(c.opening, start{c.inForm(summary), c.blank})
 	}
-	for ; w.EveryStart && c.Components <= fewComponents && len(heats) > 1; heats = heats[:len(heats)-1] {
-		if err := w.race(c, heats[len(heats)-1]); err != nil && !isUpdateError(err) {
-			return err
-		}
+	if w.Polish && c.Components <= fewComponents {
+		return w.race(c, len(c.opening), c.opening)
 	}
-	return w.race(c, heats...)
+	return w.race(c, 1, c.opening)
 }
 
 // inForm returns the summary with only diagonal scatters, if the cell needs no more.
@@ -127,54 +120,90 @@ func (c *cell) inForm(summary *pass.Summary) *pass.Summary {
 	return diagonal
 }
 
-// learn runs a cell from what its neighbours have found.
-func (w *Sweep) learn(c *cell) error {
+// An offer holds the moves of a neighbour's run that a cell has yet to try, the most promising first.
+type offer struct {
+	counts []float64 // of that run, sorted
+	turn   int       // how often more have been proposed
+	starts []start
+}
+
+// sweepCuts are some of those of a single fit, the likeliest to gain first.
+var sweepCuts = []cut{acrossLongestAxis, acrossBestColumn, acrossFlattestAxis, betweenCoreAndHalo}
+
+// take returns the next n starts, of proposals that come in so many turns. It begins again if the
+// neighbour has since found something else.
+func (o *offer) take(n int, neighbour *cell, turns int, propose func(h *neighbourhood, turn int) ([]proposal, error)) ([]start, error) {
+	if neighbour == nil || neighbour.best == nil {
+		return nil, nil
+	}
+	r := neighbour.best
+	if counts := sortedCounts(r.Summary.Moments); o.counts == nil || !sameCounts(counts, o.counts) {
+		*o = offer{counts: counts}
+	}
+	for ; len(o.starts) < n && o.turn < turns; o.turn++ {
+		h, err := r.neighbourhood()
+		if err != nil {
+			return nil, err
+		}
+		proposals, err := propose(h, o.turn)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range proposals {
+			o.starts = append(o.starts, start{p.apply(r.Summary), r.Model})
+		}
+	}
+	taken := o.starts[:min(n, len(o.starts))]
+	o.starts = o.starts[len(taken):]
+	return taken, nil
+}
+
+func (w *Sweep) learnFromFewer(c *cell) error {
+	return w.learn(c, func() ([]start, error) {
+		return c.splits.take(w.Splits, c.fewer, len(sweepCuts), func(h *neighbourhood, turn int) ([]proposal, error) {
+			return h.splits(splittingPlainly, fit.Split, h.singles(), sweepCuts[turn])
+		})
+	})
+}
+
+func (w *Sweep) learnFromMore(c *cell) error {
+	return w.learn(c, func() ([]start, error) {
+		return c.merges.take(w.Merges, c.more, 1, func(h *neighbourhood, _ int) ([]proposal, error) { return h.merges() })
+	})
+}
+
+// learn runs a cell from what other families have found, and from moves in its own.
+func (w *Sweep) learn(c *cell, moves func() ([]start, error)) error {
 	if c.Components == 1 {
 		return nil
+	}
+	hopeful := c.contends(hopefulLag)
+	if w.Polish && hopeful {
+		if err := w.reopen(c); err != nil {
+			return err
+		}
 	}
 	borrowed, err := w.borrow(c)
 	if err != nil {
 		return err
 	}
-	heats := [][]start{borrowed, w.merges(c)}
-	if c.fewer != nil && c.fewer.best != nil {
-		r := c.fewer.best
-		count := w.Splits
-		if w.SplitAll {
-			count *= r.components()
-		}
-		splits := make([][]start, r.components())
-		for ; count > 0 && c.splits < splitsPerComponent*r.components(); count, c.splits = count-1, c.splits+1 {
-			heat := 0
-			if w.SplitAll {
-				heat = c.splits % len(splits)
-			}
-			splits[heat] = append(splits[heat], start{c.split(r.Summary, splitReach).apply(r.Summary), r.Model})
-		}
-		heats = append(heats, splits...)
+	moved, err := moves()
+	if err != nil {
+		return err
 	}
-	return w.race(c, heats...)
+	if c.Components > fewComponents && !hopeful {
+		return w.race(c, 1, append(borrowed, moved...))
+	}
+	return w.race(c, w.Finalists, append(borrowed, moved...))
 }
 
-// merges returns the next few merges in the solution with one component more.
-func (w *Sweep) merges(c *cell) (starts []start) {
-	if c.more == nil || c.more.best == nil || w.Merges == 0 {
-		return nil
-	}
-	r := c.more.best
-	for pairs := closestPairs(r.State); len(starts) < w.Merges && c.merges < len(pairs); c.merges++ {
-		i, j := int(pairs[c.merges].i), int(pairs[c.merges].j)
-		p := proposal{remove: []int{i, j}, add: []rows.Moments{r.Summary.Moments[i].Merge(r.Summary.Moments[j])}}
-		starts = append(starts, start{p.apply(r.Summary), r.Model})
-	}
-	return starts
-}
+// sameCounts reports whether two runs have met, by the sorted counts of their components.
+func sameCounts(a, b []float64) bool { return floats.Distance(a, b, 1) < sameSizes*floats.Sum(a) }
 
 // isNew reports whether the sizes of r's components set it apart from all that the cell has seen.
 func (c *cell) isNew(r *run) bool {
 	counts := sortedCounts(r.Summary.Moments)
-	near := sameSizes * floats.Sum(counts)
-	return !slices.ContainsFunc(c.seen, func(other []float64) bool { return floats.Distance(counts, other, 1) < near })
+	return !slices.ContainsFunc(c.seen, func(other []float64) bool { return sameCounts(counts, other) })
 }
 
 // borrow returns starts from other families: from the best of those that score higher with
@@ -207,67 +236,4 @@ func (w *Sweep) borrow(c *cell) ([]start, error) {
 		}
 	}
 	return starts, nil
-}
-
-// split proposes to halve a component, along a direction that is random but leans to its
-// longest axis. The components take turns, and families begin at different ones.
-// Each half's mean moves by reach standard deviations, which must be less than 1.
-func (c *cell) split(summary *pass.Summary, reach float64) proposal {
-	hash := fnv.New32a()
-	_, _ = hash.Write([]byte(c.Family)) // it cannot fail
-	family, components := int(hash.Sum32()>>1), len(summary.Moments)
-	random := rand.New(rand.NewPCG(c.Seed+uint64(family), uint64(components)<<32|uint64(c.splits)))
-	k := lists.Descending(Counts(summary.Moments))[(c.splits+family%((components+1)/2))%components]
-	whole, units := summary.Moments[k], c.Profile.Spreads(c.CommonScale)
-	d := len(units)
-
-	// The rows on either side of gᵀ(x - x̄) = 0 have their means along Sg/√(N gᵀSg).
-	g, shift := make([]float64, d), make([]float64, d)
-	for j, unit := range units {
-		shift[j] = random.NormFloat64() * unit
-	}
-	for range 1 + random.IntN(2) {
-		for j, unit := range units {
-			g[j] = shift[j] / unit / unit
-		}
-		shift = linalg.Times(whole.Scatter, g)
-		if length := math.Sqrt(whole.Count * linalg.Dot(g, shift)); length > 0 {
-			floats.Scale(reach/length, shift)
-		}
-	}
-
-	// Merging two point masses at x̄ ± shift gives the scatter that the halves' means take over.
-	halves := []rows.Moments{whole.Scale(0.5), whole.Scale(0.5)}
-	floats.Add(halves[0].Mean, shift)
-	floats.Sub(halves[1].Mean, shift)
-	between := rows.MomentsOf(shift, whole.Count/2, len(whole.Scatter) == d)
-	between.Add(rows.Moments{Count: whole.Count / 2, Mean: floats.ScaleTo(g, -1, shift)}, 1)
-	for _, half := range halves {
-		floats.AddScaled(half.Scatter, -0.5, between.Scatter)
-	}
-	return proposal{remove: []int{k}, add: halves}
-}
-
-// A pair is two components, and Ward's criterion for merging them in the metric of the heavier.
-type pair struct {
-	i, j int32
-	cost float64
-}
-
-// closestPairs returns all pairs of components, the cheapest first.
-func closestPairs(s State) []pair {
-	moments := s.Summary.Moments
-	pairs := make([]pair, 0, len(moments)*len(moments)/2)
-	for i, a := range moments {
-		for j, b := range moments[:i] {
-			heavier := s.Model.Scorer.Components[i]
-			if b.Count > a.Count {
-				heavier = s.Model.Scorer.Components[j]
-			}
-			weight := 1 / (1/a.Count + 1/b.Count)
-			pairs = append(pairs, pair{int32(j), int32(i), weight * linalg.Distance(heavier.Whiten, a.Mean, b.Mean)})
-		}
-	}
-	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(a.cost, b.cost) })
-	return pairs
 }

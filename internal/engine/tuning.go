@@ -161,18 +161,16 @@ const (
 
 // Sweeps over many models.
 const (
-	contention    = 5   // in nats: how far behind the winner an entry may be and still contend
-	newsworthy    = 0.5 // a contender's gain in nats, from which its neighbours learn again
-	fewComponents = 5   // make an entry cheap enough to search even if it is far behind
-	raceMargins   = 3   // a race only picks a start, so it may stop this much sooner
-	carriedShare  = 3   // a run that comes from a smaller sample needs one in so many of its steps
+	contention    = 5 // in nats: how far behind the winner an entry may be and still contend
+	fewComponents = 5 // make an entry cheap enough to follow up several starts even if it is far behind
+	raceMargins   = 3 // a race only picks a start, so it may stop this much sooner
+	carriedShare  = 3 // a run that comes from a smaller sample needs one in so many of its steps
 
-	splitsPerComponent = 4    // random directions, after which few lead anywhere new
-	sameSizes          = 0.04 // two runs whose counts differ by less than this share have met
+	// Every entry has a round of splits and one of merges. Later rounds seldom gain hopefulLag nats,
+	// so they are for the entries that are no farther than that from contending.
+	commonRounds, hopefulLag = 2, 15
 
-	// splitReach sets the halves of a split nearly as far apart as the scatter allows. Nearer, EM
-	// would be slow to leave the saddle between them. A mend only has to lose nothing.
-	splitReach, mendingReach = 0.9, 0.3
+	sameSizes = 0.04 // two runs whose counts differ by less than this share have met
 )
 
 // Cuts.
