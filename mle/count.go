@@ -16,9 +16,9 @@ import (
 	"github.com/gmm/gmm/priors"
 )
 
-// fitCounted fits as many components as variational Bayes finds. A sweep by BIC would cost a fit
-// for every number, could not choose a cluster that is rightly collapsed, and on few rows is
-// misled by thin spurious ones.
+// fitCounted fits as many components as variational Bayes finds, and more for far outliers. A sweep
+// by BIC would cost a fit for every number, could not choose a cluster that is rightly collapsed,
+// and on few rows is misled by thin spurious ones.
 func (s *Settings) fitCounted(ctx context.Context, data *pass.Data) (*Result, error) {
 	pilot, err := s.pilot(ctx, data)
 	if err != nil {

@@ -23,8 +23,8 @@ import (
 // Settings say what to fit. Nil and the zero value both mean the defaults.
 type Settings struct {
 	// Components is the number of Gaussians. At zero it comes from the start or, if there is
-	// none, it is the number that a default variational fit finds. To choose by BIC, use
-	// package compare.
+	// none, it is the number that a default variational fit finds, and more if far outliers take
+	// some. To choose by BIC, use package compare.
 	Components int
 
 	// Covariance is any of the 14 structures, or low-rank. By default it is full, unless the rows

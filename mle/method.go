@@ -15,7 +15,7 @@ const features = fit.Textbook &^ (fit.Rounding | fit.LearnedPrior)
 var (
 	Method = fit.Method{
 		Name: "mle", Title: "Maximum likelihood by EM", Objective: "log-likelihood",
-		Help:     "maximum likelihood by EM; without -k, as many components as vb finds",
+		Help:     "maximum likelihood by EM; without -k, the clusters that vb finds, plus any for far outliers",
 		Features: features,
 		New:      func() fit.Estimator { return fit.Bind(&Settings{}, Fit, FitSource) },
 		Update:   fit.Updater((*Result).Update),

@@ -193,7 +193,7 @@ func (f *fitFlags) resolve(c *console, in *input) (spec method.Spec, err error) 
 	c.note(f.spec.notes...)
 	exact := slices.Contains([]string{method.MLE, method.MAP, method.CEM}, spec.Method)
 	if exact && spec.Components == 0 && spec.Start.Model == nil && spec.Start.Labels == nil {
-		c.note("without -k, the number of components is the one that vb finds; to choose by BIC, use gmm select")
+		c.note("without -k, there is a component for each cluster that vb finds, and more if far outliers take some; to choose by BIC, use gmm select")
 	}
 	return spec, nil
 }
