@@ -134,6 +134,14 @@ func TestRotate(t *testing.T) {
 	})
 }
 
+func TestAddProducts(t *testing.T) {
+	agree(t, awkwardCounts, func(s *Set, rng *rand.Rand, _, n int) []float64 {
+		x := randomLines(rng, 3, n)
+		s.AddProducts(x.Line(0), -0.7, x.Line(1), x.Line(2))
+		return x.Data
+	})
+}
+
 func TestExponentiate(t *testing.T) {
 	agree(t, awkwardLengths, func(s *Set, rng *rand.Rand, count, n int) []float64 {
 		x, out := randomLines(rng, count, n), normals(rng, 3*n)

@@ -12,7 +12,7 @@ func nativeSets() []*Set {
 		sums:         [...]sumsFunc{squaresAVX2, scaledSquaresAVX2, productsAVX2, linearAVX2},
 		exponentiate: exponentiateAVX2, pickBest: pickBestAVX2, scale: scaleAVX2, log1p: log1pAVX2, discount: discountAVX2,
 		scatter: scatterAVX2, scatterDiagonal: scatterDiagonalAVX2, tally: tallyAVX2,
-		multiply: multiplyAVX2, rotate: rotateAVX2,
+		multiply: multiplyAVX2, rotate: rotateAVX2, addProducts: addProductsAVX2,
 		prefetch: prefetchAVX2, spin: spinAVX2,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ || !cpu.X86.HasAVX512VL {
@@ -25,7 +25,7 @@ func nativeSets() []*Set {
 		sums:         [...]sumsFunc{squaresAVX512, scaledSquaresAVX512, productsAVX512, linearAVX512},
 		exponentiate: exponentiateAVX512, pickBest: pickBestAVX512, scale: scaleAVX512, log1p: log1pAVX512, discount: discountAVX512,
 		scatter: scatterAVX512, scatterDiagonal: scatterDiagonalAVX512, tally: tallyEither,
-		multiply: multiplyAVX512, rotate: rotateAVX512,
+		multiply: multiplyAVX512, rotate: rotateAVX512, addProducts: addProductsAVX512,
 		prefetch: prefetchAVX2, spin: spinAVX512,
 	}
 	return []*Set{avx512, avx2}

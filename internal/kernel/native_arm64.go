@@ -8,7 +8,7 @@ func nativeSets() []*Set {
 		sums:         [...]sumsFunc{squaresNEON, scaledSquaresNEON, productsNEON, linearNEON},
 		exponentiate: exponentiateNEON, pickBest: pickBestNEON, scale: scaleNEON, log1p: log1pNEON, discount: discountGo,
 		scatter: scatterNEON, scatterDiagonal: scatterDiagonalNEON, tally: tallyNEON,
-		multiply: multiplyNEON, rotate: rotateNEON,
+		multiply: multiplyNEON, rotate: rotateNEON, addProducts: addProductsGo,
 		prefetch: prefetchNEON, spin: spinNEON,
 	}}
 }

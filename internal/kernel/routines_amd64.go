@@ -63,6 +63,9 @@ func multiplyAVX2(dst []float64, dstStride int, count int, n int, alpha float64,
 func rotateAVX2(x []float64, y []float64, c float64, s float64)
 
 //go:noescape
+func addProductsAVX2(dst []float64, alpha float64, x []float64, y []float64)
+
+//go:noescape
 func spinAVX2(steps int) float64
 
 //go:noescape
@@ -118,6 +121,9 @@ func multiplyAVX512(dst []float64, dstStride int, count int, n int, alpha float6
 
 //go:noescape
 func rotateAVX512(x []float64, y []float64, c float64, s float64)
+
+//go:noescape
+func addProductsAVX512(dst []float64, alpha float64, x []float64, y []float64)
 
 //go:noescape
 func spinAVX512(steps int) float64

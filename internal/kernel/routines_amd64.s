@@ -3776,6 +3776,45 @@ end2:
 	VZEROUPPER
 	RET
 
+// func addProductsAVX2(dst []float64, alpha float64, x []float64, y []float64)
+// Requires: AVX, FMA3
+TEXT ·addProductsAVX2(SB), NOSPLIT, $0-80
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         y_base+56(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	VBROADCASTSD alpha+24(FP), Y0
+	MOVQ         BX, SI
+	NEGQ         SI
+	ANDQ         $0x03, SI
+	LEAQ         laneMasks<>+0(SB), DI
+	VMOVUPD      32(DI)(SI*8), Y1
+	DECQ         BX
+	CMPQ         BX, $0x04
+	JL           end2
+
+whole1:
+	VMULPD      (CX), Y0, Y3
+	VMOVUPD     (AX), Y2
+	VFMADD231PD (DX), Y3, Y2
+	VMOVUPD     Y2, (AX)
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x04, BX
+	CMPQ        BX, $0x04
+	JGE         whole1
+
+end2:
+	VMASKMOVPD  (AX), Y1, Y2
+	VMASKMOVPD  (CX), Y1, Y3
+	VMASKMOVPD  (DX), Y1, Y4
+	VMULPD      Y0, Y3, Y3
+	VFMADD231PD Y4, Y3, Y2
+	VMASKMOVPD  Y2, Y1, (AX)
+	VZEROUPPER
+	RET
+
 // func spinAVX2(steps int) float64
 // Requires: AVX, FMA3
 TEXT ·spinAVX2(SB), NOSPLIT, $0-16
@@ -9260,6 +9299,46 @@ end2:
 	VFNMADD231PD Z1, Z3, Z4
 	VMOVUPD      Z5, K1, (AX)
 	VMOVUPD      Z4, K1, (CX)
+	VZEROUPPER
+	RET
+
+// func addProductsAVX512(dst []float64, alpha float64, x []float64, y []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·addProductsAVX512(SB), NOSPLIT, $0-80
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         y_base+56(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	VBROADCASTSD alpha+24(FP), Z0
+	MOVQ         BX, SI
+	NEGQ         SI
+	ANDQ         $0x07, SI
+	LEAQ         laneMasks<>+0(SB), DI
+	VMOVUPD      (DI)(SI*8), Z1
+	VPMOVQ2M     Z1, K1
+	DECQ         BX
+	CMPQ         BX, $0x08
+	JL           end2
+
+whole1:
+	VMULPD      (CX), Z0, Z3
+	VMOVUPD     (AX), Z2
+	VFMADD231PD (DX), Z3, Z2
+	VMOVUPD     Z2, (AX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, CX
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x08, BX
+	CMPQ        BX, $0x08
+	JGE         whole1
+
+end2:
+	VMOVUPD.Z   (AX), K1, Z2
+	VMOVUPD.Z   (CX), K1, Z3
+	VMOVUPD.Z   (DX), K1, Z4
+	VMULPD      Z0, Z3, Z3
+	VFMADD231PD Z4, Z3, Z2
+	VMOVUPD     Z2, K1, (AX)
 	VZEROUPPER
 	RET
 

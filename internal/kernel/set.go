@@ -23,6 +23,7 @@ type Set struct {
 	tally           func(records, x []float64, stride, d int, owners []int32, weights []float64, counted int)
 	multiply        func(dst []float64, dstStride, count, n int, alpha float64, a []float64, down, across int, b []float64, bStride, depth int)
 	rotate          func(x, y []float64, c, s float64)
+	addProducts     func(dst []float64, alpha float64, x, y []float64)
 	prefetch        func(x []float64)
 	spin            func(steps int) float64
 }
@@ -214,4 +215,10 @@ func (s *Set) Multiply(dst *Lines, alpha float64, a *Factors, b *Lines) {
 func (s *Set) Rotate(x, y []float64, cos, sin float64) {
 	need(len(x) > 0 && len(y) >= len(x))
 	s.rotate(x, y, cos, sin)
+}
+
+// AddProducts adds alpha x[i] y[i] to dst[i].
+func (s *Set) AddProducts(dst []float64, alpha float64, x, y []float64) {
+	need(len(dst) > 0 && len(x) >= len(dst) && len(y) >= len(dst))
+	s.addProducts(dst, alpha, x, y)
 }

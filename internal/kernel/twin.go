@@ -13,7 +13,7 @@ var plain = Set{
 	sums:         [...]sumsFunc{sumsGo(squaresGo), sumsGo(scaledSquaresGo), sumsGo(productsGo), sumsGo(linearGo)},
 	exponentiate: exponentiateGo, pickBest: pickBestGo, scale: scaleGo, log1p: log1pGo, discount: discountGo,
 	scatter: scatterGo, scatterDiagonal: scatterDiagonalGo, tally: tallyGo,
-	multiply: multiplyGo, rotate: RotateGo,
+	multiply: multiplyGo, rotate: RotateGo, addProducts: addProductsGo,
 	prefetch: func([]float64) {}, spin: spinGo,
 }
 
@@ -302,6 +302,13 @@ func RotateGo(x, y []float64, c, s float64) {
 	for i, a := range x {
 		b := y[i]
 		x[i], y[i] = c*a+s*b, c*b-s*a
+	}
+}
+
+func addProductsGo(dst []float64, alpha float64, x, y []float64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] += alpha * x[i] * y[i]
 	}
 }
 

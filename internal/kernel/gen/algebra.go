@@ -163,3 +163,27 @@ func (m *machine) rotate() {
 		last.store(b, y)
 	})
 }
+
+// addProducts goes as rotate does.
+func (m *machine) addProducts() {
+	m.routine("addProducts", func() {
+		dst, x, y, left := pointer("dst"), pointer("x"), pointer("y"), length("dst")
+		alpha, last := m.broadcast("alpha"), m.newPartial()
+		sum, a, b := m.vectors(1), m.vectors(1), m.vectors(1)
+		last.cover(left)
+		DECQ(left)
+		m.while("whole", left, m.lanes, func() {
+			VMULPD(m.at(x, 0), alpha, a[0])
+			VMOVUPD(m.at(dst, 0), sum[0])
+			VFMADD231PD(m.at(y, 0), a[0], sum[0])
+			VMOVUPD(sum[0], m.at(dst, 0))
+			advance(m.bytes(1), dst, x, y)
+		})
+		last.load(dst, sum)
+		last.load(x, a)
+		last.load(y, b)
+		VMULPD(alpha, a[0], a[0])
+		VFMADD231PD(b[0], a[0], sum[0])
+		last.store(sum, dst)
+	})
+}

@@ -28,6 +28,7 @@ func main() {
 		m.tally()
 		m.multiply()
 		m.rotate()
+		m.addProducts()
 		m.spin()
 	}
 	Generate()

@@ -31,6 +31,7 @@ var Signatures = map[string]string{
 	"tally":           "func(records, x []float64, stride, d int, owners []int32, weights []float64, counted int)",
 	"multiply":        "func(dst []float64, dstStride, count, n int, alpha float64, a []float64, down, across int, b []float64, bStride, depth int)",
 	"rotate":          "func(x, y []float64, c, s float64)",
+	"addProducts":     "func(dst []float64, alpha float64, x, y []float64)",
 	"spin":            "func(steps int) float64",
 }
 
