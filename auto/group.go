@@ -38,7 +38,7 @@ func (v *survey) group(ctx context.Context, c *candidate, some *sample.Rows, thr
 	switch {
 	case k == 1:
 	case c.fit.Common().LowRank != nil:
-		points, err = lowrank.Coordinates(ctx, matrixOf(encoded.Subset(places)), weights, lists.Pick(c.components, places))
+		points = lowrank.Coordinates(c.fit.Common().LowRank.Density, encoded, places)
 	default:
 		points = v.coordinates(c.space, some.Subset(places))
 		wholes, err = v.unstick(ctx, c, some, encoded)
@@ -50,9 +50,23 @@ func (v *survey) group(ctx context.Context, c *candidate, some *sample.Rows, thr
 	if err != nil {
 		return err
 	}
-	c.tree = expand(tree, wholes)
+	if c.tree = expand(tree, wholes); c.fit.Common().LowRank != nil {
+		keepApart(c.tree)
+	}
 	c.clusters = lists.Pick(c.tree.Default(), c.components)
 	return nil
+}
+
+// keepApart makes the default cut join nothing, since a low-rank fit seeks clusters and not their
+// pieces. The cut that would have been the default becomes the alternative.
+func keepApart(tree *grouping.Tree) {
+	if tree.Clusters == tree.Components() {
+		return
+	}
+	tree.Clusters, tree.Alternatives = tree.Components(), []int{tree.Clusters}
+	for i := range tree.Joins {
+		tree.Joins[i].Separation++
+	}
 }
 
 // coordinates returns the points in which to look for valleys between components: the numeric

@@ -3,7 +3,6 @@ package figure
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -11,6 +10,7 @@ import (
 	"gonum.org/v1/plot/plotter"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 )
@@ -37,7 +37,7 @@ func Separation(ctx context.Context, m *mixture.Mixture, data Data) (*Figure, er
 	}
 	parts := data.Density.Parts()
 	weights, components := l.Parameters()
-	plane := separatingPlane(weights, components[:l.Len()], parts.Clusters)
+	plane := separatingPlane(l, parts.Clusters)
 	axes, clusters := linalg.Rect{Data: plane.axes.RawMatrix().Data, Rows: 2, Columns: l.Dim()}, make([]rows.Moments, m.Len())
 	for k, c := range components[:l.Len()] {
 		centre := plane.place(mat.NewDense(1, l.Dim(), c.Mean), 0)
@@ -72,47 +72,15 @@ func loadingsOf(c mixture.FactorAnalyser) linalg.Rect {
 	return linalg.Rect{Data: c.Loadings, Rows: len(c.Mean), Columns: len(c.Loadings) / len(c.Mean)}
 }
 
-// separatingPlane returns the principal plane of the clusters' means, in the units that whiten
-// the pooled covariance. In units of the noise that is I + Σ λ v vᵀ, for its strongest factors v.
-func separatingPlane(weights []float64, components []mixture.FactorAnalyser, clusterOf []int) *projection {
-	const mostFactors, rounds = 64, 4
-	d := len(components[0].Mean)
-	p, units := &projection{centre: make([]float64, d)}, make([]float64, d)
-	factors, clusters := linalg.Rect{Columns: d}, make([]rows.Moments, len(components))
-	for k, c := range components {
-		floats.AddScaled(p.centre, weights[k], c.Mean)
-		floats.AddScaled(units, weights[k], c.Noise)
-		own := loadingsOf(c).T()
-		floats.Scale(math.Sqrt(weights[k]), own.Data)
-		factors.Data, factors.Rows = append(factors.Data, own.Data...), factors.Rows+own.Rows
-		clusters[clusterOf[k]] = clusters[clusterOf[k]].Merge(rows.MomentsOf(c.Mean, weights[k], true))
-	}
-	for j, variance := range units {
-		units[j] = 1 / math.Sqrt(variance)
-	}
-	shrinks, strongest := linalg.Principal(factors.Scaled(units), mostFactors, rounds, linalg.Rect{})
-	for l, strength := range shrinks {
-		shrinks[l] = 1 - 1/math.Sqrt(1+strength)
-	}
-	whiten := func(x linalg.Rect) linalg.Rect {
-		x.AddProduct(-1, x.Times(strongest.T()).Scaled(shrinks), strongest)
-		return x
-	}
-
-	means := linalg.NewRect(len(clusters), d)
-	for k, c := range clusters {
-		if c.Count > 0 {
-			floats.Scale(math.Sqrt(c.Count), floats.SubTo(means.Row(k), c.Mean, p.centre))
-		}
-	}
-	_, discriminants := linalg.Principal(whiten(means.Scaled(units)), mostFactors, rounds, linalg.Rect{})
-	discriminants.Data = discriminants.Data[:d*min(discriminants.Rows, slices.Max(clusterOf))] // the rest is rounding error
+// separatingPlane returns the plane of the first two discriminants, or else of the strongest factors.
+func separatingPlane(l *mixture.LowRank, clusterOf []int) *projection {
+	pool, d := lowrank.NewPool(l), l.Dim()
 
 	// Take the first two that are independent, with columns as the last resort.
 	first, second := make([]float64, d), make([]float64, d)
 	first[0], second[1] = 1, 1
 	axes := linalg.Rect{Columns: d}
-	for axis := range slices.Chunk(slices.Concat(discriminants.Data, strongest.Data, first, second), d) {
+	for axis := range slices.Chunk(slices.Concat(pool.Discriminants(clusterOf).Data, pool.Factors.Data, first, second), d) {
 		if axes.Rows == 1 {
 			floats.AddScaled(axis, -floats.Dot(axis, axes.Data), axes.Data)
 		}
@@ -121,6 +89,5 @@ func separatingPlane(weights []float64, components []mixture.FactorAnalyser, clu
 			axes.Data, axes.Rows = append(axes.Data, axis...), axes.Rows+1
 		}
 	}
-	p.axes = mat.NewDense(2, d, whiten(axes).Scaled(units).Data)
-	return p
+	return &projection{centre: pool.Centre, axes: mat.NewDense(2, d, pool.InDataUnits(axes).Data)}
 }

@@ -15,6 +15,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -28,17 +29,17 @@ import (
 
 // A Shape is a covariance, which several components may share.
 type Shape struct {
-	loadings    linalg.Rect // Wᵀ, q × d
-	byColumn    linalg.Rect // W
-	precisions  []float64   // Ψ⁻¹
-	roots       []float64   // their square roots
+	loadings    linalg.Rect        // Wᵀ, q × d
+	byColumn    func() linalg.Rect // W, which only missing values need
+	pulls       linalg.Rect        // WᵀΨ⁻¹
+	precisions  []float64          // Ψ⁻¹
+	roots       []float64          // their square roots
 	logDetNoise float64
 
 	prior       linalg.Rect // the precision of z
 	logDetPrior float64
 	inner       linalg.Rect // M
 	whole       view        // of a complete row
-	project     linalg.Rect // d × q, with h = yᵀ project
 }
 
 // A view is a shape as it is seen through the columns that a row has.
@@ -52,12 +53,12 @@ type view struct {
 // inverse variances of the noise. The factors have the precision prior, which is q × q. It
 // keeps its arguments.
 func NewShape(loadings linalg.Rect, precisions []float64, prior linalg.Rect) (*Shape, error) {
-	s := &Shape{loadings: loadings, byColumn: loadings.T(), precisions: precisions, prior: prior, inner: prior.Clone()}
-	for _, precision := range precisions {
-		s.roots = append(s.roots, math.Sqrt(precision))
+	s := &Shape{loadings: loadings, byColumn: sync.OnceValue(loadings.T), pulls: loadings.Scaled(precisions), precisions: precisions, roots: make([]float64, len(precisions)), prior: prior}
+	for j, precision := range precisions {
+		s.roots[j] = math.Sqrt(precision)
 	}
-	pulls := loadings.Scaled(precisions)
-	s.inner.AddProduct(1, pulls, s.byColumn)
+	s.inner = linalg.RowProducts{X: loadings, Weights: precisions, Threads: 1}.Whole()
+	floats.Add(s.inner.Data, prior.Data)
 	var proper, invertible bool
 	_, s.logDetPrior, proper = Whiten(prior)
 	s.whole.whiten, s.whole.logDet, invertible = Whiten(s.inner)
@@ -66,7 +67,6 @@ func NewShape(loadings linalg.Rect, precisions []float64, prior linalg.Rect) (*S
 	if !proper || !invertible || math.IsNaN(s.whole.logDet) || math.IsInf(s.whole.logDet, 0) {
 		return nil, errors.New("the noise is too small beside the loadings, or is not finite")
 	}
-	s.project = pulls.Cross(s.whole.whiten.T())
 	return s, nil
 }
 
@@ -123,13 +123,16 @@ func (c *Component) fall(columns, distance float64) float64 {
 	return distance / 2
 }
 
+// band is how many columns of a tile are scored at a time.
+const band = 64
+
 // A Scorer is some components. It implements [family.Components] and [family.Statistics].
 type Scorer struct {
 	components []Component
-	centre     []float64   // rows are measured from here, so that an offset costs no digits
-	centres    [][]float64 // h for the centre, under each component
-	terms      kernel.Terms
-	rank       int // the most that Sums have room for
+	centre     []float64      // rows are measured from here, so that an offset costs no digits
+	centres    [][]float64    // h for the centre, under each component
+	terms      []kernel.Terms // for each band of columns
+	rank       int            // the most that Sums have room for
 }
 
 // NewScorer returns the scorer of components whose rows lie around centre. Components that
@@ -137,11 +140,21 @@ type Scorer struct {
 func NewScorer(components []Component, centre []float64, rank int) *Scorer {
 	d := len(centre)
 	s := &Scorer{components: components, centre: centre, rank: rank}
-	s.terms = kernel.Terms{Data: make([]float64, len(components)*kernel.TermsSize(d)), Stride: kernel.TermsSize(d)}
-	for k, c := range components {
-		s.terms.Put(k, 0, 1, c.Mean, c.roots, 1)
-		shift := linalg.Rect{Data: floats.SubTo(make([]float64, d), centre, c.Mean), Rows: 1, Columns: d}
-		s.centres, s.rank = append(s.centres, shift.Times(c.project).Data), max(s.rank, c.Rank())
+	for from := 0; from < d; from += band {
+		size := kernel.TermsSize(min(band, d-from))
+		terms := kernel.Terms{Data: make([]float64, len(components)*size), Stride: size}
+		for k, c := range components {
+			to := min(from+band, d)
+			terms.Put(k, 0, 1, c.Mean[from:to], c.roots[from:to], 1)
+		}
+		s.terms = append(s.terms, terms)
+	}
+	shift := make([]float64, d)
+	for _, c := range components {
+		pull, h := make([]float64, c.Rank()), make([]float64, c.Rank())
+		linalg.Dots(pull, floats.SubTo(shift, centre, c.Mean), c.pulls.Data)
+		linalg.Dots(h, pull, c.whole.whiten.Data)
+		s.centres, s.rank = append(s.centres, h), max(s.rank, c.Rank())
 	}
 	return s
 }
@@ -153,19 +166,17 @@ func (s *Scorer) Score(t *family.Tile) {
 	set, _ := kernel.Active() // the pass has reported any error
 	d := len(s.centre)
 	x := kernel.Lines{Data: t.X, Stride: t.Stride, Count: d, Len: t.Len}
-	y, distances := w.lines(d, x), w.lines(len(s.components), x)
-	set.Subtract(y, x, s.centre)
-	set.Sums(kernel.ScaledSquares, distances, x, s.terms)
+	distances, pulls := s.sweep(x, w)
 
 	h, explained := w.lines(s.rank, x), w.lines(1, x)
 	terms := kernel.Terms{Data: w.take(kernel.TermsSize(s.rank)), Stride: kernel.TermsSize(s.rank)}
-	incomplete := w.incomplete(t, y)
+	incomplete := w.incomplete(t, x)
 	for k := range s.components {
 		c, distance := &s.components[k], distances.Line(k)
 		if h.Count = c.Rank(); h.Count > 0 {
-			if k == 0 || c.Shape != s.components[k-1].Shape {
+			if s.leads(k) {
 				clear(h.Data[:h.Count*h.Stride])
-				linalg.Multiply(h, 1, kernel.Factors{Data: c.project.Data, Down: 1, Across: h.Count}, y)
+				linalg.Multiply(h, 1, kernel.Factors{Data: c.whole.whiten.Data, Down: h.Count, Across: 1}, pulls[k])
 			}
 			terms.Put(0, 0, 1, floats.ScaleTo(w.take(h.Count), -1, s.centres[k]), nil, 1)
 			set.Sums(kernel.Squares, explained, h, terms)
@@ -185,6 +196,36 @@ func (s *Scorer) Score(t *family.Tile) {
 	}
 }
 
+// leads reports whether component k is the first of those with its shape.
+func (s *Scorer) leads(k int) bool { return k == 0 || s.components[k].Shape != s.components[k-1].Shape }
+
+// sweep returns, for the rows of x, (x - μ)ᵀΨ⁻¹(x - μ) under each component and WᵀΨ⁻¹(x - centre)
+// under those that lead. It reads x once, in bands of columns that stay in the cache.
+func (s *Scorer) sweep(x kernel.Lines, w *work) (distances kernel.Lines, pulls []kernel.Lines) {
+	set, _ := kernel.Active()
+	distances, pulls = w.lines(len(s.components), x), make([]kernel.Lines, len(s.components))
+	clear(distances.Data)
+	for k := range s.components {
+		if s.leads(k) {
+			pulls[k] = w.lines(s.components[k].Rank(), x)
+			clear(pulls[k].Data)
+		}
+	}
+	y, part := w.lines(band, x), w.lines(len(s.components), x)
+	clear(part.Data)
+	for from := 0; from < x.Count; from += band {
+		some := x.Slice(from, min(from+band, x.Count))
+		y.Count = some.Count
+		set.Subtract(y, some, s.centre[from:][:y.Count])
+		set.Sums(kernel.ScaledSquares, part, some, s.terms[from/band])
+		floats.Add(distances.Data, part.Data)
+		for k, c := range s.components {
+			linalg.Multiply(pulls[k], 1, kernel.Factors{Data: c.pulls.Data[min(from, len(c.pulls.Data)):], Down: x.Count, Across: 1}, y)
+		}
+	}
+	return distances, pulls
+}
+
 // scoreIncomplete scores row i on the columns that it has.
 func (s *Scorer) scoreIncomplete(t *family.Tile, i int, w *work) {
 	defer w.rewind(w.used)
@@ -195,7 +236,7 @@ func (s *Scorer) scoreIncomplete(t *family.Tile, i int, w *work) {
 	var v view
 	for k := range s.components {
 		c := &s.components[k]
-		if k == 0 || c.Shape != s.components[k-1].Shape {
+		if s.leads(k) {
 			v = c.view(row, w)
 		}
 		columns := float64(len(row) - len(v.missing))
@@ -220,7 +261,7 @@ func (s *Shape) view(row []float64, w *work) view {
 	update := func(from linalg.Rect, sign float64, columns []int) (ok bool) {
 		inner, scaled := from.Clone(), w.rect(len(columns), s.Rank())
 		for a, j := range columns {
-			floats.ScaleTo(scaled.Row(a), s.roots[j], s.byColumn.Row(j))
+			floats.ScaleTo(scaled.Row(a), s.roots[j], s.byColumn().Row(j))
 		}
 		inner.AddCross(sign, scaled, scaled)
 		v.whiten, v.logDet, ok = Whiten(inner)
@@ -243,10 +284,18 @@ func (c *Component) solve(h, row []float64, v view, w *work) (distance float64) 
 	for _, j := range v.missing {
 		y[j] = 0
 	}
-	pull, onFactors := floats.MulTo(w.take(len(y)), y, c.precisions), w.take(len(h))
-	linalg.Dots(onFactors, pull, c.loadings.Data)
-	linalg.Dots(h, onFactors, v.whiten.Data)
-	return floats.Dot(y, pull) - floats.Dot(h, h)
+	pull := w.take(len(h))
+	linalg.Dots(pull, y, c.pulls.Data)
+	linalg.Dots(h, pull, v.whiten.Data)
+	return c.squares(y, w) - floats.Dot(h, h)
+}
+
+// squares returns yᵀΨ⁻¹y.
+func (s *Shape) squares(y []float64, w *work) float64 {
+	defer w.rewind(w.used)
+	scaled := w.zeros(1, len(y)).Data
+	linalg.AddProducts(scaled, 1, y, s.precisions)
+	return floats.Dot(y, scaled)
 }
 
 // Rand implements [family.Components], for factors of unit variance.

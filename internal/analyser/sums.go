@@ -65,32 +65,32 @@ func (s *Scorer) Add(values []float64, k int, t *family.Tile) {
 	sums, _ := SumsOf(values, d)
 	y := s.gather(t, line, w)
 
-	h := w.zeros(y.Rows, q)
-	h.AddProduct(1, y, c.project)
+	pulls, h, factors := w.zeros(q, y.Rows), w.zeros(y.Rows, q), w.zeros(y.Rows, q)
+	pulls.AddDots(c.pulls, y)
+	h.AddCross(1, pulls, c.whole.whiten.T())
+	for a := range y.Rows {
+		floats.Add(h.Row(a), s.centres[k])
+	}
+	factors.AddProduct(1, h, c.whole.whiten)
 	f, weighted := w.rect(y.Rows, q+1), w.rect(y.Rows, q+1)
-	inner := w.zeros(q+1, q+1)
+	inner, shift, scratch := w.zeros(q+1, q+1), floats.SubTo(w.take(d), c.Mean, s.centre), w.take(d)
 	var complete float64 // the weight of the complete rows
 	for a, i := range w.picked {
-		r, row, v, distance := line[i], y.Row(a), c.whole, 0.0
-		floats.Add(h.Row(a), s.centres[k])
-		gapped := !t.Complete && slices.ContainsFunc(row, math.IsNaN)
-		if gapped {
+		r, row, z, v, distance := line[i], y.Row(a), f.Row(a)[1:], c.whole, 0.0
+		if !t.Complete && slices.ContainsFunc(row, math.IsNaN) {
 			v = c.view(row, w)
 			c.addUncertainty(sums, inner, v, r, w)
+			distance = c.solve(h.Row(a), floats.AddTo(scratch, row, s.centre), v, w)
+			clear(z)
+			linalg.Rect{Data: z, Rows: 1, Columns: q}.AddProduct(1, h.Slice(a, a+1), v.whiten)
+			for _, j := range v.missing {
+				row[j] = shift[j] + linalg.Dot(z, c.byColumn().Row(j))
+			}
 		} else {
 			complete += r
-		}
-		if mark := w.used; gapped || c.Dof > 0 {
-			distance = c.solve(h.Row(a), floats.AddTo(w.take(d), row, s.centre), v, w)
-			w.rewind(mark)
-		}
-		z := f.Row(a)[1:]
-		clear(z)
-		for l, value := range h.Row(a) {
-			linalg.AddScaled(z, value, v.whiten.Row(l)[:l+1])
-		}
-		for _, j := range v.missing {
-			row[j] = c.Mean[j] - s.centre[j] + linalg.Dot(z, c.byColumn.Row(j))
+			if copy(z, factors.Row(a)); c.Dof > 0 {
+				distance = c.squares(floats.SubTo(scratch, row, shift), w) - linalg.Dot(h.Row(a), h.Row(a))
+			}
 		}
 		linalg.AddScaled(z, 1, c.FactorMean)
 		f.Row(a)[0] = 1
@@ -98,9 +98,7 @@ func (s *Scorer) Add(values []float64, k int, t *family.Tile) {
 		u, logU := c.stretch(float64(d-len(v.missing)), distance)
 		sums.Tail[0] += r * (logU - u)
 		floats.ScaleTo(weighted.Row(a), r*u, f.Row(a))
-		for j, value := range row[:len(sums.Squares)] {
-			sums.Squares[j] += r * u * value * value
-		}
+		linalg.AddProducts(sums.Squares, r*u, row, row)
 	}
 	c.addUncertainty(sums, inner, c.whole, complete, w)
 	inner.AddCross(1, weighted, f)
@@ -148,7 +146,7 @@ func (c *Component) addUncertainty(sums Sums, inner linalg.Rect, v view, r float
 	}
 	loadings, withFactors := w.rect(len(v.missing), c.Rank()), w.zeros(len(v.missing), c.Rank())
 	for a, j := range v.missing {
-		copy(loadings.Row(a), c.byColumn.Row(j))
+		copy(loadings.Row(a), c.byColumn().Row(j))
 	}
 	withFactors.AddProduct(1, loadings, covariance)
 	for a, j := range v.missing {

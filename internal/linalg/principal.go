@@ -1,70 +1,153 @@
 package linalg
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/kernel"
+	"github.com/gmm/gmm/internal/parallel"
 )
 
-// Principal returns the largest eigenvalues of xᵀx, largest first, and their eigenvectors as
-// rows, by subspace iteration (Halko, Martinsson and Tropp 2011, algorithm 4.4). Its time is
-// in proportion to the size of x, and to count and rounds.
+// RowProducts is the matrix X diag(Weights) Xᵀ, of the inner products of some rows.
+type RowProducts struct {
+	X       Rect
+	Weights []float64 // of the columns; nil means ones
+	Threads int       // at most, or 0 for all cores
+}
+
+// Principal returns the count largest eigenvalues, largest first, and their eigenvectors as rows,
+// by subspace iteration and Nyström's approximation (Halko, Martinsson and Tropp 2011, algorithms
+// 4.4 and 5.5). Its time is at most in proportion to the size of X, and to count and rounds.
 //
 // It begins with the rows of guess, which may be none, and with random ones. The answer is
-// exact if count is the rank of x or more. Directions in which x does not vary are left out.
-func Principal(x Rect, count, rounds int, guess Rect) (values []float64, axes Rect) {
-	count = min(count, x.Rows, x.Columns)
-	if count == min(x.Rows, x.Columns) {
-		rounds = 1
+// exact if count is the rank of X or more. Directions in which X does not vary are left out.
+func (g RowProducts) Principal(count, rounds int, guess Rect) (values []float64, vectors Rect) {
+	const cheapRounds = 4
+	n := g.X.Rows
+	if count = min(count, n, g.X.Columns); count == 0 {
+		return nil, Rect{Columns: n}
 	}
-	axes = NewRect(count, x.Columns)
+	times := g.times
+	if g.Cheap(count, rounds) {
+		whole := g.Whole()
+		if 2*n <= 3*count {
+			return leading(whole, count)
+		}
+		times, rounds = func(u Rect) Rect { return u.Times(whole) }, max(rounds, cheapRounds)
+	} else if count == min(n, g.X.Columns) {
+		rounds = min(rounds, 2)
+	}
+	vectors = NewRect(count, n)
 	random := rand.New(rand.NewPCG(1, 1))
-	for i := copy(axes.Data, guess.Data); i < len(axes.Data); i++ {
-		axes.Data[i] = random.Float64() - 0.5
+	for i := copy(vectors.Data, guess.Data); i < len(vectors.Data); i++ {
+		vectors.Data[i] = random.Float64() - 0.5
 	}
 	for round := range rounds {
 		if round > 0 {
-			axes = orthonormal(axes.T()).T()
+			vectors = whitener(vectors.Dots(vectors)).Times(vectors)
 		}
-		scores := orthonormal(x.Times(axes.T()))
-		if round == rounds-1 {
-			scores = orthonormal(scores) // twice is enough
-		}
-		axes = scores.Cross(x)
+		image := times(vectors)
+		vectors = whitener(image.Dots(vectors)).Times(image)
 	}
-	return Orthogonalize(axes)
+	return Orthogonalize(vectors)
+}
+
+// Cheap reports whether the matrix itself costs less than such an iteration, and is no larger than X.
+// More eigenvalues then cost next to nothing.
+func (g RowProducts) Cheap(count, rounds int) bool {
+	return g.X.Rows <= min(4*count*rounds, g.X.Columns)
+}
+
+// Axes returns Xᵀv/√λ for each eigenvalue λ and its eigenvector v. Without weights, those are the
+// principal axes of X.
+func (g RowProducts) Axes(values []float64, vectors Rect) Rect {
+	scaled := vectors.Clone()
+	for l := range scaled.Rows {
+		floats.Scale(1/math.Sqrt(values[l]), scaled.Row(l))
+	}
+	return g.combine(scaled)
+}
+
+// Whole returns the matrix, of which it computes just over half.
+func (g RowProducts) Whole() Rect {
+	n := g.X.Rows
+	m := NewRect(n, n)
+	g.inBands(n, pieceRows, func(from, to int) {
+		band := m.Slice(from, n).lines()
+		band.Data, band.Len = band.Data[from:], to-from
+		addDots(band, g.X.Slice(from, n), g.X.Slice(from, to), g.Weights)
+	})
+	Mirror(m.Data, n)
+	return m
+}
+
+// combine returns u X.
+func (g RowProducts) combine(u Rect) Rect {
+	product := NewRect(u.Rows, g.X.Columns)
+	g.inBands(g.X.Columns, 16*kernel.Vector, func(from, to int) {
+		Multiply(product.band(from, to), 1, byRows(u.Data, u.Columns), g.X.band(from, to))
+	})
+	return product
+}
+
+// times returns u times the matrix.
+func (g RowProducts) times(u Rect) Rect {
+	axes, image := g.combine(u), NewRect(g.X.Rows, u.Rows)
+	if g.Weights != nil {
+		axes = axes.Scaled(g.Weights)
+	}
+	axes = axes.T()
+	g.inBands(g.X.Rows, 8*kernel.Vector, func(from, to int) { image.Slice(from, to).AddProduct(1, g.X.Slice(from, to), axes) })
+	return image.T()
+}
+
+// inBands calls f on stretches of [0, n), which do not depend on the number of threads.
+func (g RowProducts) inBands(n, width int, f func(from, to int)) {
+	_ = parallel.For(context.Background(), g.Threads, (n+width-1)/width, func(_, i int) error { // nothing can fail
+		f(i*width, min(n, (i+1)*width))
+		return nil
+	})
 }
 
 // Orthogonalize returns the eigenvalues of bᵀb, largest first, and their eigenvectors as rows,
 // for a b of few rows. Eigenvalues that are lost in rounding error are left out.
 func Orthogonalize(b Rect) (values []float64, axes Rect) {
-	const lost = 1e-14
-	if b.Rows == 0 {
-		return nil, b
-	}
-	all, vectors, ok := Eigen(b.Times(b.T()).Data, b.Rows)
-	turn := Rect{Columns: b.Rows}
-	for i := b.Rows - 1; ok && i >= 0 && all[i] > lost*all[b.Rows-1]; i-- {
-		vector := vectors[i*b.Rows:][:b.Rows]
-		floats.Scale(1/math.Sqrt(all[i]), vector)
-		values, turn.Data, turn.Rows = append(values, all[i]), append(turn.Data, vector...), turn.Rows+1
-	}
-	return values, turn.Times(b)
+	g := RowProducts{X: b, Threads: 1}
+	values, vectors := leading(g.Whole(), b.Rows)
+	return values, g.Axes(values, vectors)
 }
 
-// orthonormal returns orthonormal columns with the span of m's, by Cholesky QR. A column that
-// depends on earlier ones comes out short.
-func orthonormal(m Rect) Rect {
-	const ridge = 1e-12
-	gram := m.Cross(m).Data
-	diagonal := Diagonal(gram, m.Columns)
-	AddDiagonal(gram, ridge, diagonal)
-	AddDiagonal(gram, 1e-300, slices.Repeat([]float64{1}, m.Columns))
-	whiten, _, ok := Whiten(gram, m.Columns)
-	if !ok {
-		return m
+// leading returns up to count eigenvalues of a symmetric matrix that stand above its rounding
+// error, largest first, and their eigenvectors as rows.
+func leading(m Rect, count int) (values []float64, vectors Rect) {
+	const lost = 1e-14
+	vectors.Columns = m.Rows
+	if m.Rows == 0 {
+		return nil, vectors
 	}
-	return m.Times(Square(whiten, m.Columns).T())
+	all, each, ok := Eigen(m.Data, m.Rows)
+	for i := m.Rows - 1; ok && i >= max(0, m.Rows-count) && all[i] > lost*all[m.Rows-1]; i-- {
+		values, vectors.Data, vectors.Rows = append(values, all[i]), append(vectors.Data, each[i*m.Rows:][:m.Rows]...), vectors.Rows+1
+	}
+	return values, vectors
+}
+
+// whitener returns the map that makes rows with these inner products orthonormal, as in Cholesky
+// QR. A row that depends on earlier ones comes out short. It overwrites its argument.
+func whitener(products Rect) Rect {
+	n := products.Rows
+	Mirror(products.Data, n)
+	diagonal := slices.Clone(Diagonal(products.Data, n))
+	floats.AddConst(1e-3*floats.Max(diagonal)/float64(n)+1e-280, diagonal)
+	for ridge := 1e-13; ridge < 1; ridge *= 100 {
+		AddDiagonal(products.Data, ridge, diagonal)
+		if whiten, _, ok := Whiten(products.Data, n); ok {
+			return Square(whiten, n)
+		}
+	}
+	return Identity(n)
 }

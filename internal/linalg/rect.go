@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gmm/gmm/internal/kernel"
 )
@@ -49,29 +50,66 @@ func (m Rect) Clone() Rect { return Rect{slices.Clone(m.Data), m.Rows, m.Columns
 
 // T returns a copy of mᵀ.
 func (m Rect) T() Rect {
-	const band = 8 // rows at a time, so that whole cache lines are written
 	t := NewRect(m.Columns, m.Rows)
-	for top := 0; top < m.Rows; top += band {
-		for j := range m.Columns {
-			for i := top; i < min(top+band, m.Rows); i++ {
-				t.Data[j*m.Rows+i] = m.Data[i*m.Columns+j]
-			}
-		}
+	for top := 0; top < m.Rows && m.Columns > 0; top += kernel.Vector {
+		turn(t.Data[top:], m.Rows, block{m.Data[top*m.Columns:], min(kernel.Vector, m.Rows-top), m.Columns}, m.Columns)
 	}
 	return t
 }
 
 // Scaled returns m diag(factors).
 func (m Rect) Scaled(factors []float64) Rect {
-	scaled := m.Clone()
+	scaled := NewRect(m.Rows, m.Columns)
 	for i := range m.Rows {
-		row := scaled.Row(i)
-		for j, f := range factors[:len(row)] {
-			row[j] *= f
-		}
+		AddProducts(scaled.Row(i), 1, m.Row(i), factors)
 	}
 	return scaled
 }
+
+// Dots returns m bᵀ.
+func (m Rect) Dots(b Rect) Rect {
+	product := NewRect(m.Rows, b.Rows)
+	product.AddDots(m, b)
+	return product
+}
+
+// AddDots adds a bᵀ to m.
+func (m Rect) AddDots(a, b Rect) { addDots(m.lines(), a, b, nil) }
+
+// addDots adds a diag(weights) bᵀ to dst. It transposes a piece of b at a time.
+func addDots(dst kernel.Lines, a, b Rect, weights []float64) {
+	memory := pieces.Get().(*[2][pieceRows * depth]float64)
+	defer pieces.Put(memory)
+	for top := 0; top < b.Rows && a.Rows > 0; top += pieceRows {
+		var rows [pieceRows]int32 // the last is repeated, to fill a vector
+		part := dst
+		part.Data, part.Len = dst.Data[top:], min(pieceRows, b.Rows-top)
+		for i := range rows {
+			rows[i] = int32(min(i, part.Len-1))
+		}
+		padded := (part.Len + kernel.Vector - 1) / kernel.Vector * kernel.Vector
+		for left := 0; left < b.Columns; left += depth {
+			from := b.Slice(top, top+part.Len).band(left, min(left+depth, b.Columns))
+			if weights != nil {
+				scaled := kernel.Lines{Data: memory[1][:from.Count*depth], Stride: depth, Count: from.Count, Len: from.Len}
+				clear(scaled.Data)
+				for i := range from.Count {
+					AddProducts(scaled.Line(i), 1, from.Line(i), weights[left:])
+				}
+				from = scaled
+			}
+			piece := kernel.Lines{Data: memory[0][:], Stride: padded, Count: from.Len, Len: padded}
+			kernels().Transpose(piece, from.Data, from.Stride, rows[:padded])
+			piece.Len = part.Len
+			kernels().Multiply(&part, 1, &kernel.Factors{Data: a.Data[left:], Down: a.Columns, Across: 1}, &piece)
+		}
+	}
+}
+
+// pieceRows of a transposed factor are taken at a time.
+const pieceRows = 4 * kernel.Vector
+
+var pieces = sync.Pool{New: func() any { return new([2][pieceRows * depth]float64) }}
 
 // Times returns m b.
 func (m Rect) Times(b Rect) Rect {
@@ -101,10 +139,17 @@ func (m Rect) lines() kernel.Lines {
 	return kernel.Lines{Data: m.Data, Stride: m.Columns, Count: m.Rows, Len: m.Columns}
 }
 
-// Multiply adds alpha a b to dst. It takes as many lines of b at a time as leave a strip of
-// them in the first cache.
+// band returns the columns in [from, to).
+func (m Rect) band(from, to int) kernel.Lines {
+	return kernel.Lines{Data: m.Data[min(from, len(m.Data)):], Stride: m.Columns, Count: m.Rows, Len: to - from}
+}
+
+// depth is how many lines of a right factor are taken at a time, so that a strip of them stays
+// in the first cache.
+const depth = 96
+
+// Multiply adds alpha a b to dst.
 func Multiply(dst kernel.Lines, alpha float64, a kernel.Factors, b kernel.Lines) {
-	const depth = 96
 	for top := 0; top < b.Count && dst.Count > 0 && dst.Len > 0; top += depth {
 		part, factors := b.Slice(top, min(top+depth, b.Count)), a
 		factors.Data = a.Data[top*a.Across:]

@@ -53,6 +53,13 @@ func shortAddScaled(dst []float64, alpha float64, x []float64) {
 	}
 }
 
+// AddProducts adds alpha x[i] y[i] to dst[i].
+func AddProducts(dst []float64, alpha float64, x, y []float64) {
+	if len(dst) > 0 {
+		kernels().AddProducts(dst, alpha, x, y)
+	}
+}
+
 // Rotate replaces x and y with c x + s y and c y - s x.
 func Rotate(x, y []float64, c, s float64) {
 	if len(x) < kernel.Vector {

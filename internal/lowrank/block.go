@@ -69,10 +69,7 @@ func (b *block) setCoefficients(coefficients linalg.Rect) {
 	const roundingError = 1e-14
 	b.coefficients, b.residuals = coefficients, slices.Clone(b.squares)
 	for l := range coefficients.Rows {
-		estimates := b.estimates.Row(l)
-		for j, value := range coefficients.Row(l) {
-			b.residuals[j] -= value * estimates[j]
-		}
+		linalg.AddProducts(b.residuals, -1, coefficients.Row(l), b.estimates.Row(l))
 	}
 	for j, total := range b.squares {
 		b.residuals[j] = max(b.residuals[j], roundingError*math.Abs(total))
@@ -84,7 +81,7 @@ func (b *block) setCoefficients(coefficients linalg.Rect) {
 // one with λ ≤ 1 is dropped. This is automatic relevance determination, along V's own axes.
 func (b *block) shrink() error {
 	p, d := b.estimates.Rows, b.estimates.Columns
-	values, vectors, ok := linalg.Eigen(b.estimates.Scaled(b.precisions).Times(b.estimates.T()).Data, p)
+	values, vectors, ok := linalg.Eigen(linalg.RowProducts{X: b.estimates, Weights: b.precisions, Threads: 1}.Whole().Data, p)
 	if !ok {
 		return errInvalidSums
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/analyser"
 	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
@@ -30,16 +31,16 @@ const (
 	sampleValues                    = 1 << 22
 	leastSampleRows, mostSampleRows = 500, 4096
 
-	// pilotIterations are enough to tell shared loadings from own ones.
-	pilotIterations = 2
+	// profileRows show a column's scale, and any step that is not lost in its noise.
+	profileRows = 128
 
 	// Chance alone gives each parameter half a nat. By default a fit ends when a hundredth of that is
 	// left to gain. Values beyond the sample make each pass dear, and each counts as a parameter.
 	enough = 0.005
 
 	// A column has a pile, such as a pixel's zeros, if this share of pairs of rows tie in it. Its
-	// noise is then at least pileNoise of its variance.
-	pileTies, pileNoise = 0.05, 0.01
+	// noise is then at least pileNoise of the variance among the pairs that do not.
+	pileTies, pileNoise = 0.05, 0.05
 
 	// mostSums limits the statistics of all components together. A fit holds about a dozen copies.
 	mostSums = 1 << 26
@@ -76,7 +77,7 @@ func Fit(ctx context.Context, data *pass.Data, s Settings) (*Result, error) {
 	defer done()
 	p := engine.Problem{Data: data, Control: s.Control, Components: s.Components, Exact: s.Exact, Diagonal: true}
 	p.Without |= fit.Reordering // the start is in order, and the rule follows each component's noise by its place
-	if p.Profile, err = profile.New(ctx, data, true, s.Threads); err != nil {
+	if p.Profile, err = profile.OfColumns(ctx, data, profileRows, s.Threads); err != nil {
 		return nil, err
 	}
 	if s.Confined {
@@ -88,43 +89,67 @@ func Fit(ctx context.Context, data *pass.Data, s Settings) (*Result, error) {
 		return nil, err
 	}
 	beyond := data.Weight() * max(0, 1-float64(size)/float64(n)) * float64(d)
-	solution, err := engine.Refine(recorded, p, from, enough*(beyond+freeIn(p, from)))
+	solution, err := engine.Refine(recorded, p, from.State, enough*(beyond+freeIn(p, from.State)))
 	if err != nil {
 		return nil, err
+	}
+	if p.MaxIterations != s.MaxIterations { // the iterations that count were made on the sample
+		solution.Status = from.Status
 	}
 	p.Control = s.Control
 	return s.result(ctx, p, solution)
 }
 
 // begin gives the problem its rule, and returns a state on a sample of the given size.
-func (s Settings) begin(ctx context.Context, p *engine.Problem, size int) (from engine.State, err error) {
+//
+// Where the model does not describe the clusters, its likelihood rises as the components leave them
+// for whatever it has missed, such as a further factor. So the sample's rows are then held in their
+// clusters, and the problem is left only the iterations that let every row count.
+func (s Settings) begin(ctx context.Context, p *engine.Problem, size int) (from *engine.Solution, err error) {
 	some, err := s.sample(ctx, p.Data, size)
 	if err != nil {
-		return from, err
+		return nil, err
 	}
-	groups, err := s.groups(ctx, some)
+	ties, room := ties(some), linalg.NewRect(some.Len(), some.D)
+	found, err := s.partition(ctx, some, ties, room)
 	if err != nil {
-		return from, err
+		return nil, err
 	}
-	data := some.Data()
-	from, model, err := s.start(ctx, *p, some, data, groups)
-	if err != nil {
-		return from, err
+	n, _ := p.Data.Dims()
+	first := *p
+	first.Control = fit.Control{Threads: s.Threads, Without: p.Without}
+	whole := some.Len() == n && p.Data.Weight() == float64(n) && slices.Min(some.Weights) == slices.Max(some.Weights)
+	if !whole || !p.Data.InMemory() {
+		first.Data = some.Data()
+	}
+	first.Data = first.Data.Labelled(labelsOf(found.groups))
+
+	model := fit.LowRankModel{Student: s.Student, Rank: s.Rank, Centre: p.Profile.Centre(), Least: p.Profile.LeastVariances()}
+	if s.Has(fit.Rounding) {
+		floats.Add(model.Least, abovePiles(p.Profile.Rounding(), p.Profile, ties))
+	}
+	from = new(engine.Solution)
+	if from.State, model, err = start(ctx, first, newStarter(first, some, found.groups, room), model, found.alike); err != nil {
+		return nil, err
 	}
 	if s.Weights == nil {
-		from.Model, model.Least = nil, abovePiles(p.Profile.Floor(), p.Profile, some)
+		from.Model, model.Least = nil, abovePiles(p.Profile.Floor(), p.Profile, ties)
 	}
 	p.Rule = &rule{model, s.Weights, s.Threads}
-	if n, _ := p.Data.Dims(); n <= 2*size || !s.Has(fit.Sampling) || s.Confined {
+	first.Rule = p.Rule
+
+	sums, _ := analyser.SumsOf(from.Summary.Moments[0].Sums, some.D)
+	misfit := found.misshapen || s.Rank == 0 && sums.Inner.Rows > mostFactors
+	switch {
+	case misfit && len(found.groups) > 1 && !s.given() && s.Tolerance == 0 && s.MaxIterations == 0:
+		first.Exact, p.MaxIterations = true, 2-lists.OneIf(whole)
+		first.Without |= fit.ProjectedStop
+	case n > 2*size && s.Has(fit.Sampling) && !s.Confined: // most of the way is cheaper on the sample
+		first.Data = first.Data.Labelled(nil)
+	default:
 		return from, nil
 	}
-	first := *p // most of the way is cheaper on the sample
-	first.Data, first.Control = data.Labelled(nil), fit.Control{Threads: s.Threads, Without: p.Without}
-	solution, err := engine.Refine(ctx, first, from, enough*freeIn(first, from))
-	if err != nil {
-		return from, err
-	}
-	return solution.State, nil
+	return engine.Refine(ctx, first, from.State, enough*freeIn(first, from.State))
 }
 
 // freeIn returns the number of free parameters in a state of the problem.
@@ -141,10 +166,10 @@ func checkSize(components, d, rank int) error {
 
 // abovePiles raises the least variances of the columns that have a pile. A component that sat on
 // piles would gain many nats from each, and rows would be sorted by their piles alone.
-func abovePiles(least []float64, data *profile.Profile, some *sample.Rows) []float64 {
-	for j, share := range ties(some) {
+func abovePiles(least []float64, data *profile.Profile, ties []float64) []float64 {
+	for j, share := range ties {
 		if share > pileTies {
-			least[j] = max(least[j], pileNoise*data.Total.Scatter[j]/data.Total.Count)
+			least[j] = max(least[j], pileNoise*data.Total.Scatter[j]/data.Total.Count/max(1-share, pileNoise))
 		}
 	}
 	return least
@@ -174,23 +199,18 @@ func (s Settings) sample(ctx context.Context, data *pass.Data, size int) (some *
 	return some, nil
 }
 
-// start returns the state of the sample under the better of two models, by the variational
-// bound: that with shared loadings, and that in which each group has its own.
-func (s Settings) start(ctx context.Context, p engine.Problem, some *sample.Rows, data *pass.Data, groups [][]int) (best engine.State, chosen fit.LowRankModel, err error) {
-	model := fit.LowRankModel{Student: s.Student, Rank: s.Rank, Centre: p.Profile.Centre(), Least: p.Profile.LeastVariances()}
-	if s.Has(fit.Rounding) {
-		floats.Add(model.Least, abovePiles(p.Profile.Rounding(), p.Profile, some))
-	}
-	p.Data, p.Exact, p.Control = data.Labelled(labelsOf(groups)), true, fit.Control{MaxIterations: pilotIterations, Threads: s.Threads, Without: p.Without}
-	for _, model.Shared = range []bool{true, false}[:min(len(groups), 2)] {
-		if !model.Shared && checkSize(len(groups), some.D, max(s.Rank, mostFactors)) != nil {
-			break
-		}
-		summary, err := newStarter(model, some, p).summary(ctx, data, groups)
-		if err != nil || len(groups) == 1 {
+// start returns the state of a labelled sample under the better of two models, by the variational
+// bound: that with shared loadings, and unless the groups are alike, that in which each has its own.
+func start(ctx context.Context, p engine.Problem, from *starter, model fit.LowRankModel, alike bool) (best engine.State, chosen fit.LowRankModel, err error) {
+	k := len(from.means)
+	alone := k == 1 || alike || checkSize(k, len(model.Centre), max(model.Rank, mostFactors)) != nil
+	p.Exact, p.MaxIterations = true, 1
+	for _, model.Shared = range []bool{true, false} {
+		summary, err := from.summary(ctx, model, p.Data)
+		if err != nil || alone {
 			return engine.State{Summary: summary}, model, err
 		}
-		p.Rule = &rule{model, priors.SymmetricDirichlet{Concentration: 1}, s.Threads}
+		p.Rule = &rule{model, priors.SymmetricDirichlet{Concentration: 1}, p.Threads}
 		pilot, err := engine.Refine(ctx, p, engine.State{Summary: summary}, 0)
 		if err != nil {
 			return best, chosen, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -21,38 +22,49 @@ import (
 type Search func(ctx context.Context, x mat.Matrix, weights []float64, family fit.Family, control fit.Control) (fit.Result, error)
 
 const (
-	// From fewRows on, a search can learn the shapes of clusters, and a pilot looks at those first.
-	// It weighs no more than pilotRows, which bounds its components and so its time.
-	fewRows, pilotRows = 500, 1200
+	// On fewRows or fewer every step is cheap, and the clusters are in doubt. So the search makes
+	// all its moves, with Student-t components, and neighbours are sought up to fewRowsRounds times.
+	fewRows, fewRowsRounds = 250, 3
 
-	// fewRowsStarts are made on fewer rows, where the bound has many optima and each start is cheap.
+	// fewRowsStarts are made there, if the rows' neighbours give none.
 	fewRowsStarts = 8
 
-	// Up to plainDispersion, clusters are taken to be Gaussian. Beyond mostDispersion the cause
-	// is heavy tails, for which Student-t components already allow.
-	plainDispersion, mostDispersion = 1.2, 3
+	// Up to plainDispersion, clusters are taken to be Gaussian.
+	plainDispersion = 1.2
 )
 
-// groups returns the members of each cluster among some rows. Unless the start is given, the
-// largest come first.
-func (s Settings) groups(ctx context.Context, some *sample.Rows) (groups [][]int, err error) {
-	labels, given := some.Labels, s.Start.Labels != nil || s.Start.Model != nil
+// A partition is the clusters among some rows.
+type partition struct {
+	groups [][]int // the members of each
+
+	// In the subspace they were not Gaussian, or else were Gaussians with one covariance.
+	misshapen, alike bool
+}
+
+// partition finds the clusters. Unless the start is given, the largest come first. It overwrites
+// room, which has the size of the rows.
+func (s Settings) partition(ctx context.Context, some *sample.Rows, ties []float64, room linalg.Rect) (found partition, err error) {
+	labels, given := some.Labels, s.given()
 	switch {
 	case s.Start.Model != nil:
 		labels, err = label(ctx, s.Start.Model, mat.NewDense(some.Len(), some.D, some.X), s.Threads)
 	case s.Components == 1:
 		labels = make([]int, some.Len())
 	case labels == nil:
-		for z := range subspaces(some) {
-			if labels, err = s.search(ctx, z, some.Weights); err != nil || slices.Max(labels) > slices.Min(labels) {
+		for z := range newCloud(some, room, s.Threads).subspaces(ties) {
+			if labels, found.misshapen, err = s.search(ctx, z, some.Weights); err != nil {
+				break
+			}
+			if slices.Max(labels) > slices.Min(labels) {
+				found.alike = !found.misshapen && alike(z, some.Weights, labels)
 				break
 			}
 		}
 	}
 	if err != nil {
-		return nil, err
+		return found, err
 	}
-	groups = members(labels)
+	groups := members(labels)
 	if !given {
 		slices.SortStableFunc(groups, func(a, b []int) int {
 			return cmp.Compare(floats.Sum(lists.Pick(some.Weights, b)), floats.Sum(lists.Pick(some.Weights, a)))
@@ -63,51 +75,121 @@ func (s Settings) groups(ctx context.Context, some *sample.Rows) (groups [][]int
 		largest := slices.MaxFunc(lists.UpTo(len(groups)), func(a, b int) int { return len(groups[a]) - len(groups[b]) })
 		half := len(groups[largest]) / 2
 		if half == 0 {
-			return nil, fmt.Errorf("%d components are more than the %d rows of positive weight; ask for fewer", s.Components, some.Len())
+			return found, fmt.Errorf("%d components are more than the %d rows of positive weight; ask for fewer", s.Components, some.Len())
 		}
 		groups = append(groups, groups[largest][half:])
 		groups[largest] = groups[largest][:half]
 	}
-	return groups, nil
+	found.groups = groups
+	return found, nil
 }
+
+func (s Settings) given() bool { return s.Start.Labels != nil || s.Start.Model != nil }
 
 // search returns the cluster of each row, from its coordinates.
 //
-// Real clusters are not Gaussian, and a search would spend components on their outliers and their
-// shapes, each of which costs thousands of parameters here. So it uses Student-t components and,
-// as in quasi-likelihood, counts the rows for less by the factor by which their distances are
-// overdispersed. Where a quick pilot finds that they are not, Gaussians at full weight will do.
-func (s Settings) search(ctx context.Context, z linalg.Rect, weights []float64) ([]int, error) {
-	x := mat.NewDense(z.Rows, z.Columns, z.Data)
-	at := func(share float64, family fit.Family, restarts int) (*mixture.Mixture, []int, error) {
-		found, err := s.Search(ctx, x, floats.ScaleTo(make([]float64, z.Rows), share, weights), family, fit.Control{
-			Restarts: cmp.Or(s.Restarts, restarts), Seed: s.Seed, Threads: s.Threads, Start: s.Start, Without: s.Without | fit.Diagnostics, Weighting: fit.Counts,
-		})
+// The estimator's search begins with communities of neighbours. Its clusters stand if they look
+// Gaussian. Real ones seldom do, and it then cuts across them to fit their shapes. But it has still
+// learned which directions matter, and where there is no boundary. So the communities are found
+// anew in its metric, and those that share one of its components are joined.
+func (s Settings) search(ctx context.Context, z linalg.Rect, weights []float64) (labels []int, misshapen bool, err error) {
+	allowed := func(labels []int) bool {
+		k := len(lists.Distinct(labels))
+		return k == s.Components || !s.Exact && (s.Components == 0 || k < s.Components)
+	}
+	few, neighbourly := z.Rows <= fewRows, s.Has(fit.MultiStart) && s.Start.Method == "" && s.Start.Components == 0
+	family, rounds := fit.Gaussian, 1
+	if few || s.Exact {
+		family = fit.StudentT
+	}
+	control := fit.Control{Restarts: s.Restarts, Seed: s.Seed, Threads: s.Threads, Start: s.Start, Without: s.Without | fit.Diagnostics, Weighting: fit.Counts, Coarse: !few && !s.Exact}
+	if few {
+		rounds = fewRowsRounds
+	}
+	if neighbourly && s.Restarts <= 1 {
+		near, err := communities(ctx, z, weights, make([]int, z.Rows), rounds, s.Threads)
 		if err != nil {
-			return nil, nil, fmt.Errorf("in the %d principal axes where the clusters are sought: %w", z.Columns, err)
+			return nil, false, err
 		}
-		labels, err := label(ctx, found.Density(), x, s.Threads)
-		return found.Common().Mixture, labels, err
-	}
-	count := floats.Sum(weights)
-	if count < fewRows || s.Exact {
-		restarts := 0
-		if count < fewRows && s.Has(fit.MultiStart) {
-			restarts = fewRowsStarts
+		if allowed(near) {
+			control.Start.Labels = near
+		} else if few {
+			control.Restarts = cmp.Or(s.Restarts, fewRowsStarts)
 		}
-		_, labels, err := at(1, fit.StudentT, restarts)
-		return labels, err
 	}
-	m, labels, err := at(min(1, pilotRows/count), fit.Gaussian, 1)
+
+	for x := mat.NewDense(z.Rows, z.Columns, z.Data); ; {
+		found, err := s.Search(ctx, x, weights, family, control)
+		if err != nil {
+			return nil, false, fmt.Errorf("in the %d principal axes where the clusters are sought: %w", z.Columns, err)
+		}
+		if labels, err = label(ctx, found.Density(), x, s.Threads); err != nil {
+			return nil, false, err
+		}
+		m := found.Common().Mixture
+		misshapen = dispersion(z, m, labels) > plainDispersion
+		// K means span K - 1 axes. Where that leaves most of them, a sketch may have missed clusters.
+		if !control.Coarse || 2*m.Len() > z.Columns || misshapen && m.Len() > 1 {
+			break
+		}
+		if control.Coarse = false; control.Start.Labels != nil {
+			control.Start.Labels = lists.Compact(labels)
+		}
+		if misshapen {
+			family = fit.StudentT
+		}
+	}
+	if !misshapen || !neighbourly || slices.Max(labels) == slices.Min(labels) {
+		return labels, misshapen, nil
+	}
+	near, err := communities(ctx, z, weights, labels, rounds, s.Threads)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	if ratio := dispersion(z, m, labels); ratio > plainDispersion {
-		_, labels, err = at(1/min(ratio, mostDispersion), fit.StudentT, 0)
-	} else if count > pilotRows {
-		_, labels, err = at(1, fit.Gaussian, 1)
+	if joined := byMajority(near, labels, weights); allowed(joined) {
+		return joined, true, nil
 	}
-	return labels, err
+	return labels, true, nil
+}
+
+// byMajority gives all the rows of each community the label that most of them have.
+func byMajority(communities, labels []int, weights []float64) []int {
+	var winners []int
+	votes := make([]float64, slices.Max(labels)+1)
+	for _, group := range members(communities) {
+		clear(votes)
+		for _, i := range group {
+			votes[labels[i]] += weights[i]
+		}
+		winners = append(winners, floats.MaxIdx(votes))
+	}
+	return lists.Pick(winners, communities)
+}
+
+// alike reports whether BIC prefers one covariance for all the groups.
+func alike(z linalg.Rect, weights []float64, labels []int) bool {
+	q, own, count := z.Columns, 0.0, 0.0
+	cost := func(scatter []float64, weight float64) float64 {
+		_, logDet, ok := linalg.Whiten(floats.ScaleTo(make([]float64, q*q), 1/weight, scatter), q)
+		if !ok {
+			return math.NaN()
+		}
+		return weight*logDet + float64(q*(q+1)/2)*math.Log(floats.Sum(weights))
+	}
+	pooled := make([]float64, q*q)
+	for _, group := range members(lists.Compact(labels)) {
+		scatter, weight := scatterOf(z, weights, group), floats.Sum(lists.Pick(weights, group))
+		floats.Add(pooled, scatter)
+		own, count = own+cost(scatter, weight), count+weight
+	}
+	return cost(pooled, count) < own
+}
+
+// scatterOf returns the weighted scatter of some points about their mean.
+func scatterOf(z linalg.Rect, weights []float64, group []int) []float64 {
+	y := linalg.NewRect(len(group), z.Columns)
+	centre(y, &sample.Rows{D: z.Columns, X: z.Data, Weights: weights}, group, make([]float64, z.Columns))
+	return y.Cross(y).Data
 }
 
 // dispersion returns the variance of the rows' squared distances from their components, over

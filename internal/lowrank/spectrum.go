@@ -5,36 +5,38 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/sample"
 )
 
 const (
 	// spareAxes are found beyond those wanted, so that the last of those converge too.
-	spareAxes = 8
+	spareAxes = 4
 
 	// powerRounds of subspace iteration bring out an axis that stands clear of the noise.
-	powerRounds = 4
+	powerRounds = 3
 )
 
-// A spectrum is the leading principal axes of some rows.
+// A spectrum is the leading principal components of some rows.
 type spectrum struct {
-	values []float64   // the sum of squares along each axis, largest first
-	axes   linalg.Rect // a unit vector in each row
-	total  float64     // the sum of squares along all axes
-	rows   float64     // the degrees of freedom among the rows
+	values        []float64   // the sum of squares along each axis, largest first
+	vectors       linalg.Rect // the rows' coordinates along each, scaled to a unit vector
+	total         float64     // the sum of squares along all axes
+	rows, columns float64     // the degrees of freedom of each
 }
 
-// spectrumOf returns count axes of y, and some to spare, beginning with those of guess.
-func spectrumOf(y linalg.Rect, rows float64, count, rounds int, guess linalg.Rect) spectrum {
-	values, axes := linalg.Principal(y, count+spareAxes, rounds, guess)
-	return spectrum{values, axes, floats.Dot(y.Data, y.Data), rows}
+// spectrumOf returns count components, and some to spare, beginning with the vectors of guess.
+func spectrumOf(y linalg.RowProducts, total, rows float64, count, rounds int, guess linalg.Rect) spectrum {
+	count = (count + spareAxes + kernel.Vector - 1) / kernel.Vector * kernel.Vector // part of a vector costs as much
+	values, vectors := y.Principal(count, rounds, guess)
+	return spectrum{values, vectors, total, rows, float64(y.X.Columns)}
 }
 
 // noise returns the variance of a cell that is left after the given number of axes.
 func (s spectrum) noise(rank int) float64 {
 	left := max(s.total-floats.Sum(s.values[:rank]), 1e-13*s.total)
-	return left / max(s.rows-float64(rank), 1) / float64(max(s.axes.Columns-rank, 1))
+	return left / max(s.rows-float64(rank), 1) / max(s.columns-float64(rank), 1)
 }
 
 // An edge says how far above the noise an axis must stand: it returns the least sum of squares,
@@ -56,7 +58,7 @@ func recoveryEdge(ratio float64) float64 {
 // rank returns the largest number of axes, up to most, of which the last stands above the edge
 // of the noise that they leave.
 func (s spectrum) rank(above edge, most int) int {
-	d := float64(s.axes.Columns)
+	d := s.columns
 	long := max(s.rows, d)
 	least := long * above(max(min(s.rows, d), 1)/long)
 	rank := max(0, min(most, len(s.values), int(min(s.rows, d)/2)))
@@ -72,46 +74,48 @@ func effective(weights []float64) float64 {
 	return floats.Sum(unit) * floats.Sum(unit) / floats.Dot(unit, unit)
 }
 
-// meanOf returns the mean of each column over the given rows, or the fallback's where they lack it.
-func meanOf(some *sample.Rows, members []int, fallback []float64) []float64 {
-	mean, weights := make([]float64, some.D), make([]float64, some.D)
-	for _, i := range members {
-		w := some.Weights[i]
-		for j, x := range some.Row(i) {
-			if !math.IsNaN(x) {
-				mean[j], weights[j] = mean[j]+w*(x-fallback[j]), weights[j]+w
+// faintestRoot stands in for the root of a smaller weight, so that such a row keeps its digits.
+const faintestRoot = 1e-6
+
+func rootOf(weight float64) float64 { return max(math.Sqrt(weight), faintestRoot) }
+
+// centre sets each row of y to a member's deviation from their mean, times the root of its weight,
+// with zero for a missing value. It returns that mean, which is origin's where they all lack the
+// column, and the sum of squares of each column of y.
+func centre(y linalg.Rect, some *sample.Rows, members []int, origin []float64) (mean, squares []float64) {
+	mean, squares = make([]float64, some.D), make([]float64, some.D)
+	var total float64
+	for a, i := range members {
+		floats.AddScaled(mean, some.Weights[i], floats.SubTo(y.Row(a), some.Row(i), origin))
+		total += some.Weights[i]
+	}
+	gapped := floats.HasNaN(mean)
+	if floats.Scale(1/max(total, 1e-300), mean); gapped {
+		clear(mean)
+		present := make([]float64, some.D)
+		for a, i := range members {
+			for j, x := range y.Row(a) {
+				if !math.IsNaN(x) {
+					mean[j], present[j] = mean[j]+some.Weights[i]*x, present[j]+some.Weights[i]
+				}
 			}
 		}
-	}
-	for j, weight := range weights {
-		mean[j] = fallback[j] + mean[j]/max(weight, math.SmallestNonzeroFloat64)
-	}
-	return mean
-}
-
-// deviate sets dst to factor (row - mean), with zero for a missing value.
-func deviate(dst, row, mean []float64, factor float64) {
-	for j, x := range row {
-		if dst[j] = factor * (x - mean[j]); math.IsNaN(x) {
-			dst[j] = 0
+		for j, weight := range present {
+			mean[j] /= max(weight, math.SmallestNonzeroFloat64)
 		}
 	}
-}
-
-// rescale multiplies each column of y by its factor.
-func rescale(y linalg.Rect, factors []float64) {
-	for i := range y.Rows {
-		floats.Mul(y.Row(i), factors)
-	}
-}
-
-// columnSquares returns the sum of squares of each column.
-func columnSquares(y linalg.Rect) []float64 {
-	squares := make([]float64, y.Columns)
-	for i := range y.Rows {
-		for j, value := range y.Row(i) {
-			squares[j] += value * value
+	for a, i := range members {
+		row := y.Row(a)
+		if floats.Sub(row, mean); some.Weights[i] != 1 {
+			floats.Scale(rootOf(some.Weights[i]), row)
 		}
+		for j := 0; gapped && j < len(row); j++ {
+			if math.IsNaN(row[j]) {
+				row[j] = 0
+			}
+		}
+		linalg.AddProducts(squares, 1, row, row)
 	}
-	return squares
+	floats.Add(mean, origin)
+	return mean, squares
 }

@@ -17,6 +17,9 @@ const (
 	// mostAxes limits the subspace in which clusters are sought, since the search costs its square.
 	mostAxes = 30
 
+	// A covariance in axesPerRoot √n axes has about as many parameters as there are rows.
+	axesPerRoot = 1.5
+
 	// Columns are taken to share a unit if four fifths of their deviations lie within this factor.
 	commonUnitRange = 8
 
@@ -24,22 +27,25 @@ const (
 	loudest = 3
 )
 
-// A cloud is centred rows, each scaled by its say in the principal axes: the root of its weight.
+// A cloud is all the rows of a sample, as centre leaves them.
 type cloud struct {
-	y     linalg.Rect
-	says  []float64
-	rows  float64   // their effective number
-	units []float64 // in which y has the columns
+	y                linalg.Rect
+	weights, squares []float64 // of the rows, and of the columns
+	threads          int
+}
+
+// newCloud overwrites room, which has the size of the rows.
+func newCloud(some *sample.Rows, room linalg.Rect, threads int) *cloud {
+	_, squares := centre(room, some, lists.UpTo(some.Len()), firstValues(some))
+	return &cloud{room, some.Weights, squares, threads}
 }
 
 // subspaces yields coordinates of the rows along principal axes that stand above the noise. The
 // first are the likeliest to show clusters, and the others are for when those show none.
-func subspaces(some *sample.Rows) iter.Seq[linalg.Rect] {
+func (c *cloud) subspaces(ties []float64) iter.Seq[linalg.Rect] {
 	return func(yield func(linalg.Rect) bool) {
-		c := newCloud(some)
-		// A covariance in more than √n axes would have about as many parameters as there are rows.
-		most := max(1, min(mostAxes, int(math.Sqrt(c.rows))))
-		first, second := candidateUnits(columnSquares(c.y), ties(some))
+		most := max(1, min(mostAxes, int(axesPerRoot*math.Sqrt(floats.Sum(c.weights)))))
+		first, second := candidateUnits(c.squares, ties)
 		usual, rank := c.view(first, most)
 		other := sync.OnceValues(func() (linalg.Rect, int) { return c.view(second, most) })
 		if rank == 0 || rank == most {
@@ -63,32 +69,26 @@ func subspaces(some *sample.Rows) iter.Seq[linalg.Rect] {
 	}
 }
 
-func newCloud(some *sample.Rows) *cloud {
-	c := &cloud{
-		y: linalg.NewRect(some.Len(), some.D), says: make([]float64, some.Len()),
-		rows: effective(some.Weights), units: slices.Repeat([]float64{1}, some.D),
-	}
-	mean, total := meanOf(some, lists.UpTo(some.Len()), firstValues(some)), floats.Sum(some.Weights)
-	for i, w := range some.Weights {
-		c.says[i] = max(math.Sqrt(w/total*c.rows), 1e-100)
-		deviate(c.y.Row(i), some.Row(i), mean, c.says[i])
-	}
-	return c
-}
-
 // view returns the rows' coordinates along the axes that stand out when the columns have the
 // given units, and how many those are. With none, the coordinates are along the first.
 func (c *cloud) view(units []float64, most int) (z linalg.Rect, rank int) {
-	rescale(c.y, floats.DivTo(c.units, c.units, units))
-	copy(c.units, units)
-	found := spectrumOf(c.y, c.rows-1, most, powerRounds, linalg.Rect{})
+	precisions := make([]float64, len(units))
+	for j, unit := range units {
+		precisions[j] = min(1/unit/unit, 1e300)
+	}
+	products := linalg.RowProducts{X: c.y, Weights: precisions, Threads: c.threads}
+	found := spectrumOf(products, floats.Dot(c.squares, precisions), floats.Sum(c.weights)-1, most, powerRounds, linalg.Rect{})
 	if len(found.values) == 0 { // all rows are equal
 		return linalg.NewRect(c.y.Rows, 1), 0
 	}
 	rank = found.rank(recoveryEdge, most)
-	z = c.y.Times(found.axes.Slice(0, max(rank, 1)).T())
-	for i, say := range c.says {
-		floats.Scale(1/say, z.Row(i))
+	byAxis := found.vectors.Slice(0, max(rank, 1))
+	for l := range byAxis.Rows {
+		floats.Scale(math.Sqrt(found.values[l]), byAxis.Row(l))
+	}
+	z = byAxis.T()
+	for i, weight := range c.weights {
+		floats.Scale(1/rootOf(weight), z.Row(i))
 	}
 	return z, rank
 }
@@ -142,14 +142,17 @@ func firstValues(some *sample.Rows) []float64 {
 
 // ties returns, for each column, the share of some pairs of distant rows that have equal values.
 func ties(some *sample.Rows) []float64 {
+	const pairs = 256 // tell a share to within 3%
 	shares, n := make([]float64, some.D), some.Len()
-	for i := range n {
+	chosen := sample.Stratified(n, pairs, 0)
+	for _, i := range chosen {
 		other := some.Row((i + n/3 + 1) % n)
 		for j, value := range some.Row(i) {
 			if value == other[j] {
-				shares[j] += 1 / float64(n)
+				shares[j]++
 			}
 		}
 	}
+	floats.Scale(1/float64(len(chosen)), shares)
 	return shares
 }

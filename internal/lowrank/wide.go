@@ -2,9 +2,7 @@ package lowrank
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -97,57 +95,30 @@ func checkMemory(data *pass.Data, structure mixture.Structure, components int) e
 // any difference of means, and Gaussian components would sort the rows by it.
 func HeavyTailed(some *sample.Rows) bool {
 	const ratio = 2.5 // of the ninth decile of the squared lengths to their median: about that of 5 degrees of freedom
-	c := newCloud(some)
-	precisions, lengths := columnSquares(c.y), make([]float64, some.Len())
+	even := *some
+	even.Weights = slices.Repeat([]float64{1}, some.Len())
+	c := newCloud(&even, linalg.NewRect(some.Len(), some.D), 1)
+	precisions, lengths, scaled := c.squares, make([]float64, some.Len()), make([]float64, some.D)
 	for j, squares := range precisions {
 		precisions[j] = 1 / max(squares, 1e-300)
 	}
-	for i, say := range c.says {
-		for j, value := range c.y.Row(i) {
-			lengths[i] += value * value * precisions[j]
-		}
-		lengths[i] /= say * say
+	for i := range lengths {
+		clear(scaled)
+		linalg.AddProducts(scaled, 1, c.y.Row(i), precisions)
+		lengths[i] = floats.Dot(scaled, c.y.Row(i))
 	}
 	slices.Sort(lengths)
 	return lengths[len(lengths)*9/10] > ratio*lengths[len(lengths)/2]
 }
 
-// Coordinates returns the rows of x along the principal axes in which a fit found the
-// clusters that label them.
-// The weights, which may be nil, must be positive. It holds a copy of x, so give it a sample.
-func Coordinates(ctx context.Context, x mat.Matrix, weights []float64, labels []int) (*mat.Dense, error) {
-	data, err := pass.Load(x, weights)
-	if err != nil {
-		return nil, err
+// Coordinates returns the chosen rows along the discriminants of a density's components, or nil if their
+// means are all alike. A missing value is taken to be at the centre.
+func Coordinates(density *mixture.LowRank, some *sample.Rows, chosen []int) mat.Matrix {
+	pool := NewPool(density)
+	axes := pool.InDataUnits(pool.Discriminants(lists.UpTo(density.Len())))
+	if axes.Rows == 0 {
+		return nil
 	}
-	n, _ := data.Dims()
-	some, err := sample.Draw(ctx, data, n, 0)
-	if err != nil {
-		return nil, err
-	}
-	var best linalg.Rect
-	most := -1.0
-	for z := range subspaces(some) {
-		if shown := explained(z, labels); shown > most {
-			best, most = z, shown
-		}
-		if most > 0.5 { // the clusters make up half an axis
-			break
-		}
-	}
-	return mat.NewDense(best.Rows, best.Columns, best.Data), nil
-}
-
-// explained returns the share of an axis's squares that lies between the clusters, summed over the axes.
-func explained(z linalg.Rect, labels []int) (sum float64) {
-	byAxis, groups := z.T(), members(labels)
-	for l := range byAxis.Rows {
-		axis := byAxis.Row(l)
-		squares := max(floats.Dot(axis, axis), math.SmallestNonzeroFloat64)
-		for _, group := range groups {
-			total := floats.Sum(lists.Pick(axis, group))
-			sum += total * total / float64(max(len(group), 1)) / squares
-		}
-	}
-	return sum
+	z := linalg.Rect{Data: some.Filled(pool.Centre).X, Rows: some.Len(), Columns: some.D}.Dots(axes)
+	return linalg.PickRows(mat.NewDense(z.Rows, z.Columns, z.Data), chosen)
 }

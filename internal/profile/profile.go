@@ -59,6 +59,16 @@ func New(ctx context.Context, data *pass.Data, diagonal bool, threads int) (*Pro
 	if !diagonal {
 		size = max(size, 4*d)
 	}
+	return fromSample(ctx, data, size, diagonal, threads)
+}
+
+// OfColumns is New for each column alone, with its scale and step taken from so many rows.
+func OfColumns(ctx context.Context, data *pass.Data, size, threads int) (*Profile, error) {
+	return fromSample(ctx, data, size, true, threads)
+}
+
+func fromSample(ctx context.Context, data *pass.Data, size int, diagonal bool, threads int) (*Profile, error) {
+	_, d := data.Dims()
 	some, err := sample.Draw(ctx, data, size, 0)
 	if err != nil {
 		return nil, err
