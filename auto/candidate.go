@@ -9,6 +9,7 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/grouping"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
@@ -36,16 +37,26 @@ type candidate struct {
 
 func (c *candidate) isPlain() bool { return c.space.isPlain() && c.family != fit.StudentT }
 
-// manyClusters are half of those that a sketch starts with. Where there are so many, it may have left
-// several in one component.
-const manyClusters = 10
+// A sketch starts with 20 components. If it finds half as many clusters and nothing else, or more
+// than that many with few pieces, it may have left several clusters in one component.
+const (
+	manyClusters = 10
+	fewJoins     = 0.1 // of the components, not counting those of fewer than outlierRows
+	outlierRows  = 10
+)
 
-// deservesSearch reports whether the full search could improve on the candidate's sketch. Each of its
-// components is then a cluster: Gaussian, and so perhaps the truth, or one of many. Where components
-// tile shapes, the search would only add pieces for the grouping to join.
+// deservesSearch reports whether the full search could improve on the candidate's sketch. Its
+// components are then clusters: Gaussian, and so perhaps the truth, or many. Where they tile
+// shapes, the search would only add pieces for the grouping to join.
 func (c *candidate) deservesSearch() bool {
 	k := c.tree.Components()
-	return c.tree.Clusters == k && (c.isPlain() || k >= manyClusters) && c.fit.Common().LowRank == nil
+	if c.fit.Common().LowRank != nil || c.tree.Clusters == k {
+		return c.fit.Common().LowRank == nil && (c.isPlain() || k >= manyClusters)
+	}
+	members := lists.Members(c.components, k)
+	sizeable := lists.Where(k, func(component int) bool { return len(members[component]) >= outlierRows })
+	clusters := len(lists.Distinct(lists.Pick(c.tree.Default(), sizeable)))
+	return clusters > 2*manyClusters && float64(clusters) >= (1-fewJoins)*float64(len(sizeable))
 }
 
 // run fits the candidate's components to rows that are in its space.

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/sample"
 )
@@ -25,20 +26,21 @@ type neighbour struct {
 // not searched, so separated clusters cost nothing.
 func (s *scene) countNeighbours(ctx context.Context) error {
 	chosen := sample.Stratified(len(s.owner), min(mostSearched, searchedPerComponent*len(s.parts)), 0)
-	members := make([][]int, len(s.parts))
-	for _, row := range chosen {
-		if k := s.owner[row]; k >= 0 {
-			members[k] = append(members[k], row)
+	members, scales := s.membersAmong(chosen), make([]float64, len(s.parts))
+	for k, all := range s.membersAmong(lists.UpTo(len(s.owner))) {
+		scales[k] = float64(len(s.owner)) / float64(len(chosen))
+		if len(members[k]) < min(len(all), usualNeighbours) { // or a rare cluster would have no neighbours of its own
+			members[k] = lists.Pick(all, sample.Stratified(len(all), usualNeighbours, 0))
+			scales[k] = float64(len(all)) / float64(len(members[k]))
 		}
 	}
 	found, err := s.search(ctx, members, neighbourCount(len(chosen), len(s.parts)))
 	if err != nil {
 		return err
 	}
-	scale := float64(len(s.owner)) / float64(len(chosen))
 	for a, rows := range members {
 		for _, row := range rows {
-			weight := scale * s.weights[row]
+			weight := scales[a] * s.weights[row]
 			if len(found[row]) == 0 {
 				add(s.contacts, a, a, weight)
 			}
@@ -53,6 +55,17 @@ func (s *scene) countNeighbours(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// membersAmong sorts some rows by their likeliest component.
+func (s *scene) membersAmong(rows []int) [][]int {
+	members := make([][]int, len(s.parts))
+	for _, row := range rows {
+		if k := s.owner[row]; k >= 0 {
+			members[k] = append(members[k], row)
+		}
+	}
+	return members
 }
 
 // neighbourCount returns how many neighbours each of n rows has. It is 1% of the rows, so that
