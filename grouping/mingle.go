@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // agglomerate extends the edges to a spanning tree, always joining the two groups with the
@@ -35,9 +37,14 @@ func (s *scene) agglomerate(edges []edge) []edge {
 		a, b := groups[e.a], groups[e.b]
 		groups.merge(a, b)
 		live = slices.DeleteFunc(live, func(g int) bool { return g == b })
+		// A few outliers lie between clusters, so they bring no contacts to the one that they join.
+		brings := func(g, host int) float64 {
+			return float64(lists.OneIf(volumes[g] >= fewRows || volumes[host] <= hostSize*volumes[g]))
+		}
+		fromA, fromB := brings(a, b), brings(b, a)
 		volumes[a], heights[a] = volumes[a]+volumes[b], max(heights[a], heights[b], e.separation)
 		for _, c := range live {
-			add(s.contacts, a, c, s.contacts.At(b, c))
+			s.contacts.SetSym(a, c, fromA*s.contacts.At(a, c)+fromB*s.contacts.At(b, c))
 			add(s.overlap, a, c, s.overlap.At(b, c))
 			apart.SetSym(a, c, min(apart.At(a, c), apart.At(b, c)))
 		}
