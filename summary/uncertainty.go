@@ -53,11 +53,25 @@ func Ball(b *gibbs.Ball) Summary {
 }
 
 // Draws has a row for each chain and sweep after the burn-in, as ArviZ and coda take them. It has no text.
+// A hyperparameter that was held has no column, since a constant one makes coda's gelman.diag fail.
 func Draws(r *gibbs.Result) Summary {
-	s := Summary{Header: []string{"chain", "draw", "clusters", "log_density", "concentration", "mean_precision", "dof"}}
+	s := Summary{Header: []string{"chain", "draw", "clusters", "log_density"}}
+	var sampled []func(gibbs.Chain) []float64
+	include := func(name string, of func(gibbs.Chain) []float64) {
+		if slices.ContainsFunc(r.Chains, func(c gibbs.Chain) bool { return slices.Min(of(c)) < slices.Max(of(c)) }) {
+			s.Header, sampled = append(s.Header, name), append(sampled, of)
+		}
+	}
+	include("concentration", func(c gibbs.Chain) []float64 { return c.Concentrations })
+	include("mean_precision", func(c gibbs.Chain) []float64 { return c.MeanPrecisions })
+	include("dof", func(c gibbs.Chain) []float64 { return c.Dofs })
 	for number, c := range r.Chains {
 		for sweep := r.BurnIn; sweep < len(c.Clusters); sweep++ {
-			s.add(number, sweep-r.BurnIn, c.Clusters[sweep], c.LogDensities[sweep], c.Concentrations[sweep], c.MeanPrecisions[sweep], c.Dofs[sweep])
+			cells := []any{number, sweep - r.BurnIn, c.Clusters[sweep], c.LogDensities[sweep]}
+			for _, of := range sampled {
+				cells = append(cells, of(c)[sweep])
+			}
+			s.add(cells...)
 		}
 	}
 	return s

@@ -22,7 +22,7 @@ func (f *sampledFlags) add(flags *pflag.FlagSet) {
 		"gibbs: write the probability that each two rows share a cluster to this .csv, .svg, .png or .pdf `file`")
 	flags.StringVar(&f.partition, "partition", "",
 		"gibbs: write the partition of least expected variation of information, and the edges of its 95% credible ball, to this CSV `file`")
-	flags.StringVar(&f.draws, "draws", "", "gibbs: write K, the log density and the hyperparameters of each chain and sweep to this CSV `file`")
+	flags.StringVar(&f.draws, "draws", "", "gibbs: write K, the log density and the sampled hyperparameters of each chain and sweep to this CSV `file`")
 }
 
 func (f *sampledFlags) paths() []string { return []string{f.coClustering, f.partition, f.draws} }

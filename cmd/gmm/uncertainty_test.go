@@ -90,6 +90,7 @@ func TestTheSamplersDrawsAndPartition(t *testing.T) {
 	result := model.Result.(*gibbs.Result)
 	records := recordsOf(t, contentOf(t, draws))
 	require.Len(t, records, 1+3*30)
+	assert.Equal(t, []string{"chain", "draw", "clusters", "log_density", "mean_precision", "dof"}, records[0], "α is held")
 	assert.Equal(t, []string{"2", "29"}, records[90][:2])
 	shares := make([]float64, len(result.ClusterCounts))
 	for _, record := range records[1:] {
