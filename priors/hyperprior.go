@@ -134,5 +134,5 @@ func (h Hyperprior) allows(w *Wishart) bool {
 			return false
 		}
 	}
-	return !w.singular()
+	return !linalg.Singular(w.root, w.scale, w.dof, w.d)
 }

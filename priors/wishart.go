@@ -70,14 +70,18 @@ func (w *Wishart) reshape(form Form, d int) {
 // derive sets the degrees of freedom, and all that follows from them and the scale. It reports
 // whether the scale is positive definite.
 func (w *Wishart) derive(dof float64) (ok bool) {
-	if w.logDetScale, ok = linalg.WhitenTo(w.root, w.scale, w.d); !ok {
-		return false
+	if w.logDetScale, ok = linalg.WhitenTo(w.root, w.scale, w.d); ok {
+		w.complete(dof)
 	}
+	return ok
+}
+
+// complete is the rest of derive, once root whitens the scale.
+func (w *Wishart) complete(dof float64) {
 	floats.Scale(math.Sqrt(dof), w.root)
 	linalg.GramTo(w.mean, w.root, w.d)
 	g, twiceSlope := w.form.logPartition(dof, w.d)
 	w.dof, w.logNormalizer, w.expectedLogDet = dof, g-dof/2*w.logDetScale, twiceSlope-w.logDetScale
-	return true
 }
 
 // Form returns the family of matrices that w ranges over.
@@ -121,30 +125,12 @@ func (w *Wishart) Update(count float64, scatter []float64) (*Wishart, error) {
 // addPrior makes w, whose scale is the scatter of count rows, their posterior.
 func (w *Wishart) addPrior(prior *Wishart, count float64) error {
 	floats.Add(w.scale, prior.scale)
-	if w.derive(prior.dof+count) && !w.singular() {
-		return nil
-	}
-	// A singular scatter can dwarf the prior's scale, which is then lost in the sum. Put
-	// back more than that rounding error.
-	linalg.AddDiagonal(w.scale, leastResidual, linalg.Diagonal(w.scale, w.d))
-	if !w.derive(prior.dof + count) {
+	var ok bool
+	if w.logDetScale, ok = linalg.WhitenMended(w.root, w.scale, w.d); !ok {
 		return errors.New("the posterior's scale is not positive definite to working precision; give a larger prior scale")
 	}
+	w.complete(prior.dof + count)
 	return nil
-}
-
-// leastResidual is the share of a column's scale below which what the other columns
-// leave is mostly rounding error.
-const leastResidual = 1e-14
-
-// singular reports whether the scale is so to working precision.
-func (w *Wishart) singular() bool {
-	for i := 0; w.form == Full && i < len(w.scale); i += w.d + 1 {
-		if w.dof < leastResidual*w.scale[i]*w.mean[i] {
-			return true
-		}
-	}
-	return false
 }
 
 // KL returns KL(w ‖ p) for p of the same form and dimension.

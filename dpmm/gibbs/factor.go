@@ -14,10 +14,6 @@ import (
 // digits cancel, and the cluster is summed again from its rows.
 const leastRatio = 1e-7
 
-// leastResidual is the share of a column's scale below which what the columns before it leave is
-// mostly rounding error.
-const leastResidual = 1e-12
-
 // A factor is a Wishart's scale Ψ, held as its inverse Cholesky factor W, with WᵀW = Ψ⁻¹.
 type factor struct {
 	form   priors.Form
@@ -40,17 +36,7 @@ func (f *factor) set(scale []float64) (ok bool) {
 	if f.form == priors.Spherical {
 		lists.Fill(scale, floats.Sum(scale)/float64(d))
 	}
-	f.logDet, ok = linalg.WhitenTo(f.whiten, scale, d)
-	if f.form != priors.Full {
-		return ok
-	}
-	for j := 0; ok && j < len(scale); j += d + 1 {
-		ok = leastResidual*scale[j]*f.whiten[j]*f.whiten[j] < 1
-	}
-	if !ok { // a far outlier dwarfs the prior's scale: put back more than is lost, as package priors does
-		linalg.AddDiagonal(scale, leastResidual, linalg.Diagonal(scale, d))
-		f.logDet, ok = linalg.WhitenTo(f.whiten, scale, d)
-	}
+	f.logDet, ok = linalg.WhitenMended(f.whiten, scale, d)
 	return ok
 }
 
