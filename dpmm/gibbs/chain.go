@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/special"
+	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -24,14 +26,18 @@ type chain struct {
 	spare    []*cluster // closed, to be used again
 	shared   *factor    // if tied: Ψ + nR of all the clusters together
 
-	scores []float64
+	// Scratch space.
+	scores     []float64
+	posteriors []priors.Tied
 	proposal
+	crossing crossing
+	batch    batch
 }
 
 func newChain(m *model, t *table, seed uint64) *chain {
 	c := &chain{
 		model: m, table: t, random: rand.New(rand.NewPCG(seed, special.Mix(seed))), vacant: m.newCluster(),
-		proposal: proposal{sides: [2]*cluster{m.newSketch(), m.newSketch()}, whole: m.newSketch()},
+		batch: m.newBatch(), proposal: proposal{sides: [2]*cluster{m.newSketch(), m.newSketch()}, whole: m.newSketch()},
 	}
 	if m.tied {
 		c.shared = newFactor(m.form, m.d)
@@ -76,14 +82,19 @@ func (c *chain) close(k *cluster) {
 
 // rebuild sums every cluster again from its rows, which clears the rounding error of updates.
 func (c *chain) rebuild() error {
-	for _, k := range c.clusters {
-		k.empty()
+	members := lists.Resize(c.batch.members, len(c.clusters))
+	for k := range members {
+		members[k] = members[k][:0]
 	}
 	for i, k := range c.of {
 		if k != nil {
-			k.add(c.row(i), 1)
+			members[k.index] = append(members[k.index], int32(i))
 		}
 	}
+	for _, k := range c.clusters {
+		c.sum(k, members[k.index])
+	}
+	c.batch.members = members
 	return c.refactorAll()
 }
 
@@ -149,6 +160,20 @@ func (c *chain) logJoint(clusters []*cluster, shared *factor) (sum float64) {
 		}
 	}
 	return sum
+}
+
+// gainOf returns how much logProb would rise if some clusters were replaced by fresh ones of the same
+// rows. Unless they are tied, those need their factors.
+func (c *chain) gainOf(old, fresh []*cluster) (float64, error) {
+	k := len(c.clusters)
+	gain := c.logV(k-len(old)+len(fresh)) - c.logV(k) - c.logJoint(old, c.shared)
+	if c.tied {
+		others := slices.DeleteFunc(slices.Clone(c.clusters), func(k *cluster) bool { return slices.Contains(old, k) })
+		if !c.pool(c.whole.now, append(others, fresh...)) {
+			return 0, errSingular
+		}
+	}
+	return gain + c.logJoint(fresh, c.whole.now), nil
 }
 
 // labels returns each row's cluster, numbered in order of first appearance.

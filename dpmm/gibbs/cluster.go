@@ -30,8 +30,12 @@ type cluster struct {
 	join, stay student
 
 	// scores are those of join for the tile of rows that scored names, or for none if it is -1.
-	scores []float64
-	scored int
+	// Beside them are the rows' -|W(x - m)|²/2.
+	scores, exponents [kernel.Strip]float64
+	scored            int
+
+	// stretch is the most by which a squared distance under fewer can exceed that under more.
+	stretch float64
 }
 
 // A student gives a row the score offset - power · log(|Ψ + c δδᵀ| / |Ψ|).
@@ -47,7 +51,6 @@ func (s *student) score(x, centre []float64) float64 {
 // newCluster returns an empty cluster, whose factors are not used if it is tied.
 func (m *model) newCluster() *cluster {
 	c := m.newSketch()
-	c.scores = kernel.Aligned(kernel.Strip)
 	if m.rounding != nil && !m.tied {
 		c.fewer, c.more = newFactor(m.form, m.d), newFactor(m.form, m.d)
 	}
@@ -77,12 +80,23 @@ func (c *cluster) shift(sign float64) float64 {
 	return sign * (beta + c.Count) / (beta + (c.Count + sign))
 }
 
-// addScale adds what the cluster contributes to Ψ (10.62) to the model's scratch scale.
+// addScale adds what the cluster contributes to Ψ (10.62) to the lower triangle of the model's scratch scale.
 func (c *cluster) addScale() {
-	sum := rows.Moments{Count: c.Count, Mean: c.centre, Scatter: c.scale}
-	copy(sum.Mean, c.Mean)
-	floats.Add(sum.Scatter, c.Scatter)
-	sum.Add(rows.Moments{Count: c.prior.MeanPrecision, Mean: c.prior.Mean}, 1)
+	delta := floats.SubTo(c.delta, c.Mean, c.prior.Mean)
+	weight := c.Count * c.prior.MeanPrecision / (c.Count + c.prior.MeanPrecision)
+	if c.form != priors.Full {
+		for j, v := range delta {
+			c.scale[j] += c.Scatter[j] + weight*v*v
+		}
+		return
+	}
+	for i, v := range delta {
+		v *= weight
+		lower, scatter := c.scale[i*c.d:][:i+1], c.Scatter[i*c.d:][:i+1]
+		for j, u := range delta[:i+1] {
+			lower[j] += scatter[j] + v*u
+		}
+	}
 }
 
 // factorize sets f to Ψ + copies·R, in O(d³) for a full scale.
@@ -126,6 +140,7 @@ func (c *cluster) prepare(shared *factor) {
 		out := c.shift(-1)
 		offset = math.Log(n-1-c.partition.Discount) - half*math.Log(-out) + c.gain(int(n)-1)
 		c.stay = student{offset + ((nu-1)*c.fewer.logDet-nu*c.now.logDet)/2, -(nu - 1) / 2, out, c.fewer}
+		c.stretch = min((n+1)/(n-1), expAbove(c.more.logDet-c.fewer.logDet))
 	}
 }
 

@@ -3,8 +3,9 @@
 //
 // The weights, means and precisions are integrated out, so the state is a partition of the
 // rows, with the hyperparameters. A sweep proposes splits and merges (Dahl 2003; Jain and Neal
-// 2004), reassigns each row in turn (algorithm 3 of Neal 2000), and draws the prior's parameters
-// under a [priors.Hierarchy]. Several chains begin far apart, and run until they agree.
+// 2004) and jumps between groups of clusters that the chains have seen, reassigns each row in turn
+// (algorithm 3 of Neal 2000), and draws the prior's parameters under a [priors.Hierarchy]. Several
+// chains begin far apart, and run until they agree.
 //
 // A dpmm fit comes first. It supplies a start, and the variance R of each column's rounding
 // error. As in dpmm, a row then has the likelihood N(x | μ, Λ⁻¹) exp(-tr(ΛR)/2), so that a cluster

@@ -218,7 +218,7 @@ func (c *chain) extend(ctx context.Context, from particle, until int, concentrat
 	for i := len(c.of); i < until && err == nil; i++ {
 		var logProb float64
 		c.of = append(c.of, nil)
-		logProb, err = c.place(i)
+		logProb, err = c.place(i, c.random.Float64())
 		logWeight -= logProb
 	}
 	if err != nil {

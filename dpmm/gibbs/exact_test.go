@@ -157,6 +157,33 @@ func TestStepsMatchTheExactPosterior(t *testing.T) {
 	}
 }
 
+// Bridges alone move the chain here, so they are built between many partitions.
+func TestCrossingsMatchTheExactPosterior(t *testing.T) {
+	for structure, rounding := range map[mixture.Structure][]float64{mixture.Full: {0.15, 0.02}, mixture.Tied: nil} {
+		t.Run(structure.String(), func(t *testing.T) {
+			t.Parallel()
+			w := &walk{chain: eightChain(t, eightModel(t, structure, rounding), make([]int, 8), 1)}
+			for range 200 {
+				require.NoError(t, w.sweep(t.Context()))
+				s, err := w.snapshot()
+				require.NoError(t, err)
+				w.snapshots = append(w.snapshots, s)
+			}
+			exchange([]*walk{w})
+			var err error
+			samples := make([][]int32, 12_000)
+			for s := range samples {
+				for n := 0; n < 120 && err == nil; n++ {
+					_, err = w.propose(false)
+				}
+				samples[s] = w.labels()
+			}
+			require.NoError(t, err)
+			assertFrequencies(t, normalized(logPosterior(t, w.model, fixedAlpha)), samples)
+		})
+	}
+}
+
 func TestFitMatchesTheExactPosteriorUnderAGammaPrior(t *testing.T) {
 	gamma := distuv.Gamma{Alpha: 1.5, Beta: 2}
 	integral := func(power int) float64 {

@@ -74,7 +74,7 @@ type Settings struct {
 	// chains begin at a dpmm fit's, and at coarser, finer and random ones.
 	Start fit.Start
 
-	// Without switches off fit.Moves (the split-merge steps), fit.Rounding, fit.LearnedPrior (the
+	// Without switches off fit.Moves (those of whole clusters), fit.Rounding, fit.LearnedPrior (the
 	// sampling of the prior) or fit.Diagnostics (the warnings). The sampler has no other features.
 	Without fit.Feature
 

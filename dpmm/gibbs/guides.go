@@ -1,16 +1,10 @@
 package gibbs
 
-import "math/bits"
-
 // A split that grows from two rows seldom finds a good division of a large cluster, and the merge
-// that undoes one is refused as often. So a run is made in legs, each as long as all before it, and
-// in each a chain is guided by the partitions that the others have been in. Within a leg the guides
-// are fixed, so every move keeps the posterior exactly.
+// that undoes one is refused as often. So a chain is guided by partitions that the others have been in.
 const (
-	firstLeg = 16
-
-	// A chain notes its partition at even spacing, from firstLeg/2 to firstLeg times in a leg. It
-	// keeps the latest mostSeen, and no more labels than seenLabels.
+	// A chain notes its partition at even spacing, firstLeg/2 times as the run doubles. It keeps the
+	// latest mostSeen, and no more labels than seenLabels.
 	mostSeen   = 64
 	seenLabels = 1 << 22
 
@@ -18,23 +12,17 @@ const (
 	guidedShare = 0.75
 )
 
-// legEnd returns the end of the leg that follows that many sweeps.
-func legEnd(done int) int { return max(firstLeg, 1<<bits.Len(uint(done))) }
-
-// exchange gives each chain its guides for a leg: the partitions that the others have seen, and
-// some cuts along single columns. Those find the clusters that differ in one column alone, which
-// a proposal that grows from two rows seldom does.
-func exchange(walks []*walk) {
-	for _, w := range walks {
-		w.guides = nil
-		for _, other := range walks {
-			if other != w {
-				w.guides = append(w.guides, other.seen...)
-			}
+// takeGuides takes the partitions that the others have seen, and some cuts along single columns. Those
+// find the clusters that differ in one column alone, which a proposal that grows from two rows seldom does.
+func (w *walk) takeGuides(walks []*walk) {
+	w.guides = nil
+	for _, other := range walks {
+		if other != w {
+			w.guides = append(w.guides, other.seen...)
 		}
-		for range min(max(2*firstLeg, len(w.guides)/4), seenLabels/w.n+1) {
-			w.guides = append(w.guides, w.cut())
-		}
+	}
+	for range min(max(2*firstLeg, len(w.guides)/4), seenLabels/w.n+1) {
+		w.guides = append(w.guides, w.cut())
 	}
 }
 
@@ -48,13 +36,6 @@ func (c *chain) cut() []int32 {
 		}
 	}
 	return labels
-}
-
-// note keeps the partition as a guide for the other chains, if one is due.
-func (w *walk) note() {
-	if done := len(w.Clusters); done%(legEnd(done-1)/firstLeg) == 0 {
-		w.seen = append(w.seen[max(0, len(w.seen)-min(mostSeen-1, seenLabels/w.n)):], w.labels())
-	}
 }
 
 // guide returns a random guide, or nil.

@@ -61,12 +61,11 @@ func defaultHierarchy(given priors.Spec, form priors.Form, data *profile.Profile
 }
 
 // drawPrior draws the parameters of the prior on the clusters.
-func (c *chain) drawPrior(h priors.Hierarchy) error {
-	factors, err := c.posterior(c.prior, c.moments())
-	if err != nil {
+func (c *chain) drawPrior(h priors.Hierarchy) (err error) {
+	if c.posteriors, err = c.posterior(c.posteriors, c.prior, c.moments()); err != nil {
 		return err
 	}
-	c.setPrior(h.Draw(c.prior, factors, c.random))
+	c.setPrior(h.Draw(c.prior, c.posteriors, c.random))
 	return c.refactorAll()
 }
 

@@ -29,16 +29,19 @@ type model struct {
 	keepClusters bool // no cluster opens or closes
 
 	// These are filled as they are needed, and are NaN until then.
-	gains []float64 // by the size of a cluster
-	logVs []float64 // by the number of clusters
+	gains, normalizers []float64 // by the size of a cluster
+	logVs              []float64 // by the number of clusters
 
-	scale []float64 // scratch
+	// Scratch space.
+	scale, delta []float64
+	rounded      []rows.Moments
 }
 
 func newModel(n int, prior priors.NormalWishart, weights priors.Exchangeable, tied bool, rounding []float64) *model {
 	m := &model{
 		n: n, d: len(prior.Mean), form: prior.Precision.Form(), tied: tied,
-		gains: make([]float64, n+1), logVs: make([]float64, min(n, rows.MaxComponents)+2), scale: make([]float64, len(prior.Precision.Scale())),
+		gains: make([]float64, n+1), normalizers: make([]float64, n+1), logVs: make([]float64, min(n, rows.MaxComponents)+2),
+		scale: make([]float64, len(prior.Precision.Scale())), delta: make([]float64, len(prior.Mean)),
 	}
 	if slices.ContainsFunc(rounding, func(variance float64) bool { return variance > 0 }) {
 		m.rounding = rounding
@@ -51,6 +54,7 @@ func newModel(n int, prior priors.NormalWishart, weights priors.Exchangeable, ti
 func (m *model) setPrior(prior priors.NormalWishart) {
 	m.prior = prior
 	lists.Fill(m.gains, math.NaN())
+	lists.Fill(m.normalizers, math.NaN())
 }
 
 func (m *model) setWeights(weights priors.Exchangeable) {
@@ -96,7 +100,10 @@ func (m *model) opening(k int) float64 {
 // rows share, and whose posterior scale has that log determinant.
 func (m *model) ofPrecision(count, logDet float64) float64 {
 	nu := m.prior.Precision.Dof() + count
-	return m.form.LogPartition(nu, m.d) - nu/2*logDet - m.prior.Precision.LogNormalizer() - count*float64(m.d)/2*special.Log2Pi
+	if math.IsNaN(m.normalizers[int(count)]) {
+		m.normalizers[int(count)] = m.form.LogPartition(nu, m.d)
+	}
+	return m.normalizers[int(count)] - nu/2*logDet - m.prior.Precision.LogNormalizer() - count*float64(m.d)/2*special.Log2Pi
 }
 
 // ofSize returns the part of the log joint probability that comes from a cluster's size: by
@@ -115,27 +122,33 @@ func (m *model) noGroups(k int) []rows.Moments {
 	return groups
 }
 
-// posterior returns the independent factors of the posterior given the clusters' moments:
-// one for each, or one for them all if they are tied.
-func (m *model) posterior(prior priors.NormalWishart, groups []rows.Moments) ([]priors.Tied, error) {
-	rounded, size := groups, 1
-	if m.rounding != nil {
-		rounded = make([]rows.Moments, len(groups))
-		for k, group := range groups {
-			rounded[k] = group.Scale(1)
-			linalg.AddDiagonal(rounded[k].Scatter, group.Count, m.rounding)
-		}
-	}
+// posterior returns the independent factors of the posterior given the clusters' moments: one
+// for each, or one for them all if they are tied. It uses the memory of spent, which may be nil.
+func (m *model) posterior(spent []priors.Tied, prior priors.NormalWishart, groups []rows.Moments) ([]priors.Tied, error) {
+	size := 1
 	if m.tied {
 		size = len(groups)
 	}
-	var factors []priors.Tied
-	for chunk := range slices.Chunk(rounded, size) {
-		factor, err := prior.UpdateTied(chunk)
-		if err != nil {
+	factors := slices.Grow(spent[:0], len(groups))[:len(groups)/size]
+	for f := range factors {
+		factors[f] = lists.Resize(factors[f], size)
+		if err := prior.UpdateTo(factors[f], m.withRounding(groups[f*size:][:size])); err != nil {
 			return nil, err
 		}
-		factors = append(factors, factor)
 	}
 	return factors, nil
+}
+
+// withRounding returns the groups with the scatter nR added, in scratch space.
+func (m *model) withRounding(groups []rows.Moments) []rows.Moments {
+	if m.rounding == nil {
+		return groups
+	}
+	m.rounded = lists.Resize(m.rounded, len(groups))
+	for k, group := range groups {
+		group.Scatter = append(m.rounded[k].Scatter[:0], group.Scatter...)
+		linalg.AddDiagonal(group.Scatter, group.Count, m.rounding)
+		m.rounded[k] = group
+	}
+	return m.rounded
 }

@@ -22,7 +22,7 @@ const (
 // given returns the posterior given one partition: a new row joins cluster k in proportion to
 // nₖ - σ, or opens another.
 func (m *model) given(groups []rows.Moments, h hyperparameters, structure mixture.Structure) (*vb.Posterior, error) {
-	factors, err := m.posterior(h.prior, groups)
+	factors, err := m.posterior(nil, h.prior, groups)
 	counts, n := engine.Counts(groups), float64(m.n)
 	shares := make([]float64, len(counts))
 	for k, count := range counts {

@@ -55,7 +55,7 @@ type Result struct {
 	Concentrations []float64
 	BurnIn         int
 
-	Proposed, Accepted int // splits and merges, in all chains
+	Proposed, Accepted int // splits, merges and other moves of whole clusters, in all chains
 
 	// Variational is the variational fit of the same model.
 	Variational *dpmm.Result

@@ -50,8 +50,14 @@ func (s *Settings) round(ctx context.Context, walks []*walk, p plan, burnIn, swe
 		}
 		err := parallel.For(ctx, s.Threads, len(walks), func(_, number int) error {
 			p := p
-			if number == 0 && s.Hook != nil {
-				p.hook = func(w *walk) error { return s.Hook(w.progress(s.Covariance)) }
+			p.after = func(w *walk) (err error) {
+				if p.moves {
+					err = w.note()
+				}
+				if err == nil && number == 0 && s.Hook != nil {
+					err = s.Hook(w.progress(s.Covariance))
+				}
+				return err
 			}
 			return walks[number].advance(ctx, p, schedules[number], min(legEnd(done), burnIn+sweeps))
 		})

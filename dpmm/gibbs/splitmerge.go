@@ -2,7 +2,6 @@ package gibbs
 
 import (
 	"math"
-	"slices"
 
 	"github.com/gmm/gmm/rows"
 )
@@ -30,8 +29,8 @@ func (c *chain) split(whole *cluster, guide []int32, logUniform float64) (bool, 
 	if !ok || !c.tied && (!c.sides[0].refactor() || !c.sides[1].refactor()) {
 		return false, nil
 	}
-	odds, err := c.splitOdds(c.sides[0], c.sides[1], whole, len(c.clusters))
-	if err != nil || !(logUniform < odds-logProposal) {
+	gain, err := c.gainOf([]*cluster{whole}, c.sides[:])
+	if err != nil || !(logUniform < gain+anchorOdds(c.sides[0], c.sides[1], len(c.clusters))-logProposal) {
 		return false, err
 	}
 	second := c.open()
@@ -50,8 +49,9 @@ func (c *chain) merge(first, second *cluster, guide []int32, logUniform float64)
 	if !c.tied && !c.whole.refactor() {
 		return false, nil // so long and thin that it has no chance
 	}
-	odds, err := c.splitOdds(first, second, c.whole, len(c.clusters)-1)
-	if err != nil || logUniform >= -odds { // q ≤ 1, so most merges fail without a look at the rows
+	gain, err := c.gainOf([]*cluster{first, second}, []*cluster{c.whole})
+	odds := anchorOdds(first, second, len(c.clusters)-1) - gain // of the split, but for the q of dealing the rows
+	if err != nil || logUniform >= -odds {                      // q ≤ 1, so most merges fail without a look at the rows
 		return false, err
 	}
 	if !c.gather(first, second, guide) {
@@ -78,21 +78,9 @@ func (c *chain) resum(changed ...*cluster) error {
 	return c.refactor(changed...)
 }
 
-// splitOdds returns the log Metropolis-Hastings ratio of a split from k clusters, but for the
-// probability q of dealing the rows as they are: p(split) / p(merged), times the odds of
-// picking the two anchors for the merge against picking them for the split.
-func (c *chain) splitOdds(first, second, whole *cluster, k int) (float64, error) {
-	choices := float64(k) / float64(k+1)
-	odds := c.opening(k) + math.Log(choices*choices*whole.Count*(whole.Count-1)/(first.Count*second.Count))
-	if !c.tied {
-		return odds + c.logJoint([]*cluster{first, second}, nil) - c.logJoint([]*cluster{whole}, nil), nil
-	}
-	others := slices.DeleteFunc(slices.Clone(c.clusters), func(k *cluster) bool { return k == first || k == second || k == whole })
-	for sign, parts := range [][]*cluster{{whole}, {first, second}} {
-		if !c.pool(c.whole.now, append(others, parts...)) {
-			return 0, errSingular
-		}
-		odds += float64(2*sign-1) * c.logJoint(parts, c.whole.now)
-	}
-	return odds, nil
+// anchorOdds returns the log odds of picking two anchors for a merge, against picking them for the
+// split from k clusters that it undoes.
+func anchorOdds(first, second *cluster, k int) float64 {
+	choices, n := float64(k)/float64(k+1), first.Count+second.Count
+	return math.Log(choices * choices * n * (n - 1) / (first.Count * second.Count))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/gmm/gmm/internal/kernel"
@@ -15,6 +14,9 @@ import (
 // negligible is how far below the best a score must lie for its probability to be less than
 // the rounding error of the sum.
 const negligible = 40
+
+// faint is how far below it a score must lie for a bound or a proposal to pass over it.
+const faint = 14
 
 // sweep draws each row's cluster given those of all the others.
 func (c *chain) sweep(ctx context.Context) error {
@@ -36,6 +38,10 @@ func (c *chain) reassign(i int) error {
 	if c.keepClusters && own.Count == 1 {
 		return nil
 	}
+	uniform := c.random.Float64() // the row leaves if this falls below the other clusters' share
+	if c.surelyStays(i, uniform) {
+		return nil
+	}
 	inPlace, stay := !c.tied && own.Count > 1, 0.0
 	if inPlace {
 		stay = own.stay.score(c.row(i), own.centre)
@@ -44,20 +50,13 @@ func (c *chain) reassign(i int) error {
 		if err := c.detach(i, inPlace); err != nil {
 			return err
 		}
-		_, err := c.place(i)
+		_, err := c.place(i, uniform)
 		return err
 	}
-
-	// The row leaves if a uniform falls below the others' share. That is at most K times the odds
-	// of the best of them, so most rows stay without any exponential.
 	c.scoreRow(i, own)
-	logUniform := -c.random.ExpFloat64()
-	if logUniform > slices.Max(c.scores)-stay+math.Ln2*float64(bits.Len(uint(len(c.clusters)))) {
-		return nil
-	}
 	last := len(c.scores) - 1 // staying must come last in the running sum
 	c.scores[own.index], c.scores[last] = c.scores[last], stay
-	switch chosen, _ := pick(c.scores, math.Exp(logUniform)); chosen {
+	switch chosen, _ := pick(c.scores, uniform); chosen {
 	case last:
 		return nil
 	case own.index:
@@ -67,10 +66,48 @@ func (c *chain) reassign(i int) error {
 	}
 }
 
+// surelyStays reports whether a bound on the other clusters' share of row i is below the uniform.
+// That settles most rows without a logarithm or an exponential.
+func (c *chain) surelyStays(i int, uniform float64) bool {
+	own := c.of[i]
+	if c.tied || c.form != priors.Full || own.Count == 1 {
+		return false
+	}
+	tile, lane := i/kernel.Strip, uint(i)%kernel.Strip
+	if own.scored != tile {
+		c.score(own, tile)
+	}
+	// log(1 - u) ≥ -u/√(1 - u). Past 1 the root is NaN, and so are the odds.
+	u := 2 * own.stay.c * own.stretch * own.exponents[lane]
+	stay := own.stay.offset + own.stay.power*u/math.Sqrt(1-u)
+	odds := expAbove(c.opening(len(c.clusters))+c.joinScore(i, c.vacant)-stay) + float64(len(c.clusters))*expAbove(-faint)
+	for _, k := range c.clusters {
+		if k.scored != tile {
+			c.score(k, tile)
+		}
+		if lead := k.scores[lane] - stay; lead > -faint && k != own {
+			odds += expAbove(lead)
+		}
+	}
+	return odds < uniform*(1+odds)
+}
+
+// expAbove returns at least exp(x), and at most 7% more unless x is far from 0. It joins the powers
+// of 2 by straight lines, as the bits of a float do.
+func expAbove(x float64) float64 {
+	switch {
+	case x < -negligible:
+		x = -negligible
+	case !(x < negligible):
+		return math.Inf(1)
+	}
+	return math.Float64frombits(uint64(int64((x*math.Log2E + 1023) * 0x1p52)))
+}
+
 // place draws a cluster for row i, which has none, and returns the log probability of that choice.
-func (c *chain) place(i int) (logProb float64, _ error) {
+func (c *chain) place(i int, uniform float64) (logProb float64, _ error) {
 	c.scoreRow(i, nil)
-	chosen, share := pick(c.scores, c.random.Float64())
+	chosen, share := pick(c.scores, uniform)
 	return math.Log(share), c.move(i, chosen)
 }
 

@@ -36,7 +36,8 @@ func (t *table) tile(index int) kernel.Lines {
 // full factor.
 func (t *table) score(k *cluster, tile int) {
 	lines := t.tile(tile)
-	t.kernels.Triangular(k.scores, &lines, k.centre, k.join.factor.whiten, 0)
-	t.kernels.Log1p(k.scores, -2*k.join.c, -k.join.power, k.join.offset)
+	t.kernels.Triangular(k.scores[:], &lines, k.centre, k.join.factor.whiten, 0)
+	k.exponents = k.scores
+	t.kernels.Log1p(k.scores[:], -2*k.join.c, -k.join.power, k.join.offset)
 	k.scored = tile
 }

@@ -18,6 +18,10 @@ const (
 	// mostPartners limits the merges that a cluster is offered in a sweep, so that their cost grows
 	// only as K does.
 	mostPartners = 24
+
+	// Splits and merges find new clusters, but bridges return to known ones at far less cost. So
+	// after searchingSweeps only one in laterThinning is proposed.
+	searchingSweeps, laterThinning = 32, 4
 )
 
 // A Chain has the state of one chain after each sweep, those of the burn-in too.
@@ -45,6 +49,9 @@ type walk struct {
 	usual              int // the K that sets the number of proposals
 
 	seen, guides [][]int32 // partitions of this chain, and of the others
+	snapshots    []*snapshot
+	bridges      []*bridge
+	crossings    int // proposals over them in a sweep
 }
 
 // A plan says what a sweep consists of.
@@ -52,13 +59,13 @@ type plan struct {
 	moves         bool
 	hierarchy     *priors.Hierarchy // nil holds the prior
 	concentration *priors.Gamma     // nil holds α
-	hook          func(*walk) error
+	after         func(*walk) error // nil, or called after each sweep
 }
 
-// step makes one sweep, with that many proposals to split or merge.
+// step makes one sweep, with that many proposals to split or merge, and those over bridges.
 func (w *walk) step(ctx context.Context, p plan, proposals int) error {
-	for range proposals {
-		accepted, err := w.splitMerge(w.guide())
+	for n := range proposals + w.crossings {
+		accepted, err := w.propose(n < proposals)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
@@ -85,15 +92,25 @@ func (w *walk) step(ctx context.Context, p plan, proposals int) error {
 	return nil
 }
 
-// proposals returns how many splits and merges to propose in the next sweep: about one merge for
-// each pair of clusters, and half a split for each cluster, which together cost as much as the
-// rest of the sweep. The number must not depend on the state, so after the burn-in it is held at
-// that for the K with which the burn-in ended.
+func (w *walk) propose(splitMerge bool) (accepted bool, _ error) {
+	if splitMerge {
+		return w.splitMerge(w.guide())
+	}
+	return w.cross(w.bridges[w.random.IntN(len(w.bridges))])
+}
+
+// proposals returns how many splits and merges to propose in the next sweep. At first that is a merge
+// for each pair of clusters, and half a split for each cluster. The number must not depend on the state,
+// so after the burn-in it is that for the K with which the burn-in ended.
 func (w *walk) proposals(burnIn int) int {
 	if len(w.Clusters) <= burnIn {
 		w.usual = len(w.clusters)
 	}
-	return max(2, w.usual*min(w.usual, mostPartners)/2)
+	all := max(2, w.usual*min(w.usual, mostPartners)/2)
+	if len(w.Clusters) < searchingSweeps {
+		return all
+	}
+	return (all + w.random.IntN(laterThinning)) / laterThinning
 }
 
 // A schedule is the length of a run, as far as it is known.
@@ -127,11 +144,8 @@ func (w *walk) advance(ctx context.Context, p plan, s schedule, until int) error
 		if len(w.samples) < s.samples && done >= s.due(len(w.samples)) {
 			w.samples = append(w.samples, sample{w.hyperparameters, w.labels(), done})
 		}
-		if p.moves {
-			w.note()
-		}
-		if p.hook != nil {
-			if err := p.hook(w); err != nil {
+		if p.after != nil {
+			if err := p.after(w); err != nil {
 				return err
 			}
 		}
