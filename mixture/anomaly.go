@@ -63,7 +63,7 @@ func Calibrate(ctx context.Context, density Density, heldOut mat.Matrix, rate fl
 	if d.complete, err = d.reference(ctx, string(make([]byte, density.Dim())), math.MaxInt); err != nil {
 		return nil, err
 	}
-	if d.Threshold() >= highestScore(own) {
+	if slices.Sort(d.complete); d.Threshold() >= highestScore(own) {
 		return nil, fmt.Errorf("no row could be flagged at a rate of %g, since as large a share of the held-out rows "+
 			"have the lowest density that the model gives: raise the rate, or fit without a noise component", rate)
 	}
@@ -102,8 +102,8 @@ func highestScore(own *Composite) float64 {
 	return -floor - 1e-12*(1+math.Abs(floor))
 }
 
-func (d *Detector) score(ctx context.Context, x mat.Matrix) ([]float64, error) {
-	p, err := d.density.Predict(ctx, x)
+func (d *Detector) score(ctx context.Context, density Density, x mat.Matrix) ([]float64, error) {
+	p, err := density.Predict(ctx, x)
 	if err != nil {
 		return nil, err
 	}
@@ -138,12 +138,8 @@ func (d *Detector) beyond(n int) int {
 	return min(int(d.rate*float64(n+1)+nudge), n)
 }
 
-func (d *Detector) thresholdOf(reference []float64) float64 {
-	return reference[len(reference)-d.beyond(len(reference))]
-}
-
 // Threshold returns the score above which a complete row is flagged.
-func (d *Detector) Threshold() float64 { return d.thresholdOf(d.complete) }
+func (d *Detector) Threshold() float64 { return d.complete[len(d.complete)-d.beyond(len(d.complete))] }
 
 // A Detection has one entry in each slice for each row.
 type Detection struct {
@@ -159,7 +155,7 @@ type Detection struct {
 
 // Detect scores and flags the rows of x.
 func (d *Detector) Detect(ctx context.Context, x mat.Matrix) (*Detection, error) {
-	scores, err := d.score(ctx, x)
+	scores, err := d.score(ctx, d.density, x)
 	if err != nil {
 		return nil, err
 	}

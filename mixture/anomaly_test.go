@@ -15,7 +15,7 @@ func TestFalseAlarmRateHoldsForAWrongModel(t *testing.T) {
 	truth := randomMixture(seeded(99), Full, 4, 2, 0)
 	fresh, _ := truth.Sample(n, seeded(-1))
 	for _, model := range densities()[1:3] {
-		scores := must((&Detector{density: model}).score(t.Context(), fresh))
+		scores := must(new(Detector).score(t.Context(), model, fresh))
 		slices.Sort(scores)
 		var mean, within float64
 		for seed := range trials {

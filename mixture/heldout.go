@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"sort"
@@ -11,6 +12,8 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // The held-out rows that a pattern of gaps is ranked among are counted in expected alarms: rows
@@ -35,6 +38,12 @@ const (
 	// to end that doubt. A row at the very threshold does so under once in a thousand.
 	ordinaryBy = 4
 
+	// marginalRows is about how many rows with gaps take as long to score as a marginal does to make.
+	marginalRows = 400
+
+	// sameScore is the relative difference within which two scores count as tied.
+	sameScore = 1e-9
+
 	// cachedScores bounds the memory, in numbers, that patterns keep between calls.
 	cachedScores = 1 << 23
 )
@@ -47,6 +56,8 @@ type heldOut struct {
 
 	// completed returns the rows with their gaps drawn from the model. It is nil if that cannot be done.
 	completed func() (*mat.Dense, error)
+
+	plain *Composite // the density, if it sees every column as it is
 
 	mutex  sync.Mutex
 	cache  map[ranking][]float64
@@ -82,6 +93,9 @@ func (d *Detector) hold(x mat.Matrix, own *Composite) (*heldOut, error) {
 		}
 		h.alike[string(gaps)] = append(h.alike[string(gaps)], i)
 	}
+	if own != nil && own.identity {
+		h.plain = own
+	}
 	if own != nil {
 		h.completed = sync.OnceValues(func() (*mat.Dense, error) {
 			return own.ImputeRandom(context.Background(), h.rows, rand.NewPCG(0, 0))
@@ -105,19 +119,39 @@ func (d *Detector) rank(ctx context.Context, found *Detection, pattern string, m
 		if err != nil || reference == nil {
 			return inRow(members[0], err)
 		}
-		n, threshold := len(reference), d.thresholdOf(reference)
+		n, countFrom := len(reference), counter(reference, len(members))
 		last := n != limit || alarms >= alarmsAtMost
 		members = slices.DeleteFunc(members, func(i int) bool {
-			higher := n - sort.SearchFloat64s(reference, found.Score[i])
-			found.PValue[i], found.Anomalous[i] = float64(1+higher)/float64(1+n), found.Score[i] > threshold
+			least := found.Score[i]
+			if strings.Contains(pattern, "\x01") { // a marginal rounds otherwise, which must not break a tie
+				least = min(least*(1-sameScore), least*(1+sameScore), least-sameScore)
+			}
+			higher := countFrom(least)
+			found.PValue[i], found.Anomalous[i] = float64(1+higher)/float64(1+n), higher < d.beyond(n)
 			return last || float64(higher) > alarms+ordinaryBy*math.Sqrt(alarms)
 		})
 	}
 	return nil
 }
 
-// referenceOfPattern returns the scores that rows with a pattern of gaps are ranked among, in
-// ascending order. There are none for a row that lacks every column.
+// counter returns a function that counts the scores at or above a value. It sorts them only if
+// it will be called often enough to repay that.
+func counter(scores []float64, calls int) func(least float64) int {
+	if calls < 4*bits.Len(uint(len(scores))) {
+		return func(least float64) (count int) {
+			for _, score := range scores {
+				count += lists.OneIf(score >= least)
+			}
+			return count
+		}
+	}
+	sorted := slices.Clone(scores)
+	slices.Sort(sorted)
+	return func(least float64) int { return len(sorted) - sort.SearchFloat64s(sorted, least) }
+}
+
+// referenceOfPattern returns the scores that rows with a pattern of gaps are ranked among. There
+// are none for a row that lacks every column.
 func (d *Detector) referenceOfPattern(ctx context.Context, r ranking) ([]float64, error) {
 	switch strings.Count(r.pattern, "\x01") {
 	case 0:
@@ -143,24 +177,30 @@ func (d *Detector) referenceOfPattern(ctx context.Context, r ranking) ([]float64
 
 // reference scores at most limit held-out rows on the columns that a pattern has.
 func (d *Detector) reference(ctx context.Context, pattern string, limit int) ([]float64, error) {
+	h := d.heldOut
 	from, chosen, err := d.choose(pattern, limit)
 	if err != nil {
 		return nil, err
 	}
-	space := borrow(len(chosen) * len(pattern))
+	// Rows with gaps are slower to score than whole ones, so many rows repay the making of a marginal.
+	density, columns := d.density, lists.UpTo(len(pattern))
+	if kept := lists.Where(len(pattern), func(j int) bool { return pattern[j] == 0 }); h.plain != nil && len(kept) < len(pattern) && len(chosen) > marginalRows {
+		if marginal, err := h.plain.Marginal(kept...); err == nil {
+			density, columns = marginal.numeric.WithThreads(d.threads), kept
+		}
+	}
+	space := borrow(len(chosen) * len(columns))
 	defer scratch.Put(space)
-	masked := mat.NewDense(len(chosen), len(pattern), *space)
+	masked := mat.NewDense(len(chosen), len(columns), *space)
 	for position, i := range chosen {
-		row := masked.RawRowView(position)
-		for j, x := range from.RawRowView(i) {
-			if row[j] = x; pattern[j] == 1 {
-				row[j] = math.NaN()
+		row, whole := masked.RawRowView(position), from.RawRowView(i)
+		for place, j := range columns {
+			if row[place] = whole[j]; pattern[j] == 1 {
+				row[place] = math.NaN()
 			}
 		}
 	}
-	scores, err := d.score(ctx, masked)
-	slices.Sort(scores)
-	return scores, err
+	return d.score(ctx, density, masked)
 }
 
 // choose returns at most limit rows of a table that have every column that a pattern has. If too few
