@@ -3336,27 +3336,99 @@ TEXT ·multiplyAVX2(SB), NOSPLIT, $24-136
 	SHLQ         $0x03, DI
 	MOVQ         DI, 16(SP)
 	VBROADCASTSD alpha+48(FP), Y1
+	CMPQ         DX, $0x08
+	JL           end2
 
-strip1:
-	MOVQ    $0x00000008, DI
-	CMPQ    DX, DI
-	CMOVQLT DX, DI
-	MOVQ    DI, R8
-	NEGQ    R8
-	ANDQ    $0x03, R8
-	LEAQ    laneMasks<>+0(SB), R9
-	VMOVUPD 32(R9)(R8*8), Y0
-	ADDQ    $0x03, DI
-	SHRQ    $0x02, DI
-	CMPQ    DI, $0x02
-	JL      narrower3
-	MOVQ    AX, DI
-	MOVQ    a_base+56(FP), R8
-	MOVQ    count+32(FP), R9
+whole1:
+	MOVQ AX, DI
+	MOVQ a_base+56(FP), R8
+	MOVQ count+32(FP), R9
 
-band4:
+band3:
+	CMPQ   R9, $0x05
+	JL     narrower5
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ   R8, R10
+	MOVQ   CX, R11
+	MOVQ   depth+128(FP), R12
+
+term6:
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VBROADCASTSD (R10), Y14
+	VFMADD231PD  Y14, Y12, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD (R10)(BX*1), Y14
+	VFMADD231PD  Y14, Y12, Y4
+	VFMADD231PD  Y14, Y13, Y5
+	VBROADCASTSD (R10)(BX*2), Y14
+	VFMADD231PD  Y14, Y12, Y6
+	VFMADD231PD  Y14, Y13, Y7
+	VBROADCASTSD (R10)(SI*1), Y14
+	VFMADD231PD  Y14, Y12, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD (R10)(BX*4), Y14
+	VFMADD231PD  Y14, Y12, Y10
+	VFMADD231PD  Y14, Y13, Y11
+	ADDQ         (SP), R10
+	ADDQ         16(SP), R11
+	SUBQ         $0x01, R12
+	JG           term6
+	MOVQ         DI, R11
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VFMADD213PD  Y12, Y1, Y2
+	VFMADD213PD  Y13, Y1, Y3
+	ADDQ         8(SP), R11
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VFMADD213PD  Y12, Y1, Y4
+	VFMADD213PD  Y13, Y1, Y5
+	ADDQ         8(SP), R11
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VFMADD213PD  Y12, Y1, Y6
+	VFMADD213PD  Y13, Y1, Y7
+	ADDQ         8(SP), R11
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VFMADD213PD  Y12, Y1, Y8
+	VFMADD213PD  Y13, Y1, Y9
+	ADDQ         8(SP), R11
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y13, Y1, Y11
+	ADDQ         8(SP), R11
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      Y3, 32(DI)
+	ADDQ         8(SP), DI
+	VMOVUPD      Y4, (DI)
+	VMOVUPD      Y5, 32(DI)
+	ADDQ         8(SP), DI
+	VMOVUPD      Y6, (DI)
+	VMOVUPD      Y7, 32(DI)
+	ADDQ         8(SP), DI
+	VMOVUPD      Y8, (DI)
+	VMOVUPD      Y9, 32(DI)
+	ADDQ         8(SP), DI
+	VMOVUPD      Y10, (DI)
+	VMOVUPD      Y11, 32(DI)
+	ADDQ         8(SP), DI
+	JMP          end4
+
+narrower5:
 	CMPQ   R9, $0x04
-	JL     narrower6
+	JL     narrower7
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -3369,7 +3441,318 @@ band4:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term7:
+term8:
+	VMOVUPD      (R11), Y10
+	VMOVUPD      32(R11), Y11
+	VBROADCASTSD (R10), Y12
+	VFMADD231PD  Y12, Y10, Y2
+	VFMADD231PD  Y12, Y11, Y3
+	VBROADCASTSD (R10)(BX*1), Y12
+	VFMADD231PD  Y12, Y10, Y4
+	VFMADD231PD  Y12, Y11, Y5
+	VBROADCASTSD (R10)(BX*2), Y12
+	VFMADD231PD  Y12, Y10, Y6
+	VFMADD231PD  Y12, Y11, Y7
+	VBROADCASTSD (R10)(SI*1), Y12
+	VFMADD231PD  Y12, Y10, Y8
+	VFMADD231PD  Y12, Y11, Y9
+	ADDQ         (SP), R10
+	ADDQ         16(SP), R11
+	SUBQ         $0x01, R12
+	JG           term8
+	MOVQ         DI, R11
+	VMOVUPD      (R11), Y10
+	VMOVUPD      32(R11), Y11
+	VFMADD213PD  Y10, Y1, Y2
+	VFMADD213PD  Y11, Y1, Y3
+	ADDQ         8(SP), R11
+	VMOVUPD      (R11), Y10
+	VMOVUPD      32(R11), Y11
+	VFMADD213PD  Y10, Y1, Y4
+	VFMADD213PD  Y11, Y1, Y5
+	ADDQ         8(SP), R11
+	VMOVUPD      (R11), Y10
+	VMOVUPD      32(R11), Y11
+	VFMADD213PD  Y10, Y1, Y6
+	VFMADD213PD  Y11, Y1, Y7
+	ADDQ         8(SP), R11
+	VMOVUPD      (R11), Y10
+	VMOVUPD      32(R11), Y11
+	VFMADD213PD  Y10, Y1, Y8
+	VFMADD213PD  Y11, Y1, Y9
+	ADDQ         8(SP), R11
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      Y3, 32(DI)
+	ADDQ         8(SP), DI
+	VMOVUPD      Y4, (DI)
+	VMOVUPD      Y5, 32(DI)
+	ADDQ         8(SP), DI
+	VMOVUPD      Y6, (DI)
+	VMOVUPD      Y7, 32(DI)
+	ADDQ         8(SP), DI
+	VMOVUPD      Y8, (DI)
+	VMOVUPD      Y9, 32(DI)
+	ADDQ         8(SP), DI
+	JMP          end4
+
+narrower7:
+	CMPQ   R9, $0x03
+	JL     narrower9
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   R8, R10
+	MOVQ   CX, R11
+	MOVQ   depth+128(FP), R12
+
+term10:
+	VMOVUPD      (R11), Y8
+	VMOVUPD      32(R11), Y9
+	VBROADCASTSD (R10), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (R10)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (R10)(BX*2), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         (SP), R10
+	ADDQ         16(SP), R11
+	SUBQ         $0x01, R12
+	JG           term10
+	MOVQ         DI, R11
+	VMOVUPD      (R11), Y8
+	VMOVUPD      32(R11), Y9
+	VFMADD213PD  Y8, Y1, Y2
+	VFMADD213PD  Y9, Y1, Y3
+	ADDQ         8(SP), R11
+	VMOVUPD      (R11), Y8
+	VMOVUPD      32(R11), Y9
+	VFMADD213PD  Y8, Y1, Y4
+	VFMADD213PD  Y9, Y1, Y5
+	ADDQ         8(SP), R11
+	VMOVUPD      (R11), Y8
+	VMOVUPD      32(R11), Y9
+	VFMADD213PD  Y8, Y1, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	ADDQ         8(SP), R11
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      Y3, 32(DI)
+	ADDQ         8(SP), DI
+	VMOVUPD      Y4, (DI)
+	VMOVUPD      Y5, 32(DI)
+	ADDQ         8(SP), DI
+	VMOVUPD      Y6, (DI)
+	VMOVUPD      Y7, 32(DI)
+	ADDQ         8(SP), DI
+	JMP          end4
+
+narrower9:
+	CMPQ   R9, $0x02
+	JL     narrower11
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   R8, R10
+	MOVQ   CX, R11
+	MOVQ   depth+128(FP), R12
+
+term12:
+	VMOVUPD      (R11), Y6
+	VMOVUPD      32(R11), Y7
+	VBROADCASTSD (R10), Y8
+	VFMADD231PD  Y8, Y6, Y2
+	VFMADD231PD  Y8, Y7, Y3
+	VBROADCASTSD (R10)(BX*1), Y8
+	VFMADD231PD  Y8, Y6, Y4
+	VFMADD231PD  Y8, Y7, Y5
+	ADDQ         (SP), R10
+	ADDQ         16(SP), R11
+	SUBQ         $0x01, R12
+	JG           term12
+	MOVQ         DI, R11
+	VMOVUPD      (R11), Y6
+	VMOVUPD      32(R11), Y7
+	VFMADD213PD  Y6, Y1, Y2
+	VFMADD213PD  Y7, Y1, Y3
+	ADDQ         8(SP), R11
+	VMOVUPD      (R11), Y6
+	VMOVUPD      32(R11), Y7
+	VFMADD213PD  Y6, Y1, Y4
+	VFMADD213PD  Y7, Y1, Y5
+	ADDQ         8(SP), R11
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      Y3, 32(DI)
+	ADDQ         8(SP), DI
+	VMOVUPD      Y4, (DI)
+	VMOVUPD      Y5, 32(DI)
+	ADDQ         8(SP), DI
+	JMP          end4
+
+narrower11:
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   R8, R10
+	MOVQ   CX, R11
+	MOVQ   depth+128(FP), R12
+
+term13:
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VBROADCASTSD (R10), Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         (SP), R10
+	ADDQ         16(SP), R11
+	SUBQ         $0x01, R12
+	JG           term13
+	MOVQ         DI, R11
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VFMADD213PD  Y4, Y1, Y2
+	VFMADD213PD  Y5, Y1, Y3
+	ADDQ         8(SP), R11
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      Y3, 32(DI)
+	ADDQ         8(SP), DI
+
+end4:
+	LEAQ (R8)(BX*4), R8
+	LEAQ (R8)(BX*1), R8
+	SUBQ $0x05, R9
+	JG   band3
+	ADDQ $0x00000040, AX
+	ADDQ $0x00000040, CX
+	SUBQ $0x08, DX
+	CMPQ DX, $0x08
+	JGE  whole1
+
+end2:
+	CMPQ DX, $0x00
+	JNE  nonzero14
+	JMP  end15
+
+nonzero14:
+strip16:
+	MOVQ    $0x00000008, DI
+	CMPQ    DX, DI
+	CMOVQLT DX, DI
+	MOVQ    DI, R8
+	NEGQ    R8
+	ANDQ    $0x03, R8
+	LEAQ    laneMasks<>+0(SB), R9
+	VMOVUPD 32(R9)(R8*8), Y0
+	ADDQ    $0x03, DI
+	SHRQ    $0x02, DI
+	CMPQ    DI, $0x02
+	JL      narrower18
+	MOVQ    AX, DI
+	MOVQ    a_base+56(FP), R8
+	MOVQ    count+32(FP), R9
+
+band19:
+	CMPQ   R9, $0x05
+	JL     narrower21
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ   R8, R10
+	MOVQ   CX, R11
+	MOVQ   depth+128(FP), R12
+
+term22:
+	VMOVUPD      (R11), Y12
+	VMASKMOVPD   32(R11), Y0, Y13
+	VBROADCASTSD (R10), Y14
+	VFMADD231PD  Y14, Y12, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD (R10)(BX*1), Y14
+	VFMADD231PD  Y14, Y12, Y4
+	VFMADD231PD  Y14, Y13, Y5
+	VBROADCASTSD (R10)(BX*2), Y14
+	VFMADD231PD  Y14, Y12, Y6
+	VFMADD231PD  Y14, Y13, Y7
+	VBROADCASTSD (R10)(SI*1), Y14
+	VFMADD231PD  Y14, Y12, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD (R10)(BX*4), Y14
+	VFMADD231PD  Y14, Y12, Y10
+	VFMADD231PD  Y14, Y13, Y11
+	ADDQ         (SP), R10
+	ADDQ         16(SP), R11
+	SUBQ         $0x01, R12
+	JG           term22
+	MOVQ         DI, R11
+	VMOVUPD      (R11), Y12
+	VMASKMOVPD   32(R11), Y0, Y13
+	VFMADD213PD  Y12, Y1, Y2
+	VFMADD213PD  Y13, Y1, Y3
+	ADDQ         8(SP), R11
+	VMOVUPD      (R11), Y12
+	VMASKMOVPD   32(R11), Y0, Y13
+	VFMADD213PD  Y12, Y1, Y4
+	VFMADD213PD  Y13, Y1, Y5
+	ADDQ         8(SP), R11
+	VMOVUPD      (R11), Y12
+	VMASKMOVPD   32(R11), Y0, Y13
+	VFMADD213PD  Y12, Y1, Y6
+	VFMADD213PD  Y13, Y1, Y7
+	ADDQ         8(SP), R11
+	VMOVUPD      (R11), Y12
+	VMASKMOVPD   32(R11), Y0, Y13
+	VFMADD213PD  Y12, Y1, Y8
+	VFMADD213PD  Y13, Y1, Y9
+	ADDQ         8(SP), R11
+	VMOVUPD      (R11), Y12
+	VMASKMOVPD   32(R11), Y0, Y13
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y13, Y1, Y11
+	ADDQ         8(SP), R11
+	VMOVUPD      Y2, (DI)
+	VMASKMOVPD   Y3, Y0, 32(DI)
+	ADDQ         8(SP), DI
+	VMOVUPD      Y4, (DI)
+	VMASKMOVPD   Y5, Y0, 32(DI)
+	ADDQ         8(SP), DI
+	VMOVUPD      Y6, (DI)
+	VMASKMOVPD   Y7, Y0, 32(DI)
+	ADDQ         8(SP), DI
+	VMOVUPD      Y8, (DI)
+	VMASKMOVPD   Y9, Y0, 32(DI)
+	ADDQ         8(SP), DI
+	VMOVUPD      Y10, (DI)
+	VMASKMOVPD   Y11, Y0, 32(DI)
+	ADDQ         8(SP), DI
+	JMP          end20
+
+narrower21:
+	CMPQ   R9, $0x04
+	JL     narrower23
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	MOVQ   R8, R10
+	MOVQ   CX, R11
+	MOVQ   depth+128(FP), R12
+
+term24:
 	VMOVUPD      (R11), Y10
 	VMASKMOVPD   32(R11), Y0, Y11
 	VBROADCASTSD (R10), Y12
@@ -3387,7 +3770,7 @@ term7:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term7
+	JG           term24
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Y10
 	VMASKMOVPD   32(R11), Y0, Y11
@@ -3421,11 +3804,11 @@ term7:
 	VMOVUPD      Y8, (DI)
 	VMASKMOVPD   Y9, Y0, 32(DI)
 	ADDQ         8(SP), DI
-	JMP          end5
+	JMP          end20
 
-narrower6:
+narrower23:
 	CMPQ   R9, $0x03
-	JL     narrower8
+	JL     narrower25
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -3436,7 +3819,7 @@ narrower6:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term9:
+term26:
 	VMOVUPD      (R11), Y8
 	VMASKMOVPD   32(R11), Y0, Y9
 	VBROADCASTSD (R10), Y10
@@ -3451,7 +3834,7 @@ term9:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term9
+	JG           term26
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Y8
 	VMASKMOVPD   32(R11), Y0, Y9
@@ -3477,11 +3860,11 @@ term9:
 	VMOVUPD      Y6, (DI)
 	VMASKMOVPD   Y7, Y0, 32(DI)
 	ADDQ         8(SP), DI
-	JMP          end5
+	JMP          end20
 
-narrower8:
+narrower25:
 	CMPQ   R9, $0x02
-	JL     narrower10
+	JL     narrower27
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -3490,7 +3873,7 @@ narrower8:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term11:
+term28:
 	VMOVUPD      (R11), Y6
 	VMASKMOVPD   32(R11), Y0, Y7
 	VBROADCASTSD (R10), Y8
@@ -3502,7 +3885,7 @@ term11:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term11
+	JG           term28
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Y6
 	VMASKMOVPD   32(R11), Y0, Y7
@@ -3520,16 +3903,16 @@ term11:
 	VMOVUPD      Y4, (DI)
 	VMASKMOVPD   Y5, Y0, 32(DI)
 	ADDQ         8(SP), DI
-	JMP          end5
+	JMP          end20
 
-narrower10:
+narrower27:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   R8, R10
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term12:
+term29:
 	VMOVUPD      (R11), Y4
 	VMASKMOVPD   32(R11), Y0, Y5
 	VBROADCASTSD (R10), Y6
@@ -3538,7 +3921,7 @@ term12:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term12
+	JG           term29
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Y4
 	VMASKMOVPD   32(R11), Y0, Y5
@@ -3549,20 +3932,77 @@ term12:
 	VMASKMOVPD   Y3, Y0, 32(DI)
 	ADDQ         8(SP), DI
 
-end5:
+end20:
 	LEAQ (R8)(BX*4), R8
-	SUBQ $0x04, R9
-	JG   band4
-	JMP  end2
+	LEAQ (R8)(BX*1), R8
+	SUBQ $0x05, R9
+	JG   band19
+	JMP  end17
 
-narrower3:
+narrower18:
 	MOVQ AX, DI
 	MOVQ a_base+56(FP), R8
 	MOVQ count+32(FP), R9
 
-band13:
+band30:
+	CMPQ   R9, $0x05
+	JL     narrower32
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	MOVQ   R8, R10
+	MOVQ   CX, R11
+	MOVQ   depth+128(FP), R12
+
+term33:
+	VMASKMOVPD   (R11), Y0, Y7
+	VBROADCASTSD (R10), Y8
+	VFMADD231PD  Y8, Y7, Y2
+	VBROADCASTSD (R10)(BX*1), Y8
+	VFMADD231PD  Y8, Y7, Y3
+	VBROADCASTSD (R10)(BX*2), Y8
+	VFMADD231PD  Y8, Y7, Y4
+	VBROADCASTSD (R10)(SI*1), Y8
+	VFMADD231PD  Y8, Y7, Y5
+	VBROADCASTSD (R10)(BX*4), Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         (SP), R10
+	ADDQ         16(SP), R11
+	SUBQ         $0x01, R12
+	JG           term33
+	MOVQ         DI, R11
+	VMASKMOVPD   (R11), Y0, Y7
+	VFMADD213PD  Y7, Y1, Y2
+	ADDQ         8(SP), R11
+	VMASKMOVPD   (R11), Y0, Y7
+	VFMADD213PD  Y7, Y1, Y3
+	ADDQ         8(SP), R11
+	VMASKMOVPD   (R11), Y0, Y7
+	VFMADD213PD  Y7, Y1, Y4
+	ADDQ         8(SP), R11
+	VMASKMOVPD   (R11), Y0, Y7
+	VFMADD213PD  Y7, Y1, Y5
+	ADDQ         8(SP), R11
+	VMASKMOVPD   (R11), Y0, Y7
+	VFMADD213PD  Y7, Y1, Y6
+	ADDQ         8(SP), R11
+	VMASKMOVPD   Y2, Y0, (DI)
+	ADDQ         8(SP), DI
+	VMASKMOVPD   Y3, Y0, (DI)
+	ADDQ         8(SP), DI
+	VMASKMOVPD   Y4, Y0, (DI)
+	ADDQ         8(SP), DI
+	VMASKMOVPD   Y5, Y0, (DI)
+	ADDQ         8(SP), DI
+	VMASKMOVPD   Y6, Y0, (DI)
+	ADDQ         8(SP), DI
+	JMP          end31
+
+narrower32:
 	CMPQ   R9, $0x04
-	JL     narrower15
+	JL     narrower34
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -3571,7 +4011,7 @@ band13:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term16:
+term35:
 	VMASKMOVPD   (R11), Y0, Y6
 	VBROADCASTSD (R10), Y7
 	VFMADD231PD  Y7, Y6, Y2
@@ -3584,7 +4024,7 @@ term16:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term16
+	JG           term35
 	MOVQ         DI, R11
 	VMASKMOVPD   (R11), Y0, Y6
 	VFMADD213PD  Y6, Y1, Y2
@@ -3606,11 +4046,11 @@ term16:
 	ADDQ         8(SP), DI
 	VMASKMOVPD   Y5, Y0, (DI)
 	ADDQ         8(SP), DI
-	JMP          end14
+	JMP          end31
 
-narrower15:
+narrower34:
 	CMPQ   R9, $0x03
-	JL     narrower17
+	JL     narrower36
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -3618,7 +4058,7 @@ narrower15:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term18:
+term37:
 	VMASKMOVPD   (R11), Y0, Y5
 	VBROADCASTSD (R10), Y6
 	VFMADD231PD  Y6, Y5, Y2
@@ -3629,7 +4069,7 @@ term18:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term18
+	JG           term37
 	MOVQ         DI, R11
 	VMASKMOVPD   (R11), Y0, Y5
 	VFMADD213PD  Y5, Y1, Y2
@@ -3646,18 +4086,18 @@ term18:
 	ADDQ         8(SP), DI
 	VMASKMOVPD   Y4, Y0, (DI)
 	ADDQ         8(SP), DI
-	JMP          end14
+	JMP          end31
 
-narrower17:
+narrower36:
 	CMPQ   R9, $0x02
-	JL     narrower19
+	JL     narrower38
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   R8, R10
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term20:
+term39:
 	VMASKMOVPD   (R11), Y0, Y4
 	VBROADCASTSD (R10), Y5
 	VFMADD231PD  Y5, Y4, Y2
@@ -3666,7 +4106,7 @@ term20:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term20
+	JG           term39
 	MOVQ         DI, R11
 	VMASKMOVPD   (R11), Y0, Y4
 	VFMADD213PD  Y4, Y1, Y2
@@ -3678,22 +4118,22 @@ term20:
 	ADDQ         8(SP), DI
 	VMASKMOVPD   Y3, Y0, (DI)
 	ADDQ         8(SP), DI
-	JMP          end14
+	JMP          end31
 
-narrower19:
+narrower38:
 	VXORPD Y2, Y2, Y2
 	MOVQ   R8, R10
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term21:
+term40:
 	VMASKMOVPD   (R11), Y0, Y3
 	VBROADCASTSD (R10), Y4
 	VFMADD231PD  Y4, Y3, Y2
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term21
+	JG           term40
 	MOVQ         DI, R11
 	VMASKMOVPD   (R11), Y0, Y3
 	VFMADD213PD  Y3, Y1, Y2
@@ -3701,16 +4141,19 @@ term21:
 	VMASKMOVPD   Y2, Y0, (DI)
 	ADDQ         8(SP), DI
 
-end14:
+end31:
 	LEAQ (R8)(BX*4), R8
-	SUBQ $0x04, R9
-	JG   band13
+	LEAQ (R8)(BX*1), R8
+	SUBQ $0x05, R9
+	JG   band30
 
-end2:
+end17:
 	ADDQ $0x00000040, AX
 	ADDQ $0x00000040, CX
 	SUBQ $0x08, DX
-	JG   strip1
+	JG   strip16
+
+end15:
 	VZEROUPPER
 	RET
 
@@ -8300,8 +8743,12 @@ TEXT ·multiplyAVX512(SB), NOSPLIT, $24-136
 	SHLQ         $0x03, DI
 	MOVQ         DI, 16(SP)
 	VBROADCASTSD alpha+48(FP), Z1
+	CMPQ         DX, $0x00
+	JNE          nonzero1
+	JMP          end2
 
-strip1:
+nonzero1:
+strip3:
 	MOVQ     $0x00000020, DI
 	CMPQ     DX, DI
 	CMOVQLT  DX, DI
@@ -8314,14 +8761,14 @@ strip1:
 	ADDQ     $0x07, DI
 	SHRQ     $0x03, DI
 	CMPQ     DI, $0x04
-	JL       narrower3
+	JL       narrower5
 	MOVQ     AX, DI
 	MOVQ     a_base+56(FP), R8
 	MOVQ     count+32(FP), R9
 
-band4:
+band6:
 	CMPQ   R9, $0x04
-	JL     narrower6
+	JL     narrower8
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -8342,7 +8789,7 @@ band4:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term7:
+term9:
 	VMOVUPD      (R11), Z18
 	VMOVUPD      64(R11), Z19
 	VMOVUPD      128(R11), Z20
@@ -8370,7 +8817,7 @@ term7:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term7
+	JG           term9
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Z18
 	VMOVUPD      64(R11), Z19
@@ -8428,11 +8875,11 @@ term7:
 	VMOVUPD      Z16, 128(DI)
 	VMOVUPD      Z17, K1, 192(DI)
 	ADDQ         8(SP), DI
-	JMP          end5
+	JMP          end7
 
-narrower6:
+narrower8:
 	CMPQ   R9, $0x03
-	JL     narrower8
+	JL     narrower10
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -8449,7 +8896,7 @@ narrower6:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term9:
+term11:
 	VMOVUPD      (R11), Z14
 	VMOVUPD      64(R11), Z15
 	VMOVUPD      128(R11), Z16
@@ -8472,7 +8919,7 @@ term9:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term9
+	JG           term11
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Z14
 	VMOVUPD      64(R11), Z15
@@ -8516,11 +8963,11 @@ term9:
 	VMOVUPD      Z12, 128(DI)
 	VMOVUPD      Z13, K1, 192(DI)
 	ADDQ         8(SP), DI
-	JMP          end5
+	JMP          end7
 
-narrower8:
+narrower10:
 	CMPQ   R9, $0x02
-	JL     narrower10
+	JL     narrower12
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -8533,7 +8980,7 @@ narrower8:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term11:
+term13:
 	VMOVUPD      (R11), Z10
 	VMOVUPD      64(R11), Z11
 	VMOVUPD      128(R11), Z12
@@ -8551,7 +8998,7 @@ term11:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term11
+	JG           term13
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Z10
 	VMOVUPD      64(R11), Z11
@@ -8581,9 +9028,9 @@ term11:
 	VMOVUPD      Z8, 128(DI)
 	VMOVUPD      Z9, K1, 192(DI)
 	ADDQ         8(SP), DI
-	JMP          end5
+	JMP          end7
 
-narrower10:
+narrower12:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -8592,7 +9039,7 @@ narrower10:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term12:
+term14:
 	VMOVUPD      (R11), Z6
 	VMOVUPD      64(R11), Z7
 	VMOVUPD      128(R11), Z8
@@ -8605,7 +9052,7 @@ term12:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term12
+	JG           term14
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Z6
 	VMOVUPD      64(R11), Z7
@@ -8622,22 +9069,22 @@ term12:
 	VMOVUPD      Z5, K1, 192(DI)
 	ADDQ         8(SP), DI
 
-end5:
+end7:
 	LEAQ (R8)(BX*4), R8
 	SUBQ $0x04, R9
-	JG   band4
-	JMP  end2
+	JG   band6
+	JMP  end4
 
-narrower3:
+narrower5:
 	CMPQ DI, $0x03
-	JL   narrower13
+	JL   narrower15
 	MOVQ AX, DI
 	MOVQ a_base+56(FP), R8
 	MOVQ count+32(FP), R9
 
-band14:
+band16:
 	CMPQ   R9, $0x04
-	JL     narrower16
+	JL     narrower18
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -8654,7 +9101,7 @@ band14:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term17:
+term19:
 	VMOVUPD      (R11), Z14
 	VMOVUPD      64(R11), Z15
 	VMOVUPD.Z    128(R11), K1, Z16
@@ -8677,7 +9124,7 @@ term17:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term17
+	JG           term19
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Z14
 	VMOVUPD      64(R11), Z15
@@ -8723,11 +9170,11 @@ term17:
 	VMOVUPD      Z12, 64(DI)
 	VMOVUPD      Z13, K1, 128(DI)
 	ADDQ         8(SP), DI
-	JMP          end15
+	JMP          end17
 
-narrower16:
+narrower18:
 	CMPQ   R9, $0x03
-	JL     narrower18
+	JL     narrower20
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -8741,7 +9188,7 @@ narrower16:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term19:
+term21:
 	VMOVUPD      (R11), Z11
 	VMOVUPD      64(R11), Z12
 	VMOVUPD.Z    128(R11), K1, Z13
@@ -8760,7 +9207,7 @@ term19:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term19
+	JG           term21
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Z11
 	VMOVUPD      64(R11), Z12
@@ -8795,11 +9242,11 @@ term19:
 	VMOVUPD      Z9, 64(DI)
 	VMOVUPD      Z10, K1, 128(DI)
 	ADDQ         8(SP), DI
-	JMP          end15
+	JMP          end17
 
-narrower18:
+narrower20:
 	CMPQ   R9, $0x02
-	JL     narrower20
+	JL     narrower22
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -8810,7 +9257,7 @@ narrower18:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term21:
+term23:
 	VMOVUPD      (R11), Z8
 	VMOVUPD      64(R11), Z9
 	VMOVUPD.Z    128(R11), K1, Z10
@@ -8825,7 +9272,7 @@ term21:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term21
+	JG           term23
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Z8
 	VMOVUPD      64(R11), Z9
@@ -8849,9 +9296,9 @@ term21:
 	VMOVUPD      Z6, 64(DI)
 	VMOVUPD      Z7, K1, 128(DI)
 	ADDQ         8(SP), DI
-	JMP          end15
+	JMP          end17
 
-narrower20:
+narrower22:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -8859,7 +9306,7 @@ narrower20:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term22:
+term24:
 	VMOVUPD      (R11), Z5
 	VMOVUPD      64(R11), Z6
 	VMOVUPD.Z    128(R11), K1, Z7
@@ -8870,7 +9317,7 @@ term22:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term22
+	JG           term24
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Z5
 	VMOVUPD      64(R11), Z6
@@ -8884,22 +9331,22 @@ term22:
 	VMOVUPD      Z4, K1, 128(DI)
 	ADDQ         8(SP), DI
 
-end15:
+end17:
 	LEAQ (R8)(BX*4), R8
 	SUBQ $0x04, R9
-	JG   band14
-	JMP  end2
+	JG   band16
+	JMP  end4
 
-narrower13:
+narrower15:
 	CMPQ DI, $0x02
-	JL   narrower23
+	JL   narrower25
 	MOVQ AX, DI
 	MOVQ a_base+56(FP), R8
 	MOVQ count+32(FP), R9
 
-band24:
+band26:
 	CMPQ   R9, $0x04
-	JL     narrower26
+	JL     narrower28
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -8912,7 +9359,7 @@ band24:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term27:
+term29:
 	VMOVUPD      (R11), Z10
 	VMOVUPD.Z    64(R11), K1, Z11
 	VBROADCASTSD (R10), Z12
@@ -8930,7 +9377,7 @@ term27:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term27
+	JG           term29
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Z10
 	VMOVUPD.Z    64(R11), K1, Z11
@@ -8964,11 +9411,11 @@ term27:
 	VMOVUPD      Z8, (DI)
 	VMOVUPD      Z9, K1, 64(DI)
 	ADDQ         8(SP), DI
-	JMP          end25
+	JMP          end27
 
-narrower26:
+narrower28:
 	CMPQ   R9, $0x03
-	JL     narrower28
+	JL     narrower30
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -8979,7 +9426,7 @@ narrower26:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term29:
+term31:
 	VMOVUPD      (R11), Z8
 	VMOVUPD.Z    64(R11), K1, Z9
 	VBROADCASTSD (R10), Z10
@@ -8994,7 +9441,7 @@ term29:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term29
+	JG           term31
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Z8
 	VMOVUPD.Z    64(R11), K1, Z9
@@ -9020,11 +9467,11 @@ term29:
 	VMOVUPD      Z6, (DI)
 	VMOVUPD      Z7, K1, 64(DI)
 	ADDQ         8(SP), DI
-	JMP          end25
+	JMP          end27
 
-narrower28:
+narrower30:
 	CMPQ   R9, $0x02
-	JL     narrower30
+	JL     narrower32
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -9033,7 +9480,7 @@ narrower28:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term31:
+term33:
 	VMOVUPD      (R11), Z6
 	VMOVUPD.Z    64(R11), K1, Z7
 	VBROADCASTSD (R10), Z8
@@ -9045,7 +9492,7 @@ term31:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term31
+	JG           term33
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Z6
 	VMOVUPD.Z    64(R11), K1, Z7
@@ -9063,16 +9510,16 @@ term31:
 	VMOVUPD      Z4, (DI)
 	VMOVUPD      Z5, K1, 64(DI)
 	ADDQ         8(SP), DI
-	JMP          end25
+	JMP          end27
 
-narrower30:
+narrower32:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   R8, R10
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term32:
+term34:
 	VMOVUPD      (R11), Z4
 	VMOVUPD.Z    64(R11), K1, Z5
 	VBROADCASTSD (R10), Z6
@@ -9081,7 +9528,7 @@ term32:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term32
+	JG           term34
 	MOVQ         DI, R11
 	VMOVUPD      (R11), Z4
 	VMOVUPD.Z    64(R11), K1, Z5
@@ -9092,20 +9539,20 @@ term32:
 	VMOVUPD      Z3, K1, 64(DI)
 	ADDQ         8(SP), DI
 
-end25:
+end27:
 	LEAQ (R8)(BX*4), R8
 	SUBQ $0x04, R9
-	JG   band24
-	JMP  end2
+	JG   band26
+	JMP  end4
 
-narrower23:
+narrower25:
 	MOVQ AX, DI
 	MOVQ a_base+56(FP), R8
 	MOVQ count+32(FP), R9
 
-band33:
+band35:
 	CMPQ   R9, $0x04
-	JL     narrower35
+	JL     narrower37
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -9114,7 +9561,7 @@ band33:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term36:
+term38:
 	VMOVUPD.Z    (R11), K1, Z6
 	VBROADCASTSD (R10), Z7
 	VFMADD231PD  Z7, Z6, Z2
@@ -9127,7 +9574,7 @@ term36:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term36
+	JG           term38
 	MOVQ         DI, R11
 	VMOVUPD.Z    (R11), K1, Z6
 	VFMADD213PD  Z6, Z1, Z2
@@ -9149,11 +9596,11 @@ term36:
 	ADDQ         8(SP), DI
 	VMOVUPD      Z5, K1, (DI)
 	ADDQ         8(SP), DI
-	JMP          end34
+	JMP          end36
 
-narrower35:
+narrower37:
 	CMPQ   R9, $0x03
-	JL     narrower37
+	JL     narrower39
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -9161,7 +9608,7 @@ narrower35:
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term38:
+term40:
 	VMOVUPD.Z    (R11), K1, Z5
 	VBROADCASTSD (R10), Z6
 	VFMADD231PD  Z6, Z5, Z2
@@ -9172,7 +9619,7 @@ term38:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term38
+	JG           term40
 	MOVQ         DI, R11
 	VMOVUPD.Z    (R11), K1, Z5
 	VFMADD213PD  Z5, Z1, Z2
@@ -9189,18 +9636,18 @@ term38:
 	ADDQ         8(SP), DI
 	VMOVUPD      Z4, K1, (DI)
 	ADDQ         8(SP), DI
-	JMP          end34
+	JMP          end36
 
-narrower37:
+narrower39:
 	CMPQ   R9, $0x02
-	JL     narrower39
+	JL     narrower41
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   R8, R10
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term40:
+term42:
 	VMOVUPD.Z    (R11), K1, Z4
 	VBROADCASTSD (R10), Z5
 	VFMADD231PD  Z5, Z4, Z2
@@ -9209,7 +9656,7 @@ term40:
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term40
+	JG           term42
 	MOVQ         DI, R11
 	VMOVUPD.Z    (R11), K1, Z4
 	VFMADD213PD  Z4, Z1, Z2
@@ -9221,22 +9668,22 @@ term40:
 	ADDQ         8(SP), DI
 	VMOVUPD      Z3, K1, (DI)
 	ADDQ         8(SP), DI
-	JMP          end34
+	JMP          end36
 
-narrower39:
+narrower41:
 	VXORPD Z2, Z2, Z2
 	MOVQ   R8, R10
 	MOVQ   CX, R11
 	MOVQ   depth+128(FP), R12
 
-term41:
+term43:
 	VMOVUPD.Z    (R11), K1, Z3
 	VBROADCASTSD (R10), Z4
 	VFMADD231PD  Z4, Z3, Z2
 	ADDQ         (SP), R10
 	ADDQ         16(SP), R11
 	SUBQ         $0x01, R12
-	JG           term41
+	JG           term43
 	MOVQ         DI, R11
 	VMOVUPD.Z    (R11), K1, Z3
 	VFMADD213PD  Z3, Z1, Z2
@@ -9244,16 +9691,18 @@ term41:
 	VMOVUPD      Z2, K1, (DI)
 	ADDQ         8(SP), DI
 
-end34:
+end36:
 	LEAQ (R8)(BX*4), R8
 	SUBQ $0x04, R9
-	JG   band33
+	JG   band35
 
-end2:
+end4:
 	ADDQ $0x00000100, AX
 	ADDQ $0x00000100, CX
 	SUBQ $0x20, DX
-	JG   strip1
+	JG   strip3
+
+end2:
 	VZEROUPPER
 	RET
 

@@ -9,7 +9,8 @@ import (
 // A partial is the last vector of a row, of which only the first lanes may be touched.
 type partial struct {
 	*machine
-	mask vector
+	mask  vector
+	whole bool // all its lanes may be, so the mask is not needed
 }
 
 // laneMasks holds eight true lanes and then eight false ones.
@@ -23,7 +24,7 @@ func (m *machine) newPartial() partial {
 		}
 		laneMasks = &table
 	}
-	return partial{m, m.vector()}
+	return partial{machine: m, mask: m.vector()}
 }
 
 // cover makes the vector the one that holds the last of count values.
@@ -42,7 +43,7 @@ func (p partial) cover(count Op) {
 func (p partial) load(row reg.Register, vs []vector) {
 	for i, v := range vs {
 		switch {
-		case i < len(vs)-1:
+		case i < len(vs)-1 || p.whole:
 			VMOVUPD(p.at(row, i), v)
 		case p.wide():
 			VMOVUPD_Z(p.at(row, i), reg.K1, v)
@@ -56,7 +57,7 @@ func (p partial) load(row reg.Register, vs []vector) {
 func (p partial) store(vs []vector, row reg.Register) {
 	for i, v := range vs {
 		switch {
-		case i < len(vs)-1:
+		case i < len(vs)-1 || p.whole:
 			VMOVUPD(v, p.at(row, i))
 		case p.wide():
 			VMOVUPD(v, reg.K1, p.at(row, i))
@@ -73,17 +74,17 @@ func local(value reg.Register) Mem {
 	return place
 }
 
-// multiply holds a block of dst in registers: up to four lines of a strip. It takes all lines
+// multiply holds a block of dst in registers: a band of lines of a strip. It takes all lines
 // of a strip before the next, so that the strip of b stays in cache.
 func (m *machine) multiply() {
-	const height = 4
+	height := m.band
 	m.routine("multiply", func() {
 		dstStrip, bStrip, columns := pointer("dst"), pointer("b"), integer("n")
 		down := newPitch(inBytes(integer("down")))
 		across, dstStride, bStride := local(inBytes(integer("across"))), local(inBytes(integer("dstStride"))), local(inBytes(integer("bStride")))
 		last, alpha := m.newPartial(), m.broadcast("alpha")
 
-		block := func(out, firstFactor reg.Register, lines, width int) {
+		block := func(last partial, out, firstFactor reg.Register, lines, width int) {
 			defer m.scope()()
 			sums, values, factor := m.grid(lines, width), m.vectors(width), m.vector()
 			for _, sum := range sums {
@@ -116,19 +117,28 @@ func (m *machine) multiply() {
 			}
 		}
 
-		m.eachStrip(columns, []reg.Register{dstStrip, bStrip}, func() {
-			vectors := clone(U32(m.strip * m.lanes))
-			CMPQ(columns, vectors)
-			CMOVQLT(columns, vectors)
-			last.cover(vectors)
-			ADDQ(U8(m.lanes-1), vectors)
-			SHRQ(U8(m.lanes/4+1), vectors)
-			m.byWidth(vectors, m.strip, func(width int) {
-				out, a, left := clone(dstStrip), pointer("a"), integer("count")
-				m.repeat("band", left, height, func() {
-					m.byWidth(left, height, func(lines int) { block(out, a, lines, width) })
-					down.skip(a, height)
-				})
+		strip := func(last partial, width int) {
+			out, a, left := clone(dstStrip), pointer("a"), integer("count")
+			m.repeat("band", left, height, func() {
+				m.byWidth(left, height, func(lines int) { block(last, out, a, lines, width) })
+				down.skip(a, height)
+			})
+		}
+		if !m.wide() { // where a masked store can take as long as twenty multiplications
+			m.while("whole", columns, m.strip*m.lanes, func() {
+				strip(partial{machine: m, whole: true}, m.strip)
+				advance(m.bytes(m.strip), dstStrip, bStrip)
+			})
+		}
+		m.ifZero(columns, func() {}, func() {
+			m.eachStrip(columns, []reg.Register{dstStrip, bStrip}, func() {
+				vectors := clone(U32(m.strip * m.lanes))
+				CMPQ(columns, vectors)
+				CMOVQLT(columns, vectors)
+				last.cover(vectors)
+				ADDQ(U8(m.lanes-1), vectors)
+				SHRQ(U8(m.lanes/4+1), vectors)
+				m.byWidth(vectors, m.strip, func(width int) { strip(last, width) })
 			})
 		})
 	})
