@@ -8,6 +8,7 @@ import (
 
 	"github.com/gmm/gmm/internal/analyser"
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/special"
 	"github.com/gmm/gmm/rows"
 )
@@ -37,30 +38,33 @@ type block struct {
 }
 
 func newBlock(members []rows.Moments) (*block, error) {
-	members, rank, err := standardize(members)
+	all, means, turn, err := standardizer(members)
 	if err != nil {
 		return nil, err
 	}
-	k, d := len(members), len(members[0].Mean)
+	k, d, rank := len(members), len(members[0].Mean), turn.Rows
 	b := &block{members: k, units: make([]float64, k+rank), squares: make([]float64, d), estimates: linalg.NewRect(k+rank, d)}
-	for i, m := range members {
-		sums, _ := analyser.SumsOf(m.Sums, d)
+	totals, cross := b.estimates.Slice(0, k), all[0].Cross.Slice(1, rank+1) // Σ r u y for each, and Σ r u z yᵀ for all
+	if k > 1 {
+		cross = cross.Clone()
+	}
+	for i, sums := range all {
 		mass := sums.Inner.Data[0]
-		if mass < 0 {
-			return nil, errInvalidSums
-		} else if mass > 0 {
+		if mass > 0 {
 			b.units[i] = 1 / math.Sqrt(mass)
 		}
-		b.count, b.mass = b.count+m.Count, b.mass+mass
+		b.count, b.mass = b.count+members[i].Count, b.mass+mass
 		floats.Add(b.squares, sums.Squares)
-		copy(b.estimates.Row(i), sums.Cross.Row(0))
-		floats.Add(b.estimates.Data[k*d:], sums.Cross.Slice(1, rank+1).Data)
-	}
-	for l := range b.units {
-		if l >= k {
-			b.units[l] = 1 / math.Sqrt(b.count)
+		if copy(totals.Row(i), sums.Cross.Row(0)); i > 0 {
+			floats.Add(cross.Data, sums.Cross.Slice(1, rank+1).Data)
 		}
-		floats.Scale(b.units[l], b.estimates.Row(l))
+	}
+	factors, unit := b.estimates.Slice(k, k+rank), 1/math.Sqrt(b.count)
+	factors.AddProduct(unit, turn, cross)
+	factors.AddProduct(-unit, turn.Dots(means), totals)
+	lists.Fill(b.units[k:], unit)
+	for i := range k {
+		floats.Scale(b.units[i], totals.Row(i))
 	}
 	return b, nil
 }
@@ -96,14 +100,12 @@ func (b *block) shrink() error {
 
 // divergence returns E[KL(q(B | τ) ‖ p(B | τ))]. Along an axis with the share s, V is s/(1 - s).
 func (b *block) divergence() (sum float64) {
+	lost, byColumn := make([]float64, len(b.squares)), make([]float64, len(b.squares))
 	for l, s := range b.shares {
 		sum -= float64(len(b.squares)) * (math.Log1p(-s) + s)
-		estimates := b.estimates.Row(l)
-		for j, value := range b.coefficients.Row(l) {
-			sum += b.precisions[j] * value * (estimates[j] - value)
-		}
+		linalg.AddProducts(byColumn, 1, b.coefficients.Row(l), floats.SubTo(lost, b.estimates.Row(l), b.coefficients.Row(l)))
 	}
-	return sum / 2
+	return (sum + floats.Dot(b.precisions, byColumn)) / 2
 }
 
 // inDataUnits returns the mean of each component, and a row of loadings for each factor.

@@ -20,6 +20,7 @@ import (
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/internal/sample"
@@ -37,6 +38,9 @@ const (
 	// Chance alone gives each parameter half a nat. By default a fit ends when a hundredth of that is
 	// left to gain. Values beyond the sample make each pass dear, and each counts as a parameter.
 	enough = 0.005
+
+	// Rows that are held can change no cluster, and new rows gain nothing by more than a tenth.
+	enoughHeld = 0.05
 
 	// A column has a pile, such as a pixel's zeros, if this share of pairs of rows tie in it. Its
 	// noise is then at least pileNoise of the variance among the pairs that do not.
@@ -77,6 +81,9 @@ func Fit(ctx context.Context, data *pass.Data, s Settings) (*Result, error) {
 	defer done()
 	p := engine.Problem{Data: data, Control: s.Control, Components: s.Components, Exact: s.Exact, Diagonal: true}
 	p.Without |= fit.Reordering // the start is in order, and the rule follows each component's noise by its place
+	if s.Tolerance == 0 {       // what is left after a small gain lies in the faintest factors
+		p.Without |= fit.ProjectedStop
+	}
 	if p.Profile, err = profile.OfColumns(ctx, data, profileRows, s.Threads); err != nil {
 		return nil, err
 	}
@@ -129,7 +136,7 @@ func (s Settings) begin(ctx context.Context, p *engine.Problem, size int) (from 
 		floats.Add(model.Least, abovePiles(p.Profile.Rounding(), p.Profile, ties))
 	}
 	from = new(engine.Solution)
-	if from.State, model, err = start(ctx, first, newStarter(first, some, found.groups, room), model, found.alike); err != nil {
+	if from.State, model, err = start(ctx, first, newStarter(first, some, found.groups, room), model, s.Weights, found.alike); err != nil {
 		return nil, err
 	}
 	if s.Weights == nil {
@@ -143,7 +150,9 @@ func (s Settings) begin(ctx context.Context, p *engine.Problem, size int) (from 
 	switch {
 	case misfit && len(found.groups) > 1 && !s.given() && s.Tolerance == 0 && s.MaxIterations == 0:
 		first.Exact, p.MaxIterations = true, 2-lists.OneIf(whole)
-		first.Without |= fit.ProjectedStop
+		if from.Model != nil {
+			return engine.Continue(ctx, first, from.State, enoughHeld*freeIn(first, from.State))
+		}
 	case n > 2*size && s.Has(fit.Sampling) && !s.Confined: // most of the way is cheaper on the sample
 		first.Data = first.Data.Labelled(nil)
 	default:
@@ -201,23 +210,30 @@ func (s Settings) sample(ctx context.Context, data *pass.Data, size int) (some *
 
 // start returns the state of a labelled sample under the better of two models, by the variational
 // bound: that with shared loadings, and unless the groups are alike, that in which each has its own.
-func start(ctx context.Context, p engine.Problem, from *starter, model fit.LowRankModel, alike bool) (best engine.State, chosen fit.LowRankModel, err error) {
+func start(ctx context.Context, p engine.Problem, from *starter, model fit.LowRankModel, weights priors.Weights, alike bool) (engine.State, fit.LowRankModel, error) {
 	k := len(from.means)
 	alone := k == 1 || alike || checkSize(k, len(model.Centre), max(model.Rank, mostFactors)) != nil
-	p.Exact, p.MaxIterations = true, 1
-	for _, model.Shared = range []bool{true, false} {
+	if model.Shared = true; alone {
 		summary, err := from.summary(ctx, model, p.Data)
-		if err != nil || alone {
-			return engine.State{Summary: summary}, model, err
-		}
-		p.Rule = &rule{model, priors.SymmetricDirichlet{Concentration: 1}, p.Threads}
-		pilot, err := engine.Refine(ctx, p, engine.State{Summary: summary}, 0)
-		if err != nil {
-			return best, chosen, err
-		}
-		if model.Shared || pilot.Objective() > best.Objective() {
-			best, chosen = pilot.State, model
-		}
+		return engine.State{Summary: summary}, model, err
 	}
-	return best, chosen, nil
+	p.Exact, p.MaxIterations = true, 1
+	models, pilots := [2]fit.LowRankModel{model, model}, [2]*engine.Solution{}
+	if models[1].Shared = false; weights == nil {
+		weights = priors.SymmetricDirichlet{Concentration: 1}
+	}
+	err := parallel.For(ctx, p.Threads, len(models), func(_, i int) error {
+		summary, err := from.summary(ctx, models[i], p.Data)
+		if err == nil {
+			p := p
+			p.Rule = &rule{models[i], weights, p.Threads}
+			pilots[i], err = engine.Refine(ctx, p, engine.State{Summary: summary}, 0)
+		}
+		return err
+	})
+	if err != nil {
+		return engine.State{}, model, err
+	}
+	best := lists.OneIf(pilots[1].Objective() > pilots[0].Objective())
+	return pilots[best].State, models[best], nil
 }

@@ -32,7 +32,7 @@ func Step(ctx context.Context, earlier *fit.Outcome, first fit.Online, prior pri
 	// The batch will be summed for standardised factors, and can be blended only with their like.
 	from.Moments = nil
 	for _, group := range groups(state.LowRankModel, moments) {
-		standard, _, err := standardize(group)
+		standard, err := standardize(group)
 		if err != nil {
 			return nil, err
 		}

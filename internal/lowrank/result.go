@@ -22,6 +22,9 @@ import (
 // faintest is the variance, in units of the noise, below which a factor is taken to be pruned.
 const faintest = 1e-2
 
+// Where Σ log max r is above -certain, the entropy is lost in the rounding error of the bound.
+const certain = 1e-12
+
 // A Result is a fit, with what its estimator needs to report it.
 type Result struct {
 	fit.Outcome
@@ -39,17 +42,7 @@ type Result struct {
 func (s Settings) result(ctx context.Context, problem engine.Problem, solution *engine.Solution) (*Result, error) {
 	p := parametersOf(solution.Model)
 	order := problem.Listing(p.weights.Mean)
-	state := solution.State
-	if s.Weights != nil { // for the terms of the bound
-		scorer := state.Model.Scorer
-		scorer.Family = scoresOnly{scorer.Family}
-		scored, err := problem.Data.Summarize(ctx, &scorer, pass.Request{Diagonal: true, Entropy: true, Threads: s.Threads})
-		if err != nil {
-			return nil, err
-		}
-		state.Summary.Entropy = scored.Entropy
-	}
-	r, err := report(state, order)
+	r, err := report(solution.State, order)
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +65,15 @@ func (s Settings) result(ctx context.Context, problem engine.Problem, solution *
 		return nil, err
 	}
 	r.LowRank = lowRank
+	if s.Weights != nil && r.LogMax < -certain { // for the terms of the bound
+		scorer := solution.Model.Scorer
+		scorer.Family = scoresOnly{scorer.Family}
+		scored, err := problem.Data.Summarize(ctx, &scorer, pass.Request{Diagonal: true, Entropy: true, Threads: s.Threads})
+		if err != nil {
+			return nil, err
+		}
+		r.Entropy = scored.Entropy
+	}
 	// A handful of rows is not measured by the number of columns here.
 	r.Warnings = slices.DeleteFunc(r.Warnings, func(w fit.Warning) bool { return w.Kind == fit.OutlierComponent })
 	return r, nil

@@ -129,7 +129,7 @@ func (r *rule) infer(p *parameters, previous *engine.Model) (err error) {
 }
 
 // coldRounds is how often infer goes round when it has no earlier noise to begin with.
-const coldRounds = 4
+const coldRounds = 2
 
 func parametersOf(m *engine.Model) *parameters {
 	if m == nil {
@@ -185,45 +185,58 @@ func gammaShape(gap, low, high float64) float64 {
 
 var errInvalidSums = errors.New("no rows could have these statistics of the factors")
 
-// standardize returns the sums of components that share loadings, for factors that have been
-// moved to a mean of 0 in each, and turned to a pooled covariance of I.
+// standardizer returns the map of factors that share loadings, z → turn (z - meansₖ), which moves them
+// to a mean of 0 in each component and turns them to a pooled covariance of I.
 //
 // The means and loadings can undo any such map, so it changes only how likely the factors are
 // under their own prior, and this map makes them likeliest. It is the parameter expansion of Liu,
 // Rubin and Wu (1998), without which EM hardly moves where the noise is small.
-func standardize(members []rows.Moments) (standard []rows.Moments, rank int, err error) {
-	d := len(members[0].Mean)
-	standard, all := slices.Clone(members), make([]analyser.Sums, len(members))
-	for k := range standard {
-		standard[k].Sums = slices.Clone(standard[k].Sums)
-		all[k], _ = analyser.SumsOf(standard[k].Sums, d)
-		rank = max(rank, all[k].Rank())
+func standardizer(members []rows.Moments) (all []analyser.Sums, means, turn linalg.Rect, err error) {
+	var rank int
+	for _, m := range members {
+		sums, _ := analyser.SumsOf(m.Sums, len(m.Mean))
+		all, rank = append(all, sums), max(rank, sums.Rank())
 	}
 	count, pooled := floats.Sum(engine.Counts(members)), linalg.NewRect(rank, rank)
-	for _, s := range all {
-		first := s.Inner.Row(0)
-		for l := 1; l <= rank && first[0] > 0; l++ {
-			mean := s.Inner.Row(l)[0] / first[0]
-			floats.AddScaled(s.Inner.Row(l), -mean, first)
-			floats.AddScaled(s.Cross.Row(l), -mean, s.Cross.Row(0))
-			linalg.AddScaled(pooled.Row(l-1), 1/count, s.Inner.Row(l)[1:][:rank])
+	means = linalg.NewRect(len(members), rank)
+	for k, s := range all {
+		mass, totals := s.Inner.Data[0], s.Inner.Row(0)[1:][:rank]
+		if mass < 0 {
+			return nil, means, turn, errInvalidSums
 		}
-		clear(first[1:])
+		for l := 0; l < rank && mass > 0; l++ {
+			means.Row(k)[l] = totals[l] / mass
+			linalg.AddScaled(pooled.Row(l), 1/count, s.Inner.Row(l + 1)[1:][:rank])
+			linalg.AddScaled(pooled.Row(l), -means.Row(k)[l]/count, totals)
+		}
 	}
-	whiten, _, ok := analyser.Whiten(pooled)
+	turn, _, ok := analyser.Whiten(pooled)
 	if !ok {
-		return nil, 0, errInvalidSums
+		return nil, means, turn, errInvalidSums
 	}
-	for _, s := range all {
-		turn := linalg.Identity(rank + 1)
-		for l := range rank {
-			copy(turn.Row(l + 1)[1:], whiten.Row(l))
-		}
-		inner := turn.Times(s.Inner.Corner(rank + 1)).Times(turn.T())
-		for l := range rank + 1 {
-			copy(s.Inner.Row(l), inner.Row(l))
-		}
-		copy(s.Cross.Data, turn.Times(s.Cross.Slice(0, rank+1)).Data)
+	return all, means, turn, nil
+}
+
+// standardize returns the sums of components that share loadings, after the standardizer's map.
+func standardize(members []rows.Moments) ([]rows.Moments, error) {
+	all, means, turn, err := standardizer(members)
+	if err != nil {
+		return nil, err
 	}
-	return standard, rank, nil
+	standard, p := slices.Clone(members), turn.Rows+1
+	for k, s := range all {
+		affine := linalg.Identity(p) // of f = (1, z)
+		for l := range turn.Rows {
+			affine.Row(l + 1)[0] = -linalg.Dot(turn.Row(l), means.Row(k))
+			copy(affine.Row(l + 1)[1:], turn.Row(l))
+		}
+		standard[k].Sums = slices.Clone(standard[k].Sums)
+		to, _ := analyser.SumsOf(standard[k].Sums, len(s.Squares))
+		inner := affine.Times(s.Inner.Corner(p)).Dots(affine)
+		for l := range p {
+			copy(to.Inner.Row(l), inner.Row(l))
+		}
+		copy(to.Cross.Data, affine.Times(s.Cross.Slice(0, p)).Data)
+	}
+	return standard, nil
 }

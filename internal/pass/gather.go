@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 )
@@ -25,7 +26,7 @@ func (t *Data) Gather(ctx context.Context, indices []int) (x, weights []float64,
 	values := make([]float64, len(mine)*(t.width()+1))
 	x, weights = t.splitGathered(values)
 	lists.Fill(weights, 1)
-	batch := max(1, chunkValues/t.width())
+	batch := ceilDiv(max(1, chunkValues/t.width()), kernel.Vector) * kernel.Vector
 	err = parallel.For(ctx, 0, ceilDiv(len(mine), batch), func(_, i int) error {
 		part := mine[i*batch : min((i+1)*batch, len(mine))]
 		if t.InMemory() {
@@ -57,12 +58,22 @@ func (t *Data) splitGathered(values []float64) (x, weights []float64) {
 
 func (t *Data) gatherHeld(x, weights []float64, indices []int) {
 	var f tile
+	width, turned := t.width(), 0 // the rows before turned have most of their columns already
 	for i, index := range indices {
 		if index >= f.first+f.rows {
 			f = t.held(index / t.height)
 		}
-		place, row := index-f.first, x[i*t.width():][:t.width()]
-		for j := range row {
+		place, row, done := index-f.first, x[i*width:][:width], 0
+		if i >= turned && i+kernel.Vector <= len(indices) && place+kernel.Vector <= f.rows && isRun(indices[i:][:kernel.Vector]) && width >= kernel.Vector {
+			set, _ := kernel.Active()
+			to := kernel.Lines{Data: x[i*width:], Stride: width, Count: kernel.Vector, Len: width / kernel.Vector * kernel.Vector}
+			set.Transpose(to, f.x.Data[place:], t.stride, ascending[:to.Len])
+			turned = i + kernel.Vector
+		}
+		if i < turned {
+			done = width / kernel.Vector * kernel.Vector
+		}
+		for j := done; j < width; j++ {
 			row[j] = f.x.Data[j*t.stride+place]
 		}
 		weights[i] = f.weights[place]
@@ -72,6 +83,16 @@ func (t *Data) gatherHeld(x, weights []float64, indices []int) {
 			}
 		}
 	}
+}
+
+// isRun reports whether each index is one more than the last.
+func isRun(indices []int) bool {
+	for i, index := range indices {
+		if index != indices[0]+i {
+			return false
+		}
+	}
+	return true
 }
 
 // gatherRead reads rows that lie close together with one call.
