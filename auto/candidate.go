@@ -102,11 +102,11 @@ func (c *candidate) place(some *sample.Rows) *placement {
 }
 
 // runOn is run for some rows in the data's units.
-func (c *candidate) runOn(ctx context.Context, some *sample.Rows, s *Settings, control fit.Control) error {
+func (c *candidate) runOn(ctx context.Context, some *sample.Rows, s *Settings, components int, control fit.Control) error {
 	placed := c.place(some)
 	source, err := placed.source()
 	if err == nil {
-		err = c.run(ctx, source, s, 0, control)
+		err = c.run(ctx, source, s, components, control)
 	}
 	c.evidence += placed.logJacobian
 	return err

@@ -176,7 +176,7 @@ func (c *chooser) tryTransforms(ctx context.Context) error {
 		return c.tryShares(ctx, shares, bar)
 	}
 	var rivals []*candidate
-	for _, maps := range c.proposals(c.best.clusters) {
+	for _, maps := range c.proposals(c.best.clusters, c.settings.Threads) {
 		space, err := c.transformed(maps, nil)
 		if err != nil {
 			return err
@@ -204,7 +204,7 @@ func (c *chooser) tryShares(ctx context.Context, shares *transform.LogRatios, ba
 	if plain.space, err = newSpace(columns, nil, lists.Pick(c.best.space.Cells, free)); err != nil {
 		return err
 	}
-	if plain.runOn(ctx, &fewer, c.settings, c.trialControl(fit.Start{})) != nil {
+	if plain.runOn(ctx, &fewer, c.settings, 0, c.trialControl(fit.Start{})) != nil {
 		return ctx.Err()
 	}
 	return c.try(ctx, Transforms, bar, plain.evidence, &candidate{space: space, family: c.best.family})
@@ -229,7 +229,7 @@ func (c *chooser) try(ctx context.Context, name string, bar, evidence float64, r
 	err := parallel.For(ctx, c.settings.Threads, len(glances), func(_, i int) error {
 		control := c.trialControl(glances[i].start)
 		control.Without, control.MaxIterations = fit.Moves|fit.Diagnostics, glanceIterations
-		if glances[i].runOn(ctx, c.rows, c.settings, control) != nil {
+		if glances[i].runOn(ctx, c.rows, c.settings, 0, control) != nil {
 			glances[i] = nil
 		}
 		return nil
@@ -263,7 +263,7 @@ func (c *chooser) search(ctx context.Context, rival *candidate) (err error) {
 	if c.fitAll != nil {
 		err = c.fitAll(ctx, rival)
 	} else {
-		err = rival.runOn(ctx, c.rows, c.settings, c.trialControl(rival.start))
+		err = rival.runOn(ctx, c.rows, c.settings, 0, c.trialControl(rival.start))
 	}
 	if err != nil {
 		return err

@@ -62,7 +62,8 @@ func FitSource(ctx context.Context, src rows.Source, settings *Settings) (*Resul
 
 // A table is all the rows, and the settings under which they are fitted.
 type table struct {
-	given, data *pass.Data // with the weights as they came, and as they count
+	given, data *pass.Data   // with the weights as they came, and as they count
+	whole       *sample.Rows // the same, if they are few and narrow, and their weights count as they came
 	settings    *Settings
 	encode      func(Space) (rows.Source, error)
 }
@@ -91,6 +92,9 @@ func (t *table) fit(ctx context.Context) (_ *Result, err error) {
 	some, err := sample.Draw(ctx, t.data, size, s.Seed)
 	if err != nil {
 		return nil, err
+	}
+	if some.Len() == n && t.data == t.given && t.width() != lowrank.Wide {
+		t.whole = some
 	}
 	if c.survey, err = newSurvey(ctx, some, t); err != nil {
 		return nil, err
@@ -137,6 +141,9 @@ func (t *table) finish(ctx context.Context, c *chooser, components int) error {
 }
 
 func (t *table) groupingRows(ctx context.Context) (*sample.Rows, error) {
+	if t.whole != nil {
+		return t.whole, nil
+	}
 	_, d := t.data.Dims()
 	return sample.Draw(ctx, t.data, groupingSize(d), t.settings.Seed)
 }
@@ -155,6 +162,9 @@ func (t *table) fitAll(ctx context.Context, c *candidate, components int, checkp
 	if !c.isPlain() && !t.wide() && !control.Coarse { // a low-rank fit has a looser end of its own
 		control.Restarts, control.Tolerance = cmp.Or(control.Restarts, 1), cmp.Or(control.Tolerance, shapeTolerance)
 	}
+	if t.whole != nil && checkpoint == "" {
+		return c.runOn(ctx, t.whole, t.settings, components, control)
+	}
 	if !c.space.isPlain() {
 		if source, err = t.encode(c.space); err != nil {
 			return err
@@ -162,6 +172,10 @@ func (t *table) fitAll(ctx context.Context, c *candidate, components int, checkp
 	}
 	if err := c.run(ctx, source, t.settings, components, control); err != nil {
 		return err
+	}
+	if t.whole != nil { // the same bits as without a checkpoint
+		c.evidence += c.place(t.whole).logJacobian
+		return nil
 	}
 	logJacobian, err := totalLogJacobian(ctx, t.data, c.space, control.Threads)
 	c.evidence += logJacobian

@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
@@ -109,7 +111,7 @@ func (v *survey) shapely(j int) bool { return v.levels[j] >= leastLevels }
 // proposals returns the sets of maps that are worth a trial, given a group for each row. The first
 // takes the logarithm of every amount, which keeps products and ratios of columns linear. The second
 // gives each column that is plainly skewed within the groups the map that suits it best.
-func (v *survey) proposals(groups []int) (proposals [][]transform.Map) {
+func (v *survey) proposals(groups []int, threads int) (proposals [][]transform.Map) {
 	many := v.wide || v.rows.D > fewColumns
 	if many && slices.ContainsFunc(v.ranges, func(c profile.Column) bool { return (c.Min < 0 || c.Min == 0 && !v.sparse) && !c.Constant() }) {
 		return nil
@@ -119,9 +121,9 @@ func (v *survey) proposals(groups []int) (proposals [][]transform.Map) {
 	some := labelled.Thin(shapeRows, 0)
 	some.Labels = lists.Compact(some.Labels)
 	logs, own := make([]transform.Map, some.D), make([]transform.Map, some.D)
-	for j := range logs {
+	_ = parallel.For(context.Background(), threads, some.D, func(_, j int) error {
 		if !v.shapely(j) {
-			continue
+			return nil
 		}
 		values, extent := v.values(some, j), v.ranges[j]
 		fit := func(kind transform.Kind) transform.Map {
@@ -135,7 +137,7 @@ func (v *survey) proposals(groups []int) (proposals [][]transform.Map) {
 			logs[j] = fit(transform.Asinh)
 		}
 		if many {
-			continue
+			return nil
 		}
 		plain, skew := withinGroups(transform.Map{}, values, some)
 		rivals := []transform.Map{logs[j]}
@@ -150,7 +152,8 @@ func (v *survey) proposals(groups []int) (proposals [][]transform.Map) {
 				own[j], best = m, reached
 			}
 		}
-	}
+		return nil
+	})
 	for _, maps := range [][]transform.Map{logs, own} {
 		mapped := slices.ContainsFunc(maps, func(m transform.Map) bool { return !m.IsIdentity() })
 		if mapped && (proposals == nil || !slices.Equal(maps, proposals[0])) {

@@ -85,39 +85,49 @@ func (s *scene) closer(a, b int, limit float64) bool {
 
 // search returns the nearest neighbours of each row whose component may touch another.
 func (s *scene) search(ctx context.Context, members [][]int, count int) ([][]neighbour, error) {
-	found := make([][]neighbour, len(s.owner))
-	whiten := sync.OnceValue(func() []float64 {
-		w, _ := s.whiten(s.within, metricRidge)
-		return w
+	found, starts := make([][]neighbour, len(s.owner)), make([]int, len(members)+1)
+	for k, own := range members {
+		starts[k+1] = starts[k] + len(own)
+	}
+	white := sync.OnceValue(func() *sample.Columns {
+		all := slices.Concat(members...)
+		block := sample.Rows{D: s.dim, X: linalg.PickRows(s.x, all).RawMatrix().Data, Weights: make([]float64, len(all))}
+		columns := block.Columns()
+		whiten, _ := s.whiten(s.within, metricRidge)
+		columns.Map(s.parts[s.owner[all[len(all)/2]]].mean, whiten)
+		return columns
 	})
 	return found, parallel.For(ctx, s.threads, len(members), func(_, a int) error {
-		own := members[a]
-		candidates, touches := slices.Clone(own), false
-		for b, others := range members {
+		own, near, touches := members[a], []int{a}, false
+		for b := range members {
 			if b != a && s.closer(a, b, 2*adjacent) {
-				candidates, touches = append(candidates, others...), touches || s.closer(a, b, adjacent)
+				near, touches = append(near, b), touches || s.closer(a, b, adjacent)
 			}
 		}
 		if len(own) == 0 || !touches {
 			return nil
 		}
-		block := sample.Rows{D: s.dim, X: linalg.PickRows(s.x, candidates).RawMatrix().Data, Weights: make([]float64, len(candidates))}
-		columns := block.Columns()
-		columns.Map(s.parts[a].mean, whiten())
 		// A small cluster must not be made to look for neighbours outside itself.
 		count := min(count, max(int(s.parts[a].count), leastNeighbours))
 		room := make([]neighbour, count*len(own))
-		columns.Among(len(own), func(i int, distances []float64) {
-			distances[i] = math.Inf(1)
-			found[own[i]] = nearest(room[i*count:][:0:count], distances, candidates)
+		white().Among(starts[a], len(own), func(i int, distances []float64) {
+			distances[starts[a]+i] = math.Inf(1)
+			best := room[i*count:][:0:count]
+			for _, b := range near {
+				best = nearest(best, distances[starts[b]:starts[b+1]], members[b])
+			}
+			found[own[i]] = best
 		})
 		return nil
 	})
 }
 
-// nearest fills best, up to its capacity, with the rows at a finite distance, the nearest first.
+// nearest merges rows at a finite distance into best, which keeps the nearest, in order, up to its capacity.
 func nearest(best []neighbour, distances []float64, rows []int) []neighbour {
 	count, limit := cap(best), math.Inf(1)
+	if len(best) == count {
+		limit = best[count-1].distance
+	}
 	for i, distance := range distances {
 		if distance >= limit {
 			continue

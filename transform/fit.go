@@ -17,6 +17,9 @@ const (
 	// sought. Beyond it, a few extreme values decide the power.
 	powerReach = 2
 
+	// How finely a power and the logarithm of a scale are sought: below what data can tell.
+	powerResolution, scaleResolution = 0.005, 0.1
+
 	// lowShare marks what counts as a small value: that quantile of the positive ones. The very
 	// smallest would put an outlier at one end of the transformed column.
 	lowShare = 0.05
@@ -51,12 +54,12 @@ func Fit(kind Kind, values, weights []float64, groups []int) (Map, error) {
 	case BoxCox:
 		m.Shift = c.floor(min(0, least))
 		m.Scale = c.median() - m.Shift
-		m = c.likeliest(-powerReach, powerReach, func(power float64) Map { m.Power = power; return m })
+		m = c.likeliest(powerResolution, -powerReach, powerReach, func(power float64) Map { m.Power = power; return m })
 	case YeoJohnson: // standardised, so that the units do not matter
 		m.Shift, m.Scale = c.median(), stat.PopStdDev(c.values, c.weights)
-		m = c.likeliest(1-powerReach, 1+powerReach, func(power float64) Map { m.Power = power; return m })
+		m = c.likeliest(powerResolution, 1-powerReach, 1+powerReach, func(power float64) Map { m.Power = power; return m })
 	case Asinh:
-		m = c.likeliest(math.Log(c.smallStep(0)), math.Log(max(-least, greatest)), func(t float64) Map { m.Scale = math.Exp(t); return m })
+		m = c.likeliest(scaleResolution, math.Log(c.smallStep(0)), math.Log(max(-least, greatest)), func(t float64) Map { m.Scale = math.Exp(t); return m })
 	case Logit:
 		bottom, top := least, greatest
 		if least >= 0 && greatest <= 1 {
@@ -184,8 +187,7 @@ func (c column) logLikelihood(m Map) (sum float64) {
 }
 
 // likeliest returns the best map of a family, by golden-section search from low to high.
-func (c column) likeliest(low, high float64, family func(float64) Map) Map {
-	const resolution = 0.005 // of a power or a log scale: far below what data can tell
+func (c column) likeliest(resolution, low, high float64, family func(float64) Map) Map {
 	a, b := high-(high-low)/math.Phi, low+(high-low)/math.Phi
 	atA, atB := c.logLikelihood(family(a)), c.logLikelihood(family(b))
 	for high-low > resolution {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -121,9 +119,8 @@ func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
 	if err := f.identity.check(in.Columns); err != nil {
 		return err
 	}
-	// By default garbage may grow to the size of all that is held, and a fit holds the table twice.
-	if in.table != nil && len(in.table.X.RawMatrix().Data) > 1<<22 && os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(20))
+	if in.table != nil {
+		defer paceCollector(in.table.X.Dims())()
 	}
 	result, err := in.fit(ctx, c, spec)
 	if err == nil && f.spec.grouped {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -203,10 +202,7 @@ func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error
 		return err
 	}
 
-	// On a small table the fits make garbage far faster than the heap grows.
-	if n, d := data.X.Dims(); n*d*d < 1<<20 && d <= 30 {
-		defer debug.SetGCPercent(debug.SetGCPercent(400))
-	}
+	defer paceCollector(data.X.Dims())()
 	finish := c.follow("fitting", &f.settings.Progress)
 	table, err := compare.Select(ctx, data.X, data.Weights, &f.settings.Settings)
 	finish()

@@ -12,6 +12,8 @@ import (
 const (
 	learningRounds = 3
 	learningGain   = 0.1
+
+	dearColumns = 32 // with more, a round costs about as much as a pass, so a coarse fit makes one
 )
 
 // rivals are posteriors for trying a prior on.
@@ -41,7 +43,7 @@ func (p *Prior) learn(q *Posterior, statistics []rows.Moments) {
 		}
 		return gain
 	}
-	for range learningRounds {
+	for range p.rounds {
 		gain := try(p.Hyperprior.Improve(q.Prior, q.Factors))
 		if p.accelerated {
 			q.course.follow(p.Hyperprior, q.Prior, try)

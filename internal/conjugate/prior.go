@@ -37,6 +37,7 @@ type Prior struct {
 	Tied, Student bool
 	Threads       int
 
+	rounds      int  // of learning, in each update
 	guessScale  bool // the scale is still to be taken from the first summary
 	accelerated bool // learning may leap ahead
 }
@@ -51,6 +52,9 @@ func (s Settings) prior(data *profile.Profile, count float64) (*Prior, error) {
 		return nil, err
 	}
 	p := &Prior{Tied: tied, Student: s.Family == fit.StudentT, Threads: s.Threads, guessScale: s.learnsScale(), accelerated: s.Has(fit.Acceleration)}
+	if p.rounds = learningRounds; s.Coarse && len(data.Columns) > dearColumns {
+		p.rounds = 1
+	}
 	if s.Has(fit.Rounding) {
 		p.Rounding = data.Rounding()
 	}

@@ -89,7 +89,7 @@ func (r *run) moveTo(state State) {
 		r.Model.release()
 		r.earlier[1] = r.Summary
 	}
-	r.State, r.owner = state, true
+	r.State, r.owner, r.around = state, true, nil
 }
 
 // discard ends the run, if there is one. It may not be used again.

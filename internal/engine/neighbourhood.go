@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -38,6 +39,10 @@ type member struct {
 
 // neighbourhood returns that of the run's state, in the memory of its last one.
 func (r *run) neighbourhood() (*neighbourhood, error) {
+	if r.around != nil && !r.Exact {
+		r.around.stage = r.stage
+		return r.around, nil
+	}
 	k := r.components()
 	h := &neighbourhood{
 		stage: r.stage, State: r.State, pool: r.rows, thinning: slices.Repeat([]float64{1}, k),
@@ -60,7 +65,7 @@ func (r *run) neighbourhood() (*neighbourhood, error) {
 		h.overlaps[c] = map[int]float64{}
 		h.members[c] = slices.Grow(h.members[c][:0], int(float64(h.pool.Len())*r.Summary.Moments[c].Count/r.data.Weight()))
 	}
-	r.members = h.members
+	r.members, r.around = h.members, h
 	return h, data.Scan(r.ctx, &r.Model.Scorer, 1, h.enrol)
 }
 
@@ -169,15 +174,20 @@ func union(a, b []member) []member {
 	return append(append(both, a[i:]...), b[j:]...)
 }
 
+const entropyBatch = 4 * kernel.Strip // ratios whose logarithms are taken at once
+
+var entropyRoom = sync.Pool{New: func() any { return new([2 * entropyBatch]float64) }}
+
 // sharedEntropy returns the entropy of assignment that is lost when two components merge:
 // Σ w (p log(1 + q/p) + q log(1 + p/q)) over the rows with a responsibility p and q in each.
 func (h *neighbourhood) sharedEntropy(first, second int) (entropy float64) {
 	if h.Model.Scorer.Hard {
 		return 0
 	}
-	const batch = 4 * kernel.Strip
+	const batch = entropyBatch
 	set, _ := kernel.Active()
-	work := make([]float64, 2*batch)
+	work := entropyRoom.Get().(*[2 * entropyBatch]float64)
+	defer entropyRoom.Put(work)
 	ratios, factors := work[:batch], work[batch:]
 	a, b := h.members[first], h.members[second]
 	for i, j := 0, 0; i < len(a) && j < len(b); {

@@ -18,6 +18,7 @@ type run struct {
 	owner   bool             // nobody else holds the state
 	earlier [2]*pass.Summary // of the last states that it owned, which its pace may still read
 	members [][]member       // of its last neighbourhood
+	around  *neighbourhood   // which is that of the state, unless it is nil
 	ledger  ledger
 
 	id       int

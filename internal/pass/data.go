@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -29,6 +30,8 @@ type Data struct {
 	gaps    []*gaps   // for each tile; nil for a complete one
 	hints   *hints    // for sparse passes, whose results do not depend on them
 
+	notes *sync.Map // see Note
+
 	group        rows.Group
 	first, total int // this process's first row in the whole table, and that table's rows
 
@@ -40,7 +43,7 @@ type Data struct {
 }
 
 func newData(from *origin, n, d int) *Data {
-	t := &Data{origin: from, n: n, total: n, d: d, height: tileHeight(d), topLabel: -1, scale: 1}
+	t := &Data{origin: from, n: n, total: n, d: d, height: tileHeight(d), topLabel: -1, scale: 1, notes: new(sync.Map)}
 	// The extra cache line keeps the lines of a tile from competing for the same cache sets.
 	t.stride = kernel.InStrips(min(n, t.height)) + kernel.Vector
 	return t
@@ -203,6 +206,22 @@ func (t *Data) Scaled(factor float64) *Data {
 	scaled := *t
 	scaled.scale *= factor
 	return &scaled
+}
+
+// Note returns what find says of the table, and remembers it under the key for other fits of the
+// same rows in memory. They must not change it.
+func Note[T any](t *Data, key any, find func() (T, error)) (T, error) {
+	if !t.InMemory() || t.labels != nil || t.scale != 1 {
+		return find()
+	}
+	if found, known := t.notes.Load(key); known {
+		return found.(T), nil
+	}
+	found, err := find()
+	if err == nil {
+		t.notes.Store(key, found)
+	}
+	return found, err
 }
 
 // InMemory reports whether the rows are held in memory.

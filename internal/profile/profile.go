@@ -54,6 +54,11 @@ type Profile struct {
 
 // New describes data. With diagonal set it looks at each column alone.
 func New(ctx context.Context, data *pass.Data, diagonal bool, threads int) (*Profile, error) {
+	type key struct{ diagonal bool }
+	return pass.Note(data, key{diagonal}, func() (*Profile, error) { return examine(ctx, data, diagonal, threads) })
+}
+
+func examine(ctx context.Context, data *pass.Data, diagonal bool, threads int) (*Profile, error) {
 	_, d := data.Dims()
 	size := sampleRows
 	if !diagonal {

@@ -91,16 +91,16 @@ func (c *Columns) Distances(point, whiten []float64) []float64 {
 	return line[:len(c.Weights)]
 }
 
-// Among calls visit for each of the first n rows, with its squared distance from every row. It may
+// Among calls visit for each of n rows from the given one on, with its squared distance from every row. It may
 // change the distances, but not keep them.
-func (c *Columns) Among(n int, visit func(i int, distances []float64)) {
+func (c *Columns) Among(from, n int, visit func(i int, distances []float64)) {
 	const batch = 8 // rows, which share each load of the others
 	dst, terms, row := c.newLines(batch), c.newTerms(batch), make([]float64, c.Dim())
 	for first := 0; first < n; first += batch {
 		count := min(batch, n-first)
 		for b := range count {
 			for j := range row {
-				row[j] = c.Column(j)[first+b]
+				row[j] = c.Column(j)[from+first+b]
 			}
 			terms.Put(b, 0, 1, row, nil, 1)
 		}
