@@ -52,7 +52,7 @@ func (c *Composite) Label(x []float64) (cluster int, probability, logDensity flo
 func (c *Composite) posterior(scores, z []float64) (resp []float64, logDensity float64) {
 	y := z[:c.terms.dim]
 	if c.numeric != nil {
-		c.numeric.scoreTerms(scores, y)
+		scoreRow(&c.terms.scorer, scores, y)
 	} else {
 		for k := range scores {
 			scores[k] = c.terms.scorer.Components[k].Offset
@@ -185,12 +185,12 @@ func (c *Composite) scan(ctx context.Context, x mat.Matrix, visit func(*pass.Til
 		return ctx.Err()
 	}
 	if c.identity {
-		return c.numeric.scanTerms(ctx, x, func(t *pass.Tile) {
+		return pass.Score(ctx, x, &c.terms.scorer, c.terms.threads, func(t *pass.Tile) {
 			c.finish(t, x)
 			visit(t)
 		})
 	}
-	serial, width := c.WithThreads(1).(*Composite), c.encoding.width()
+	width := c.encoding.width()
 	return parallel.For(ctx, c.terms.threads, (n+blockRows-1)/blockRows, func(_, block int) error {
 		first := block * blockRows
 		count := min(blockRows, n-first)
@@ -200,7 +200,7 @@ func (c *Composite) scan(ctx context.Context, x mat.Matrix, visit func(*pass.Til
 		if err := c.encoding.encodeRows(z, logJacobian, x, first); err != nil {
 			return err
 		}
-		return serial.scanNumeric(ctx, z, func(t *pass.Tile) {
+		return c.scanNumeric(ctx, z, func(t *pass.Tile) {
 			c.finish(t, z)
 			floats.Add(t.LogNormalizer[:t.Rows], logJacobian[t.First:][:t.Rows])
 			placed := *t
@@ -214,7 +214,7 @@ func (c *Composite) scan(ctx context.Context, x mat.Matrix, visit func(*pass.Til
 func (c *Composite) scanNumeric(ctx context.Context, z *mat.Dense, visit func(*pass.Tile)) error {
 	n, _ := z.Dims()
 	if c.numeric != nil {
-		return c.numeric.scanTerms(ctx, z.Slice(0, n, 0, c.terms.dim), visit)
+		return pass.Score(ctx, z.Slice(0, n, 0, c.terms.dim), &c.terms.scorer, 1, visit)
 	}
 	const height = pass.MaxTileRows
 	resp, logNormalizer := make([]float64, height*c.terms.terms()), make([]float64, height)
@@ -237,34 +237,18 @@ func (c *Composite) finish(t *pass.Tile, z mat.Matrix) {
 	if len(c.logTables) == 0 && c.terms.choices() == c.terms.terms() && finite(floats.Sum(t.LogNormalizer[:t.Rows])) {
 		return
 	}
-	scores, space := c.terms.borrowScores(), borrow(t.Rows)
-	defer scratch.Put(scores)
-	defer scratch.Put(space)
 	if len(c.logTables) > 0 {
-		c.weighByCodes(t, z.(*mat.Dense), *scores)
+		c.weighByCodes(t, z.(*mat.Dense))
 	}
-	mass := *space
-	clear(mass)
-	for k := range c.terms.choices() {
-		floats.Add(mass, t.Resp[k*t.Stride:][:t.Rows])
-	}
-	for k := range c.terms.choices() {
-		floats.Div(t.Resp[k*t.Stride:][:t.Rows], mass)
-	}
-	for i, m := range mass {
-		if !(m > faint) || !finite(t.LogNormalizer[i]) {
-			var resp []float64
-			resp, t.LogNormalizer[i] = c.posterior(*scores, mat.Row(nil, t.First+i, z))
-			for k, r := range resp {
-				t.Resp[k*t.Stride+i] = r
-			}
-		}
-	}
+	c.terms.confine(t, z, faint, c.posterior)
 }
 
 // weighByCodes multiplies the responsibilities by the probability of each row's codes, relative
 // to the greatest, and brings the log normaliser up to date.
-func (c *Composite) weighByCodes(t *pass.Tile, z *mat.Dense, scores []float64) {
+func (c *Composite) weighByCodes(t *pass.Tile, z *mat.Dense) {
+	space := c.terms.borrowScores()
+	defer scratch.Put(space)
+	scores := *space
 	for i := range t.Rows {
 		clear(scores)
 		c.addCodes(scores, z.RawRowView(t.First+i))

@@ -234,7 +234,7 @@ func (c *Composite) Sample(n int, src rand.Source) (*mat.Dense, []int) {
 		for i := range labels {
 			var k int
 			if c.numeric != nil {
-				k = c.numeric.draw(y, rng)
+				k = c.terms.draw(y, rng)
 			} else {
 				k = choose(cumulative, rng)
 			}

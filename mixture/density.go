@@ -161,11 +161,9 @@ func (d *density) sized(row []float64) []float64 {
 	if row == nil {
 		return make([]float64, d.dim)
 	}
-	d.mustFit(row)
+	mustFit(row, d.dim)
 	return row
 }
-
-func (d *density) mustFit(row []float64) { mustFit(row, d.dim) }
 
 func mustFit(row []float64, dim int) {
 	if len(row) != dim {
@@ -189,7 +187,7 @@ func (d *density) borrowScores() *[]float64 { return borrow(d.terms()) }
 // distance from every component overflows. A complete row allocates nothing. As in gonum,
 // it panics unless x has length Dim.
 func (d *density) LogProb(x []float64) float64 {
-	d.mustFit(x)
+	mustFit(x, d.dim)
 	scores := d.borrowScores()
 	defer scratch.Put(scores)
 	return scoreRow(&d.scorer, *scores, x)
@@ -201,7 +199,7 @@ func (d *density) Prob(x []float64) float64 { return math.Exp(d.LogProb(x)) }
 // Label returns the most probable cluster of x, its probability, and the log density at x.
 // A complete row allocates nothing. It panics unless x has length Dim.
 func (d *density) Label(x []float64) (cluster int, probability, logDensity float64) {
-	d.mustFit(x)
+	mustFit(x, d.dim)
 	scores := d.borrowScores()
 	defer scratch.Put(scores)
 	resp, logDensity := d.posterior(*scores, x)
@@ -229,9 +227,6 @@ func softmax(scores []float64) {
 	}
 	floats.Scale(1/floats.Sum(scores), scores)
 }
-
-// scoreTerms sets each term's log of weight times density at x, and returns the log density.
-func (d *density) scoreTerms(scores, x []float64) float64 { return scoreRow(&d.scorer, scores, x) }
 
 // scoreRow is Scorer.ScoreRow, with -Inf for any score that overflow has made NaN.
 func scoreRow(s *pass.Scorer, scores, x []float64) float64 {

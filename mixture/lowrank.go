@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -139,13 +138,6 @@ func (l *LowRank) WithThreads(n int) Density {
 	limited := *l
 	limited.threads = n
 	return &limited
-}
-
-// WithSource returns the same density, with src as the source that Rand draws from.
-func (l *LowRank) WithSource(src rand.Source) *LowRank {
-	seeded := *l
-	seeded.source = &lockedSource{src: src}
-	return &seeded
 }
 
 func (l *LowRank) elements() []element {

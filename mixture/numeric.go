@@ -1,14 +1,8 @@
 package mixture
 
 import (
-	"context"
-	"math/rand/v2"
-
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
-	"github.com/gmm/gmm/internal/pass"
 )
 
 // A Numeric is a density that can be the numeric part of a [Composite]: any other of this package.
@@ -19,9 +13,6 @@ type Numeric interface {
 	Weights() []float64
 
 	base() *density
-	scanTerms(ctx context.Context, x mat.Matrix, visit func(*pass.Tile)) error
-	scoreTerms(scores, x []float64) (logDensity float64)
-	draw(x []float64, rng *rand.Rand) (term int)
 
 	// elements returns the components, which must not be changed.
 	elements() []element

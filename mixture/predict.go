@@ -96,13 +96,15 @@ func (d *density) scan(ctx context.Context, x mat.Matrix, visit func(*pass.Tile)
 	if n, _ := x.Dims(); n == 0 {
 		return ctx.Err()
 	}
-	return d.scanTerms(ctx, x, func(t *pass.Tile) {
+	return pass.Score(ctx, x, &d.scorer, d.threads, func(t *pass.Tile) {
+		// Below this, the listed components' shares may have been rounded away.
+		const faint = 1e-3
 		if d.terms() > d.choices() {
-			d.confine(t, x)
+			d.confine(t, x, faint, d.posterior)
 		} else if !finite(floats.Sum(t.LogNormalizer[:t.Rows])) {
 			for i, logDensity := range t.LogNormalizer[:t.Rows] {
 				if !finite(logDensity) {
-					d.rescore(t, i, x)
+					d.rescore(t, i, x, d.posterior)
 				}
 			}
 		}
@@ -110,35 +112,35 @@ func (d *density) scan(ctx context.Context, x mat.Matrix, visit func(*pass.Tile)
 	})
 }
 
-// scanTerms visits the tiles of x concurrently, with responsibilities over all terms.
-func (d *density) scanTerms(ctx context.Context, x mat.Matrix, visit func(*pass.Tile)) error {
-	return pass.Score(ctx, x, &d.scorer, d.threads, visit)
-}
+// A posteriorFunc returns the probability of each choice given a row, in the storage of scores, and
+// the row's log density. It is slow, but safe at any distance.
+type posteriorFunc func(scores, row []float64) (resp []float64, logDensity float64)
 
-// confine conditions the responsibilities of a tile on the listed components.
-func (d *density) confine(t *pass.Tile, x mat.Matrix) {
-	// Below this, the listed components' shares may have been rounded away.
-	const faint = 1e-3
-
-	mass := make([]float64, t.Rows)
-	for k := range d.listed {
+// confine conditions the responsibilities of a tile on the choices. Rows in which those have a
+// faint share are scored again.
+func (d *density) confine(t *pass.Tile, x mat.Matrix, faint float64, posterior posteriorFunc) {
+	space := borrow(t.Rows)
+	defer scratch.Put(space)
+	mass := *space
+	clear(mass)
+	for k := range d.choices() {
 		floats.Add(mass, t.Resp[k*t.Stride:][:t.Rows])
 	}
-	for k := range d.listed {
+	for k := range d.choices() {
 		floats.Div(t.Resp[k*t.Stride:][:t.Rows], mass)
 	}
 	for i, m := range mass {
 		if !(m > faint) || !finite(t.LogNormalizer[i]) {
-			d.rescore(t, i, x)
+			d.rescore(t, i, x, posterior)
 		}
 	}
 }
 
-// rescore replaces row i of a tile by the slow path, which is safe at any distance.
-func (d *density) rescore(t *pass.Tile, i int, x mat.Matrix) {
+// rescore replaces row i of a tile by the slow path.
+func (d *density) rescore(t *pass.Tile, i int, x mat.Matrix, posterior posteriorFunc) {
 	scores := d.borrowScores()
 	defer scratch.Put(scores)
-	resp, logDensity := d.posterior(*scores, mat.Row(nil, t.First+i, x))
+	resp, logDensity := posterior(*scores, mat.Row(nil, t.First+i, x))
 	t.LogNormalizer[i] = logDensity
 	for k, r := range resp {
 		t.Resp[k*t.Stride+i] = r
