@@ -38,6 +38,17 @@ func Of(density mixture.Density, columns []string) (Model, error) {
 	return Model{Result: &Parameters{Outcome: fit.Outcome{Mixture: moments}, Model: c}, Columns: columns}, err
 }
 
+// Composite returns the density of a model whose Mixture holds only the moments of its clusters,
+// and otherwise nil.
+func (m Model) Composite() *mixture.Composite {
+	switch density := m.Density().(type) {
+	case *mixture.Composite, *mixture.LowRank:
+		c, _ := mixture.Compose(density) // these always can be
+		return c
+	}
+	return nil
+}
+
 // plain returns the numeric part of a Composite that adds nothing to it, and otherwise nil.
 func plain(c *mixture.Composite) mixture.Numeric {
 	if p := c.Parts(); p.Encoding.IsIdentity() && slices.Equal(p.Clusters, lists.UpTo(len(p.Clusters))) {
@@ -46,19 +57,16 @@ func plain(c *mixture.Composite) mixture.Numeric {
 	return nil
 }
 
-// storedDensity returns the density that a result's file must hold, or nil if format 1 expresses it.
+// storedDensity returns the density that the model's file must hold, or nil if format 1 expresses it.
 // A bare *mixture.Predictive is that of a Gaussian fit, and follows from its posterior.
-func storedDensity(result fit.Result) *mixture.Composite {
-	switch density := result.Density().(type) {
-	case *mixture.Composite:
-		if m, ok := plain(density).(*mixture.Mixture); !ok || !sameParameters(m, result.Common().Mixture) {
-			return density
+func (m Model) storedDensity() *mixture.Composite {
+	c := m.Composite()
+	if c != nil {
+		if gaussians, ok := plain(c).(*mixture.Mixture); ok && sameParameters(gaussians, m.Common().Mixture) {
+			return nil
 		}
-	case *mixture.LowRank:
-		c, _ := mixture.Compose(density)
-		return c
 	}
-	return nil
+	return c
 }
 
 // structureOf returns what the key "covariance" says. Low-rank clusters have variances only.

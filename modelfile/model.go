@@ -102,7 +102,7 @@ func (m Model) encode() (fields, error) {
 	if r, ok := m.Result.(*auto.Result); ok {
 		return m.encodeAuto(r)
 	}
-	outcome, density := m.Common(), storedDensity(m.Result)
+	outcome, density := m.Common(), m.storedDensity()
 	document := fields{{"format", Format}}
 	if density != nil || hasLaterWeights(m.Result) {
 		document[0].value = densityFormat

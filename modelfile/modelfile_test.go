@@ -74,7 +74,7 @@ func TestEveryResultSurvives(t *testing.T) {
 			{Method: method.DPMM, Components: 4, Control: fit.Control{Without: fit.Textbook, MaxIterations: 3}},
 			{Method: method.MAP, Components: 2, Noise: true},
 			{Method: method.CEM, Components: 2},
-			{Method: method.Gibbs, Sweeps: 8, ConcentrationPrior: &priors.Gamma{Shape: 1, Rate: 1}},
+			{Method: method.Gibbs, Options: map[string]any{"sweeps": 8}, ConcentrationPrior: &priors.Gamma{Shape: 1, Rate: 1}},
 		} {
 			spec.Covariance = structure
 			specs = append(specs, spec)

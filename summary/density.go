@@ -13,20 +13,9 @@ import (
 	"github.com/gmm/gmm/modelfile"
 )
 
-// compositeOf returns the density of a model whose Mixture holds only the moments of its
-// clusters, and otherwise nil.
-func compositeOf(model *modelfile.Model) *mixture.Composite {
-	switch density := model.Density().(type) {
-	case *mixture.Composite, *mixture.LowRank:
-		c, _ := mixture.Compose(density)
-		return c
-	}
-	return nil
-}
-
 // kindOf says how many clusters a model has, and what they are made of.
 func kindOf(model *modelfile.Model) string {
-	c := compositeOf(model)
+	c := model.Composite()
 	if c == nil {
 		m := model.Common().Mixture
 		return fmt.Sprintf("%s, %v covariance", english.Count(m.Len(), "component"), m.Structure())
@@ -49,7 +38,7 @@ func kindOf(model *modelfile.Model) string {
 
 // addEncoding adds a line for each way in which a model sees its columns other than as they are.
 func (s *Summary) addEncoding(model *modelfile.Model) {
-	c := compositeOf(model)
+	c := model.Composite()
 	if c == nil {
 		return
 	}
@@ -97,7 +86,7 @@ type category struct {
 
 // categoriesOf returns the categorical columns of a model, by their places.
 func categoriesOf(model *modelfile.Model) map[int]category {
-	c := compositeOf(model)
+	c := model.Composite()
 	if c == nil {
 		return nil
 	}

@@ -40,7 +40,7 @@ func describe(model *modelfile.Model, weighted bool) Summary {
 	s := Summary{Header: []string{"cluster", "name", "weight", "rows", "column", "mean", "sd"}}
 	outcome := model.Common()
 	m, title := outcome.Mixture, "Gaussian mixture"
-	if compositeOf(model) != nil {
+	if model.Composite() != nil {
 		title = "Mixture"
 	}
 	if record, err := method.Lookup(outcome.Method); err == nil {
@@ -130,7 +130,7 @@ func (s *Summary) componentCells(model *modelfile.Model, spreads [][]float64, li
 	centres, centresOnly := model.Result.(*kmeans.Result)
 	shown := min(len(weights), shownLines)
 	cells := [][]string{{"component"}, {"name"}, {"weight"}, {"rows"}}
-	if compositeOf(model) != nil {
+	if model.Composite() != nil {
 		cells[0][0] = "cluster"
 	}
 	categories := categoriesOf(model)

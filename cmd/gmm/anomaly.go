@@ -21,7 +21,7 @@ import (
 type anomalyFlags struct {
 	applyFlags
 	heldOut, save string
-	rate          share
+	rate          float64
 	rateGiven     bool
 	explain       bool
 }
@@ -56,7 +56,7 @@ A model that --save wrote holds those rows and the rate, and needs no --calibrat
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.heldOut, "calibrate", "", "a `file` of ordinary rows that the model has not seen")
-	flags.Var(&f.rate, "rate", "the share `P` of ordinary rows that may be flagged")
+	flags.Var(share(&f.rate), "rate", "the share `P` of ordinary rows that may be flagged")
 	flags.BoolVar(&f.explain, "explain", false, "add the column that is most out of line given the others, and its expected value")
 	flags.StringVar(&f.save, "save", "", "write the model, with the held-out rows and the rate, to this `file`")
 	f.register(cmd)
@@ -94,9 +94,9 @@ func (f *anomalyFlags) calibrate(ctx context.Context, c *console, model *modelfi
 	case model.Calibration == nil && f.heldOut == "":
 		return nil, usagef("--calibrate is missing: give a file of ordinary rows that the model was not fitted to")
 	case model.Calibration == nil:
-		model.Calibration = &modelfile.Calibration{Rate: float64(f.rate)}
+		model.Calibration = &modelfile.Calibration{Rate: f.rate}
 	case f.rateGiven:
-		model.Calibration.Rate = float64(f.rate)
+		model.Calibration.Rate = f.rate
 	}
 	calibration, source := model.Calibration, "the model's calibration"
 	if f.heldOut != "" {
@@ -177,7 +177,7 @@ func wereFitted(ctx context.Context, model *modelfile.Model, x *mat.Dense, threa
 		return false
 	}
 	var density mixture.Density = outcome.Mixture
-	if holdsMoments(model) {
+	if model.Composite() != nil {
 		density = model.Density()
 	}
 	prediction, err := density.WithThreads(threads).Predict(ctx, x)

@@ -45,7 +45,7 @@ type trainFlags struct {
 func (f *trainFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	f.addLabel(flags, "which is to be predicted (required)")
-	addCount(flags, &f.settings.MaxComponents, "components", "k", rows.MaxComponents, "at most `N` components for each class (default: the data decide)")
+	flags.VarP(count(&f.settings.MaxComponents, 1, rows.MaxComponents), "components", "k", "at most `N` components for each class (default: the data decide)")
 	flags.StringVar((*string)(&f.settings.Covariance), "covariance", "", "the `structure`: full, diag or low-rank (default: full, or low-rank for a very wide table)")
 	flags.StringSliceVar(&f.priors, "class-priors", nil, "equal, or `CLASS=P,...` for every class (default: their shares of the rows)")
 	addSeed(flags, &f.settings.Seed)
@@ -166,7 +166,7 @@ that is trained on the others. Print the accuracy, and which classes were taken 
 			return f.report.save(c)
 		},
 	}
-	cmd.Flags().Var(&count{&folds, 2, math.MaxInt32}, "folds", fmt.Sprintf("use `N` folds (default %d)", classify.DefaultFolds))
+	cmd.Flags().Var(count(&folds, 2, math.MaxInt32), "folds", fmt.Sprintf("use `N` folds (default %d)", classify.DefaultFolds))
 	f.register(cmd)
 	return cmd
 }

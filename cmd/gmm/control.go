@@ -65,11 +65,6 @@ func addControl[T any](flags *pflag.FlagSet, name string, field *T) {
 func addSeed(flags *pflag.FlagSet, seed *uint64)    { addControl(flags, "seed", seed) }
 func addThreads(flags *pflag.FlagSet, threads *int) { addControl(flags, "threads", threads) }
 
-// addCount registers a flag that takes a whole number from 1 to most.
-func addCount(flags *pflag.FlagSet, value *int, name, shorthand string, most int, usage string) {
-	flags.VarP(&count{value, 1, most}, name, shorthand, usage)
-}
-
 // addOutput registers -o for a result that otherwise goes to standard output.
 func addOutput(flags *pflag.FlagSet, path *string) {
 	flags.StringVarP(path, "output", "o", "", "write to this `file`, and not to standard output")

@@ -26,7 +26,7 @@ Carlo under the prior that the fit ended with. DATA must be the rows of the fit.
 		Example: `  gmm fit data.csv --method vb -k 3 -o model.json
   gmm evidence model.json data.csv`,
 	}
-	addCount(cmd.Flags(), &particles, "particles", "", gibbs.MaxParticles, "`N` particles in each of 16 runs (default 100, and fewer past 500 rows)")
+	cmd.Flags().Var(count(&particles, 1, gibbs.MaxParticles), "particles", "`N` particles in each of 16 runs (default 100, and fewer past 500 rows)")
 	f.report.addFlags(cmd.Flags())
 	return f.register(c, cmd, func(ctx context.Context, model *modelfile.Model, table *dataset.Table) error {
 		fitted, _ := model.Result.(*vb.Result)

@@ -51,6 +51,6 @@ func (f *fittedFlags) register(c *console, cmd *cobra.Command, judge func(contex
 
 // addReplicates adds the flags of a command that makes that many replicates by default.
 func (f *fittedFlags) addReplicates(cmd *cobra.Command, usual int) {
-	cmd.Flags().Var(&count{&f.settings.Replicates, 2, compare.MaxReplicates}, "replicates", fmt.Sprintf("make `N` draws (default %d)", usual))
-	cmd.Flags().Var((*share)(&f.settings.Level), "level", "the `probability` of the intervals (default 0.95)")
+	cmd.Flags().Var(count(&f.settings.Replicates, 2, compare.MaxReplicates), "replicates", fmt.Sprintf("make `N` draws (default %d)", usual))
+	cmd.Flags().Var(share(&f.settings.Level), "level", "the `probability` of the intervals (default 0.95)")
 }

@@ -47,19 +47,10 @@ func (c *console) conditionable(model *modelfile.Model, threads int) (*mixture.C
 	return mixture.Compose(density.WithThreads(threads))
 }
 
-// holdsMoments reports whether a model's Mixture only describes its clusters, and is not a density for them.
-func holdsMoments(model *modelfile.Model) bool {
-	switch model.Density().(type) {
-	case *mixture.Mixture, *mixture.Predictive:
-		return false
-	}
-	return true
-}
-
 // levelsOf returns the levels of each of a model's columns, or nil if none has any.
 func levelsOf(model *modelfile.Model) (levels [][]string) {
-	composite, ok := model.Density().(*mixture.Composite)
-	if !ok {
+	composite := model.Composite()
+	if composite == nil {
 		return nil
 	}
 	for _, column := range composite.Parts().Encoding.Columns() {

@@ -124,12 +124,7 @@ func (f *plotFlags) draw(ctx context.Context, c *console, model *modelfile.Model
 	if err != nil {
 		return nil, err
 	}
-	data := figure.Data{Names: model.ColumnNames(), Clusters: model.Names}
-	if holdsMoments(model) {
-		if data.Density, err = mixture.Compose(model.Density()); err != nil {
-			return nil, err
-		}
-	}
+	data := figure.Data{Names: model.ColumnNames(), Clusters: model.Names, Density: model.Composite()}
 	if n := len(f.Columns); n > 0 && n != len(data.Names) {
 		return nil, usagef("--columns must stand for all %d of the model's; to draw only some, use --axes", len(data.Names))
 	}

@@ -17,7 +17,7 @@ import (
 type regressFlags struct {
 	applyFlags
 	targets, predictors []string
-	level               share
+	level               float64
 }
 
 func newRegressCommand(c *console) *cobra.Command {
@@ -38,7 +38,7 @@ For a categorical target it has NAME_level, the most probable, and NAME_probabil
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.targets, "target", nil, "the `columns` to predict")
 	flags.StringSliceVar(&f.predictors, "predictors", nil, "the `columns` to predict from (default: all the others)")
-	flags.Var(&f.level, "level", "the probability `P` that an interval holds")
+	flags.Var(share(&f.level), "level", "the probability `P` that an interval holds")
 	f.register(cmd)
 	return cmd
 }
@@ -71,7 +71,7 @@ func (f *regressFlags) run(ctx context.Context, c *console, args []string) error
 	}
 	f.Levels = lists.Pick(levels, predictors)
 	return f.apply(ctx, c, args[1:], lists.Pick(names, predictors), header, func(x *mat.Dense) (rowWriter, error) {
-		r, err := m.Regress(ctx, x, predictors, targets, float64(f.level))
+		r, err := m.Regress(ctx, x, predictors, targets, f.level)
 		return func(w *dataset.Writer, i int) {
 			for t, j := range targets {
 				writeValue(w, levels, j, r.Mean.At(i, t))

@@ -37,7 +37,7 @@ difference, since some labels are wrong. The BCH method corrects for that.`,
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.with, "with", nil, "the `columns` to compare: numbers, or text as categories")
 	flags.StringSliceVar(&f.categorical, "categorical", nil, "also compare these `columns`, with their numbers as categories")
-	flags.Var((*share)(&f.settings.Level), "level", "the `confidence` of the intervals (default 0.95)")
+	flags.Var(share(&f.settings.Level), "level", "the `confidence` of the intervals (default 0.95)")
 	f.report.addFlags(flags)
 	addThreads(flags, &f.Threads)
 	endSection(flags, "Flags")

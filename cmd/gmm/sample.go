@@ -43,7 +43,7 @@ begins with a shorter one. A Bayesian model draws from its posterior predictive.
 			if err != nil {
 				return err
 			}
-			if f.point && holdsMoments(model) {
+			if f.point && model.Composite() != nil {
 				return errors.New("--point does not apply to this model, whose clusters are not single Gaussians")
 			}
 			bar := hiddenProgress()
@@ -55,7 +55,7 @@ begins with a shorter one. A Bayesian model draws from its posterior predictive.
 		},
 	}
 	flags := cmd.Flags()
-	flags.VarP(&count{&f.n, 0, maxSampleRows}, "rows", "n", "draw `N` rows")
+	flags.VarP(count(&f.n, 0, maxSampleRows), "rows", "n", "draw `N` rows")
 	flags.BoolVar(&f.cluster, "cluster", false, "add the cluster that each row came from")
 	flags.BoolVar(&f.point, "point", false, "draw from the Gaussians of the point summary, also for a Bayesian model")
 	addOutput(flags, &f.output)

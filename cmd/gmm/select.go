@@ -83,7 +83,7 @@ func (f *selectFlags) register(flags *pflag.FlagSet) {
 	endSection(flags, "The models")
 
 	flags.StringVar((*string)(&s.Criterion), "criterion", "", "the `name` of the score that chooses (default: bic, or elbo)")
-	flags.Var(&count{&s.Folds, 2, compare.MaxFolds}, "folds", "cross-validate in `N` parts (default 5)")
+	flags.Var(count(&s.Folds, 2, compare.MaxFolds), "folds", "cross-validate in `N` parts (default 5)")
 	flags.BoolVar(&s.NoCrossValidation, "no-cv", false, "leave out cross-validation")
 	flags.BoolVar(&s.NoSilhouette, "no-silhouette", false, "leave out the silhouette")
 	endSection(flags, "The scores")
@@ -100,9 +100,9 @@ func (f *selectFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.test, "test", false, "test each K against K + 1 by the bootstrap likelihood ratio, in the winner's structure")
 	flags.BoolVar(&f.stability, "stability", false, "count how often each K wins when the rows are resampled")
 	flags.BoolVar(&f.intervals, "intervals", false, "give bootstrap intervals for the winner's parameters")
-	flags.Var(&count{&s.Replicates, 2, compare.MaxReplicates}, "replicates", "resample `N` times (default 999, and 100 for --stability)")
-	flags.Var((*share)(&s.Level), "level", "the `confidence` of --test and --intervals (default 0.95)")
-	flags.Var((*positive)(&s.Subsample), "subsample", "the `share` of rows in a resample for --stability; 1 draws with replacement (default 0.8)")
+	flags.Var(count(&s.Replicates, 2, compare.MaxReplicates), "replicates", "resample `N` times (default 999, and 100 for --stability)")
+	flags.Var(share(&s.Level), "level", "the `confidence` of --test and --intervals (default 0.95)")
+	flags.Var(positive(&s.Subsample), "subsample", "the `share` of rows in a resample for --stability; 1 draws with replacement (default 0.8)")
 	endSection(flags, "Uncertainty")
 
 	f.data.addLabel(flags, "left out of the fits and scored against the winner")

@@ -24,7 +24,7 @@ func (s *specFlags) loadStart(flags *pflag.FlagSet) (err error) {
 	outcome, kind := s.start.Common(), option.Values{}
 	maps.Copy(kind, outcome.Settings)
 	// The covariance of k-means is only nominal, and so is that of a cluster's moments.
-	if outcome.Method != method.KMeans && !holdsMoments(s.start) {
+	if outcome.Method != method.KMeans && s.start.Composite() == nil {
 		kind["covariance"] = string(outcome.Mixture.Structure())
 	}
 	for _, name := range []string{"covariance", "family", "rank"} {

@@ -50,12 +50,12 @@ batch and going on later gives the same bits as not stopping.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&f.output, "output", "o", "", "save the model to this `file`; - prints it in place of the summary (required)")
-	addCount(flags, &f.batch, "batch", "", maxBatch, "take `N` rows at a time")
-	flags.Var((*positive)(&f.schedule.Decay), "decay",
+	flags.Var(count(&f.batch, 1, maxBatch), "batch", "take `N` rows at a time")
+	flags.Var(positive(&f.schedule.Decay), "decay",
 		fmt.Sprintf("step by (batch rows / all rows)^`K`, above 0.5 and at most 1 (default: as before, or %g)", fit.DefaultDecay))
-	flags.Var((*positive)(&f.schedule.Step), "step", "a constant step of this `size`, at most 1, for data that drift")
-	flags.Var((*positive)(&f.schedule.Population), "population", "the `number` of distinct rows, if rows come more than once")
-	addCount(flags, &f.saveEvery, "save-every", "", math.MaxInt32, "also save after every `N` batches")
+	flags.Var(positive(&f.schedule.Step), "step", "a constant step of this `size`, at most 1, for data that drift")
+	flags.Var(positive(&f.schedule.Population), "population", "the `number` of distinct rows, if rows come more than once")
+	flags.Var(count(&f.saveEvery, 1, math.MaxInt32), "save-every", "also save after every `N` batches")
 	addThreads(flags, &f.Threads)
 	endSection(flags, "Flags")
 	f.addWeights(flags)

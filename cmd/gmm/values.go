@@ -8,55 +8,43 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spf13/pflag"
+
+	"github.com/gmm/gmm/fit/option"
+
 	"github.com/gmm/gmm/dataset"
 )
 
-// A count is a flag that takes a whole number in a range.
-type count struct {
-	value       *int
-	least, most int
+// A number is a flag whose value must pass a test.
+type number[T int | float64] struct {
+	value *T
+	takes func(x float64) bool
+	want  string
 }
 
-func (c *count) String() string { return strconv.Itoa(*c.value) }
-func (c *count) Type() string   { return "int" }
+func (n number[T]) String() string { return fmt.Sprint(*n.value) }
+func (n number[T]) Type() string   { return "number" }
 
-func (c *count) Set(text string) error {
-	n, err := strconv.ParseFloat(text, 64) // so that 1e6 will do
-	if err != nil || n != math.Trunc(n) || n < float64(c.least) || n > float64(c.most) {
-		return fmt.Errorf("want a whole number from %d to the limit of %d", c.least, c.most)
+func (n number[T]) Set(text string) error {
+	x, err := option.ParseNumber(text) // so that 1e6 will do for a whole one
+	if err != nil || !n.takes(x) {
+		return option.Want(n.want)
 	}
-	*c.value = int(n)
+	*n.value = T(x)
 	return nil
 }
 
-// A positive is a flag that takes a finite number above 0.
-type positive float64
-
-func (p *positive) String() string { return fmt.Sprint(float64(*p)) }
-func (p *positive) Type() string   { return "float" }
-
-func (p *positive) Set(text string) error {
-	x, err := parseFinite(text)
-	if err != nil || x <= 0 {
-		return errors.New("want a finite number above 0")
-	}
-	*p = positive(x)
-	return nil
+func count(value *int, least, most int) pflag.Value {
+	return number[int]{value, func(x float64) bool { return x == math.Trunc(x) && x >= float64(least) && x <= float64(most) },
+		fmt.Sprintf("a whole number from %d to the limit of %d", least, most)}
 }
 
-// A share is a flag that takes a number between 0 and 1.
-type share float64
+func positive(value *float64) pflag.Value {
+	return number[float64]{value, func(x float64) bool { return x > 0 }, "a finite number above 0"}
+}
 
-func (s *share) String() string { return fmt.Sprint(float64(*s)) }
-func (s *share) Type() string   { return "float" }
-
-func (s *share) Set(text string) error {
-	x, err := parseFinite(text)
-	if err != nil || x <= 0 || x >= 1 {
-		return errors.New("want a number between 0 and 1, such as 0.05 or 0.95")
-	}
-	*s = share(x)
-	return nil
+func share(value *float64) pflag.Value {
+	return number[float64]{value, func(x float64) bool { return x > 0 && x < 1 }, "a number between 0 and 1, such as 0.05 or 0.95"}
 }
 
 // A footer is a flag on which 0 means dataset.NoFooter.
@@ -75,8 +63,8 @@ func (f *footer) Set(text string) error {
 }
 
 func parseFinite(text string) (float64, error) {
-	x, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+	x, err := option.ParseNumber(text)
+	if err != nil {
 		return 0, fmt.Errorf("%q is not a finite number", text)
 	}
 	return x, nil

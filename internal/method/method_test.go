@@ -35,7 +35,7 @@ func TestEachNameRunsItsMethod(t *testing.T) {
 	for _, name := range append(Names(), "") {
 		spec := Spec{Method: name, Components: 2}
 		if name == Gibbs {
-			spec = Spec{Method: name, Sweeps: 7, BurnIn: 2}
+			spec = Spec{Method: name, Options: map[string]any{"sweeps": 7, "burn-in": 2}}
 		}
 		result, err := spec.Fit(t.Context(), mat.NewDense(len(values), 1, values), nil)
 		require.NoError(t, err, name)
@@ -68,7 +68,7 @@ func TestCheckNamesWhatDoesNotApply(t *testing.T) {
 		"fix does not apply to the method map":     {Method: MAP, Fixed: mle.Fixed{Weights: map[int]float64{0: 0.5}}},
 		"known does not apply to the method dpmm":  {Method: DPMM, Labels: []int{0}},
 		"covariance does not apply":                {Method: KMeans, Covariance: mixture.Full},
-		"sweeps does not apply":                    {Method: DPMM, Sweeps: 10},
+		"sweeps does not apply":                    {Method: DPMM, Options: map[string]any{"sweeps": 10}},
 		"tol does not apply to the method gibbs":   {Method: Gibbs, Control: fit.Control{Tolerance: fit.NoTolerance}},
 		"start-components does not apply":          {Method: MLE, Control: fit.Control{Start: fit.Start{Components: 2}}},
 		"covariance VEV is not supported with a p": {Method: MAP, Covariance: mixture.VEV},

@@ -34,7 +34,6 @@ type Spec struct {
 	Ridge              float64
 	Fixed              mle.Fixed
 	Labels             []int
-	Sweeps, BurnIn     int
 	fit.Control
 
 	// Columns are the names of the data's columns, for a method that asks for them.
@@ -47,7 +46,6 @@ func (s *Spec) fields() []option.Option {
 		fit.ComponentsOption(&s.Components), fit.OrLowRank(&s.Covariance, nil), s.Start.ComponentsOption(),
 		priors.ConcentrationOption(&s.ConcentrationPrior), option.Opaque(&s.Noise, Noise), option.Opaque(&s.Ridge, "ridge"),
 		option.Opaque(&s.Fixed, Fixed), option.Opaque(&s.Labels, Labels),
-		option.Opaque(&s.Sweeps, "sweeps"), option.Opaque(&s.BurnIn, "burn-in"),
 	}, s.Prior.Options(), s.Control.Options())
 }
 
