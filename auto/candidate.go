@@ -23,7 +23,7 @@ type candidate struct {
 	structure mixture.Structure // unless the settings have one; it may be left open
 
 	coarse bool      // its search is a quick one
-	start  fit.Start // of a quick search, if that goes on from another fit
+	start  fit.Start // of its search, if that goes on from another fit
 
 	placed *placement // some rows in the space, kept since several steps read the same ones
 

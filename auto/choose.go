@@ -275,17 +275,21 @@ func (c *chooser) search(ctx context.Context, rival *candidate) (err error) {
 // that is still to be done.
 func (c *chooser) prepareLastFit() (due bool) {
 	best := c.best
-	switch {
-	case !best.coarse:
-	case !c.sketches || best.deservesSearch():
-		best.coarse = false
-		return true
-	case c.fitAll == nil:
-		if best.start = (fit.Start{}); best.space.Encoding.Numeric() == best.space.width() && c.settings.Restarts == 0 {
-			best.start.Model = best.fit.Common().Mixture
-		}
+	if !best.coarse {
+		return c.fitAll == nil || c.settings.Checkpoint != ""
 	}
-	return c.fitAll == nil || c.settings.Checkpoint != ""
+	best.coarse = c.sketches && !best.deservesSearch()
+	switch goesOn := c.sketches && c.settings.Restarts == 0 && best.fit.Common().LowRank == nil; {
+	case c.fitAll != nil && best.coarse:
+		return c.settings.Checkpoint != ""
+	case c.fitAll != nil && goesOn:
+		best.start, best.structure = fit.Start{Labels: lists.Compact(best.components)}, mixture.Full
+	case best.coarse && goesOn && best.space.Encoding.Numeric() == best.space.width():
+		best.start = fit.Start{Model: best.fit.Common().Mixture}
+	default:
+		best.start = fit.Start{}
+	}
+	return true
 }
 
 // trialControl is for a fit that only has to be compared with another.

@@ -124,7 +124,7 @@ func (t *table) finish(ctx context.Context, c *chooser, components int) error {
 	err := t.fitAll(ctx, c.best, components, checkpoint)
 	if errors.Is(err, engine.ErrOtherCheckpoint) && c.settings.Transform == nil && c.settings.Family == "" {
 		// The method vb may have begun it.
-		if plain, _ := c.plain(); !c.best.isPlain() {
+		if plain, _ := c.plain(); !c.best.isPlain() || c.best.coarse || c.best.start.Labels != nil {
 			if rival := (&candidate{space: plain}); t.fitAll(ctx, rival, components, checkpoint) == nil {
 				c.best, c.choices, err = rival, nil, nil
 			}
@@ -153,8 +153,11 @@ func groupingSize(d int) int { return max(trialRows, min(groupRows, groupValues/
 // fitAll fits a candidate to all the rows.
 func (t *table) fitAll(ctx context.Context, c *candidate, components int, checkpoint string) (err error) {
 	control, source := t.settings.Control, t.given.Source()
-	if c.coarse && components == 0 {
-		control.Coarse, control.Start = true, c.start
+	if components == 0 {
+		control.Coarse, control.Start = c.coarse, c.start
+	}
+	if control.Start.Labels != nil {
+		control.Without |= fit.MultiStart
 	}
 	if control.Checkpoint = checkpoint; components > 0 {
 		control.Without = fit.Moves

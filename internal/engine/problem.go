@@ -53,6 +53,8 @@ type Problem struct {
 	// moved or reordered. Those entries that are not nil are where their components start.
 	Anchors [][]float64
 
+	trustsStart bool // a given start is not put up against a fresh one, unless the fit outgrows that
+
 	given *pass.Data // Data at full weight, if it has been divided by Copies
 }
 
@@ -160,7 +162,7 @@ func (p Problem) withDefaults() Problem {
 		p.Without |= fit.Acceleration
 	}
 	if isGiven(p.Start) {
-		p.Without |= fit.MultiStart
+		p.trustsStart, p.Without = !p.Has(fit.MultiStart), p.Without|fit.MultiStart
 	}
 	if p.Start.Labels != nil || p.Start.Model != nil && !p.Coarse {
 		p.Without |= fit.Sampling
