@@ -2,6 +2,7 @@ package vb
 
 import (
 	"context"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -15,9 +16,6 @@ import (
 	"github.com/gmm/gmm/priors"
 )
 
-// A quick look that finds ampleComponents with full covariances was not short of rows.
-const ampleComponents = 10
-
 // fitData fits the structure that is asked for, or else the one that the rows can support.
 func fitData(ctx context.Context, data *pass.Data, s *Settings) (*Result, error) {
 	width, err := lowrank.Choose(data, s.Covariance, s.Rank, s.MaxComponents, s.Start, s.barsLowRank())
@@ -25,14 +23,26 @@ func fitData(ctx context.Context, data *pass.Data, s *Settings) (*Result, error)
 	case err != nil:
 		return nil, err
 	case width == lowrank.Wide:
-		return fitLowRank(ctx, data, s)
+		low, _, err := fitLowRank(ctx, data, s)
+		return low, err
+	}
+	var held bool
+	lowRank := sync.OnceValues(func() (low *Result, err error) {
+		low, held, err = fitLowRank(ctx, data, s)
+		return low, err
+	})
+	// Where clusters are not Gaussian, full covariances only cut them into pieces, and a quick look wants none.
+	if width == lowrank.Doubtful && s.Coarse {
+		if low, err := lowRank(); err == nil && held {
+			return low, nil
+		}
 	}
 	full, err := fitConjugate(ctx, data, s)
-	if err != nil || width == lowrank.Narrow || full.Mixture.Len() == s.MaxComponents || s.Coarse && full.Mixture.Len() >= ampleComponents {
+	if err != nil || width == lowrank.Narrow || full.Mixture.Len() == s.MaxComponents {
 		return full, err
 	}
 	// Too few rows show as clusters that full covariances cannot pay for.
-	low, err := fitLowRank(ctx, data, s)
+	low, err := lowRank()
 	if err == nil && low.Mixture.Len() > full.Mixture.Len() && low.ELBO.Total > full.ELBO.Total+full.ELBO.LogHyperprior {
 		return low, nil
 	}
@@ -52,17 +62,18 @@ func (s *Settings) barsLowRank() string {
 	return ""
 }
 
-func fitLowRank(ctx context.Context, data *pass.Data, s *Settings) (*Result, error) {
+// fitLowRank also reports whether the rows were held in their clusters.
+func fitLowRank(ctx context.Context, data *pass.Data, s *Settings) (_ *Result, held bool, _ error) {
 	limit, err := s.components(data, true)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	weights, err := s.weightPrior(limit)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if data, err = profile.Weigh(ctx, data, s.Control); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	search := func(ctx context.Context, x mat.Matrix, rowWeights []float64, family fit.Family, control fit.Control) (fit.Result, error) {
 		return Fit(ctx, x, rowWeights, &Settings{MaxComponents: limit, Covariance: mixture.Full, Weights: weights, Family: family, Control: control})
@@ -72,13 +83,13 @@ func fitLowRank(ctx context.Context, data *pass.Data, s *Settings) (*Result, err
 		Components: limit, Exact: !s.Has(fit.Moves), Search: search, Control: s.Control, Identity: s,
 	})
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	fitted.Method, fitted.Settings = "vb", option.Record(s.Options())
 	if k := fitted.Mixture.Len(); k > 1 && k == limit && s.Has(fit.Moves) && s.Has(fit.Diagnostics) {
 		fitted.Warnings = append(fitted.Warnings, limitWarning(k))
 	}
-	return lowRankResult(fitted, weights), nil
+	return lowRankResult(fitted, weights), fitted.Held, nil
 }
 
 // lowRankResult reports a low-rank fit. The terms of the factors are part of the ELBO's

@@ -21,21 +21,29 @@ const (
 	mostNeighbours, neighboursPerRoot, mostAnchors = 10, 0.6, 2048
 
 	// Two communities are joined if they have this share of the links that chance would give them.
-	// At 1, as in plain modularity, a large class falls into pieces.
-	resolution = 0.5
+	// At 1, as in plain modularity, a large class falls into pieces. Among few rows each one's
+	// neighbours are much of its class, and more of its links stray.
+	manyRowsResolution, fewRowsResolution = 0.5, 0.75
+
+	// fewRowsRounds are enough for the communities and their metric to settle.
+	fewRowsRounds = 5
 )
 
 // communities returns labels under which rows are mostly with their nearest neighbours. Distance
 // is measured by the covariance within the given groups and, in each further round, within the
 // communities. So a direction in which all classes vary, however much, hides none of them.
-func communities(ctx context.Context, z linalg.Rect, weights []float64, labels []int, rounds, threads int) ([]int, error) {
+func communities(ctx context.Context, z linalg.Rect, weights []float64, labels []int, threads int) ([]int, error) {
+	rounds, resolution := 1, manyRowsResolution
+	if z.Rows <= fewRows {
+		rounds, resolution = fewRowsRounds, fewRowsResolution
+	}
 	for range rounds {
 		g, err := neighbourGraph(ctx, whitenedWithin(z, weights, labels), weights, threads)
 		if err != nil {
 			return nil, err
 		}
 		earlier := labels
-		if labels = g.communities(); slices.Equal(labels, earlier) {
+		if labels = g.communities(resolution); slices.Equal(labels, earlier) {
 			break
 		}
 	}

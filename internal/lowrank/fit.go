@@ -95,16 +95,21 @@ func Fit(ctx context.Context, data *pass.Data, s Settings) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	held := p.MaxIterations != s.MaxIterations
 	beyond := data.Weight() * max(0, 1-float64(size)/float64(n)) * float64(d)
 	solution, err := engine.Refine(recorded, p, from.State, enough*(beyond+freeIn(p, from.State)))
 	if err != nil {
 		return nil, err
 	}
-	if p.MaxIterations != s.MaxIterations { // the iterations that count were made on the sample
+	if held { // the iterations that count were made on the sample
 		solution.Status = from.Status
 	}
 	p.Control = s.Control
-	return s.result(ctx, p, solution)
+	r, err := s.result(ctx, p, solution)
+	if err == nil {
+		r.Held = held
+	}
+	return r, err
 }
 
 // begin gives the problem its rule, and returns a state on a sample of the given size.
@@ -184,10 +189,13 @@ func abovePiles(least []float64, data *profile.Profile, ties []float64) []float6
 	return least
 }
 
-// sample returns the rows to start from. Their weights sum to their effective number.
+// sample returns the rows to start from. Their weights sum to their effective number. Unless they
+// have labels, copies of a row become its weight, so that counts and repeated rows start alike.
 func (s Settings) sample(ctx context.Context, data *pass.Data, size int) (some *sample.Rows, err error) {
 	if labels := s.Start.Labels; labels == nil {
-		some, err = sample.Draw(ctx, data, size, s.Seed)
+		if some, err = sample.Draw(ctx, data, size, s.Seed); err == nil {
+			some = some.Distinct()
+		}
 	} else {
 		var indices []int
 		groups := members(labels)
@@ -204,7 +212,11 @@ func (s Settings) sample(ctx context.Context, data *pass.Data, size int) (some *
 	if some.Len() == 0 {
 		return nil, errors.New("too few of the labelled rows have any weight to start from")
 	}
-	floats.Scale(effective(some.Weights)/floats.Sum(some.Weights), some.Weights)
+	if slices.Min(some.Weights) == slices.Max(some.Weights) {
+		lists.Fill(some.Weights, 1)
+	} else {
+		floats.Scale(effective(some.Weights)/floats.Sum(some.Weights), some.Weights)
+	}
 	return some, nil
 }
 

@@ -20,8 +20,8 @@ type link struct {
 // communities returns labels of high modularity, by the method of Blondel, Guillaume, Lambiotte
 // and Lefebvre (2008): nodes move to the best community, and then communities become nodes.
 // gonum has it too, but on maps, and in an order that needs a source of randomness.
-func (g graph) communities() []int {
-	labels := lists.Compact(g.moveNodes())
+func (g graph) communities(resolution float64) []int {
+	labels := lists.Compact(g.moveNodes(resolution))
 	groups := members(labels)
 	if len(groups) == len(g) {
 		return labels
@@ -35,11 +35,11 @@ func (g graph) communities() []int {
 		}
 		coarse[k] = slices.Clone(t.take())
 	}
-	return lists.Pick(coarse.communities(), labels)
+	return lists.Pick(coarse.communities(resolution), labels)
 }
 
 // moveNodes gives each node in turn to the community that gains most by it, until none moves.
-func (g graph) moveNodes() (labels []int) {
+func (g graph) moveNodes(resolution float64) (labels []int) {
 	const mostSweeps = 20
 	labels, degrees, t := lists.UpTo(len(g)), make([]float64, len(g)), newTally(len(g))
 	for i, links := range g {

@@ -30,6 +30,7 @@ type Result struct {
 	fit.Outcome
 	Parameters int     // how many are free
 	LogMax     float64 // Σ log max r
+	Held       bool    // the model does not describe the clusters, so rows were held in them
 
 	// The variational bound is LogNormalizer less the three divergences from the prior.
 	LogNormalizer, Entropy  float64

@@ -22,9 +22,9 @@ import (
 type Search func(ctx context.Context, x mat.Matrix, weights []float64, family fit.Family, control fit.Control) (fit.Result, error)
 
 const (
-	// On fewRows or fewer every step is cheap, and the clusters are in doubt. So the search makes
-	// all its moves, with Student-t components, and neighbours are sought up to fewRowsRounds times.
-	fewRows, fewRowsRounds = 250, 3
+	// On fewRows or fewer every step is cheap, and the clusters are in doubt. So the components of
+	// the search are Student-t, and neighbours are sought again until the communities settle.
+	fewRows = 250
 
 	// fewRowsStarts are made there, if the rows' neighbours give none.
 	fewRowsStarts = 8
@@ -75,7 +75,7 @@ func (s Settings) partition(ctx context.Context, some *sample.Rows, ties []float
 		largest := slices.MaxFunc(lists.UpTo(len(groups)), func(a, b int) int { return len(groups[a]) - len(groups[b]) })
 		half := len(groups[largest]) / 2
 		if half == 0 {
-			return found, fmt.Errorf("%d components are more than the %d rows of positive weight; ask for fewer", s.Components, some.Len())
+			return found, fmt.Errorf("%d components are more than the %d rows that differ and have weight; ask for fewer", s.Components, some.Len())
 		}
 		groups = append(groups, groups[largest][half:])
 		groups[largest] = groups[largest][:half]
@@ -98,16 +98,15 @@ func (s Settings) search(ctx context.Context, z linalg.Rect, weights []float64) 
 		return k == s.Components || !s.Exact && (s.Components == 0 || k < s.Components)
 	}
 	few, neighbourly := z.Rows <= fewRows, s.Has(fit.MultiStart) && s.Start.Method == "" && s.Start.Components == 0
-	family, rounds := fit.Gaussian, 1
+	family := fit.Gaussian
 	if few || s.Exact {
 		family = fit.StudentT
 	}
-	control := fit.Control{Restarts: s.Restarts, Seed: s.Seed, Threads: s.Threads, Start: s.Start, Without: s.Without | fit.Diagnostics, Weighting: fit.Counts, Coarse: !few && !s.Exact}
-	if few {
-		rounds = fewRowsRounds
+	control := fit.Control{
+		Restarts: s.Restarts, Seed: s.Seed, Threads: s.Threads, Start: s.Start, Without: s.Without | fit.Diagnostics, Weighting: fit.Counts, Coarse: !s.Exact,
 	}
 	if neighbourly && s.Restarts <= 1 {
-		near, err := communities(ctx, z, weights, make([]int, z.Rows), rounds, s.Threads)
+		near, err := communities(ctx, z, weights, make([]int, z.Rows), s.Threads)
 		if err != nil {
 			return nil, false, err
 		}
@@ -129,7 +128,7 @@ func (s Settings) search(ctx context.Context, z linalg.Rect, weights []float64) 
 		m := found.Common().Mixture
 		misshapen = dispersion(z, m, labels) > plainDispersion
 		// K means span K - 1 axes. Where that leaves most of them, a sketch may have missed clusters.
-		if !control.Coarse || 2*m.Len() > z.Columns || misshapen && m.Len() > 1 {
+		if !control.Coarse || !few && 2*m.Len() > z.Columns || misshapen && m.Len() > 1 {
 			break
 		}
 		if control.Coarse = false; control.Start.Labels != nil {
@@ -142,7 +141,7 @@ func (s Settings) search(ctx context.Context, z linalg.Rect, weights []float64) 
 	if !misshapen || !neighbourly || slices.Max(labels) == slices.Min(labels) {
 		return labels, misshapen, nil
 	}
-	near, err := communities(ctx, z, weights, labels, rounds, s.Threads)
+	near, err := communities(ctx, z, weights, labels, s.Threads)
 	if err != nil {
 		return nil, false, err
 	}

@@ -2,6 +2,7 @@ package lowrank
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -68,10 +69,17 @@ func (s spectrum) rank(above edge, most int) int {
 	return rank
 }
 
-// effective returns how many rows of equal weight would tell as much as rows with these.
+// effective returns how many rows of equal weight would tell as much as rows with these. A few
+// rows that far outweigh the rest, such as copies of an empty one, do not make those count for less.
 func effective(weights []float64) float64 {
-	unit := floats.ScaleTo(make([]float64, len(weights)), 1/floats.Max(weights), weights)
-	return floats.Sum(unit) * floats.Sum(unit) / floats.Dot(unit, unit)
+	const outweighs = 10 // times the median
+	trimmed := slices.Sorted(slices.Values(weights))
+	limit := outweighs * trimmed[len(trimmed)/2]
+	for i, weight := range trimmed {
+		trimmed[i] = min(weight/limit, 1)
+	}
+	typical := limit * floats.Dot(trimmed, trimmed) / floats.Sum(trimmed)
+	return min(floats.Sum(weights)/typical, float64(len(weights)))
 }
 
 // faintestRoot stands in for the root of a smaller weight, so that such a row keeps its digits.

@@ -72,7 +72,7 @@ func Weigh(ctx context.Context, data *pass.Data, c fit.Control) (*pass.Data, err
 
 // isHistogram reports whether a few rows are the bins of a grid, each once, and fill half of it or more.
 func isHistogram(some *sample.Rows) bool {
-	if some.Len() > mostBins || distinct(some).Len() < some.Len() {
+	if some.Len() > mostBins || some.Distinct().Len() < some.Len() {
 		return false
 	}
 	cells := 1.0
@@ -119,7 +119,7 @@ func (p *Profile) Evidence(ctx context.Context, data *pass.Data, kind fit.Weight
 	e.Survey = kind == fit.Survey || kind == "" && slices.ContainsFunc(some.Weights, func(w float64) bool { return w != math.Trunc(w) })
 	unsure := kind == "" && !e.Survey && slices.Max(some.Weights) >= largeWeight && typicalWeight(some.Weights) >= largeWeight
 
-	cells, copies := distinct(some), typicalWeight(some.Weights)
+	cells, copies := some.Distinct(), typicalWeight(some.Weights)
 	few := cells.Len() < fewestCopied
 	if !few {
 		copies = typicalWeight(cells.Weights)
@@ -166,7 +166,7 @@ func (p *Profile) Evidence(ctx context.Context, data *pass.Data, kind fit.Weight
 		return e, err
 	}
 	if e.Pooled {
-		e.Rows = distinct(e.Rows)
+		e.Rows = e.Rows.Distinct()
 	}
 	e.Rows.Weights = slices.Repeat([]float64{1}, e.Rows.Len())
 	return e, nil
@@ -182,7 +182,7 @@ func (p *Profile) WithoutPointMass(ctx context.Context, data *pass.Data) (*sampl
 	if err != nil {
 		return nil, err
 	}
-	cells := distinct(some)
+	cells := some.Distinct()
 	if cells.Len() < fewestCopied {
 		return nil, nil
 	}
@@ -200,7 +200,7 @@ func (p *Profile) copyRows() int { return min(copyRows, copyValues/len(p.Columns
 
 // TypicalWeight returns Σw²/Σw over the distinct rows, or 1 if they are too few to tell.
 func TypicalWeight(some *sample.Rows) float64 {
-	if cells := distinct(some); cells.Len() >= fewestCopied {
+	if cells := some.Distinct(); cells.Len() >= fewestCopied {
 		return typicalWeight(cells.Weights)
 	}
 	return 1
@@ -224,28 +224,4 @@ func uneven(weights []float64) bool {
 	return typicalWeight(weights) > unevenness*stat.Quantile(lightShare, stat.Empirical, sorted(slices.Clone(weights)), nil)
 }
 
-// distinct returns each distinct row once, with its total weight. Rows are told apart by a
-// 64-bit hash.
-func distinct(some *sample.Rows) *sample.Rows {
-	places := make(map[uint64]int, some.Len())
-	first, weights := make([]int, 0, some.Len()), make([]float64, 0, some.Len())
-	for i, w := range some.Weights {
-		var hash uint64
-		for _, x := range some.Row(i) {
-			hash = (hash ^ math.Float64bits(x)) * 0x9e3779b97f4a7c15
-			hash ^= hash >> 32
-		}
-		place, seen := places[hash]
-		if !seen {
-			place, places[hash] = len(first), len(first)
-			first, weights = append(first, i), append(weights, 0)
-		}
-		weights[place] += w
-	}
-	if len(first) == some.Len() {
-		return some
-	}
-	cells := some.Subset(first)
-	cells.Weights = weights
-	return cells
-}
+func distinct(some *sample.Rows) *sample.Rows { return some.Distinct() }
