@@ -152,11 +152,11 @@ func (c *chain) logProb() float64 {
 // logJoint returns the clusters' terms of logProb. If they are tied, shared is their factor.
 func (c *chain) logJoint(clusters []*cluster, shared *factor) (sum float64) {
 	if c.tied {
-		sum = c.ofPrecision(float64(c.n), shared.logDet)
+		sum = c.ofPrecision(float64(c.n)) + c.ofScale(float64(c.n), shared)
 	}
 	for _, k := range clusters {
 		if sum += c.ofSize(k.Count); !c.tied {
-			sum += c.ofPrecision(k.Count, k.now.logDet)
+			sum += c.ofScale(k.Count, k.now)
 		}
 	}
 	return sum

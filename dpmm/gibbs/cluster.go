@@ -1,8 +1,6 @@
 package gibbs
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/kernel"
@@ -118,28 +116,21 @@ func (c *cluster) refactor() bool {
 // prepare brings the centre and the scores up to date with the moments and the factors. The
 // scores include the prior's log(n - σ), but not the weight of opening an empty cluster.
 func (c *cluster) prepare(shared *factor) {
-	n, half := c.Count, float64(c.d)/2
+	n := c.Count
 	pull := c.prior.MeanPrecision / (c.prior.MeanPrecision + n)
 	for j, m := range c.prior.Mean {
 		c.centre[j] = c.Mean[j] + pull*(m-c.Mean[j])
 	}
 	c.scored = -1
-	in := c.shift(1)
-	offset := half * math.Log(in)
-	if n > 0 {
-		offset += math.Log(n - c.partition.Discount)
-	}
 	if shared != nil {
-		c.join = student{offset, (c.prior.Precision.Dof() + float64(c.n)) / 2, in, shared}
+		c.join = student{c.seat(n), (c.prior.Precision.Dof() + float64(c.n)) / 2, c.shift(1), shared}
 		return
 	}
 	nu := c.prior.Precision.Dof() + n
-	c.join = student{offset + c.gain(int(n)) + (nu*c.now.logDet-(nu+1)*c.more.logDet)/2, (nu + 1) / 2, in, c.more}
+	c.join = student{c.gain(n) + (nu*c.now.logDet-(nu+1)*c.more.logDet)/2, (nu + 1) / 2, c.shift(1), c.more}
 	if n > 1 {
 		// A row's score in its own cluster, as if it had been taken out first.
-		out := c.shift(-1)
-		offset = math.Log(n-1-c.partition.Discount) - half*math.Log(-out) + c.gain(int(n)-1)
-		c.stay = student{offset + ((nu-1)*c.fewer.logDet-nu*c.now.logDet)/2, -(nu - 1) / 2, out, c.fewer}
+		c.stay = student{c.gain(n-1) + ((nu-1)*c.fewer.logDet-nu*c.now.logDet)/2, -(nu - 1) / 2, c.shift(-1), c.fewer}
 		c.stretch = min((n+1)/(n-1), expAbove(c.more.logDet-c.fewer.logDet))
 	}
 }

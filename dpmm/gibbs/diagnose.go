@@ -52,11 +52,7 @@ func diagnose(chains []Chain, burnIn int) *Diagnostics {
 	var parts [][]int
 	for _, c := range chains {
 		kept := c.Clusters[burnIn:]
-		values := make([]float64, len(kept))
-		for s, k := range kept {
-			values[s] = float64(k)
-		}
-		counts, densities, parts = append(counts, values), append(densities, steadied(c.LogDensities[burnIn:])), append(parts, kept)
+		counts, densities, parts = append(counts, asFloats(kept)), append(densities, steadied(c.LogDensities[burnIn:])), append(parts, kept)
 	}
 	if only := parts[0]; len(parts) == 1 {
 		parts = [][]int{only[:len(only)/2], only[len(only)/2:]}
@@ -69,6 +65,14 @@ func diagnose(chains []Chain, burnIn int) *Diagnostics {
 		d.Disagreement = max(d.Disagreement, floats.Distance(own, pooled, 1)/2)
 	}
 	return d
+}
+
+func asFloats(counts []int) []float64 {
+	values := make([]float64, len(counts))
+	for s, k := range counts {
+		values[s] = float64(k)
+	}
+	return values
 }
 
 // steadied rounds log densities, so that ranks do not tell apart the rounding errors of

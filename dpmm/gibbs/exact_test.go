@@ -169,7 +169,7 @@ func TestCrossingsMatchTheExactPosterior(t *testing.T) {
 				require.NoError(t, err)
 				w.snapshots = append(w.snapshots, s)
 			}
-			exchange([]*walk{w})
+			w.bridges, _ = bridgesAmong(w.snapshots, w.random)
 			var err error
 			samples := make([][]int32, 12_000)
 			for s := range samples {

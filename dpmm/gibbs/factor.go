@@ -87,6 +87,7 @@ func (f *factor) rankOne(c float64, x, centre []float64) bool {
 			return false
 		}
 		scale, pull := math.Sqrt(t/next), c*z/t
+		sum := sum[:len(row)]
 		for j, w := range row {
 			row[j] = scale * (w - pull*sum[j])
 			sum[j] += z * w

@@ -1,6 +1,12 @@
 package gibbs
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+	"math/rand/v2"
+
+	"github.com/gmm/gmm/internal/mcmc"
+)
 
 // A run is made in legs. Between two, the chains learn from each other which moves to propose.
 // Within one the proposals are fixed, so every move keeps the posterior exactly. The legs grow
@@ -21,9 +27,10 @@ const (
 	pairsPerSnapshot = 4
 	bridgeClaims     = 1 << 24
 
-	// crossingsPerBridge are proposed in a sweep, for each bridge that two snapshots have on average.
-	// Together they then cost about half as much as the rest of the sweep.
-	crossingsPerBridge = 40
+	// In a sweep each bridge that two snapshots have on average is proposed crossingsPerLag times for
+	// each sweep by which K lags, past the quickLag that it has at best. At mostCrossings they cost
+	// about as much as the rest of the sweep.
+	crossingsPerLag, quickLag, mostCrossings = 3, 3, 60
 )
 
 // span returns the power of 2 that follows that many sweeps.
@@ -43,7 +50,7 @@ func (w *walk) note() error {
 		w.seen = keepLatest(w.seen, w.labels(), min(mostSeen, seenLabels/w.n+1))
 	}
 	room := min(mostSnapshots, snapshotClaims/(w.n*len(w.clusters)))
-	if room == 0 || done%max(snapshotSpacing, span(done-1)/2/mostSnapshots) != 0 {
+	if room == 0 || w.effort == 0 || done%max(snapshotSpacing, span(done-1)/2/mostSnapshots) != 0 {
 		return nil
 	}
 	s, err := w.snapshot()
@@ -57,20 +64,42 @@ func keepLatest[T any](kept []T, next T, most int) []T {
 
 // exchange gives the chains their guides and bridges for a leg.
 func exchange(walks []*walk) {
+	effort := int(min(max(0, crossingsPerLag*(lag(walks)-quickLag)), mostCrossings))
 	var snapshots []*snapshot
 	for _, w := range walks {
 		w.takeGuides(walks)
-		snapshots = append(snapshots, w.snapshots...)
+		if w.effort = effort; effort > 0 {
+			snapshots = append(snapshots, w.snapshots...)
+		}
 	}
-	var bridges []*bridge
-	n, random, pairs := len(snapshots), walks[0].random, 0
+	bridges, pairs := bridgesAmong(snapshots, walks[0].random)
+	for _, w := range walks {
+		w.bridges, w.crossings = bridges, effort*len(bridges)/max(1, pairs)
+	}
+}
+
+// bridgesAmong returns the bridges between random pairs of snapshots, and the number of pairs.
+func bridgesAmong(snapshots []*snapshot, random *rand.Rand) (bridges []*bridge, pairs int) {
+	n := len(snapshots)
 	for claims := 0; pairs < min(pairsPerSnapshot*n, n*(n-1)/2) && claims < bridgeClaims; pairs++ {
 		first := random.IntN(n)
 		for _, b := range bridgesBetween(snapshots[first], snapshots[(first+1+random.IntN(n-1))%n]) {
 			bridges, claims = append(bridges, b), claims+len(b.ends[0].odds)+len(b.ends[1].odds)
 		}
 	}
-	for _, w := range walks {
-		w.bridges, w.crossings = bridges, crossingsPerBridge*len(bridges)/max(1, pairs)
+	return bridges, pairs
+}
+
+// lag returns the sweeps that an independent draw of K has taken in the later half of the run. It is
+// large also where the chains keep to different values.
+func lag(walks []*walk) float64 {
+	done := len(walks[0].Clusters)
+	if done/2 < mcmc.MinDraws {
+		return math.Inf(1)
 	}
+	var counts [][]float64
+	for _, w := range walks {
+		counts = append(counts, asFloats(w.Clusters[done/2:]))
+	}
+	return float64(len(walks)*len(counts[0])) / mcmc.Effective(counts)
 }

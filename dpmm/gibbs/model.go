@@ -29,8 +29,8 @@ type model struct {
 	keepClusters bool // no cluster opens or closes
 
 	// These are filled as they are needed, and are NaN until then.
-	gains, normalizers []float64 // by the size of a cluster
-	logVs              []float64 // by the number of clusters
+	gains, sizeTerms []float64 // by the size of a cluster
+	logVs            []float64 // by the number of clusters
 
 	// Scratch space.
 	scale, delta []float64
@@ -40,7 +40,7 @@ type model struct {
 func newModel(n int, prior priors.NormalWishart, weights priors.Exchangeable, tied bool, rounding []float64) *model {
 	m := &model{
 		n: n, d: len(prior.Mean), form: prior.Precision.Form(), tied: tied,
-		gains: make([]float64, n+1), normalizers: make([]float64, n+1), logVs: make([]float64, min(n, rows.MaxComponents)+2),
+		gains: make([]float64, n+1), sizeTerms: make([]float64, n+1), logVs: make([]float64, min(n, rows.MaxComponents)+2),
 		scale: make([]float64, len(prior.Precision.Scale())), delta: make([]float64, len(prior.Mean)),
 	}
 	if slices.ContainsFunc(rounding, func(variance float64) bool { return variance > 0 }) {
@@ -53,28 +53,45 @@ func newModel(n int, prior priors.NormalWishart, weights priors.Exchangeable, ti
 
 func (m *model) setPrior(prior priors.NormalWishart) {
 	m.prior = prior
-	lists.Fill(m.gains, math.NaN())
-	lists.Fill(m.normalizers, math.NaN())
+	m.forgetSizes()
 }
 
 func (m *model) setWeights(weights priors.Exchangeable) {
 	m.weights, m.partition = weights, weights.Partition()
 	lists.Fill(m.logVs, math.NaN())
+	m.forgetSizes()
 }
 
-// gain returns g(ν+1) - g(ν), up to a constant, for a cluster of that size.
-func (m *model) gain(size int) float64 {
-	if math.IsNaN(m.gains[size]) {
-		switch nu, d := m.prior.Precision.Dof()+float64(size), float64(m.d); m.form {
-		case priors.Full:
-			m.gains[size] = special.LogGamma((nu+1)/2) - special.LogGamma((nu+1-d)/2)
-		case priors.Diagonal:
-			m.gains[size] = d * (special.LogGamma((nu+1)/2) - special.LogGamma(nu/2))
-		case priors.Spherical:
-			m.gains[size] = special.LogGamma((nu+1)*d/2) - special.LogGamma(nu*d/2)
-		}
+func (m *model) forgetSizes() {
+	lists.Fill(m.gains, math.NaN())
+	lists.Fill(m.sizeTerms, math.NaN())
+}
+
+// seat returns the change in ofSize, but for the precision, when a row joins n others. The weight
+// of opening a cluster is not in it.
+func (m *model) seat(n float64) float64 {
+	change := -float64(m.d) / 2 * math.Log1p(1/(m.prior.MeanPrecision+n))
+	if n > 0 {
+		change += math.Log(n - m.partition.Discount)
 	}
-	return m.gains[size]
+	return change
+}
+
+// gain returns seat plus g(ν+1) - g(ν), up to a constant, for a cluster of that size.
+func (m *model) gain(n float64) float64 {
+	gain := &m.gains[int(n)]
+	if math.IsNaN(*gain) {
+		switch nu, d := m.prior.Precision.Dof()+n, float64(m.d); m.form {
+		case priors.Full:
+			*gain = special.LogGamma((nu+1)/2) - special.LogGamma((nu+1-d)/2)
+		case priors.Diagonal:
+			*gain = d * (special.LogGamma((nu+1)/2) - special.LogGamma(nu/2))
+		case priors.Spherical:
+			*gain = special.LogGamma((nu+1)*d/2) - special.LogGamma(nu*d/2)
+		}
+		*gain += m.seat(n)
+	}
+	return *gain
 }
 
 // logV returns the partition's log V(n, k).
@@ -96,20 +113,28 @@ func (m *model) opening(k int) float64 {
 	return m.logV(k+1) - m.logV(k)
 }
 
-// ofPrecision returns the part of the log evidence that comes from one precision, which count
-// rows share, and whose posterior scale has that log determinant.
-func (m *model) ofPrecision(count, logDet float64) float64 {
-	nu := m.prior.Precision.Dof() + count
-	if math.IsNaN(m.normalizers[int(count)]) {
-		m.normalizers[int(count)] = m.form.LogPartition(nu, m.d)
+// ofSize returns the part of the log joint probability that follows from a cluster's size: by its
+// mean, by the prior on partitions and, unless it is tied, by its precision.
+func (m *model) ofSize(count float64) float64 {
+	term := &m.sizeTerms[int(count)]
+	if math.IsNaN(*term) {
+		if *term = m.partition.LogCohesion(count) - float64(m.d)/2*math.Log1p(count/m.prior.MeanPrecision); !m.tied {
+			*term += m.ofPrecision(count)
+		}
 	}
-	return m.normalizers[int(count)] - nu/2*logDet - m.prior.Precision.LogNormalizer() - count*float64(m.d)/2*special.Log2Pi
+	return *term
 }
 
-// ofSize returns the part of the log joint probability that comes from a cluster's size: by
-// its mean, and by the prior on partitions.
-func (m *model) ofSize(count float64) float64 {
-	return m.partition.LogCohesion(count) - float64(m.d)/2*math.Log1p(count/m.prior.MeanPrecision)
+// ofPrecision returns the part of the log evidence that comes from one precision, which count
+// rows share, but for that of its posterior scale.
+func (m *model) ofPrecision(count float64) float64 {
+	w := m.prior.Precision
+	return m.form.LogPartition(w.Dof()+count, m.d) - w.LogNormalizer() - count*float64(m.d)/2*special.Log2Pi
+}
+
+// ofScale returns that of the posterior scale.
+func (m *model) ofScale(count float64, scale *factor) float64 {
+	return -(m.prior.Precision.Dof() + count) / 2 * scale.logDet
 }
 
 func (m *model) noRows() rows.Moments { return rows.MomentsOf(m.prior.Mean, 0, m.form != priors.Full) }

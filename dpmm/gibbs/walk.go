@@ -48,10 +48,10 @@ type walk struct {
 	proposed, accepted int
 	usual              int // the K that sets the number of proposals
 
-	seen, guides [][]int32 // partitions of this chain, and of the others
-	snapshots    []*snapshot
-	bridges      []*bridge
-	crossings    int // proposals over them in a sweep
+	seen, guides      [][]int32 // partitions of this chain, and of the others
+	snapshots         []*snapshot
+	bridges           []*bridge
+	effort, crossings int // proposals in a sweep: over a bridge, and over them all
 }
 
 // A plan says what a sweep consists of.

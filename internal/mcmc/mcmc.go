@@ -36,8 +36,11 @@ func Rank(chains [][]float64) (rHat, effective float64) {
 // Mean returns the mean of the draws, and its Monte Carlo standard error.
 func Mean(chains [][]float64) (mean, stdErr float64) {
 	mean, deviation := stat.MeanStdDev(slices.Concat(chains...), nil)
-	return mean, deviation / math.Sqrt(effectiveSize(halves(chains)))
+	return mean, deviation / math.Sqrt(Effective(chains))
 }
+
+// Effective returns the effective sample size for the mean.
+func Effective(chains [][]float64) float64 { return effectiveSize(halves(chains)) }
 
 func halves(chains [][]float64) (parts [][]float64) {
 	for _, chain := range chains {
