@@ -1,20 +1,16 @@
 package main
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/compare"
-	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
-	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
@@ -107,50 +103,4 @@ func (b *bench) doubt() {
 
 func padded(values []float64, n int) []float64 {
 	return slices.Concat(values, make([]float64, max(0, n-len(values))))
-}
-
-func (b *bench) chains() {
-	seeds := b.size(3, 2)
-	b.say("The sampler at its defaults with %d seeds, on the numeric columns of the tables in `DATA/real` that have under 1,000 rows, "+
-		"under 20 columns and no gaps. The distance is the largest total variation between the P(K) of two converged runs.", seeds)
-	t := newTable("Data", "Converged", "Most sweeps", "Mean K", "Distance")
-	paths, _ := filepath.Glob(filepath.Join(b.data, "real", "*.csv")) // the pattern is valid
-	for _, path := range paths {
-		name := filepath.Base(path[:len(path)-len(".csv")])
-		if !b.wants(name) {
-			continue
-		}
-		set, err := dataset.Read(b.ctx, path, &dataset.Options{Label: "class"})
-		if err != nil {
-			continue // it has no numbers
-		}
-		if n, d := set.X.Dims(); n >= 1000 || d >= 20 || floats.HasNaN(set.X.RawMatrix().Data) {
-			continue
-		}
-		var posteriors [][]float64
-		var sweeps int
-		distance, meanK := math.NaN(), 0.0
-		for seed := range seeds {
-			r, err := gibbs.Fit(b.ctx, set.X, nil, &gibbs.Settings{Seed: b.seed + uint64(seed)})
-			if !b.ok(err) {
-				continue
-			}
-			sweeps, meanK = max(sweeps, len(r.Trace)-r.BurnIn), meanK+r.Diagnostics.Clusters.Mean/float64(seeds)
-			if r.Status != fit.Converged {
-				continue
-			}
-			posterior := padded(r.ClusterCounts, 1000)
-			for _, other := range posteriors {
-				if apart := floats.Distance(posterior, other, 1) / 2; !(apart <= distance) {
-					distance = apart
-				}
-			}
-			posteriors = append(posteriors, posterior)
-		}
-		t.add(name, fmt.Sprintf("%d of %d", len(posteriors), seeds), english.Thousands(sweeps), number("%.1f", meanK), number("%.3f", distance))
-	}
-	if len(paths) == 0 {
-		b.ok(fmt.Errorf("there are no tables in %s", filepath.Join(b.data, "real")))
-	}
-	b.print(t)
 }
