@@ -26,12 +26,18 @@ func (v *survey) group(ctx context.Context, c *candidate, some *sample.Rows, thr
 	if err := c.fit.Density().WithThreads(threads).Responsibilities(ctx, &shares, matrixOf(encoded)); err != nil {
 		return err
 	}
+	_, k := shares.Dims()
+	before, moved := c.components, 0
 	c.components = make([]int, some.Len())
 	for i := range c.components {
 		c.components[i] = floats.MaxIdx(shares.RawRowView(i))
+		moved += lists.OneIf(len(before) != some.Len() || before[i] != c.components[i])
+	}
+	if c.tree != nil && c.tree.Components() == k && float64(moved) <= (1-sameRows)*float64(some.Len()) {
+		c.clusters = lists.Pick(c.tree.Default(), c.components) // a further search has changed nothing
+		return nil
 	}
 
-	_, k := shares.Dims()
 	places, weights := v.weighing.witnesses(some)
 	var points mat.Matrix
 	wholes := lists.UpTo(k)
