@@ -37,6 +37,9 @@ const (
 	// Student-t components would tile no better, at twice the cost.
 	fewPieces = 15
 
+	// A fit with tilingPieces more components than clusters is looked at again from closerPieces.
+	tilingPieces, closerPieces = 3, 60
+
 	// Beyond scaleColumns the length of a row shows its scale, and scaleRows show whether that has heavy tails.
 	scaleColumns, scaleRows = 64, 300
 
@@ -91,6 +94,9 @@ func (c *chooser) choose(ctx context.Context) error {
 	if err := c.begin(ctx, kinds); err != nil {
 		return err
 	}
+	if err := c.lookCloser(ctx); err != nil {
+		return err
+	}
 	first := c.best
 	if err := c.improve(ctx, kinds); err != nil || c.best != first {
 		return err
@@ -137,6 +143,20 @@ func (c *chooser) begin(ctx context.Context, kinds []string) error {
 		return c.search(ctx, c.best)
 	}
 	return nil
+}
+
+// lookCloser searches again from many more components, if a few have been found to tile a shape.
+// The turns of a spiral are then no longer taken for one broad band.
+func (c *chooser) lookCloser(ctx context.Context) error {
+	k, pieces := c.best.tree.Components(), min(closerPieces, c.rows.Len()/outlierRows)
+	if c.sketches || c.wide || c.fitAll == nil || c.settings.Restarts > 0 || k-c.best.tree.Clusters < tilingPieces || 3*k > pieces {
+		return nil
+	}
+	rival := &candidate{space: c.best.space, placed: c.best.placed, family: c.best.family, start: fit.Start{Components: pieces}}
+	if c.search(ctx, rival) == nil && rival.evidence > c.best.evidence+c.clear() {
+		c.best = rival
+	}
+	return ctx.Err()
 }
 
 // simplify goes back to the columns as they are, if their piles, heaps and codes do that no harm.
@@ -258,7 +278,7 @@ func (c *chooser) clear() float64 {
 // search fits a candidate with moves, and groups its components.
 func (c *chooser) search(ctx context.Context, rival *candidate) (err error) {
 	if rival.coarse = c.sketches || c.fitAll == nil; !rival.coarse || c.settings.Restarts > 0 {
-		rival.start = fit.Start{}
+		rival.start.Labels = nil
 	}
 	if c.fitAll != nil {
 		err = c.fitAll(ctx, rival)

@@ -156,7 +156,7 @@ func (t *table) fitAll(ctx context.Context, c *candidate, components int, checkp
 	if components == 0 {
 		control.Coarse, control.Start = c.coarse, c.start
 	}
-	if control.Start.Labels != nil {
+	if control.Start.Labels != nil || control.Start.Components > 0 {
 		control.Without |= fit.MultiStart
 	}
 	if control.Checkpoint = checkpoint; components > 0 {

@@ -20,6 +20,7 @@ const (
 // Distances between components, in standard deviations along their axis.
 const (
 	concentric = 1.5   // closer Gaussians have no shoulder, let alone a valley
+	shoulder   = 2.5   // closer ones have a valley only if they are alike, and then a shallow one
 	abutting   = 3.0   // the usual distance of pieces that tile a flat shape
 	clearGap   = 3.5   // the halves of a flat stretch are √12 apart, so past this the rows thin out between two
 	adjacent   = 7.0   // pieces of ten rows with a chance gap between them are no farther apart
@@ -48,6 +49,7 @@ const (
 // rounded from a logistic regression of seams against true boundaries, in generated and public shapes.
 const (
 	bandwidth    = 0.5 // in the narrower component's deviations: chance gaps are finer, valleys wider
+	chanceValley = 1.0 // two standard errors
 	stepCost     = 1.3
 	contrastCost = 1.2
 	largestStep  = 1.5  // in nats; a greater one says no more

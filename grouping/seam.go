@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // A seam is where two adjacent components meet.
@@ -14,6 +15,7 @@ type seam struct {
 	a, b   int
 	cost   float64 // the case for a boundary there: see seamCost
 	nested bool
+	slope  bool // see markSlopes
 }
 
 // measureSeams returns the seam of each adjacent pair. If there is any, it describes the parts.
@@ -29,13 +31,29 @@ func (s *scene) measureSeams(ctx context.Context) (seams []seam, err error) {
 			}
 			contrast := math.Abs(s.parts[a].peak - s.parts[b].peak)
 			mixing := s.contacts.At(a, b) * (1/volumes[a] + 1/volumes[b])
-			seams = append(seams, seam{a, b, s.seamCost(a, b, contrast, mixing), s.nested(a, b, contrast)})
+			seams = append(seams, seam{a, b, s.seamCost(a, b, contrast, mixing), s.nested(a, b, contrast), false})
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 	}
+	if s.dim == 1 {
+		s.markSlopes(seams)
+	}
 	return seams, nil
+}
+
+// markSlopes marks the seams within each run of three or more components that make one hill. A single
+// column cannot tell so many overlapping clusters from the slopes of a skewed one.
+func (s *scene) markSlopes(seams []seam) {
+	slope := func(m seam) bool {
+		return s.distance.At(m.a, m.b) < shoulder && s.valley(s.axis(m.a, m.b), &s.parts[m.a], &s.parts[m.b]) < chanceValley
+	}
+	hills, _ := s.sew(seams, slope)
+	pieces := lists.Members(hills, len(hills))
+	for i, m := range seams {
+		seams[i].slope = len(pieces[hills[m.a]]) >= 3 && slope(m)
+	}
 }
 
 // describeParts sets the peak and the misfit of each component. A peak is taken per two

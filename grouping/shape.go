@@ -19,9 +19,9 @@ func (s *scene) shapes(seams []seam) []edge {
 	_, likely := s.sew(seams, func(m seam) bool { return m.cost < limit+4*limitError && !m.nested })
 	limit = steadiest(likely, limit)
 
-	shapes, sewn := s.sew(seams, func(m seam) bool { return m.nested || m.cost < limit })
+	shapes, sewn := s.sew(seams, func(m seam) bool { return m.nested || m.slope || m.cost < limit })
 	tiled := s.tiled(shapes, sewn, len(plain))
-	_, sewn = s.sew(seams, func(m seam) bool { return m.nested || m.cost < limit && tiled[m.a] && tiled[m.b] })
+	_, sewn = s.sew(seams, func(m seam) bool { return m.nested || m.slope || m.cost < limit && tiled[m.a] && tiled[m.b] })
 
 	separation := func(m seam) float64 { return math.Exp((m.cost - limit) / costPerFold) }
 	for _, m := range seams { // one that was refused for other reasons is in doubt if the two abut
@@ -31,6 +31,8 @@ func (s *scene) shapes(seams []seam) []edge {
 	for i, m := range sewn {
 		if m.nested {
 			m.cost = min(m.cost, 0)
+		} else if m.slope {
+			m.cost = min(m.cost, limit-limitError)
 		}
 		edges[i] = edge{m.a, m.b, separation(m)}
 	}

@@ -14,6 +14,7 @@ type tally struct {
 	flat         float64 // how far the pieces' kurtosis falls short of a Gaussian's, in standard scores
 	skewness     float64
 	worst        float64 // the highest cost of a seam
+	hill         bool    // some seam is a slope
 }
 
 func (t *tally) add(p *part) {
@@ -37,7 +38,7 @@ func (s *scene) tiled(shapes partition, sewn []seam, plain int) []bool {
 	}
 	for _, m := range sewn {
 		if t := &tallies[shapes[m.a]]; !m.nested {
-			t.worst = max(t.worst, m.cost)
+			t.worst, t.hill = max(t.worst, m.cost), t.hill || m.slope
 		}
 	}
 	table := tilingOdds + plainGain*min(float64(plain)/max(all.pieces, 1), 1) + everywhereGain*min(all.flatness(), clearlyFlat)
@@ -50,7 +51,7 @@ func (s *scene) tiled(shapes partition, sewn []seam, plain int) []bool {
 		odds := table + piecesGain*math.Log(max(t.pieces/2, 1)) +
 			flatGain*t.flatness() + math.Log(0.5+t.skewness/max(t.pieces, 1)) -
 			shareLoss*t.rows/max(all.rows, 1) - worstLoss*t.worst
-		tiled[k] = odds > 0
+		tiled[k] = odds > 0 || t.hill
 	}
 	return tiled
 }
