@@ -70,8 +70,8 @@ func Check(ctx context.Context, result fit.Result, x mat.Matrix, weights []float
 	if err != nil {
 		return nil, err
 	}
-	c := newChecker(actual, result.Density().WithThreads(1))
-	observed, err := c.measure(ctx, actual)
+	c := newChecker(actual)
+	observed, err := c.measure(ctx, actual, result.Density().WithThreads(1))
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func Check(ctx context.Context, result fit.Result, x mat.Matrix, weights []float
 
 	draws := make([][]float64, b.Replicates)
 	replicate := func(i int, from mixture.Density, random *rand.Rand) (err error) {
-		draws[i], err = c.measure(ctx, c.draw(from, random))
+		draws[i], err = c.replicate(ctx, from.WithThreads(1), observed, random)
 		return err
 	}
 	if sampled, ok := result.(*gibbs.Result); ok {
@@ -139,13 +139,12 @@ func (r rowSet) expanded(o *fit.Outcome) (*mat.Dense, error) {
 // A checker measures tables as it does the real one.
 type checker struct {
 	actual     *mat.Dense
-	density    mixture.Density
 	low, width []float64 // of each column's bins
 }
 
-func newChecker(actual *mat.Dense, density mixture.Density) *checker {
-	c := &checker{actual: actual, density: density}
-	for j := range density.Dim() {
+func newChecker(actual *mat.Dense) *checker {
+	c := &checker{actual: actual}
+	for j := range actual.RawMatrix().Cols {
 		values := observedIn(actual, j)
 		low, high := 0.0, 0.0
 		if len(values) > 0 {
@@ -166,20 +165,39 @@ func observedIn(x *mat.Dense, column int) []float64 {
 	return slices.DeleteFunc(mat.Col(nil, column, x), math.IsNaN)
 }
 
-// draw returns a table with the size and the gaps of the real one.
-func (c *checker) draw(from mixture.Density, random *rand.Rand) *mat.Dense {
-	x, _ := from.WithThreads(1).Sample(c.actual.RawMatrix().Rows, random)
+// replicate measures a drawn table, which has the size and the gaps of the real one.
+//
+// Under the fitted density the real rows would have an edge, since they made it. So both tables are
+// scored by the density that was drawn from, and the rowStatistics differ from the observed ones as theirs do.
+func (c *checker) replicate(ctx context.Context, from mixture.Density, observed []float64, random *rand.Rand) ([]float64, error) {
+	x, _ := from.Sample(c.actual.RawMatrix().Rows, random)
 	x.Apply(func(i, j int, value float64) float64 { return value + 0*c.actual.At(i, j) }, x) // NaN where that is
-	return x
-}
-
-// measure returns the rowStatistics, and then for each column its statistics and its bins.
-func (c *checker) measure(ctx context.Context, x *mat.Dense) ([]float64, error) {
-	prediction, err := c.density.Predict(ctx, x)
+	measures, err := c.measure(ctx, x, from)
 	if err != nil {
 		return nil, err
 	}
-	measures := []float64{stat.Mean(prediction.LogDensity, nil), floats.Min(prediction.LogDensity)}
+	actual, err := measureRows(ctx, c.actual, from)
+	for s, value := range actual {
+		measures[s] += observed[s] - value
+	}
+	return measures, err
+}
+
+// measureRows returns the rowStatistics.
+func measureRows(ctx context.Context, x *mat.Dense, density mixture.Density) ([]float64, error) {
+	prediction, err := density.Predict(ctx, x)
+	if err != nil {
+		return nil, err
+	}
+	return []float64{stat.Mean(prediction.LogDensity, nil), floats.Min(prediction.LogDensity)}, nil
+}
+
+// measure returns the rowStatistics, and then for each column its statistics and its bins.
+func (c *checker) measure(ctx context.Context, x *mat.Dense, density mixture.Density) ([]float64, error) {
+	measures, err := measureRows(ctx, x, density)
+	if err != nil {
+		return nil, err
+	}
 	for j, low := range c.low {
 		values, shares := observedIn(x, j), make([]float64, checkBins)
 		statistics := slices.Repeat([]float64{math.NaN()}, len(columnStatistics))

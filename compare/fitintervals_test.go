@@ -54,3 +54,25 @@ func TestIntervalsFollowWhatTheWeightsAre(t *testing.T) {
 		assert.Equal(t, weighting == fit.Survey, err != nil)
 	}
 }
+
+func TestATinyComponentDoesNotTakeTheDrawsOfAHeavyOne(t *testing.T) {
+	line := func(means ...float64) *mixture.Mixture {
+		m, err := mixture.New(mixture.Diagonal, []float64{0.99, 0.01}, [][]float64{means[:1], means[1:]}, [][]float64{{1}, {1}})
+		require.NoError(t, err)
+		return m
+	}
+	values, err := flattenLike(line(0, 5), line(0, -5))
+	require.NoError(t, err)
+	assert.Equal(t, []float64{0.99, 0.01}, values[:2])
+}
+
+// With many parameters for its rows, a fit gives them a far higher density than it gives new ones.
+func TestTheCheckPassesTheTrueModelInManyColumns(t *testing.T) {
+	random, x := rand.New(rand.NewPCG(1, 2)), mat.NewDense(100, 20, nil)
+	x.Apply(func(int, int, float64) float64 { return random.NormFloat64() }, x)
+	result, err := vb.Fit(t.Context(), x, nil, &vb.Settings{MaxComponents: 1, Covariance: mixture.Full})
+	require.NoError(t, err)
+	check, err := Check(t.Context(), result, x, nil, &ReplicateSettings{Replicates: 99})
+	require.NoError(t, err)
+	assert.Greater(t, check.Statistics[0].P, 0.1)
+}

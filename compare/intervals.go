@@ -135,9 +135,11 @@ func refitFrom(model *mixture.Mixture, spec method.Spec) refit {
 	}
 }
 
-// flattenLike flattens a mixture in the order of the model's components that it matches.
+// flattenLike flattens a mixture in the order of the model's components that it matches. The heavy
+// ones count for more, or a tiny one that has no counterpart could take a heavy one's.
 func flattenLike(model, m *mixture.Mixture) ([]float64, error) {
-	partners, err := Match(model, m)
+	weights, _, _ := model.Parameters()
+	partners, err := matchWeighted(model, m, weights)
 	if err != nil {
 		return nil, err
 	}

@@ -10,13 +10,17 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 )
 
 // Match pairs the components of two mixtures so that the sum of their Bhattacharyya
 // distances is least. Component k of a goes with component partner[k] of b, or with none
 // (-1) if b has too few. The units of the columns play no part, nor do weights and noise.
-func Match(a, b *mixture.Mixture) (partner []int, err error) {
+func Match(a, b *mixture.Mixture) (partner []int, err error) { return matchWeighted(a, b, nil) }
+
+// matchWeighted is Match with a weight on the distance of each component of a. Nil weights are all 1.
+func matchWeighted(a, b *mixture.Mixture, weights []float64) (partner []int, err error) {
 	if a == nil || b == nil {
 		return nil, errors.New("two mixtures are needed")
 	}
@@ -26,7 +30,7 @@ func Match(a, b *mixture.Mixture) (partner []int, err error) {
 	diagonal := a.Structure().AxisAligned() && b.Structure().AxisAligned()
 	from, to := gaussiansOf(a, diagonal), gaussiansOf(b, diagonal)
 	cost := mat.NewDense(len(from), len(to), nil)
-	cost.Apply(func(i, j int, _ float64) float64 { return from[i].bhattacharyya(to[j]) }, cost)
+	cost.Apply(func(i, j int, _ float64) float64 { return lists.Weight(weights, i) * from[i].bhattacharyya(to[j]) }, cost)
 	if len(from) <= len(to) {
 		return assignRows(cost), nil
 	}
