@@ -2,8 +2,6 @@ package auto
 
 import (
 	"context"
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -15,9 +13,6 @@ import (
 	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/sample"
 )
-
-// mostIndicators limits the columns in which categories are looked at.
-const mostIndicators = 256
 
 // group makes the tree of a candidate's components, as some rows in the data's units show it.
 func (v *survey) group(ctx context.Context, c *candidate, some *sample.Rows, threads int) (err error) {
@@ -46,7 +41,7 @@ func (v *survey) group(ctx context.Context, c *candidate, some *sample.Rows, thr
 	case c.fit.Common().LowRank != nil:
 		points = lowrank.Coordinates(c.fit.Common().LowRank.Density, encoded, places)
 	default:
-		points = v.coordinates(c.space, some.Subset(places))
+		points = v.coordinates(c.space, some.Subset(places), lists.Pick(c.components, places))
 		wholes, err = v.unstick(ctx, c, some, encoded)
 	}
 	if err != nil {
@@ -73,56 +68,6 @@ func keepApart(tree *grouping.Tree) {
 	for i := range tree.Joins {
 		tree.Joins[i].Separation++
 	}
-}
-
-// coordinates returns the points in which to look for valleys between components: the numeric
-// columns, spread over their cells so that a grid has none, and an indicator for each level of the
-// categorical ones. A pile at a limit is spread beyond it, and any other is missing.
-func (v *survey) coordinates(space Space, some *sample.Rows) mat.Matrix {
-	type indicator struct {
-		column int
-		code   float64
-	}
-	var indicators []indicator
-	e := space.Encoding
-	columns, sources := e.Columns(), e.Sources()
-	for t, codes := range e.Codes() {
-		if column := e.Numeric() + t; columns[sources[column]].IsCategorical() && len(indicators)+codes <= mostIndicators {
-			for code := range codes - lists.OneIf(codes == 2) {
-				indicators = append(indicators, indicator{column, float64(code)})
-			}
-		}
-	}
-	if e.Numeric()+len(indicators) == 0 {
-		return nil
-	}
-	cells := make([]float64, some.D)
-	for _, j := range sources[:e.Numeric()] {
-		cells[j] = max(space.Cells[j], v.steps[j])
-	}
-	points := mat.NewDense(some.Len(), e.Numeric()+len(indicators), nil)
-	row, encoded := make([]float64, some.D), make([]float64, space.width())
-	random := rand.New(rand.NewPCG(0, 0))
-	for i := range some.Len() {
-		copy(row, some.Row(i))
-		spreadOverCells(row, cells, columns, random.Uint64())
-		for j, reach := range v.overhangs {
-			if columns[j].Piles != nil && row[j] == v.ranges[j].Min {
-				row[j] -= reach[0] * math.Abs(random.NormFloat64())
-			} else if columns[j].Piles != nil && row[j] == v.ranges[j].Max {
-				row[j] += reach[1] * math.Abs(random.NormFloat64())
-			}
-		}
-		e.Encode(encoded, row)
-		point := points.RawRowView(i)
-		copy(point, encoded[:e.Numeric()])
-		for t, at := range indicators {
-			if point[e.Numeric()+t] = float64(lists.OneIf(encoded[at.column] == at.code)); math.IsNaN(encoded[at.column]) {
-				point[e.Numeric()+t] = math.NaN()
-			}
-		}
-	}
-	return points
 }
 
 // pooled returns the responsibilities of the wholes that the components belong to.
