@@ -69,13 +69,19 @@ var _ family.Components = Tables(nil)
 
 // Score implements [family.Scorer].
 func (tables Tables) Score(t *family.Tile) {
-	for k, table := range tables {
-		line := t.Line(k)
-		for c, scores := range table {
-			for i, value := range t.Column(t.Columns - len(table) + c) {
-				if code, ok := codeOf(value, len(scores)); ok {
-					line[i] += scores[code]
-				}
+	codes, padded := make([]int32, t.Len), []float64(nil)
+	for c, levels := range tables[0] {
+		for i, value := range t.Column(t.Columns - len(tables[0]) + c) {
+			code, ok := codeOf(value, len(levels))
+			if codes[i] = int32(code); !ok {
+				codes[i] = int32(len(levels))
+			}
+		}
+		for k, table := range tables {
+			padded = append(append(padded[:0], table[c]...), 0) // a missing value scores nothing
+			line := t.Line(k)[:len(codes)]
+			for i, code := range codes {
+				line[i] += padded[code]
 			}
 		}
 	}

@@ -40,9 +40,9 @@ func (r *run) search() error {
 // prune merges and deletes components for as long as that clearly gains. It does not wait
 // for convergence, which is slowest just when there are components to spare.
 func (r *run) prune() error {
-	steps, kinds := pruneSteps, 2
-	if r.sketching() { // deletes are dear, and what they would remove a grouping can join
-		steps, kinds = sketchSteps, 1
+	steps := pruneSteps
+	if r.sketching() {
+		steps = sketchSteps
 	}
 	for {
 		if err := r.settle(steps); err != nil || r.components() == 1 {
@@ -52,7 +52,11 @@ func (r *run) prune() error {
 		if err != nil {
 			return err
 		}
-		moved, _, err := r.tryInTurn([]proposer{h.merges, h.deletes}[:kinds]...)
+		removers := []proposer{h.merges, h.deletes}
+		if r.sketching() && r.components() > mostDeleted {
+			removers = removers[:1]
+		}
+		moved, _, err := r.tryInTurn(removers...)
 		if !moved || err != nil {
 			return err
 		}
@@ -161,6 +165,9 @@ func (r *run) tryInTurn(proposers ...proposer) (moved bool, doubtful [][]proposa
 			}
 		}
 		alone := min(promising, triedAlone)
+		if r.sketching() {
+			alone = min(alone, 1)
+		}
 		candidates := proposals[:alone]
 		if len(together.kinds) > 1 {
 			candidates = append([]proposal{together}, candidates...)

@@ -59,7 +59,7 @@ func (s *site) leastGain(kind fit.MoveKind, halves []rows.Moments, filled *sampl
 		return math.Inf(-1)
 	case kind == fit.Split && slices.Min(Counts(halves)) < rowsPerPiece*s.Profile.RowWeight:
 		return math.Inf(1)
-	case s.parted(halves, filled):
+	case !s.around.Model.Scorer.Outlines && s.parted(halves, filled):
 		return math.Inf(-1)
 	case s.rows.Side != nil || s.around.Model.Scorer.Outlines:
 		return clusterGain * s.data.Weight() / s.share

@@ -132,6 +132,9 @@ const (
 	mostHeirs, heirShare, deleteOverlap = 4, 0.02, 0.1
 	fewRows, fewRowsPerColumn           = 10, 3
 
+	// With more components a sketch makes no deletes. They are dear, and a grouping joins what they would remove.
+	mostDeleted = 8
+
 	birthPieces = 8 // enough to show a row or a ring of clusters
 
 	// A component is placed well by placingRows + placingRowsPerColumn d rows.
