@@ -50,8 +50,15 @@ const (
 // shapes, the search would only add pieces for the grouping to join.
 func (c *candidate) deservesSearch() bool {
 	k := c.tree.Components()
-	if c.fit.Common().LowRank != nil || c.tree.Clusters == k {
-		return c.fit.Common().LowRank == nil && (c.isPlain() || k >= manyClusters)
+	switch whole := c.tree.Clusters == k; {
+	case c.fit.Common().LowRank != nil:
+		return false
+	case whole && c.isPlain():
+		return true
+	case c.space.Encoding.Dim() > fewColumns: // there a cut between any two sets of clusters shows a gap
+		return false
+	case whole:
+		return k >= manyClusters
 	}
 	members := lists.Members(c.components, k)
 	sizeable := lists.Where(k, func(component int) bool { return len(members[component]) >= outlierRows })

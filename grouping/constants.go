@@ -22,7 +22,7 @@ const (
 	concentric = 1.5   // closer Gaussians have no shoulder, let alone a valley
 	shoulder   = 2.5   // closer ones have a valley only if they are alike, and then a shallow one
 	abutting   = 3.0   // the usual distance of pieces that tile a flat shape
-	clearGap   = 3.5   // the halves of a flat stretch are √12 apart, so past this the rows thin out between two
+	clearGap   = 4.0   // about 2% of the rows lie past the boundary
 	adjacent   = 7.0   // pieces of ten rows with a chance gap between them are no farther apart
 	farthest   = 100.0 // stands for any greater distance
 
@@ -38,11 +38,11 @@ const (
 	reach                = 3.0 // a row this many of its neighbour's radii away is an outlier, not a contact
 	metricRidge          = 0.1 // keeps nearly collinear columns from magnifying their noise
 
-	resolution        = 0.5  // the share of the contact by chance that makes one group
-	contactPerOverlap = 2.0  // overlapping Gaussians have about 1, and more with many columns
-	leastContact      = 0.03 // the share of neighbours that stray rows can give
-	hostSize          = 4.0  // times their rows that a group must have for a few to be its outliers
-	gaussianContact   = 0.25 // the share that Gaussians 5 deviations apart can reach in 20 columns
+	resolution        = 0.5   // the share of the contact by chance that makes one group
+	contactPerOverlap = 1.5   // overlapping Gaussians have about 1, and more with many columns
+	leastContact      = 0.015 // the share of neighbours that stray rows can give
+	hostSize          = 4.0   // times their rows that a group must have for a few to be its outliers
+	gaussianContact   = 0.25  // the share that Gaussians 5 deviations apart can reach in 20 columns
 )
 
 // The cost of a seam, in the units of valley, whose standard error is about 0.5. The weights are
