@@ -150,6 +150,23 @@ func TestTheSweepDoesNotHuntForSpuriousMaxima(t *testing.T) {
 	}
 }
 
+func TestAContenderThatLeadsByLuckKeepsItsScoreAndIsNotChosen(t *testing.T) {
+	found := 0
+	for _, seed := range []uint64{61, 201, 214, 264} {
+		x := unitBlobs(100, 3, 9, seed)
+		table := mustSelect(t, x, nil, &Settings{Structures: onlyFull, Components: Range(3, 4), NoCrossValidation: true, NoSilhouette: true})
+		if lucky := table.Cell(mixture.Full, 4); lucky.Overfitted {
+			found++
+			alone, err := mle.Fit(t.Context(), x, nil, &mle.Settings{Components: 4})
+			require.NoError(t, err)
+			assert.Equal(t, alone.BIC, lucky.BIC)
+			assert.Less(t, lucky.BIC, table.Best.BIC)
+			assert.True(t, warned(table.Warnings, "was not chosen"))
+		}
+	}
+	assert.Positive(t, found)
+}
+
 func TestASmallGroupThatStandsApartIsChosenWithAWarning(t *testing.T) {
 	x := unitBlobs(200, 1, 0, 1)
 	for i := range 5 {

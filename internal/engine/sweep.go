@@ -40,9 +40,9 @@ type Sweep struct {
 	// below and from Merges in the one above, and always from Borrowings of other families.
 	Rounds, Splits, Merges, Borrowings int
 
-	// Tolerance is the gain, in margins, that an entry may leave. With Polish, one that might win
-	// follows up every shared start and meets the tolerance of its problem, and none ends below
-	// the one with a component fewer.
+	// Tolerance is the gain, in margins, that an entry may leave. With Polish, one with few components
+	// follows up every shared start, one that might win meets the tolerance of its problem, and
+	// none ends below the one with a component fewer.
 	Tolerance float64
 	Polish    bool
 
@@ -63,11 +63,10 @@ type cell struct {
 	// result depends on the order in which they take their turns.
 	best, posted *run
 
-	opening        []start     // the shared starts, until they have been followed to their ends
-	splits, merges offer       // of the best runs of fewer and more
-	seen           [][]float64 // the sorted counts of the runs that it has had or borrowed
-	bar            float64     // the merit less price that would make it a contender
-	simpler        *run        // the last that it borrowed for scoring higher with fewer parameters
+	hierarchical *start      // the last of the shared starts, until it has been followed to its end
+	seen         [][]float64 // the sorted counts of the runs that it has had, or has started from
+	bar          float64     // the merit less price that would make it a contender
+	simpler      *run        // the last that it borrowed for scoring higher with fewer parameters
 }
 
 // Solve fills in the entries. Their data must be in this process's memory.
@@ -250,7 +249,7 @@ func (w *Sweep) mend(c *cell) error {
 	if c.fewer == nil || c.fewer.best == nil || c.best.merit() >= c.fewer.best.merit() {
 		return nil
 	}
-	c.splits = offer{}
+	c.seen = nil
 	if err := w.learnFromFewer(c); err != nil {
 		return err
 	}

@@ -98,18 +98,20 @@ func (w *Sweep) race(c *cell, finalists int, starts []start) error {
 	return failure
 }
 
-// reopen follows the cell's first starts to their ends, once. A race gives up one that lingers
-// on a plateau, as a hierarchical start often does.
+// reopen follows the cell's hierarchical start to its end, once. Such a start often lingers on a
+// plateau, and a race then gives it up.
 func (w *Sweep) reopen(c *cell) error {
-	for _, s := range c.opening {
-		if r, err := c.stage.trial(s.summary, s.previous, goal{tolerance: raceMargins * c.stage.margin(), steps: w.FinalSteps}); err == nil {
-			c.consider(r)
-		} else if !isUpdateError(err) {
-			return err
-		}
+	s := c.hierarchical
+	if c.hierarchical = nil; s == nil {
+		return nil
 	}
-	c.opening = nil
-	return nil
+	r, err := c.stage.trial(s.summary, s.previous, goal{tolerance: raceMargins * c.stage.margin(), steps: w.FinalSteps})
+	if err == nil {
+		c.consider(r)
+	} else if isUpdateError(err) {
+		return nil
+	}
+	return err
 }
 
 // consider makes r the cell's best run if it is clearly better, and otherwise discards it.

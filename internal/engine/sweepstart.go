@@ -94,17 +94,21 @@ func (w *Sweep) open(c *cell, o *opening) (err error) {
 	if o.err != nil {
 		return o.err
 	}
+	var starts []start
 	for _, groups := range o.groupings {
 		summary := &pass.Summary{Moments: groups}
 		if c.blank.Scorer.HasNoise {
 			summary.Noise = FirstNoise * c.stage.data.Weight()
 		}
-		c.opening = append(c.opening, start{c.inForm(summary), c.blank})
+		starts = append(starts, start{c.inForm(summary), c.blank})
+	}
+	if len(starts) > 1 {
+		c.hierarchical = &starts[len(starts)-1]
 	}
 	if w.Polish && c.Components <= fewComponents {
-		return w.race(c, len(c.opening), c.opening)
+		return w.race(c, len(starts), starts)
 	}
-	return w.race(c, 1, c.opening)
+	return w.race(c, 1, starts)
 }
 
 // inForm returns the summary with only diagonal scatters, if the cell needs no more.
@@ -120,65 +124,48 @@ func (c *cell) inForm(summary *pass.Summary) *pass.Summary {
 	return diagonal
 }
 
-// An offer holds the moves of a neighbour's run that a cell has yet to try, the most promising first.
-type offer struct {
-	counts []float64 // of that run, sorted
-	turn   int       // how often more have been proposed
-	starts []start
-}
+// A proposerAt returns ranked proposals in a neighbourhood.
+type proposerAt func(*neighbourhood) ([]proposal, error)
 
-// sweepCuts are some of those of a single fit, the likeliest to gain first.
-var sweepCuts = []cut{acrossLongestAxis, acrossBestColumn, acrossFlattestAxis, betweenCoreAndHalo}
-
-// take returns the next n starts, of proposals that come in so many turns. It begins again if the
-// neighbour has since found something else.
-func (o *offer) take(n int, neighbour *cell, turns int, propose func(h *neighbourhood, turn int) ([]proposal, error)) ([]start, error) {
-	if neighbour == nil || neighbour.best == nil {
-		return nil, nil
+func splitsBy(c cut) proposerAt {
+	return func(h *neighbourhood) ([]proposal, error) {
+		return h.splits(splittingPlainly, fit.Split, h.singles(), c)
 	}
-	r := neighbour.best
-	if counts := sortedCounts(r.Summary.Moments); o.counts == nil || !sameCounts(counts, o.counts) {
-		*o = offer{counts: counts}
-	}
-	for ; len(o.starts) < n && o.turn < turns; o.turn++ {
-		h, err := r.neighbourhood()
-		if err != nil {
-			return nil, err
-		}
-		proposals, err := propose(h, o.turn)
-		if err != nil {
-			return nil, err
-		}
-		for _, p := range proposals {
-			o.starts = append(o.starts, start{p.apply(r.Summary), r.Model})
-		}
-	}
-	taken := o.starts[:min(n, len(o.starts))]
-	o.starts = o.starts[len(taken):]
-	return taken, nil
 }
 
 func (w *Sweep) learnFromFewer(c *cell) error {
-	return w.learn(c, func() ([]start, error) {
-		return c.splits.take(w.Splits, c.fewer, len(sweepCuts), func(h *neighbourhood, turn int) ([]proposal, error) {
-			return h.splits(splittingPlainly, fit.Split, h.singles(), sweepCuts[turn])
-		})
-	})
+	return w.learn(c, c.fewer, w.Splits, splitsBy(acrossLongestAxis), splitsBy(acrossBestColumn), splitsBy(acrossFlattestAxis), splitsBy(betweenCoreAndHalo))
 }
 
 func (w *Sweep) learnFromMore(c *cell) error {
-	return w.learn(c, func() ([]start, error) {
-		return c.merges.take(w.Merges, c.more, 1, func(h *neighbourhood, _ int) ([]proposal, error) { return h.merges() })
-	})
+	return w.learn(c, c.more, w.Merges, (*neighbourhood).merges)
 }
 
-// learn runs a cell from what other families have found, and from moves in its own.
-func (w *Sweep) learn(c *cell, moves func() ([]start, error)) error {
+// moves returns n starts from a neighbour's best run, unless the cell has already had those of one
+// like it. It asks the proposers in turn, until there are enough.
+func (c *cell) moves(neighbour *cell, n int, proposers []proposerAt) (starts []start, _ error) {
+	if neighbour == nil || neighbour.best == nil || !c.meets(neighbour.best) {
+		return nil, nil
+	}
+	r := neighbour.best
+	h, err := r.neighbourhood()
+	for i := 0; i < len(proposers) && len(starts) < n && err == nil; i++ {
+		var proposals []proposal
+		proposals, err = proposers[i](h)
+		for _, p := range proposals[:min(len(proposals), n-len(starts))] {
+			starts = append(starts, start{p.apply(r.Summary), r.Model})
+		}
+	}
+	return starts, err
+}
+
+// learn runs a cell from what other families have found, and from n moves of a neighbour in its own.
+func (w *Sweep) learn(c, neighbour *cell, n int, proposers ...proposerAt) error {
 	if c.Components == 1 {
 		return nil
 	}
 	hopeful := c.contends(hopefulLag)
-	if w.Polish && hopeful {
+	if hopeful {
 		if err := w.reopen(c); err != nil {
 			return err
 		}
@@ -187,7 +174,7 @@ func (w *Sweep) learn(c *cell, moves func() ([]start, error)) error {
 	if err != nil {
 		return err
 	}
-	moved, err := moves()
+	moved, err := c.moves(neighbour, n, proposers)
 	if err != nil {
 		return err
 	}
@@ -197,13 +184,18 @@ func (w *Sweep) learn(c *cell, moves func() ([]start, error)) error {
 	return w.race(c, w.Finalists, append(borrowed, moved...))
 }
 
-// sameCounts reports whether two runs have met, by the sorted counts of their components.
-func sameCounts(a, b []float64) bool { return floats.Distance(a, b, 1) < sameSizes*floats.Sum(a) }
-
-// isNew reports whether the sizes of r's components set it apart from all that the cell has seen.
-func (c *cell) isNew(r *run) bool {
+// meets reports whether the sizes of r's components set it apart from all that the cell has seen,
+// and if so counts it as seen.
+func (c *cell) meets(r *run) bool {
 	counts := sortedCounts(r.Summary.Moments)
-	return !slices.ContainsFunc(c.seen, func(other []float64) bool { return sameCounts(counts, other) })
+	near := sameSizes * floats.Sum(counts)
+	if slices.ContainsFunc(c.seen, func(other []float64) bool {
+		return len(other) == len(counts) && floats.Distance(counts, other, 1) < near
+	}) {
+		return false
+	}
+	c.seen = append(c.seen, counts)
+	return true
 }
 
 // borrow returns starts from other families: from the best of those that score higher with
@@ -220,8 +212,8 @@ func (w *Sweep) borrow(c *cell) ([]start, error) {
 		c.simpler = lenders[0].posted
 	}
 	for _, other := range c.kin {
-		if r := other.posted; len(lenders) < w.Borrowings && r != nil && r != c.simpler && len(r.Model.Collapsed) == 0 && c.isNew(r) {
-			lenders, c.seen = append(lenders, other), append(c.seen, sortedCounts(r.Summary.Moments))
+		if r := other.posted; len(lenders) < w.Borrowings && r != nil && r != c.simpler && len(r.Model.Collapsed) == 0 && c.meets(r) {
+			lenders = append(lenders, other)
 		}
 	}
 	starts := make([]start, len(lenders))
