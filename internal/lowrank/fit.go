@@ -42,10 +42,6 @@ const (
 	// Rows that are held can change no cluster, and new rows gain nothing by more than a tenth.
 	enoughHeld = 0.05
 
-	// A column has a pile, such as a pixel's zeros, if this share of pairs of rows tie in it. Its
-	// noise is then at least pileNoise of the variance among the pairs that do not.
-	pileTies, pileNoise = 0.05, 0.05
-
 	// mostSums limits the statistics of all components together. A fit holds about a dozen copies.
 	mostSums = 1 << 26
 )
@@ -176,17 +172,6 @@ func checkSize(components, d, rank int) error {
 		return fmt.Errorf("%d components of rank %d in %d columns are past the limit of %d numbers; ask for fewer, or for a lower rank", max(components, 1), rank, d, mostSums)
 	}
 	return nil
-}
-
-// abovePiles raises the least variances of the columns that have a pile. A component that sat on
-// piles would gain many nats from each, and rows would be sorted by their piles alone.
-func abovePiles(least []float64, data *profile.Profile, ties []float64) []float64 {
-	for j, share := range ties {
-		if share > pileTies {
-			least[j] = max(least[j], pileNoise*data.Total.Scatter[j]/data.Total.Count/max(1-share, pileNoise))
-		}
-	}
-	return least
 }
 
 // sample returns the rows to start from. Their weights sum to their effective number. Unless they

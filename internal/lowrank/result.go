@@ -75,8 +75,8 @@ func (s Settings) result(ctx context.Context, problem engine.Problem, solution *
 		}
 		r.Entropy = scored.Entropy
 	}
-	// A handful of rows is not measured by the number of columns here.
-	r.Warnings = slices.DeleteFunc(r.Warnings, func(w fit.Warning) bool { return w.Kind == fit.OutlierComponent })
+	// A handful of rows is not measured by the number of columns here, and no component can sit on a pile.
+	r.Warnings = slices.DeleteFunc(r.Warnings, func(w fit.Warning) bool { return w.Kind == fit.OutlierComponent || w.Kind == fit.PointMass })
 	return r, nil
 }
 

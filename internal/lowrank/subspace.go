@@ -139,20 +139,3 @@ func firstValues(some *sample.Rows) []float64 {
 	}
 	return values
 }
-
-// ties returns, for each column, the share of some pairs of distant rows that have equal values.
-func ties(some *sample.Rows) []float64 {
-	const pairs = 256 // tell a share to within 3%
-	shares, n := make([]float64, some.D), some.Len()
-	chosen := sample.Stratified(n, pairs, 0)
-	for _, i := range chosen {
-		other := some.Row((i + n/3 + 1) % n)
-		for j, value := range some.Row(i) {
-			if value == other[j] {
-				shares[j]++
-			}
-		}
-	}
-	floats.Scale(1/float64(len(chosen)), shares)
-	return shares
-}

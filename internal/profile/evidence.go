@@ -223,5 +223,3 @@ func typicalWeight(weights []float64) float64 {
 func uneven(weights []float64) bool {
 	return typicalWeight(weights) > unevenness*stat.Quantile(lightShare, stat.Empirical, sorted(slices.Clone(weights)), nil)
 }
-
-func distinct(some *sample.Rows) *sample.Rows { return some.Distinct() }

@@ -93,7 +93,7 @@ func fromSample(ctx context.Context, data *pass.Data, size int, diagonal bool, t
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(p.Columns, func(c Column) bool { return c.codeGap > 0 }) && distinct(some).Len() < fewestCopied {
+	if slices.ContainsFunc(p.Columns, func(c Column) bool { return c.codeGap > 0 }) && some.Distinct().Len() < fewestCopied {
 		for j := range p.Columns {
 			p.Columns[j].codeGap = 0 // the levels are the groups themselves
 		}
