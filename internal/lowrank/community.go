@@ -55,7 +55,7 @@ func whitenedWithin(points linalg.Rect, weights []float64, labels []int) linalg.
 	q := points.Columns
 	within := make([]float64, q*q)
 	for _, group := range members(labels) {
-		floats.Add(within, scatterOf(points, weights, group))
+		floats.Add(within, momentsOf(points, weights, group).Scatter)
 	}
 	whiten, _, ok := linalg.Whiten(within, q)
 	if !ok {

@@ -137,7 +137,7 @@ func (s Settings) begin(ctx context.Context, p *engine.Problem, size int) (from 
 		floats.Add(model.Least, abovePiles(p.Profile.Rounding(), p.Profile, ties))
 	}
 	from = new(engine.Solution)
-	if from.State, model, err = start(ctx, first, newStarter(first, some, found.groups, room), model, s.Weights, found.alike); err != nil {
+	if from.State, model, err = start(ctx, first, newStarter(first, some, found.groups, room), model, s.Weights, found); err != nil {
 		return nil, err
 	}
 	if s.Weights == nil {
@@ -205,18 +205,19 @@ func (s Settings) sample(ctx context.Context, data *pass.Data, size int) (some *
 	return some, nil
 }
 
-// start returns the state of a labelled sample under the better of two models, by the variational
-// bound: that with shared loadings, and unless the groups are alike, that in which each has its own.
-func start(ctx context.Context, p engine.Problem, from *starter, model fit.LowRankModel, weights priors.Weights, alike bool) (engine.State, fit.LowRankModel, error) {
-	k := len(from.means)
-	alone := k == 1 || alike || checkSize(k, len(model.Centre), max(model.Rank, mostFactors)) != nil
-	if model.Shared = true; alone {
+// start returns the state of a labelled sample, with loadings that are shared or with each group's own.
+// Where the partition leaves that in doubt, the variational bound decides.
+func start(ctx context.Context, p engine.Problem, from *starter, model fit.LowRankModel, weights priors.Weights, found partition) (engine.State, fit.LowRankModel, error) {
+	k := len(found.groups)
+	model.Shared = k == 1 || found.alike || checkSize(k, len(model.Centre), max(model.Rank, mostFactors)) != nil
+	// With one shape the boundaries are flat, and those of classes that are not Gaussian are not.
+	if model.Shared || found.misshapen && len(from.weights) > fewRows {
 		summary, err := from.summary(ctx, model, p.Data)
 		return engine.State{Summary: summary}, model, err
 	}
 	p.Exact, p.MaxIterations = true, 1
 	models, pilots := [2]fit.LowRankModel{model, model}, [2]*engine.Solution{}
-	if models[1].Shared = false; weights == nil {
+	if models[0].Shared = true; weights == nil {
 		weights = priors.SymmetricDirichlet{Concentration: 1}
 	}
 	err := parallel.For(ctx, p.Threads, len(models), func(_, i int) error {

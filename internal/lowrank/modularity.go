@@ -18,10 +18,10 @@ type link struct {
 }
 
 // communities returns labels of high modularity, by the method of Blondel, Guillaume, Lambiotte
-// and Lefebvre (2008): nodes move to the best community, and then communities become nodes.
-// gonum has it too, but on maps, and in an order that needs a source of randomness.
+// and Lefebvre (2008): nodes move to the best community, and then communities become nodes. On the
+// way back the nodes of each level may move again, which mends early mistakes, as gonum's does not.
 func (g graph) communities(resolution float64) []int {
-	labels := lists.Compact(g.moveNodes(resolution))
+	labels := g.moveNodes(lists.UpTo(len(g)), resolution)
 	groups := members(labels)
 	if len(groups) == len(g) {
 		return labels
@@ -35,19 +35,20 @@ func (g graph) communities(resolution float64) []int {
 		}
 		coarse[k] = slices.Clone(t.take())
 	}
-	return lists.Pick(coarse.communities(resolution), labels)
+	return g.moveNodes(lists.Pick(coarse.communities(resolution), labels), resolution)
 }
 
 // moveNodes gives each node in turn to the community that gains most by it, until none moves.
-func (g graph) moveNodes(resolution float64) (labels []int) {
+func (g graph) moveNodes(labels []int, resolution float64) []int {
 	const mostSweeps = 20
-	labels, degrees, t := lists.UpTo(len(g)), make([]float64, len(g)), newTally(len(g))
+	volumes, degrees, t := make([]float64, len(g)), make([]float64, len(g)), newTally(len(g))
 	for i, links := range g {
 		for _, l := range links {
 			degrees[i] += l.weight
 		}
+		volumes[labels[i]] += degrees[i]
 	}
-	volumes, total := slices.Clone(degrees), floats.Sum(degrees)
+	total := floats.Sum(degrees)
 	stale := slices.Repeat([]bool{true}, len(g)) // a neighbour has moved since its last turn
 	for sweep := 0; sweep < mostSweeps && slices.Contains(stale, true); sweep++ {
 		for i, links := range g {
@@ -75,7 +76,7 @@ func (g graph) moveNodes(resolution float64) (labels []int) {
 			}
 		}
 	}
-	return labels
+	return lists.Compact(labels)
 }
 
 // A tally sums the weights of links by where they lead.

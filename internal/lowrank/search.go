@@ -16,6 +16,7 @@ import (
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/rows"
 )
 
 // A Search fits a mixture with full covariances to the rows' coordinates in the subspace.
@@ -37,7 +38,7 @@ const (
 type partition struct {
 	groups [][]int // the members of each
 
-	// In the subspace they were not Gaussian, or else were Gaussians with one covariance.
+	// In the subspace they were not Gaussian, and they had one covariance.
 	misshapen, alike bool
 }
 
@@ -55,8 +56,11 @@ func (s Settings) partition(ctx context.Context, some *sample.Rows, ties []float
 			if labels, found.misshapen, err = s.search(ctx, z, some.Weights); err != nil {
 				break
 			}
+			if !s.Exact {
+				labels = joinPieces(z, some.Weights, labels, found.misshapen)
+			}
 			if slices.Max(labels) > slices.Min(labels) {
-				found.alike = !found.misshapen && alike(z, some.Weights, labels)
+				found.alike = alike(z, some.Weights, labels)
 				break
 			}
 		}
@@ -177,18 +181,18 @@ func alike(z linalg.Rect, weights []float64, labels []int) bool {
 	}
 	pooled := make([]float64, q*q)
 	for _, group := range members(lists.Compact(labels)) {
-		scatter, weight := scatterOf(z, weights, group), floats.Sum(lists.Pick(weights, group))
-		floats.Add(pooled, scatter)
-		own, count = own+cost(scatter, weight), count+weight
+		m := momentsOf(z, weights, group)
+		floats.Add(pooled, m.Scatter)
+		own, count = own+cost(m.Scatter, m.Count), count+m.Count
 	}
 	return cost(pooled, count) < own
 }
 
-// scatterOf returns the weighted scatter of some points about their mean.
-func scatterOf(z linalg.Rect, weights []float64, group []int) []float64 {
+// momentsOf returns the weighted moments of some points.
+func momentsOf(z linalg.Rect, weights []float64, group []int) rows.Moments {
 	y := linalg.NewRect(len(group), z.Columns)
-	centre(y, &sample.Rows{D: z.Columns, X: z.Data, Weights: weights}, group, make([]float64, z.Columns))
-	return y.Cross(y).Data
+	mean, _ := centre(y, &sample.Rows{D: z.Columns, X: z.Data, Weights: weights}, group, make([]float64, z.Columns))
+	return rows.Moments{Count: floats.Sum(lists.Pick(weights, group)), Mean: mean, Scatter: y.Cross(y).Data}
 }
 
 // dispersion returns the variance of the rows' squared distances from their components, over

@@ -1,0 +1,103 @@
+package lowrank
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/rows"
+)
+
+const (
+	// A valley falls to this share of the lower peak. Equal Gaussians have one from about 3½ deviations apart.
+	valleyLevel = 0.6
+
+	// Two real classes often overlap. So pieces are joined only if there are leastPieces of them, or if
+	// they are not Gaussian and hold so large a share of the rows that modularity would cut up any class.
+	leastPieces, largeShare = 3, 0.4
+)
+
+// joinPieces returns labels under which pieces of one class are one. Both the likelihood and the
+// modularity gain by cutting up a large class that varies in few directions.
+func joinPieces(z linalg.Rect, weights []float64, labels []int, misshapen bool) []int {
+	labels = lists.Compact(labels)
+	wholes, joined := valleyless(z, weights, members(labels)), slices.Clone(labels)
+	if len(wholes) == 1 && !misshapen { // they may as well be Gaussians that overlap
+		return labels
+	}
+	for _, whole := range wholes {
+		share := floats.Sum(lists.Pick(weights, whole)) / floats.Sum(weights)
+		if len(lists.Distinct(lists.Pick(labels, whole))) >= leastPieces || misshapen && share >= largeShare {
+			for _, i := range whole {
+				joined[i] = labels[whole[0]]
+			}
+		}
+	}
+	return joined
+}
+
+// valleyless joins groups, those with the highest saddle first, until valleys part them all.
+func valleyless(z linalg.Rect, weights []float64, groups [][]int) [][]int {
+	moments := make([]rows.Moments, len(groups))
+	for k, group := range groups {
+		moments[k] = momentsOf(z, weights, group)
+	}
+	levels := linalg.NewRect(len(groups), len(groups))
+	measure := func(a, b int) {
+		level := saddle(z, weights, [2][]int{groups[a], groups[b]}, moments[a], moments[b])
+		levels.Row(a)[b], levels.Row(b)[a] = level, level
+	}
+	for a := range groups {
+		for b := range a {
+			measure(a, b)
+		}
+	}
+	for {
+		best := floats.MaxIdx(levels.Data)
+		if levels.Data[best] <= valleyLevel {
+			return slices.DeleteFunc(groups, func(group []int) bool { return group == nil })
+		}
+		a, b := best/len(groups), best%len(groups)
+		groups[a], groups[b], moments[a] = append(groups[a], groups[b]...), nil, moments[a].Merge(moments[b])
+		for c, group := range groups {
+			if levels.Row(b)[c], levels.Row(c)[b] = 0, 0; c != a && group != nil {
+				measure(a, c)
+			}
+		}
+	}
+}
+
+// saddle returns the least density of two groups' rows between their means, along Fisher's
+// discriminant, as a share of that at the lower mean.
+func saddle(z linalg.Rect, weights []float64, both [2][]int, a, b rows.Moments) float64 {
+	const (
+		steps    = 8
+		farApart = 8   // deviations, which no pieces of one class are
+		reach    = 1.1 // of Epanechnikov's kernel, whose deviation is then half that of the groups
+	)
+	q := z.Columns
+	within := floats.AddTo(make([]float64, q*q), a.Scatter, b.Scatter)
+	floats.Scale(1/(a.Count+b.Count), within)
+	whiten, _, ok := linalg.Whiten(within, q)
+	if !ok {
+		return 0
+	}
+	apart := linalg.Rect{Data: linalg.Times(whiten, floats.SubTo(make([]float64, q), b.Mean, a.Mean)), Rows: 1, Columns: q}
+	distance := floats.Norm(apart.Data, 2)
+	if distance > farApart || distance == 0 {
+		return float64(lists.OneIf(distance == 0))
+	}
+	axis := apart.Times(linalg.Square(whiten, q)).Data
+	origin := floats.Dot(axis, a.Mean)
+	var densities [steps + 1]float64
+	for _, i := range slices.Concat(both[:]...) {
+		place := (linalg.Dot(axis, z.Row(i)) - origin) / distance
+		for s := range densities {
+			u := (place - distance*float64(s)/steps) / reach
+			densities[s] += weights[i] * max(0, 1-u*u)
+		}
+	}
+	return floats.Min(densities[1:steps]) / max(min(densities[0], densities[steps]), 1e-300)
+}
