@@ -53,9 +53,9 @@ func (b *bench) smallTables() iter.Seq2[string, *mat.Dense] {
 }
 
 func (b *bench) chains() {
-	seeds := b.size(3, 2)
+	const seeds = 2
 	b.say("The sampler at its defaults with %d seeds, on the numeric columns of wine and of the tables in `DATA/real` that have under 1,000 rows, "+
-		"under 20 columns and no gaps. The distance is the largest total variation between the P(K) of two converged runs.", seeds)
+		"under 20 columns and no gaps. The distance is the total variation between the P(K) of the two converged runs.", seeds)
 	t := newTable("Data", "Converged", "Most sweeps", "Mean time", "Mean K", "Distance")
 	var runs, converged int
 	for name, x := range b.smallTables() {
@@ -67,7 +67,7 @@ func (b *bench) chains() {
 			if runs++; !b.ok(err) {
 				continue
 			}
-			sweeps, meanK = max(sweeps, len(r.Trace)-r.BurnIn), meanK+r.Diagnostics.Clusters.Mean/float64(seeds)
+			sweeps, meanK = max(sweeps, len(r.Trace)-r.BurnIn), meanK+r.Diagnostics.Clusters.Mean/seeds
 			if r.Status != fit.Converged {
 				continue
 			}
@@ -80,7 +80,7 @@ func (b *bench) chains() {
 			posteriors, converged = append(posteriors, posterior), converged+1
 		}
 		t.add(name, fmt.Sprintf("%d of %d", len(posteriors), seeds), english.Thousands(sweeps),
-			figures(time.Since(start).Seconds()/float64(seeds), " s"), number("%.1f", meanK), number("%.3f", distance))
+			figures(time.Since(start).Seconds()/seeds, " s"), number("%.1f", meanK), number("%.3f", distance))
 	}
 	t.add("All", outOf(converged, runs), absent, absent, absent, absent)
 	b.print(t)

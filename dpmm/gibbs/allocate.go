@@ -2,6 +2,7 @@ package gibbs
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gmm/gmm/priors"
 )
@@ -21,21 +22,23 @@ type proposal struct {
 
 // gather lists the rows of two clusters, or of one, in random order. The anchors are from the
 // first and the second. It reports false if the guide has them together, and so is no help.
-func (c *chain) gather(first, second *cluster, guide []int32) bool {
+func (c *chain) gather(p pair, guide []int32) bool {
 	c.members = c.members[:0]
 	for row, k := range c.of {
-		if k == first || k == second {
+		if k == p.first || k == p.second {
 			c.members = append(c.members, row)
 		}
 	}
 	m := c.members
-	for place, k := range [2]*cluster{first, second} {
-		for {
-			if at := place + c.random.IntN(len(m)-place); c.of[m[at]] == k {
-				m[place], m[at] = m[at], m[place]
-				break
-			}
+	for place, k := range [2]*cluster{p.first, p.second} {
+		at := -1
+		if p.anchors != nil {
+			at = slices.Index(m, p.anchors[place])
 		}
+		for at < 0 || c.of[m[at]] != k {
+			at = place + c.random.IntN(len(m)-place)
+		}
+		m[place], m[at] = m[at], m[place]
 	}
 	if guide != nil && guide[m[0]] == guide[m[1]] {
 		return false

@@ -13,9 +13,10 @@ import (
 // What a run must reach to count as converged.
 const (
 	// MaxRHat and MinEffective are for both K and the log density. With that many effective
-	// draws, two runs differ in P(K) by a total variation of about 0.04.
+	// draws, two runs differ in P(K) by a total variation of about 0.03. With half as many, chains
+	// often agree before they have met a rare mode.
 	MaxRHat      = 1.05
-	MinEffective = 200
+	MinEffective = 400
 
 	// MaxDisagreement is the total variation allowed between a chain's P(K) and the pooled one.
 	MaxDisagreement = 0.1

@@ -163,18 +163,18 @@ func TestCrossingsMatchTheExactPosterior(t *testing.T) {
 		t.Run(structure.String(), func(t *testing.T) {
 			t.Parallel()
 			w := &walk{chain: eightChain(t, eightModel(t, structure, rounding), make([]int, 8), 1)}
-			for range 200 {
+			previous, err := w.snapshot()
+			require.NoError(t, err)
+			for range 600 {
 				require.NoError(t, w.sweep(t.Context()))
 				s, err := w.snapshot()
 				require.NoError(t, err)
-				w.snapshots = append(w.snapshots, s)
+				w.bridges, previous = append(w.bridges, bridgesBetween(previous, s)...), s
 			}
-			w.bridges, _ = bridgesAmong(w.snapshots, w.random)
-			var err error
 			samples := make([][]int32, 12_000)
 			for s := range samples {
 				for n := 0; n < 120 && err == nil; n++ {
-					_, err = w.propose(false)
+					_, err = w.cross(w.bridges[w.random.IntN(len(w.bridges))])
 				}
 				samples[s] = w.labels()
 			}
@@ -182,6 +182,20 @@ func TestCrossingsMatchTheExactPosterior(t *testing.T) {
 			assertFrequencies(t, normalized(logPosterior(t, w.model, fixedAlpha)), samples)
 		})
 	}
+}
+
+func TestSplitsAndMergesOfNeighboursMatchTheExactPosterior(t *testing.T) {
+	c := eightChain(t, eightModel(t, mixture.Full, []float64{0.15, 0.02}), make([]int, 8), 1)
+	var err error
+	samples := make([][]int32, 12_000)
+	for s := range samples {
+		for n := 0; n < 20 && err == nil; n++ {
+			_, err = c.splitMergeNear(2)
+		}
+		samples[s] = c.labels()
+	}
+	require.NoError(t, err)
+	assertFrequencies(t, normalized(logPosterior(t, c.model, fixedAlpha)), samples)
 }
 
 func TestFitMatchesTheExactPosteriorUnderAGammaPrior(t *testing.T) {

@@ -3,7 +3,7 @@ package gibbs
 import (
 	"math"
 	"math/bits"
-	"math/rand/v2"
+	"slices"
 
 	"github.com/gmm/gmm/internal/mcmc"
 )
@@ -11,6 +11,9 @@ import (
 // A run is made in legs. Between two, the chains learn from each other which moves to propose.
 // Within one the proposals are fixed, so every move keeps the posterior exactly. The legs grow
 // with the run, so the learning dies down.
+//
+// A chain learns only from the others. From its own past it would learn the way out of a rare mode
+// just when it was in that mode, and so would give it too little time.
 const (
 	firstLeg = 16
 
@@ -24,7 +27,7 @@ const (
 	snapshotClaims  = 1 << 22
 
 	// Bridges are built between pairsPerSnapshot random pairs for each, until they hold bridgeClaims.
-	pairsPerSnapshot = 4
+	pairsPerSnapshot = 6
 	bridgeClaims     = 1 << 24
 
 	// In a sweep each bridge that two snapshots have on average is proposed crossingsPerLag times for
@@ -64,30 +67,36 @@ func keepLatest[T any](kept []T, next T, most int) []T {
 
 // exchange gives the chains their guides and bridges for a leg.
 func exchange(walks []*walk) {
-	effort := int(min(max(0, crossingsPerLag*(lag(walks)-quickLag)), mostCrossings))
+	var effort int
+	if len(walks) > 1 {
+		effort = int(min(max(0, crossingsPerLag*(lag(walks)-quickLag)), mostCrossings))
+	}
 	var snapshots []*snapshot
+	var owners []*walk
 	for _, w := range walks {
 		w.takeGuides(walks)
-		if w.effort = effort; effort > 0 {
-			snapshots = append(snapshots, w.snapshots...)
+		w.effort, w.bridges = effort, nil
+		if effort > 0 {
+			snapshots, owners = append(snapshots, w.snapshots...), append(owners, slices.Repeat([]*walk{w}, len(w.snapshots))...)
 		}
 	}
-	bridges, pairs := bridgesAmong(snapshots, walks[0].random)
-	for _, w := range walks {
-		w.bridges, w.crossings = bridges, effort*len(bridges)/max(1, pairs)
-	}
-}
-
-// bridgesAmong returns the bridges between random pairs of snapshots, and the number of pairs.
-func bridgesAmong(snapshots []*snapshot, random *rand.Rand) (bridges []*bridge, pairs int) {
-	n := len(snapshots)
-	for claims := 0; pairs < min(pairsPerSnapshot*n, n*(n-1)/2) && claims < bridgeClaims; pairs++ {
+	n, random, pairs := len(snapshots), walks[0].random, make([]int, len(walks))
+	for left, claims := min(pairsPerSnapshot*n, n*(n-1)/2), 0; left > 0 && claims < bridgeClaims; left-- {
 		first := random.IntN(n)
-		for _, b := range bridgesBetween(snapshots[first], snapshots[(first+1+random.IntN(n-1))%n]) {
-			bridges, claims = append(bridges, b), claims+len(b.ends[0].odds)+len(b.ends[1].odds)
+		second := (first + 1 + random.IntN(n-1)) % n
+		bridges := bridgesBetween(snapshots[first], snapshots[second])
+		for _, b := range bridges {
+			claims += len(b.ends[0].odds) + len(b.ends[1].odds)
+		}
+		for number, w := range walks {
+			if w != owners[first] && w != owners[second] {
+				w.bridges, pairs[number] = append(w.bridges, bridges...), pairs[number]+1
+			}
 		}
 	}
-	return bridges, pairs
+	for number, w := range walks {
+		w.crossings = effort * len(w.bridges) / max(1, pairs[number])
+	}
 }
 
 // lag returns the sweeps that an independent draw of K has taken in the later half of the run. It is

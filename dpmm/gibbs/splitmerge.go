@@ -3,26 +3,53 @@ package gibbs
 import (
 	"math"
 
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/rows"
 )
 
-// splitMerge picks two clusters, each uniformly, so that small ones have their turn. If they
-// are the same it proposes to split it, and otherwise to merge them. A guide, which may be nil,
-// is some other partition of the rows; the proposal then follows it.
-func (c *chain) splitMerge(guide []int32) (accepted bool, err error) {
-	first, second := c.clusters[c.random.IntN(len(c.clusters))], c.clusters[c.random.IntN(len(c.clusters))]
-	logUniform := -c.random.ExpFloat64()
-	if first != second {
-		return c.merge(first, second, guide, logUniform)
-	}
-	if first.Count < 2 || len(c.clusters) == rows.MaxComponents {
-		return false, nil
-	}
-	return c.split(first, guide, logUniform)
+// A pair names the clusters to merge or, if they are the same, the one to split.
+type pair struct {
+	first, second *cluster
+	anchors       []int // the rows by which they were picked, or nil if they were picked as clusters
 }
 
-func (c *chain) split(whole *cluster, guide []int32, logUniform float64) (bool, error) {
-	if !c.gather(whole, whole, guide) {
+// splitMerge picks two clusters, each uniformly, so that small ones have their turn. A guide, which
+// may be nil, is some other partition of the rows; the proposal then follows it.
+func (c *chain) splitMerge(guide []int32) (accepted bool, err error) {
+	return c.splitOrMerge(pair{first: c.clusters[c.random.IntN(len(c.clusters))], second: c.clusters[c.random.IntN(len(c.clusters))]}, guide)
+}
+
+// splitMergeNear picks the clusters of a random row and of the nearest to it of so many others. Among
+// many clusters, two random ones are hardly ever neighbours. Distances are those of the prior's expected
+// precision, so the choice does not depend on the partition.
+func (c *chain) splitMergeNear(candidates int) (accepted bool, err error) {
+	anchors, least := [2]int{c.random.IntN(c.n), -1}, math.Inf(1)
+	for range candidates {
+		j := c.random.IntN(c.n)
+		if far := linalg.Distance(c.prior.Precision.MeanRoot(), c.row(j), c.row(anchors[0])); far < least && j != anchors[0] {
+			anchors[1], least = j, far
+		}
+	}
+	if anchors[1] < 0 {
+		return false, nil
+	}
+	return c.splitOrMerge(pair{c.of[anchors[0]], c.of[anchors[1]], anchors[:]}, nil)
+}
+
+func (c *chain) splitOrMerge(p pair, guide []int32) (bool, error) {
+	logUniform := -c.random.ExpFloat64()
+	if p.first != p.second {
+		return c.merge(p, guide, logUniform)
+	}
+	if p.first.Count < 2 || len(c.clusters) == rows.MaxComponents {
+		return false, nil
+	}
+	return c.split(p, guide, logUniform)
+}
+
+func (c *chain) split(p pair, guide []int32, logUniform float64) (bool, error) {
+	whole := p.first
+	if !c.gather(p, guide) {
 		return false, nil
 	}
 	logProposal, ok := c.allocate(guide, nil, math.Inf(-1))
@@ -30,7 +57,7 @@ func (c *chain) split(whole *cluster, guide []int32, logUniform float64) (bool, 
 		return false, nil
 	}
 	gain, err := c.gainOf([]*cluster{whole}, c.sides[:])
-	if err != nil || !(logUniform < gain+anchorOdds(c.sides[0], c.sides[1], len(c.clusters))-logProposal) {
+	if err != nil || !(logUniform < gain+p.anchorOdds(c.sides[0], c.sides[1], len(c.clusters))-logProposal) {
 		return false, err
 	}
 	second := c.open()
@@ -42,7 +69,8 @@ func (c *chain) split(whole *cluster, guide []int32, logUniform float64) (bool, 
 	return true, c.resum(whole, second)
 }
 
-func (c *chain) merge(first, second *cluster, guide []int32, logUniform float64) (bool, error) {
+func (c *chain) merge(p pair, guide []int32, logUniform float64) (bool, error) {
+	first, second := p.first, p.second
 	c.whole.empty()
 	c.whole.Add(first.Moments, 1)
 	c.whole.Add(second.Moments, 1)
@@ -50,11 +78,11 @@ func (c *chain) merge(first, second *cluster, guide []int32, logUniform float64)
 		return false, nil // so long and thin that it has no chance
 	}
 	gain, err := c.gainOf([]*cluster{first, second}, []*cluster{c.whole})
-	odds := anchorOdds(first, second, len(c.clusters)-1) - gain // of the split, but for the q of dealing the rows
-	if err != nil || logUniform >= -odds {                      // q ≤ 1, so most merges fail without a look at the rows
+	odds := p.anchorOdds(first, second, len(c.clusters)-1) - gain // of the split, but for the q of dealing the rows
+	if err != nil || logUniform >= -odds {                        // q ≤ 1, so most merges fail without a look at the rows
 		return false, err
 	}
-	if !c.gather(first, second, guide) {
+	if !c.gather(p, guide) {
 		return false, nil
 	}
 	if logProposal, ok := c.allocate(guide, second, logUniform+odds); !ok || logUniform >= logProposal-odds {
@@ -80,7 +108,10 @@ func (c *chain) resum(changed ...*cluster) error {
 
 // anchorOdds returns the log odds of picking two anchors for a merge, against picking them for the
 // split from k clusters that it undoes.
-func anchorOdds(first, second *cluster, k int) float64 {
+func (p pair) anchorOdds(first, second *cluster, k int) float64 {
+	if p.anchors != nil {
+		return 0
+	}
 	choices, n := float64(k)/float64(k+1), first.Count+second.Count
 	return math.Log(choices * choices * n * (n - 1) / (first.Count * second.Count))
 }

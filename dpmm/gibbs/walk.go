@@ -16,7 +16,7 @@ const (
 	rebuildEvery = 16
 
 	// mostPartners limits the merges that a cluster is offered in a sweep, so that their cost grows
-	// only as K does.
+	// only as K does. For each cluster past that many, a split or merge of neighbours is proposed.
 	mostPartners = 24
 
 	// Splits and merges find new clusters, but bridges return to known ones at far less cost. So
@@ -64,8 +64,21 @@ type plan struct {
 
 // step makes one sweep, with that many proposals to split or merge, and those over bridges.
 func (w *walk) step(ctx context.Context, p plan, proposals int) error {
-	for n := range proposals + w.crossings {
-		accepted, err := w.propose(n < proposals)
+	near := 0
+	if proposals > 0 {
+		near = max(0, w.usual-mostPartners)
+	}
+	for n := range proposals + near + w.crossings {
+		var accepted bool
+		var err error
+		switch {
+		case n < proposals:
+			accepted, err = w.splitMerge(w.guide())
+		case n < proposals+near:
+			accepted, err = w.splitMergeNear(w.usual / 2)
+		default:
+			accepted, err = w.cross(w.bridges[w.random.IntN(len(w.bridges))])
+		}
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
@@ -90,13 +103,6 @@ func (w *walk) step(ctx context.Context, p plan, proposals int) error {
 	w.Concentrations = append(w.Concentrations, concentrationOf(w.weights))
 	w.MeanPrecisions, w.Dofs = append(w.MeanPrecisions, w.prior.MeanPrecision), append(w.Dofs, w.prior.Precision.Dof())
 	return nil
-}
-
-func (w *walk) propose(splitMerge bool) (accepted bool, _ error) {
-	if splitMerge {
-		return w.splitMerge(w.guide())
-	}
-	return w.cross(w.bridges[w.random.IntN(len(w.bridges))])
 }
 
 // proposals returns how many splits and merges to propose in the next sweep. At first that is a merge
