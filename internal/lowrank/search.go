@@ -131,8 +131,7 @@ func (s Settings) search(ctx context.Context, z linalg.Rect, weights []float64) 
 		}
 		m := found.Common().Mixture
 		misshapen = dispersion(z, m, labels) > plainDispersion
-		// K means span K - 1 axes. Where that leaves most of them, a sketch may have missed clusters.
-		if !control.Coarse || !few && 2*m.Len() > z.Columns || misshapen && m.Len() > 1 {
+		if !control.Coarse || misshapen && m.Len() > 1 || !few && complete(z, weights, labels) {
 			break
 		}
 		if control.Coarse = false; control.Start.Labels != nil {
@@ -153,6 +152,14 @@ func (s Settings) search(ctx context.Context, z linalg.Rect, weights []float64) 
 		return joined, true, nil
 	}
 	return labels, true, nil
+}
+
+// complete reports whether a full search could add little to a sketch: valleys part all its
+// clusters, and their means span too many of the axes to leave room for others.
+func complete(z linalg.Rect, weights []float64, labels []int) bool {
+	groups := members(lists.Compact(labels))
+	k := len(groups)
+	return 2*k > z.Columns && len(valleyless(z, weights, groups)) == k
 }
 
 // byMajority gives all the rows of each community the label that most of them have.
