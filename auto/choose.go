@@ -23,7 +23,7 @@ const (
 	clearNatsPerRow = 0.01
 
 	// A glance refits the components that are already there, for so many iterations. It says
-	// whether a search is worth making, and where that should start.
+	// whether a search is worth making.
 	glanceIterations = 5
 	promising        = 0.2 // of a clear gain: more than chance gives a glance
 
@@ -233,7 +233,7 @@ func (c *chooser) tryShares(ctx context.Context, shares *transform.LogRatios, ba
 // try glances at the rivals, searches the best of them if it promises a gain on the given
 // evidence, and takes it if it then clears the bar. A rival that cannot be fitted is no rival.
 func (c *chooser) try(ctx context.Context, name string, bar, evidence float64, rivals ...*candidate) error {
-	starts := [][]int{c.best.components}
+	starts := [][]int{lists.Compact(c.best.components)}
 	if c.best.tree.Clusters < c.best.tree.Components() { // one better component may do for several
 		starts = append(starts, c.best.clusters)
 	}
@@ -242,7 +242,7 @@ func (c *chooser) try(ctx context.Context, name string, bar, evidence float64, r
 		rival.structure = mixture.Full
 		rival.place(c.rows)
 		for _, labels := range starts {
-			rival.start.Labels = lists.Compact(labels)
+			rival.start.Labels = labels
 			glances = append(glances, new(*rival))
 		}
 	}
@@ -258,6 +258,7 @@ func (c *chooser) try(ctx context.Context, name string, bar, evidence float64, r
 		return ctx.Err()
 	}
 	favourite := slices.MaxFunc(glances, func(a, b *candidate) int { return cmp.Compare(a.evidence, b.evidence) })
+	favourite.start.Labels = starts[0] // a sketch can merge what overlaps, but not split it
 	choice := Choice{Name: name, Gain: favourite.evidence - evidence, Rows: c.rows.Len()}
 	if choice.Gain > promising*bar && c.search(ctx, favourite) == nil {
 		choice.Gain = favourite.evidence - evidence
