@@ -9,7 +9,6 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/grouping"
-	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
@@ -36,35 +35,6 @@ type candidate struct {
 }
 
 func (c *candidate) isPlain() bool { return c.space.isPlain() && c.family != fit.StudentT }
-
-// A sketch starts with 20 components. If it finds half as many clusters and nothing else, or more
-// than that many with few pieces, it may have left several clusters in one component.
-const (
-	manyClusters = 10
-	fewJoins     = 0.1 // of the components, not counting those of fewer than outlierRows
-	outlierRows  = 10
-)
-
-// deservesSearch reports whether the full search could improve on the candidate's sketch. Its
-// components are then clusters: Gaussian, and so perhaps the truth, or many. Where they tile
-// shapes, the search would only add pieces for the grouping to join.
-func (c *candidate) deservesSearch() bool {
-	k := c.tree.Components()
-	switch whole := c.tree.Clusters == k; {
-	case c.fit.Common().LowRank != nil:
-		return false
-	case whole && c.isPlain():
-		return true
-	case c.space.Encoding.Dim() > fewColumns: // there a cut between any two sets of clusters shows a gap
-		return false
-	case whole:
-		return k >= manyClusters
-	}
-	members := lists.Members(c.components, k)
-	sizeable := lists.Where(k, func(component int) bool { return len(members[component]) >= outlierRows })
-	clusters := len(lists.Distinct(lists.Pick(c.tree.Default(), sizeable)))
-	return clusters > 2*manyClusters && float64(clusters) >= (1-fewJoins)*float64(len(sizeable))
-}
 
 // run fits the candidate's components to rows that are in its space.
 func (c *candidate) run(ctx context.Context, encoded rows.Source, s *Settings, components int, control fit.Control) error {

@@ -37,9 +37,6 @@ const (
 	// Student-t components would tile no better, at twice the cost.
 	fewPieces = 15
 
-	// A fit with tilingPieces more components than clusters is looked at again from closerPieces.
-	tilingPieces, closerPieces = 3, 60
-
 	// Beyond scaleColumns the length of a row shows its scale, and scaleRows show whether that has heavy tails.
 	scaleColumns, scaleRows = 64, 300
 
@@ -70,6 +67,7 @@ type chooser struct {
 	fitAll func(context.Context, *candidate) error
 
 	sketches bool // every search is a coarse one, but perhaps the last
+	dropped  bool // the survey has left out rows of no weight
 
 	family  fit.Family // of the plainest candidate
 	best    *candidate
@@ -143,20 +141,6 @@ func (c *chooser) begin(ctx context.Context, kinds []string) error {
 		return c.search(ctx, c.best)
 	}
 	return nil
-}
-
-// lookCloser searches again from many more components, if a few have been found to tile a shape.
-// The turns of a spiral are then no longer taken for one broad band.
-func (c *chooser) lookCloser(ctx context.Context) error {
-	k, pieces := c.best.tree.Components(), min(closerPieces, c.rows.Len()/outlierRows)
-	if c.sketches || c.wide || c.fitAll == nil || c.settings.Restarts > 0 || k-c.best.tree.Clusters < tilingPieces || 3*k > pieces {
-		return nil
-	}
-	rival := &candidate{space: c.best.space, placed: c.best.placed, family: c.best.family, start: fit.Start{Components: pieces}}
-	if c.search(ctx, rival) == nil && rival.evidence > c.best.evidence+c.clear() {
-		c.best = rival
-	}
-	return ctx.Err()
 }
 
 // simplify goes back to the columns as they are, if their piles, heaps and codes do that no harm.
@@ -278,7 +262,7 @@ func (c *chooser) clear() float64 {
 
 // search fits a candidate with moves, and groups its components.
 func (c *chooser) search(ctx context.Context, rival *candidate) (err error) {
-	if rival.coarse = c.sketches || c.fitAll == nil; !rival.coarse || c.settings.Restarts > 0 {
+	if rival.coarse = c.sketches || c.fitAll == nil; !rival.coarse || !c.goesOn() {
 		rival.start.Labels = nil
 	}
 	if c.fitAll != nil {
@@ -290,27 +274,6 @@ func (c *chooser) search(ctx context.Context, rival *candidate) (err error) {
 		return err
 	}
 	return c.group(ctx, rival, c.rows, c.settings.Threads)
-}
-
-// prepareLastFit says how the best candidate is to be fitted to all the rows, and reports whether
-// that is still to be done.
-func (c *chooser) prepareLastFit() (due bool) {
-	best := c.best
-	if !best.coarse {
-		return c.fitAll == nil || c.settings.Checkpoint != ""
-	}
-	best.coarse = c.sketches && !best.deservesSearch()
-	switch goesOn := c.sketches && c.settings.Restarts == 0 && best.fit.Common().LowRank == nil; {
-	case c.fitAll != nil && best.coarse:
-		return c.settings.Checkpoint != ""
-	case c.fitAll != nil && goesOn:
-		best.start, best.structure = fit.Start{Labels: lists.Compact(best.components)}, mixture.Full
-	case best.coarse && goesOn && best.space.Encoding.Numeric() == best.space.width():
-		best.start = fit.Start{Model: best.fit.Common().Mixture}
-	default:
-		best.start = fit.Start{}
-	}
-	return true
 }
 
 // trialControl is for a fit that only has to be compared with another.

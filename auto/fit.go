@@ -24,10 +24,6 @@ const (
 	trialRows = 2000
 	wholeRows = 4000
 
-	// In up to shapeColumns a cluster may be a thin curve or a shell, which takes many components to
-	// follow, and the full search is cheap. With more, a sketch finds the same clusters.
-	shapeColumns = 3
-
 	// shapeTolerance ends the fit of a model that is not plain, in nats per row. Its components are
 	// pieces of shapes, which creep for long and change no cluster. For that reason it has one start.
 	shapeTolerance = 1e-6
@@ -93,6 +89,7 @@ func (t *table) fit(ctx context.Context) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
+	c.dropped = some.Len() < min(n, size)
 	if some.Len() == n && t.data == t.given && t.width() != lowrank.Wide {
 		t.whole = some
 	}
@@ -154,7 +151,7 @@ func groupingSize(d int) int { return max(trialRows, min(groupRows, groupValues/
 func (t *table) fitAll(ctx context.Context, c *candidate, components int, checkpoint string) (err error) {
 	control, source := t.settings.Control, t.given.Source()
 	if components == 0 {
-		control.Coarse, control.Start = c.coarse, c.start
+		control.Coarse, control.Start = control.Coarse || c.coarse, c.start
 	}
 	if control.Start.Labels != nil || control.Start.Components > 0 {
 		control.Without |= fit.MultiStart

@@ -336,3 +336,41 @@ func BenchmarkGroup(b *testing.B) {
 		})
 	}
 }
+
+func TestTheSlopesOfOneSkewedColumnAreJoined(t *testing.T) {
+	for seed := range 3 {
+		x := draw(seed, 1, 3000, func(r *rand.Rand, _ float64) []float64 { return []float64{r.ExpFloat64() + r.ExpFloat64()} }).X
+		tree := group(t, fitted(t, x), x)
+		assert.Greater(t, tree.Components(), 3)
+		assert.Equal(t, 1, tree.Clusters)
+	}
+}
+
+// cubes returns rows in k cubes that lie in a row, with each cube in two components.
+func cubes(k, each int, spacing float64) (rows [][]float64, labels []int) {
+	random := fittest.NewRand(k)
+	for i := range k * each {
+		row := make([]float64, 6)
+		for j := range row {
+			row[j] = math.Sqrt(12) * (random.Float64() - 0.5)
+		}
+		labels = append(labels, 2*(i%k)+lists.OneIf(row[1] > 0))
+		row[0] += spacing * float64(i%k)
+		rows = append(rows, row)
+	}
+	return rows, labels
+}
+
+func TestARareClusterStaysApartInALargeTable(t *testing.T) {
+	rows, labels := cubes(2, 2500, 12)
+	random := fittest.NewRand(1)
+	for i := range 6 { // so few that the rows among which neighbours are sought would hold one at most
+		for j := range rows[800*i] {
+			rows[800*i][j] = 0.7 * random.NormFloat64()
+		}
+		rows[800*i][2] += 6
+		labels[800*i] = 4
+	}
+	clusters := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(labels, 5), fittest.Stack(rows), nil, 0)).Default()
+	assert.NotContains(t, clusters[:4], clusters[4])
+}

@@ -47,7 +47,11 @@ func (s *scene) measureSeams(ctx context.Context) (seams []seam, err error) {
 // column cannot tell so many overlapping clusters from the slopes of a skewed one.
 func (s *scene) markSlopes(seams []seam) {
 	slope := func(m seam) bool {
-		return s.distance.At(m.a, m.b) < shoulder && s.valley(s.axis(m.a, m.b), &s.parts[m.a], &s.parts[m.b]) < chanceValley
+		p, q, limit := &s.parts[m.a], &s.parts[m.b], shoulder
+		if hostSize*min(p.count, q.count) < max(p.count, q.count) { // the tip of a tail
+			limit = clearGap
+		}
+		return s.distance.At(m.a, m.b) < limit && s.valley(s.axis(m.a, m.b), p, q) < chanceValley
 	}
 	hills, _ := s.sew(seams, slope)
 	pieces := lists.Members(hills, len(hills))

@@ -53,6 +53,7 @@ type Problem struct {
 	// moved or reordered. Those entries that are not nil are where their components start.
 	Anchors [][]float64
 
+	loose       bool // the tolerance is that of a coarse fit, and not the user's
 	trustsStart bool // a given start is not put up against a fresh one, unless the fit outgrows that
 
 	given *pass.Data // Data at full weight, if it has been divided by Copies
@@ -145,8 +146,8 @@ func (p Problem) tempered() Problem {
 func (p Problem) withDefaults() Problem {
 	n, d := p.Data.Dims()
 	p.MaxIterations = cmp.Or(p.MaxIterations, fit.DefaultMaxIterations)
-	if p.Coarse && p.Tolerance == 0 { // pieces of a shape creep for long, and change no cluster
-		p.Tolerance, p.Without = coarseTolerance, p.Without|fit.ProjectedStop
+	if p.loose = p.Coarse && p.Tolerance == 0; p.loose {
+		p.Tolerance = coarseTolerance
 	}
 	p.Tolerance = cmp.Or(p.Tolerance, fit.DefaultTolerance)
 	most := n

@@ -45,6 +45,8 @@ type goal struct {
 	// slowness is the least that is assumed of the slowest direction, as 1/(1 - rate).
 	slowness float64
 
+	projected bool // even a coarse fit stops on the gain to come, and not on the last one
+
 	// With a rival, the climb is given up when its merit cannot hope to pass the rival's,
 	// and with sprint it ends as soon as it has.
 	hasRival, sprint bool
@@ -136,7 +138,11 @@ func (r *run) finish() error {
 	if r.finished {
 		return nil
 	}
-	err := r.climb(r.finalGoal())
+	g := r.finalGoal()
+	if r.loose && r.components() <= fewSketched { // many are pieces of shapes, which creep for long and change no cluster
+		g.tolerance, g.projected = fewTolerance*r.data.Weight(), true
+	}
+	err := r.climb(g)
 	r.finished = true
 	return err
 }
@@ -144,7 +150,7 @@ func (r *run) finish() error {
 // climb iterates towards the goal.
 func (r *run) climb(g goal) error {
 	for step := 0; ; step++ {
-		remaining := r.pace.remaining(r.Has(fit.ProjectedStop), g.slowness)
+		remaining := r.pace.remaining(r.Has(fit.ProjectedStop) && (g.projected || !r.loose), g.slowness)
 		if r.converged = remaining < g.tolerance; r.converged || step == g.steps || r.exhausted() {
 			return nil
 		}

@@ -53,7 +53,7 @@ func (r *run) prune() error {
 			return err
 		}
 		removers := []proposer{h.merges, h.deletes}
-		if r.sketching() && r.components() > mostDeleted {
+		if r.sketching() && r.components() > fewSketched {
 			removers = removers[:1]
 		}
 		moved, _, err := r.tryInTurn(removers...)

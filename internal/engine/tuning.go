@@ -25,6 +25,9 @@ const (
 	// coarseTolerance, in nats per row, is the gain of an iteration that ends a coarse fit.
 	coarseTolerance = 1e-3
 
+	// With few components it goes on until fewTolerance is left to gain, since their parameters will be read.
+	fewTolerance = 1e-5
+
 	// finalSlowness is the least 1/(1 - rate) that an accelerated run assumes at its end. It can
 	// get there before its slowest direction has shown itself, and pays little for the caution.
 	// A tolerance that is looser than the default asks for none.
@@ -132,8 +135,9 @@ const (
 	mostHeirs, heirShare, deleteOverlap = 4, 0.02, 0.1
 	fewRows, fewRowsPerColumn           = 10, 3
 
-	// With more components a sketch makes no deletes. They are dear, and a grouping joins what they would remove.
-	mostDeleted = 8
+	// With more than fewSketched components a sketch makes no deletes. They are dear, and a grouping
+	// joins what they would remove.
+	fewSketched = 9
 
 	birthPieces = 8 // enough to show a row or a ring of clusters
 
