@@ -131,7 +131,7 @@ func (s Settings) search(ctx context.Context, z linalg.Rect, weights []float64) 
 		}
 		m := found.Common().Mixture
 		misshapen = dispersion(z, m, labels) > plainDispersion
-		if !control.Coarse || misshapen && m.Len() > 1 || !few && complete(z, weights, labels) {
+		if !control.Coarse || suffices(z, weights, labels, misshapen) {
 			break
 		}
 		if control.Coarse = false; control.Start.Labels != nil {
@@ -154,12 +154,17 @@ func (s Settings) search(ctx context.Context, z linalg.Rect, weights []float64) 
 	return labels, true, nil
 }
 
-// complete reports whether a full search could add little to a sketch: valleys part all its
-// clusters, and their means span too many of the axes to leave room for others.
-func complete(z linalg.Rect, weights []float64, labels []int) bool {
+// suffices reports whether a full search could add little to a sketch. Of clusters that are not
+// Gaussian it would only refine the shapes, unless they cross, which hides them from neighbours
+// and from a sketch. Others must all be parted by valleys, and their means must span too many of the
+// axes to leave room for more.
+func suffices(z linalg.Rect, weights []float64, labels []int, misshapen bool) bool {
 	groups := members(lists.Compact(labels))
 	k := len(groups)
-	return 2*k > z.Columns && len(valleyless(z, weights, groups)) == k
+	if k > 1 && anyCross(z, weights, groups) {
+		return false
+	}
+	return misshapen && k > 1 || z.Rows > fewRows && 2*k > z.Columns && len(valleyless(z, weights, groups)) == k
 }
 
 // byMajority gives all the rows of each community the label that most of them have.

@@ -1,6 +1,7 @@
 package lowrank
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -13,6 +14,10 @@ import (
 const (
 	// A valley falls to this share of the lower peak. Equal Gaussians have one from about 3½ deviations apart.
 	valleyLevel = 0.6
+
+	// The halves of a Gaussian are 2.7 deviations apart. Groups within crossing of each other
+	// are not side by side, and differ in the directions in which they vary.
+	crossing = 2
 
 	// Two real classes often overlap. So pieces are joined only if there are leastPieces of them, or if
 	// they are not Gaussian and hold so large a share of the rows that modularity would cut up any class.
@@ -69,31 +74,53 @@ func valleyless(z linalg.Rect, weights []float64, groups [][]int) [][]int {
 	}
 }
 
-// saddle returns the least density of two groups' rows between their means, along Fisher's
-// discriminant, as a share of that at the lower mean.
+// discriminant returns Fisher's for two groups, scaled to their pooled deviation, and the distance
+// of their means along it. That is +Inf if they have too few rows to tell.
+func discriminant(a, b rows.Moments) (axis []float64, distance float64) {
+	q := len(a.Mean)
+	within := floats.AddTo(make([]float64, q*q), a.Scatter, b.Scatter)
+	floats.Scale(1/(a.Count+b.Count), within)
+	whiten, _, ok := linalg.Whiten(within, q)
+	if !ok {
+		return nil, math.Inf(1)
+	}
+	apart := linalg.Times(whiten, floats.SubTo(make([]float64, q), b.Mean, a.Mean))
+	distance = floats.Norm(apart, 2)
+	floats.Scale(1/distance, apart)
+	return linalg.Rect{Data: apart, Rows: 1, Columns: q}.Times(linalg.Square(whiten, q)).Data, distance
+}
+
+// anyCross reports whether two of the groups are crossing.
+func anyCross(z linalg.Rect, weights []float64, groups [][]int) bool {
+	var earlier []rows.Moments
+	for _, group := range groups {
+		m := momentsOf(z, weights, group)
+		for _, other := range earlier {
+			if _, distance := discriminant(m, other); distance < crossing {
+				return true
+			}
+		}
+		earlier = append(earlier, m)
+	}
+	return false
+}
+
+// saddle returns the least density of two groups' rows between their means, along their
+// discriminant, as a share of that at the lower mean. It is 0 unless they lie side by side.
 func saddle(z linalg.Rect, weights []float64, both [2][]int, a, b rows.Moments) float64 {
 	const (
 		steps    = 8
 		farApart = 8   // deviations, which no pieces of one class are
 		reach    = 1.1 // of Epanechnikov's kernel, whose deviation is then half that of the groups
 	)
-	q := z.Columns
-	within := floats.AddTo(make([]float64, q*q), a.Scatter, b.Scatter)
-	floats.Scale(1/(a.Count+b.Count), within)
-	whiten, _, ok := linalg.Whiten(within, q)
-	if !ok {
+	axis, distance := discriminant(a, b)
+	if distance < crossing || distance > farApart {
 		return 0
 	}
-	apart := linalg.Rect{Data: linalg.Times(whiten, floats.SubTo(make([]float64, q), b.Mean, a.Mean)), Rows: 1, Columns: q}
-	distance := floats.Norm(apart.Data, 2)
-	if distance > farApart || distance == 0 {
-		return float64(lists.OneIf(distance == 0))
-	}
-	axis := apart.Times(linalg.Square(whiten, q)).Data
 	origin := floats.Dot(axis, a.Mean)
 	var densities [steps + 1]float64
 	for _, i := range slices.Concat(both[:]...) {
-		place := (linalg.Dot(axis, z.Row(i)) - origin) / distance
+		place := linalg.Dot(axis, z.Row(i)) - origin
 		for s := range densities {
 			u := (place - distance*float64(s)/steps) / reach
 			densities[s] += weights[i] * max(0, 1-u*u)
