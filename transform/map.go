@@ -20,16 +20,17 @@ func (m Map) IsIdentity() bool { return m.Kind == "" || m.Kind == None }
 
 // Apply returns y and log dy/dx at x.
 func (m Map) Apply(x float64) (y, logDerivative float64) {
-	if m.IsIdentity() {
+	switch {
+	case m.Kind == Stretch && x > m.High:
+		return x + (m.Power-1)*(m.High-m.Shift), 0
+	case m.Kind == Stretch && x < m.Low:
+		return x + (m.Power-1)*(m.Low-m.Shift), 0
+	case m.Kind == Stretch:
+		return x + (m.Power-1)*(x-m.Shift), math.Log(m.Power)
+	case m.IsIdentity():
 		return x, 0
 	}
 	inside := min(max(x, m.Low), m.High)
-	if m.Kind == Stretch {
-		if x == inside {
-			logDerivative = math.Log(m.Power)
-		}
-		return x + (m.Power-1)*(inside-m.Shift), logDerivative
-	}
 	y, logDerivative = m.Kind.curve((inside-m.Shift)/m.Scale, m.Power)
 	if m.Scale != 1 {
 		logDerivative -= math.Log(m.Scale)

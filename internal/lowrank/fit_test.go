@@ -214,3 +214,12 @@ func TestCountsAndRepeatedRowsGiveOneFit(t *testing.T) {
 		assert.InDeltaSlice(t, want.Mixture.Weights(), got.Mixture.Weights(), 1e-6)
 	}
 }
+
+func TestCommunitiesDoNotCutUpOneGaussian(t *testing.T) {
+	assert.Equal(t, 1, fittest.Must(vb.Fit(t.Context(), factors(2000, 80, 1, 1, true).X, nil, nil)).Mixture.Len())
+}
+
+func TestClassesThatCrossStayApart(t *testing.T) {
+	sample := fittest.Must(synthetic.Factors(synthetic.FactorDesign{Rows: 1000, Columns: 100, Components: 7, Separation: 0.01, Rank: 16}, 1))
+	requireClusters(t, fittest.Must(vb.Fit(t.Context(), sample.X, nil, nil)), sample)
+}

@@ -19,6 +19,9 @@ const (
 	// are not side by side, and differ in the directions in which they vary.
 	crossing = 2
 
+	// Groups this far apart by their covariances alone share under one row in a thousand.
+	otherShape = 7
+
 	// Two real classes often overlap. So pieces are joined only if there are leastPieces of them, or if
 	// they are not Gaussian and hold so large a share of the rows that modularity would cut up any class.
 	leastPieces, largeShare = 3, 0.4
@@ -114,7 +117,7 @@ func saddle(z linalg.Rect, weights []float64, both [2][]int, a, b rows.Moments) 
 		reach    = 1.1 // of Epanechnikov's kernel, whose deviation is then half that of the groups
 	)
 	axis, distance := discriminant(a, b)
-	if distance < crossing || distance > farApart {
+	if distance < crossing || distance > farApart || shapeDistance(a, b) > otherShape {
 		return 0
 	}
 	origin := floats.Dot(axis, a.Mean)
@@ -127,4 +130,22 @@ func saddle(z linalg.Rect, weights []float64, both [2][]int, a, b rows.Moments) 
 		}
 	}
 	return floats.Min(densities[1:steps]) / max(min(densities[0], densities[steps]), 1e-300)
+}
+
+// shapeDistance returns the part of Bhattacharyya's distance that is due to the covariances of two
+// groups, less what chance gives it, or 0 if they have too few rows to tell.
+func shapeDistance(a, b rows.Moments) float64 {
+	q := len(a.Mean)
+	first, second := a.Scale(1/a.Count).Scatter, b.Scale(1/b.Count).Scatter
+	mean := floats.AddTo(make([]float64, q*q), first, second)
+	floats.Scale(0.5, mean)
+	distance := -float64(q*(q+1)) / 16 * (1/a.Count + 1/b.Count)
+	for i, covariance := range [][]float64{mean, first, second} {
+		_, logDet, ok := linalg.Whiten(covariance, q)
+		if !ok {
+			return 0
+		}
+		distance += []float64{0.5, -0.25, -0.25}[i] * logDet
+	}
+	return distance
 }
