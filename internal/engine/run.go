@@ -138,11 +138,13 @@ func (r *run) finish() error {
 	if r.finished {
 		return nil
 	}
-	g := r.finalGoal()
-	if r.loose && r.components() <= fewSketched { // many are pieces of shapes, which creep for long and change no cluster
-		g.tolerance, g.projected = fewTolerance*r.data.Weight(), true
+	// The parameters of a few components will be read. Many are pieces of shapes, which creep for long.
+	if r.loose && r.components() <= fewSketched {
+		if err := r.climb(goal{tolerance: fewTolerance * r.data.Weight(), steps: trialSteps, projected: true}); err != nil {
+			return err
+		}
 	}
-	err := r.climb(g)
+	err := r.climb(r.finalGoal())
 	r.finished = true
 	return err
 }

@@ -25,7 +25,7 @@ const (
 	// coarseTolerance, in nats per row, is the gain of an iteration that ends a coarse fit.
 	coarseTolerance = 1e-3
 
-	// With few components it goes on until fewTolerance is left to gain, since their parameters will be read.
+	// With few components it first tries, for trialSteps, to leave only fewTolerance to gain.
 	fewTolerance = 1e-5
 
 	// finalSlowness is the least 1/(1 - rate) that an accelerated run assumes at its end. It can
