@@ -76,7 +76,8 @@ func fitLowRank(ctx context.Context, data *pass.Data, s *Settings) (_ *Result, h
 		return nil, false, err
 	}
 	search := func(ctx context.Context, x mat.Matrix, rowWeights []float64, family fit.Family, control fit.Control) (fit.Result, error) {
-		return Fit(ctx, x, rowWeights, &Settings{MaxComponents: limit, Covariance: mixture.Full, Weights: weights, Family: family, Control: control})
+		n, _ := x.Dims() // copies of a row have become one
+		return Fit(ctx, x, rowWeights, &Settings{MaxComponents: min(limit, n), Covariance: mixture.Full, Weights: weights, Family: family, Control: control})
 	}
 	fitted, err := lowrank.Fit(ctx, data, lowrank.Settings{
 		Weights: weights, Rank: s.Rank, Student: s.Family == fit.StudentT,
