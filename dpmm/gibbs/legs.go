@@ -53,7 +53,7 @@ func (w *walk) note() error {
 		w.seen = keepLatest(w.seen, w.labels(), min(mostSeen, seenLabels/w.n+1))
 	}
 	room := min(mostSnapshots, snapshotClaims/(w.n*len(w.clusters)))
-	if room == 0 || w.effort == 0 || done%max(snapshotSpacing, span(done-1)/2/mostSnapshots) != 0 {
+	if room == 0 || !w.teaching || done%max(snapshotSpacing, span(done-1)/2/mostSnapshots) != 0 {
 		return nil
 	}
 	s, err := w.snapshot()
@@ -67,16 +67,13 @@ func keepLatest[T any](kept []T, next T, most int) []T {
 
 // exchange gives the chains their guides and bridges for a leg.
 func exchange(walks []*walk) {
-	var effort int
-	if len(walks) > 1 {
-		effort = int(min(max(0, crossingsPerLag*(lag(walks)-quickLag)), mostCrossings))
-	}
+	effort := int(min(max(0, crossingsPerLag*(lag(walks)-quickLag)), mostCrossings))
 	var snapshots []*snapshot
 	var owners []*walk
 	for _, w := range walks {
 		w.takeGuides(walks)
-		w.effort, w.bridges = effort, nil
-		if effort > 0 {
+		w.lagging, w.teaching, w.bridges = effort > 0, effort > 0 && len(walks) > 1, nil
+		if w.teaching {
 			snapshots, owners = append(snapshots, w.snapshots...), append(owners, slices.Repeat([]*walk{w}, len(w.snapshots))...)
 		}
 	}

@@ -19,9 +19,9 @@ const (
 	// only as K does. For each cluster past that many, a split or merge of neighbours is proposed.
 	mostPartners = 24
 
-	// Splits and merges find new clusters, but bridges return to known ones at far less cost. So
-	// after searchingSweeps only one in laterThinning is proposed.
-	searchingSweeps, laterThinning = 32, 4
+	// Splits and merges find new clusters, but bridges return to known ones at far less cost. So after
+	// searchingSweeps a cluster has only laterPartners. If K mixes at once, only one in quickThinning is proposed.
+	searchingSweeps, laterPartners, quickThinning = 32, 8, 4
 )
 
 // A Chain has the state of one chain after each sweep, those of the burn-in too.
@@ -48,10 +48,12 @@ type walk struct {
 	proposed, accepted int
 	usual              int // the K that sets the number of proposals
 
-	seen, guides      [][]int32 // partitions of this chain, and of the others
-	snapshots         []*snapshot
-	bridges           []*bridge
-	effort, crossings int // proposals in a sweep: over a bridge, and over them all
+	seen, guides [][]int32 // partitions of this chain, and of the others
+	snapshots    []*snapshot
+	bridges      []*bridge
+	crossings    int  // proposals over the bridges in a sweep
+	lagging      bool // K mixes slowly
+	teaching     bool // and there are other chains to take snapshots for
 }
 
 // A plan says what a sweep consists of.
@@ -112,11 +114,14 @@ func (w *walk) proposals(burnIn int) int {
 	if len(w.Clusters) <= burnIn {
 		w.usual = len(w.clusters)
 	}
-	all := max(2, w.usual*min(w.usual, mostPartners)/2)
 	if len(w.Clusters) < searchingSweeps {
+		return max(2, w.usual*min(w.usual, mostPartners)/2)
+	}
+	all := max(2, w.usual*min(w.usual, laterPartners)/2)
+	if w.lagging {
 		return all
 	}
-	return (all + w.random.IntN(laterThinning)) / laterThinning
+	return (all + w.random.IntN(quickThinning)) / quickThinning
 }
 
 // A schedule is the length of a run, as far as it is known.
