@@ -53,7 +53,7 @@ func (v *survey) stretchOf(j int, pile, inward, span float64) transform.Map {
 	variance := squares/total - sum/total*sum/total
 	width := math.Sqrt(12 * lowrank.PileVariance(variance, piled/total*piled/total)) // of a uniform error
 	m := transform.Map{Kind: transform.Stretch, Shift: pile + inward*cell/2, Scale: 1, Power: width / cell, Low: pile - cell/2, High: pile + cell/2}
-	if !(m.Power > leastStretch) || m.Validate() != nil {
+	if span <= lowrank.FewSteps*cell || !(m.Power > leastStretch) || m.Validate() != nil {
 		return transform.Map{}
 	}
 	return m

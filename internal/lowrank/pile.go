@@ -18,10 +18,13 @@ func PileVariance(variance, ties float64) float64 {
 	return share * variance / max(1-ties, share)
 }
 
+// On a grid of FewSteps or fewer, the error of rounding leaves a pile too little to gain.
+const FewSteps = 20
+
 // abovePiles raises the least variances of the columns that have a pile.
 func abovePiles(least []float64, data *profile.Profile, ties []float64) []float64 {
 	for j, share := range ties {
-		if share > PileTies {
+		if c := data.Columns[j]; share > PileTies && c.Max-c.Min > FewSteps*c.Step {
 			least[j] = max(least[j], PileVariance(data.Total.Scatter[j]/data.Total.Count, share))
 		}
 	}

@@ -20,7 +20,7 @@ const (
 	crossing = 2
 
 	// Groups this far apart by their covariances alone share under one row in a thousand.
-	otherShape = 7
+	otherShape = 8
 
 	// Two real classes often overlap. So pieces are joined only if there are leastPieces of them, or if
 	// they are not Gaussian and hold so large a share of the rows that modularity would cut up any class.
