@@ -27,10 +27,10 @@ const (
 	outlierRows  = 10
 )
 
-// goesOn reports whether a search may begin where another has ended. Restarts ask for fresh starts,
+// goesOn reports whether a search may begin where another has ended. Restarts, or a kind of start, ask for fresh ones,
 // and under weights only a fresh search is made at their effective size.
 func (c *chooser) goesOn() bool {
-	return c.settings.Restarts == 0 && !c.dropped && !slices.ContainsFunc(c.rows.Weights, func(w float64) bool { return w != 1 })
+	return c.settings.Restarts == 0 && c.settings.Start.Method == "" && !c.dropped && !slices.ContainsFunc(c.rows.Weights, func(w float64) bool { return w != 1 })
 }
 
 // lookCloser searches again from many more components, if a few have been found to tile a shape.
@@ -76,8 +76,8 @@ func (c *candidate) deservesSearch() bool {
 		return false
 	case whole && c.isPlain():
 		return true
-	case c.space.Encoding.Dim() > fewColumns: // there a cut between any two sets of clusters shows a gap
-		return false
+	case c.space.Encoding.Dim() > fewColumns: // there a sketch sees most gaps, and the full search is dear
+		return whole && k > 2*manyClusters
 	case whole:
 		return k >= manyClusters
 	}

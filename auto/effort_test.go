@@ -92,3 +92,11 @@ func TestASparseTableHasNoPiles(t *testing.T) {
 		assert.Empty(t, column.Piles)
 	}
 }
+
+func TestTheKindOfStartIsKept(t *testing.T) {
+	x, _ := scattered(5, 400, 5, 3, 4, logNormal)
+	with := func(method fit.StartMethod) []float64 {
+		return fittest.Must(auto.Fit(t.Context(), x, nil, &auto.Settings{Control: fit.Control{Start: fit.Start{Method: method}}})).Trace
+	}
+	assert.NotEqual(t, with(fit.Ward), with(fit.RandomRows))
+}

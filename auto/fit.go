@@ -152,6 +152,7 @@ func (t *table) fitAll(ctx context.Context, c *candidate, components int, checkp
 	control, source := t.settings.Control, t.given.Source()
 	if components == 0 {
 		control.Coarse, control.Start = control.Coarse || c.coarse, c.start
+		control.Start.Method = t.settings.Start.Method
 	}
 	if control.Start.Labels != nil || control.Start.Components > 0 {
 		control.Without |= fit.MultiStart

@@ -39,8 +39,8 @@ const (
 	metricRidge          = 0.1 // keeps nearly collinear columns from magnifying their noise
 
 	resolution        = 0.5   // the share of the contact by chance that makes one group
-	contactPerOverlap = 1.5   // overlapping Gaussians have about 1, and more with many columns
-	leastContact      = 0.015 // the share of neighbours that stray rows can give
+	contactPerOverlap = 3.0   // overlapping Gaussians in up to ten columns have less
+	leastContact      = 0.03 // the share of neighbours that stray rows can give
 	hostSize          = 4.0   // times their rows that a group must have for a few to be its outliers
 	gaussianContact   = 0.25  // the share that Gaussians 5 deviations apart can reach in 20 columns
 )

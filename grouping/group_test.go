@@ -374,3 +374,12 @@ func TestARareClusterStaysApartInALargeTable(t *testing.T) {
 	clusters := fittest.Must(grouping.FromResponsibilities(t.Context(), certain(labels, 5), fittest.Stack(rows), nil, 0)).Default()
 	assert.NotContains(t, clusters[:4], clusters[4])
 }
+
+func TestTheTipOfATailJoinsNoClusters(t *testing.T) {
+	for seed := range 12 {
+		sample := fittest.Blobs(seed, 6, 6, 300, 300, 300, 300)
+		sample.X = fittest.Map(sample.X, func(_ int, v float64) float64 { return math.Exp(0.7 * v) })
+		density := fitted(t, sample.X)
+		assert.Greater(t, agreement(t, density, group(t, density, sample.X).Default(), sample), 0.7, seed)
+	}
+}

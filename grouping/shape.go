@@ -40,11 +40,12 @@ func (s *scene) shapes(seams []seam) []edge {
 }
 
 // sew joins along the seams that pass, from the densest down. Two groups stay apart if both
-// rise far above the seam: a thin background touches every cluster, and must not join them.
+// rise far above the seam: a thin background touches every cluster, and must not join them. Nor may
+// the tip of a tail, whose few rows leave its height in doubt.
 func (s *scene) sew(seams []seam, passes func(seam) bool) (groups partition, sewn []seam) {
-	groups, summit := s.singletons(), make([]float64, len(s.parts))
+	groups, summit, largest := s.singletons(), make([]float64, len(s.parts)), make([]float64, len(s.parts))
 	for k, p := range s.parts {
-		summit[k] = p.peak
+		summit[k], largest[k] = p.peak, p.count
 	}
 	for _, m := range seams {
 		g, h, p, q := groups[m.a], groups[m.b], &s.parts[m.a], &s.parts[m.b]
@@ -52,11 +53,11 @@ func (s *scene) sew(seams []seam, passes func(seam) bool) (groups partition, sew
 			continue
 		}
 		rise := min(summit[g], summit[h]) - min(p.peak, q.peak)
-		if rise > prominence+peakError/math.Sqrt(min(p.count, q.count)) {
+		if rise > prominence+peakError/math.Sqrt(min(p.count, q.count)) || hostSize*min(p.count, q.count) < min(largest[g], largest[h]) {
 			continue
 		}
 		groups.merge(m.a, m.b)
-		summit[g], sewn = max(summit[g], summit[h]), append(sewn, m)
+		summit[g], largest[g], sewn = max(summit[g], summit[h]), max(largest[g], largest[h]), append(sewn, m)
 	}
 	return groups, sewn
 }
