@@ -38,11 +38,11 @@ const (
 	reach                = 3.0 // a row this many of its neighbour's radii away is an outlier, not a contact
 	metricRidge          = 0.1 // keeps nearly collinear columns from magnifying their noise
 
-	resolution        = 0.5   // the share of the contact by chance that makes one group
-	contactPerOverlap = 3.0   // overlapping Gaussians in up to ten columns have less
+	resolution        = 0.5  // the share of the contact by chance that makes one group
+	contactPerOverlap = 3.0  // overlapping Gaussians in up to ten columns have less
 	leastContact      = 0.03 // the share of neighbours that stray rows can give
-	hostSize          = 4.0   // times their rows that a group must have for a few to be its outliers
-	gaussianContact   = 0.25  // the share that Gaussians 5 deviations apart can reach in 20 columns
+	hostSize          = 4.0  // times their rows that a group must have for a few to be its outliers
+	gaussianContact   = 0.25 // the share that Gaussians 5 deviations apart can reach in 20 columns
 )
 
 // The cost of a seam, in the units of valley, whose standard error is about 0.5. The weights are

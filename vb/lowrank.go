@@ -16,6 +16,9 @@ import (
 	"github.com/gmm/gmm/priors"
 )
 
+// With fewer than manyClusters, each has rows enough for a full covariance, which tells more of them apart.
+const manyClusters = 5
+
 // fitData fits the structure that is asked for, or else the one that the rows can support.
 func fitData(ctx context.Context, data *pass.Data, s *Settings) (*Result, error) {
 	width, err := lowrank.Choose(data, s.Covariance, s.Rank, s.MaxComponents, s.Start, s.barsLowRank())
@@ -31,9 +34,9 @@ func fitData(ctx context.Context, data *pass.Data, s *Settings) (*Result, error)
 		low, held, err = fitLowRank(ctx, data, s)
 		return low, err
 	})
-	// Where clusters are not Gaussian, full covariances only cut them into pieces, and a quick look wants none.
+	// Where many clusters are not Gaussian, full covariances only cut them into pieces, and a quick look wants none.
 	if width == lowrank.Doubtful && s.Coarse {
-		if low, err := lowRank(); err == nil && held {
+		if low, err := lowRank(); err == nil && held && low.Mixture.Len() >= manyClusters {
 			return low, nil
 		}
 	}
