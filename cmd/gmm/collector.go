@@ -8,13 +8,13 @@ import (
 // paceCollector suits the garbage collector to fits of a table that is held in memory, unless GOGC
 // is set, and returns the function that undoes that.
 func paceCollector(rows, columns int) (restore func()) {
-	const small, large = 1 << 18, 1 << 22 // values
+	const small, middling, large, wide = 1 << 18, 1 << 20, 1 << 22, 64 // values, and columns
 	percent := 0
 	switch values := rows * columns; {
 	case os.Getenv("GOGC") != "":
-	case values < small && columns <= 64: // its fits make garbage far faster than the heap grows
+	case values < small && columns <= wide: // its fits make garbage far faster than the heap grows
 		percent = 400
-	case values > large: // garbage would grow to the size of all that is held, and a fit holds it twice
+	case values > large, values > middling && columns > wide: // garbage would grow to the size of all that is held, and a fit holds it twice
 		percent = 20
 	}
 	if percent == 0 {
