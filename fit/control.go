@@ -47,7 +47,7 @@ type Control struct {
 
 	// Coarse asks for a quick look, as when many models are screened. The search has one start,
 	// makes only the cheap moves, and only splits that part two clusters. Without a Tolerance it
-	// may end at any iteration that gains less than 1e-3 nats per row.
+	// may end at any iteration that gains less than 1e-3 nats per row and eight columns.
 	Coarse bool `json:",omitzero"`
 
 	// Weighting says whether the rows' weights are counts or survey weights.

@@ -32,6 +32,7 @@ const (
 // Nearest neighbours, and mingling.
 const (
 	mostSearched         = 2000 // rows, whose search takes time in their square
+	searchedColumns      = 16.0 // with more, fewer rows are searched, in the same time
 	searchedPerComponent = 200  // enough to measure a contact of a few percent
 	usualNeighbours      = 10
 	leastNeighbours      = 3

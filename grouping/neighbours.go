@@ -25,7 +25,8 @@ type neighbour struct {
 // measured by the mean covariance of the components. Rows far from all other components are
 // not searched, so separated clusters cost nothing.
 func (s *scene) countNeighbours(ctx context.Context) error {
-	chosen := sample.Stratified(len(s.owner), min(mostSearched, searchedPerComponent*len(s.parts)), 0)
+	most := mostSearched * math.Sqrt(searchedColumns/max(searchedColumns, float64(s.dim)))
+	chosen := sample.Stratified(len(s.owner), min(int(most), searchedPerComponent*len(s.parts)), 0)
 	members, scales := s.membersAmong(chosen), make([]float64, len(s.parts))
 	for k, all := range s.membersAmong(lists.UpTo(len(s.owner))) {
 		scales[k] = float64(len(s.owner)) / float64(len(chosen))

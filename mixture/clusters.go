@@ -157,13 +157,21 @@ func (c *Composite) sumOver(sum []float64, cluster int, t *pass.Tile) []float64 
 // columns, and then one for the noise if there is any. Each row sums to 1. An empty dst is
 // resized; any other of the wrong shape panics.
 func (c *Composite) Responsibilities(ctx context.Context, dst *mat.Dense, x mat.Matrix) error {
+	_, err := c.Shares(ctx, dst, x)
+	return err
+}
+
+// Shares is Responsibilities, and also returns the log density of each row.
+func (c *Composite) Shares(ctx context.Context, dst *mat.Dense, x mat.Matrix) (logDensities []float64, err error) {
 	n, err := countRows(x, c.Dim())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	reuse(dst, n, len(c.members))
 	raw := dst.RawMatrix()
-	return c.scan(ctx, x, func(t *pass.Tile) {
+	logDensities = make([]float64, n)
+	return logDensities, c.scan(ctx, x, func(t *pass.Tile) {
+		copy(logDensities[t.First:], t.LogNormalizer[:t.Rows])
 		sum := borrow(t.Rows)
 		defer scratch.Put(sum)
 		for cluster := range c.members {

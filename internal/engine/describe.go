@@ -47,7 +47,11 @@ func MixtureOf(weights []float64, moments []rows.Moments, floor []float64) (*mix
 // log-likelihood. A missing value counts as an independent draw from its cluster's values.
 func Describe(ctx context.Context, data *pass.Data, density mixture.Density, request pass.Request) (*pass.Summary, error) {
 	_, d := data.Dims()
-	through := &throughDensity{ctx: ctx, density: density.WithThreads(1)}
+	composite, err := mixture.Compose(density.WithThreads(1))
+	if err != nil {
+		return nil, err
+	}
+	through := &throughDensity{ctx: ctx, density: composite}
 	scorer := &pass.Scorer{Components: make([]pass.Component, density.Len()), Family: through, Outlines: true}
 	some, err := sample.Draw(ctx, data, profile.BulkRows, 0)
 	if err != nil {
@@ -132,7 +136,7 @@ func (gapWeights) Add(sums []float64, k int, t *family.Tile) {
 // throughDensity scores a row by log p(x) + log p(cluster | x) under any density.
 type throughDensity struct {
 	ctx     context.Context
-	density mixture.Density
+	density *mixture.Composite
 
 	once sync.Once
 	err  error
@@ -141,15 +145,12 @@ type throughDensity struct {
 func (s *throughDensity) Score(t *family.Tile) {
 	x := RowsOf(t)
 	var shares mat.Dense
-	prediction, err := s.density.Predict(s.ctx, x)
-	if err == nil {
-		err = s.density.Responsibilities(s.ctx, &shares, x)
-	}
+	logDensities, err := s.density.Shares(s.ctx, &shares, x)
 	if err != nil {
 		s.once.Do(func() { s.err = err })
 		return
 	}
-	for i, logDensity := range prediction.LogDensity {
+	for i, logDensity := range logDensities {
 		own := shares.RawRowView(i)[:t.Components]
 		total := floats.Sum(own)
 		for k, share := range own {

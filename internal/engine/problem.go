@@ -147,7 +147,7 @@ func (p Problem) withDefaults() Problem {
 	n, d := p.Data.Dims()
 	p.MaxIterations = cmp.Or(p.MaxIterations, fit.DefaultMaxIterations)
 	if p.loose = p.Coarse && p.Tolerance == 0; p.loose {
-		p.Tolerance = coarseTolerance
+		p.Tolerance = coarseTolerance * max(1, float64(d)/coarseColumns)
 	}
 	p.Tolerance = cmp.Or(p.Tolerance, fit.DefaultTolerance)
 	most := n

@@ -30,16 +30,15 @@ func (r *run) sketch() error {
 		if err != nil {
 			return err
 		}
-		before := r.sizeable()
+		clusters, merit := r.sizeable(), r.merit()
 		split, _, err := r.tryInTurn(h.plainSplits)
-		moved := split
 		if !split && err == nil {
-			moved, _, err = r.tryInTurn(h.peels)
+			_, _, err = r.tryInTurn(h.peels)
 		}
-		if moved && err == nil {
+		if err == nil && (split || r.sizeable() > clusters || r.merit()-merit > upsetGain*r.data.Weight()) {
 			err = r.prune()
 		}
-		if err != nil || !split && r.sizeable() <= before { // a heavy tail has no end of outliers
+		if err != nil || !split && r.sizeable() <= clusters { // a heavy tail has no end of outliers
 			return err
 		}
 	}

@@ -22,8 +22,9 @@ const (
 	clearMargins = 5  // a long shot or a fresh start must gain this, or the same optimum could pass
 	sameMargins  = 20 // a pair that is dealt anew, and scores within this, has only been found again
 
-	// coarseTolerance, in nats per row, is the gain of an iteration that ends a coarse fit.
-	coarseTolerance = 1e-3
+	// coarseTolerance, in nats per row, is the gain of an iteration that ends a coarse fit. Past
+	// coarseColumns it grows with the columns, as every gain does.
+	coarseTolerance, coarseColumns = 1e-3, 8
 
 	// With few components it first tries, for trialSteps, to leave only fewTolerance to gain.
 	fewTolerance = 1e-5
@@ -163,6 +164,7 @@ const (
 	// The stretch between two halves is all but empty if one of its bins has this share of the usual rows.
 	valleyBins, valleyDepth = 8, 0.1
 
+	upsetGain   = 0.1  // in nats a row: outliers whose peeling gains less had not bent the other components
 	clusterGain = 0.69 // in nats a row: as much again as the log 2 that it takes to name a row's half
 )
 
