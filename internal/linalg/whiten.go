@@ -1,6 +1,10 @@
 package linalg
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // Whiten returns w = L⁻¹, where cov = L Lᵀ and L is lower triangular, with log|cov|.
 // A diagonal cov gives a diagonal w. Only the lower triangle of cov is read. ok is false
@@ -163,6 +167,16 @@ func Distance(w, x, mean []float64) float64 {
 	if len(w) == d {
 		for j, v := range x {
 			z := w[j] * (v - mean[j])
+			sum += z * z
+		}
+		return sum
+	}
+	if d >= 2*blockedFrom {
+		centred := borrow(d)
+		defer spare.Put(centred)
+		floats.SubTo(*centred, x, mean[:d])
+		for i := range d {
+			z := Dot((*centred)[:i+1], w[i*d:])
 			sum += z * z
 		}
 		return sum
