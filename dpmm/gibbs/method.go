@@ -13,7 +13,7 @@ import (
 
 // Method is the record of the sampler.
 var Method = fit.Method{
-	Name: "gibbs", Title: "Dirichlet process by Gibbs sampling", Objective: "log joint probability",
+	Name: "gibbs", Title: "Gibbs sampling", Objective: "log joint probability",
 	Help:     "samples from the exact posterior of the Dirichlet process",
 	Features: fit.Rounding | fit.LearnedPrior | fit.Moves | fit.Diagnostics,
 	New:      func() fit.Estimator { return fit.Bind(&Settings{}, Fit, nil) },

@@ -60,15 +60,16 @@ func linger() (t task) {
 		return nil
 	}
 	lingering.Add(1)
-	received := spinUntil(func() bool {
+	received := func() bool {
 		select {
 		case t = <-handover:
 		default:
 		}
 		return t != nil
-	})
-	if received || claim() {
-		return t
 	}
-	return <-handover
+	// If its place has been claimed, a task is on its way. Another helper may get that first, and leave its own place.
+	for !spinUntil(received) && !claim() {
+		runtime.Gosched()
+	}
+	return t
 }
