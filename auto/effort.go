@@ -20,8 +20,8 @@ const (
 	// A fit with tilingPieces more components than clusters is looked at again from closerPieces.
 	tilingPieces, closerPieces = 3, 60
 
-	// A sketch starts with 20 components. If it finds half as many clusters and nothing else, or more
-	// than that many with few joins, it may have left several clusters in one component.
+	// A sketch starts with 20 components. If it finds half as many clusters, with few joins, it may
+	// have left several in one component.
 	manyClusters = 10
 	fewJoins     = 0.1 // of the components, not counting those of fewer than outlierRows
 	outlierRows  = 10
@@ -84,5 +84,5 @@ func (c *candidate) deservesSearch() bool {
 	members := lists.Members(c.components, k)
 	sizeable := lists.Where(k, func(component int) bool { return len(members[component]) >= outlierRows })
 	clusters := len(lists.Distinct(lists.Pick(c.tree.Default(), sizeable)))
-	return clusters > 2*manyClusters && float64(clusters) >= (1-fewJoins)*float64(len(sizeable))
+	return clusters >= manyClusters && float64(clusters) >= (1-fewJoins)*float64(len(sizeable))
 }
