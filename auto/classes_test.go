@@ -47,3 +47,21 @@ func TestLatentClassesNeverFallAndHaveMassOne(t *testing.T) {
 		assert.InDelta(t, 1, mass, 1e-12)
 	}
 }
+
+func TestClassesAreJoinedWhereAnswersGoTogetherWithinThem(t *testing.T) {
+	// Of 30 answers, ten tell two camps apart. The rest follow two traits that vary within each.
+	random, x := fittest.NewRand(1), mat.NewDense(800, 30, nil)
+	camps := make([]int, 800)
+	for i := range camps {
+		camps[i] = i % 2
+		leanings := []float64{6*float64(camps[i]) - 3, 2 * random.NormFloat64(), 2 * random.NormFloat64()}
+		for j := range 30 {
+			if random.Float64() < 1/(1+math.Exp(leanings[j/10])) {
+				x.Set(i, j, 1)
+			}
+		}
+	}
+	result := fittest.Must(auto.Fit(t.Context(), x, nil, nil))
+	assert.Greater(t, len(result.Clusters), 6)
+	assert.Greater(t, ari(t, result, x, camps), 0.7, "the classes themselves have under 0.3")
+}

@@ -104,5 +104,14 @@ const (
 	rowsPerColumn = 8.0 // with fewer, any component looks Gaussian
 )
 
+// Components that tile flags.
+const (
+	dependenceErrors = 3.0 // standard errors, by which flags must go together within the components
+
+	// Rows of flags tie, so their nearest neighbours say little, and a wider circle is asked. Pieces
+	// share the rows that mingle, so only as much contact as overlap is put down to that.
+	flagNeighbours, flagContactPerOverlap = 3, 1.0
+)
+
 // doubt is the factor by which a separation may miss 1 and leave its join in doubt.
 const doubt = 1.3

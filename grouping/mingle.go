@@ -14,8 +14,10 @@ import (
 func (s *scene) agglomerate(edges []edge) []edge {
 	groups, live := s.singletons(), s.singletons()
 	volumes, heights := s.volumes(), make([]float64, len(groups))
-	total, least := floats.Sum(volumes), leastContact
-	if s.looksGaussian() {
+	total, least, perOverlap := floats.Sum(volumes), leastContact, contactPerOverlap
+	if s.tiles {
+		perOverlap = flagContactPerOverlap
+	} else if s.looksGaussian() {
 		least = gaussianContact
 	}
 
@@ -56,7 +58,7 @@ func (s *scene) agglomerate(edges []edge) []edge {
 		best := edge{separation: math.Inf(1)}
 		for i, a := range live {
 			for _, b := range live[:i] {
-				mingled := mingling(s.contacts.At(a, b), s.overlap.At(a, b), least, volumes[a], volumes[b], total)
+				mingled := mingling(s.contacts.At(a, b), perOverlap*s.overlap.At(a, b), least, volumes[a], volumes[b], total)
 				if separation := min(mingled, supported(apart.At(a, b), min(volumes[a], volumes[b]))); separation < best.separation {
 					best = edge{a, b, separation}
 				}
@@ -77,13 +79,13 @@ func supported(separation, rows float64) float64 {
 
 // mingling returns the separation of two groups of the given volumes, by their contact. If
 // neighbours were drawn at random it would be a b / total, as in the modularity of a graph.
-// Overlapping clusters have contact too, but the model then knows that they share rows.
-func mingling(contact, overlap, least, a, b, total float64) float64 {
+// Overlapping clusters have contact too, but that is explained: the model knows that they share rows.
+func mingling(contact, explained, least, a, b, total float64) float64 {
 	if contact == 0 {
 		return math.Inf(1)
 	}
 	separation := resolution * a * b / total / contact
-	if unexplained := (least*a*b/(a+b) + contactPerOverlap*overlap) / contact; unexplained >= 1 {
+	if unexplained := (least*a*b/(a+b) + explained) / contact; unexplained >= 1 {
 		return max(separation, unexplained)
 	}
 	return separation

@@ -35,7 +35,11 @@ func (s *scene) countNeighbours(ctx context.Context) error {
 			scales[k] = float64(len(all)) / float64(len(members[k]))
 		}
 	}
-	found, err := s.search(ctx, members, neighbourCount(len(chosen), len(s.parts)))
+	usual := usualNeighbours
+	if s.tiles {
+		usual *= flagNeighbours
+	}
+	found, err := s.search(ctx, members, neighbourCount(len(chosen), len(s.parts), usual))
 	if err != nil {
 		return err
 	}
@@ -71,8 +75,8 @@ func (s *scene) membersAmong(rows []int) [][]int {
 
 // neighbourCount returns how many neighbours each of n rows has. It is 1% of the rows, so that
 // more rows do not mean a finer view, but not so many as would overflow a typical component.
-func neighbourCount(n, components int) int {
-	return min(max(usualNeighbours, min(n/100, n/components/3)), 1+n/8)
+func neighbourCount(n, components, usual int) int {
+	return min(max(usual, min(n/100, n/components/3)), 1+n/8)
 }
 
 // closer reports whether two components are within a distance. The spread of a few rows says

@@ -22,6 +22,8 @@ type scene struct {
 	weights []float64
 	owner   []int // the likeliest component of each row, or -1 if it has none
 	parts   []part
+	flags   []int     // the columns that have two values
+	tiles   bool      // see tilesFlags
 	within  []float64 // the mean covariance, in the same form as the parts'
 
 	overlap  *mat.SymDense // Σₙ wₙ rₙₐ rₙᵦ: the rows that two components share
@@ -76,6 +78,7 @@ func newScene(resp, x *mat.Dense, weights []float64, threads int) *scene {
 		if s.standardize(x); s.x != nil {
 			s.setCovariances()
 			s.setWithin(far)
+			s.tiles = s.tilesFlags()
 		}
 	}
 	return s
@@ -108,6 +111,9 @@ func (s *scene) standardize(x *mat.Dense) {
 		spread := max(math.Sqrt(squares/max(total, faint)), leastSpread)
 		for k := range s.parts {
 			s.parts[k].mean = append(s.parts[k].mean, means.At(k, j)/spread)
+		}
+		if !slices.ContainsFunc(column, func(v float64) bool { return low < v && v < high }) {
+			s.flags = append(s.flags, len(kept))
 		}
 		kept, origins = append(kept, j), append(origins, low)
 		ranges, spreads = append(ranges, high-low), append(spreads, spread)
