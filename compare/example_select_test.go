@@ -56,7 +56,7 @@ func ExampleStability() {
 		log.Fatal(err)
 	}
 	fmt.Printf("K = 2 wins in %.0f%% of the resamples\n", 100*wins.Share(2))
-	// Output: K = 2 wins in 100% of the resamples
+	// Output: K = 2 wins in 95% of the resamples
 }
 
 func ExampleIntervals() {

@@ -152,8 +152,8 @@ func (r *rule) Local(current *engine.Model, held []rows.Moments) engine.Rule {
 	case len(held) == 0 || !strings.Contains(code, "E"): // nothing is shared
 	case !strings.Contains(code, "V"): // everything is
 		r.held = []rows.Moments{engine.Pool(held)}
-	default:
-		r.held = held
+	default: // turning shared axes would cost more than all else, and hardly change a ranking
+		r.held, r.covariance.HoldAxes = held, true
 	}
 	return r
 }

@@ -17,7 +17,7 @@ func (s *solver) solveCommonAxes() error {
 	rotated := s.rotateScatters(axes)
 	spectra, variances := s.floats(len(s.moments)*s.d), s.floats(len(s.moments)*s.d)
 	rule := s.stopRule(1e-18, stopRule{tolerance: 1e-5, share: 0.1, remaining: 20})
-	for done := false; ; {
+	for done := s.holdAxes; ; {
 		rotated.diagonals(spectra)
 		if err := s.fitVariances(variances, spectra); err != nil {
 			return err

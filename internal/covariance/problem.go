@@ -24,6 +24,9 @@ type Problem struct {
 	// The floor does not apply to a held covariance.
 	Fixed [][]float64
 
+	// HoldAxes keeps the axes that all components share (EVE, VVE) as they were in the previous estimate.
+	HoldAxes bool
+
 	Threads int
 }
 
@@ -92,7 +95,7 @@ func (s *solver) load(p *Problem, moments []rows.Moments, previous *Estimate) er
 	if s.d == 1 { // only the volume is left
 		s.code = oneColumnCodes[s.code[0]]
 	}
-	s.size, s.threads = s.d*s.d, p.Threads
+	s.size, s.threads, s.holdAxes = s.d*s.d, p.Threads, p.HoldAxes
 	if s.code[2] == 'I' {
 		s.size = s.d
 	}

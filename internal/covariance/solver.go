@@ -19,6 +19,7 @@ type solver struct {
 	code     string // volume, shape, orientation
 	d, size  int    // columns, and entries in a covariance
 	threads  int
+	holdAxes bool
 	moments  []rows.Moments // not to be changed in place
 	total    float64        // Σ Nₖ
 	floor    []float64      // zeros unless hasFloor
