@@ -59,9 +59,9 @@ func (v *survey) group(ctx context.Context, c *candidate, some *sample.Rows, thr
 }
 
 // keepApart makes the default cut join nothing, since a low-rank fit seeks clusters and not their
-// pieces. The cut that would have been the default becomes the alternative.
+// pieces. The cut that would have been the default becomes the alternative, unless it finds no boundary at all.
 func keepApart(tree *grouping.Tree) {
-	if tree.Clusters == tree.Components() {
+	if tree.Clusters == tree.Components() || tree.Clusters == 1 {
 		return
 	}
 	tree.Clusters, tree.Alternatives = tree.Components(), []int{tree.Clusters}

@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/profile"
@@ -46,9 +45,6 @@ func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error
 		}
 	}
 	v.found = slices.Clone(v.declared)
-	if t.width() == lowrank.Wide && s.Levels == nil && s.Transform == nil && s.Has(fit.Rounding) {
-		v.stretchPiles()
-	}
 	if n, _ := t.data.Dims(); wide && s.Levels == nil && s.Transform == nil && lowrank.WidthOf(n, d) == lowrank.Wide {
 		return v, nil // nothing would read the rest, which costs a third of such a fit
 	}

@@ -97,15 +97,17 @@ func Fit(ctx context.Context, data *pass.Data, s Settings) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if held { // the iterations that count were made on the sample
-		solution.Status = from.Status
-	}
 	p.Control = s.Control
 	r, err := s.result(ctx, p, solution)
-	if err == nil {
-		r.Held = held
+	if err != nil {
+		return nil, err
 	}
-	return r, err
+	r.Held = held
+	if i := slices.IndexFunc(r.Warnings, func(w fit.Warning) bool { return w.Kind == fit.NotConverged }); held && i >= 0 {
+		r.Warnings[i].Text = "the clusters are not Gaussian, so the fit stopped before its components could leave them; " +
+			"for the highest likelihood, give a tolerance"
+	}
+	return r, nil
 }
 
 // begin gives the problem its rule, and returns a state on a sample of the given size.

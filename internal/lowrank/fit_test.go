@@ -190,7 +190,8 @@ func TestSkewedClassesAreKeptWhole(t *testing.T) {
 	sample := factors(800, 130, 2, 3, true)
 	sample.X = fittest.Map(sample.X, func(_ int, v float64) float64 { return math.Exp(v / 4) })
 	result := fittest.Must(vb.Fit(t.Context(), sample.X, nil, nil))
-	assert.Equal(t, fit.Converged, result.Status)
+	assert.Equal(t, fit.IterationLimit, result.Status)
+	assert.Contains(t, fittest.Warning(result, fit.NotConverged).Text, "not Gaussian")
 	assert.Len(t, result.Trace, 1)
 	requireClusters(t, result, sample)
 
