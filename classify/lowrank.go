@@ -12,7 +12,7 @@ import (
 
 // takesLowRank reports whether the classes of a table get low-rank covariances.
 func (s *Settings) takesLowRank(n, d int) bool {
-	return s.Covariance == mixture.LowRankStructure || s.Covariance == "" && d > lowrank.SlowColumns && lowrank.WidthOf(n, d) == lowrank.Wide
+	return s.Covariance == mixture.LowRankStructure || s.Covariance == "" && lowrank.TooWideForFull(n, d)
 }
 
 // trainLowRank gives each class one factor analyser, from a variational fit that holds every

@@ -101,7 +101,7 @@ func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Setting
 	if err := cmp.Or(checkData(data, weights), s.resolve(int(data.Weight()))); err != nil {
 		return nil, err
 	}
-	if n, d := data.Dims(); s.Covariance == "" && d > lowrank.SlowColumns && lowrank.WidthOf(n, d) == lowrank.Wide {
+	if n, d := data.Dims(); s.Covariance == "" && lowrank.TooWideForFull(n, d) {
 		return nil, fmt.Errorf("%d rows are too few for full covariances in %d columns, and the sampler has no low-rank ones; ask for diag, or use the method dpmm", n, d)
 	}
 	pilot, err := dpmm.Fit(ctx, x, weights, &dpmm.Settings{

@@ -32,7 +32,7 @@ func (w *work) rewind(used int) { w.used = used }
 
 func (w *work) take(n int) []float64 {
 	from := w.used
-	if w.used += (n + kernel.Vector - 1) / kernel.Vector * kernel.Vector; w.used > len(w.memory) {
+	if w.used += kernel.WholeVectors(n); w.used > len(w.memory) {
 		w.memory = kernel.Aligned(w.used + w.used/2) // what was taken before stays valid
 	}
 	return w.memory[from : from+n : from+n]

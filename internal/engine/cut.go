@@ -115,23 +115,9 @@ func aroundWorstRow(s *site, filled *sample.Columns) []int {
 
 // across cuts across a direction that is given in some space.
 func (s *site) across(filled *sample.Columns, space space, axis []float64) []int {
-	values := filled.Project(space.origin, pullBack(space.whiten, axis))
+	values := filled.Project(space.origin, linalg.PullBack(space.whiten, axis))
 	threshold, _ := twoMeans(values, filled.Weights, 0)
 	return labelAbove(values, threshold)
-}
-
-// pullBack returns whitenᵀ axis: the direction in the data that an axis in the white space measures.
-func pullBack(whiten, axis []float64) []float64 {
-	d := len(axis)
-	direction := make([]float64, d)
-	for j, a := range axis {
-		if len(whiten) == d {
-			direction[j] = a * whiten[j]
-		} else {
-			linalg.AddScaled(direction, a, whiten[j*d:][:j+1])
-		}
-	}
-	return direction
 }
 
 // labelAbove labels the values above the threshold 1. It returns nil if that is all or none.

@@ -184,15 +184,14 @@ func (h *neighbourhood) sharedEntropy(first, second int) (entropy float64) {
 	if h.Model.Scorer.Hard {
 		return 0
 	}
-	const batch = entropyBatch
 	set, _ := kernel.Active()
 	work := entropyRoom.Get().(*[2 * entropyBatch]float64)
 	defer entropyRoom.Put(work)
-	ratios, factors := work[:batch], work[batch:]
+	ratios, factors := work[:entropyBatch], work[entropyBatch:]
 	a, b := h.members[first], h.members[second]
 	for i, j := 0, 0; i < len(a) && j < len(b); {
 		count := 0
-		for i < len(a) && j < len(b) && count < batch {
+		for i < len(a) && j < len(b) && count < entropyBatch {
 			row, other, p, q := a[i].row, b[j].row, a[i].responsibility, b[j].responsibility
 			ratios[count], factors[count] = q/p, h.pool.Weights[row]*p
 			ratios[count+1], factors[count+1] = p/q, h.pool.Weights[row]*q

@@ -101,7 +101,7 @@ func StartComponents(c fit.Control, data *pass.Data) (int, error) {
 		return 0, fmt.Errorf("unknown start method %q: choose %s, %s or %s", start.Method, fit.KMeans, fit.RandomRows, fit.Ward)
 	case start.Components < 0:
 		return 0, fmt.Errorf("the start has %d components, but needs at least 1", start.Components)
-	case !isGiven(start):
+	case !IsGiven(start):
 		return start.Components, nil
 	case start.Method != "" || start.Components != 0 || start.Model != nil && start.Labels != nil:
 		return 0, errors.New("a start from a model or from labels cannot be combined with another kind")
@@ -120,8 +120,8 @@ func StartComponents(c fit.Control, data *pass.Data) (int, error) {
 	return slices.Max(start.Labels) + 1, nil
 }
 
-// isGiven reports whether the start is the user's own, and not one to be made.
-func isGiven(start fit.Start) bool { return start.Model != nil || start.Labels != nil }
+// IsGiven reports whether the start is the user's own, and not one to be made.
+func IsGiven(start fit.Start) bool { return start.Model != nil || start.Labels != nil }
 
 // ExactComponents returns the number of components for an estimator that needs one, from
 // its settings or from its start.
@@ -151,7 +151,7 @@ func (p Problem) withDefaults() Problem {
 	}
 	p.Tolerance = cmp.Or(p.Tolerance, fit.DefaultTolerance)
 	most := n
-	if !isGiven(p.Start) && p.Start.Components == 0 {
+	if !IsGiven(p.Start) && p.Start.Components == 0 {
 		// With a component for each row, a learned scale could shrink without end.
 		most = max(1, int(min(float64(n), math.Round(p.Data.Weight()/p.Profile.RowWeight)/2)))
 	}
@@ -162,7 +162,7 @@ func (p Problem) withDefaults() Problem {
 	if p.Erratic {
 		p.Without |= fit.Acceleration
 	}
-	if isGiven(p.Start) {
+	if IsGiven(p.Start) {
 		p.trustsStart, p.Without = !p.Has(fit.MultiStart), p.Without|fit.MultiStart
 	}
 	if p.Start.Labels != nil || p.Start.Model != nil && !p.Coarse {

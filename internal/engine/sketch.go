@@ -88,7 +88,7 @@ func (s *site) parted(halves []rows.Moments, filled *sample.Columns) bool {
 		return false
 	}
 	var counts [valleyBins]float64
-	for i, t := range filled.Project(halves[0].Mean, pullBack(whiten, apart)) {
+	for i, t := range filled.Project(halves[0].Mean, linalg.PullBack(whiten, apart)) {
 		if t > 0 && t < square {
 			counts[int(t/square*valleyBins)%valleyBins] += filled.Weights[i] / s.Profile.RowWeight
 		}

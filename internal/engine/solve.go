@@ -133,7 +133,7 @@ func (s *stage) bestRun() (*run, error) {
 	}
 	best := bestDistinct(runs, 1)[0]
 	best.stage = s
-	if !isGiven(s.Start) || s.trustsStart {
+	if !IsGiven(s.Start) || s.trustsStart {
 		best.largestStart = s.startComponents()
 	}
 	return best, nil

@@ -15,7 +15,7 @@ import (
 // SolveOn is Solve with the search made on other rows, if there are any, which stand in for the
 // data. The components that it finds are then refitted to the data, without moves.
 func SolveOn(ctx context.Context, problem Problem, standIn *sample.Rows) (*Solution, error) {
-	if standIn == nil || isGiven(problem.Start) || problem.Anchors != nil || standIn.Len() < problem.Components {
+	if standIn == nil || IsGiven(problem.Start) || problem.Anchors != nil || standIn.Len() < problem.Components {
 		return Solve(ctx, problem)
 	}
 	apart := context.WithValue(ctx, checkpointKey{}, nil) // a checkpoint is of the data alone

@@ -12,6 +12,9 @@ const (
 	Vector = 8
 )
 
+// WholeVectors rounds n up to a multiple of Vector.
+func WholeVectors(n int) int { return (n + Vector - 1) / Vector * Vector }
+
 // Lines are Count runs of Len values, which begin Stride apart in Data.
 type Lines struct {
 	Data               []float64

@@ -29,6 +29,20 @@ func Times(m, u []float64) []float64 {
 	return product
 }
 
+// PullBack returns whitenᵀ axis: the direction in the data that an axis in the white space measures.
+func PullBack(whiten, axis []float64) []float64 {
+	d := len(axis)
+	direction := make([]float64, d)
+	for j, a := range axis {
+		if len(whiten) == d {
+			direction[j] = a * whiten[j]
+		} else {
+			AddScaled(direction, a, whiten[j*d:][:j+1])
+		}
+	}
+	return direction
+}
+
 // A block is part of a matrix, from its first entry on.
 type block struct {
 	data          []float64

@@ -87,7 +87,7 @@ func addDots(dst kernel.Lines, a, b Rect, weights []float64) {
 		for i := range rows {
 			rows[i] = int32(min(i, part.Len-1))
 		}
-		padded := (part.Len + kernel.Vector - 1) / kernel.Vector * kernel.Vector
+		padded := kernel.WholeVectors(part.Len)
 		for left := 0; left < b.Columns; left += depth {
 			from := b.Slice(top, top+part.Len).band(left, min(left+depth, b.Columns))
 			if weights != nil {

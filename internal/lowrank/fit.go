@@ -151,7 +151,7 @@ func (s Settings) begin(ctx context.Context, p *engine.Problem, size int) (from 
 	sums, _ := analyser.SumsOf(from.Summary.Moments[0].Sums, some.D)
 	misfit := found.misshapen || s.Rank == 0 && sums.Inner.Rows > mostFactors
 	switch {
-	case misfit && len(found.groups) > 1 && !s.given() && s.Tolerance == 0 && s.MaxIterations == 0:
+	case misfit && len(found.groups) > 1 && !engine.IsGiven(s.Start) && s.Tolerance == 0 && s.MaxIterations == 0:
 		first.Exact, p.MaxIterations = true, 2-lists.OneIf(whole)
 		if from.Model != nil {
 			return engine.Continue(ctx, first, from.State, enoughHeld*freeIn(first, from.State))

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/sample"
@@ -45,7 +46,7 @@ type partition struct {
 // partition finds the clusters. Unless the start is given, the largest come first. It overwrites
 // room, which has the size of the rows.
 func (s Settings) partition(ctx context.Context, some *sample.Rows, ties []float64, room linalg.Rect) (found partition, err error) {
-	labels, given := some.Labels, s.given()
+	labels, given := some.Labels, engine.IsGiven(s.Start)
 	switch {
 	case s.Start.Model != nil:
 		labels, err = label(ctx, s.Start.Model, mat.NewDense(some.Len(), some.D, some.X), s.Threads)
@@ -87,8 +88,6 @@ func (s Settings) partition(ctx context.Context, some *sample.Rows, ties []float
 	found.groups = groups
 	return found, nil
 }
-
-func (s Settings) given() bool { return s.Start.Labels != nil || s.Start.Model != nil }
 
 // search returns the cluster of each row, from its coordinates.
 //

@@ -29,7 +29,7 @@ type spectrum struct {
 
 // spectrumOf returns count components, and some to spare, beginning with the vectors of guess.
 func spectrumOf(y linalg.RowProducts, total, rows float64, count, rounds int, guess linalg.Rect) spectrum {
-	count = (count + spareAxes + kernel.Vector - 1) / kernel.Vector * kernel.Vector // part of a vector costs as much
+	count = kernel.WholeVectors(count + spareAxes) // part of a vector costs as much
 	values, vectors := y.Principal(count, rounds, guess)
 	return spectrum{values, vectors, total, rows, float64(y.X.Columns)}
 }

@@ -90,7 +90,7 @@ func discriminant(a, b rows.Moments) (axis []float64, distance float64) {
 	apart := linalg.Times(whiten, floats.SubTo(make([]float64, q), b.Mean, a.Mean))
 	distance = floats.Norm(apart, 2)
 	floats.Scale(1/distance, apart)
-	return linalg.Rect{Data: apart, Rows: 1, Columns: q}.Times(linalg.Square(whiten, q)).Data, distance
+	return linalg.PullBack(whiten, apart), distance
 }
 
 // anyCross reports whether two of the groups are crossing.

@@ -28,9 +28,12 @@ const (
 	Wide                  // they cannot
 )
 
-// SlowColumns is the most columns for which the classifier and the sampler take full covariances
-// unasked on a wide table. Their priors make up for few rows, but each of their steps costs d³.
-const SlowColumns = 512
+// TooWideForFull reports whether the classifier and the sampler take no full covariances unasked.
+// On a wide table their priors make up for few rows, but each of their steps costs d³.
+func TooWideForFull(n, d int) bool {
+	const slowColumns = 512
+	return d > slowColumns && WidthOf(n, d) == Wide
+}
 
 const (
 	// Below fewColumns a covariance is too small to gain much from a low rank.

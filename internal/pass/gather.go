@@ -26,7 +26,7 @@ func (t *Data) Gather(ctx context.Context, indices []int) (x, weights []float64,
 	values := make([]float64, len(mine)*(t.width()+1))
 	x, weights = t.splitGathered(values)
 	lists.Fill(weights, 1)
-	batch := ceilDiv(max(1, chunkValues/t.width()), kernel.Vector) * kernel.Vector
+	batch := kernel.WholeVectors(max(1, chunkValues/t.width()))
 	err = parallel.For(ctx, 0, ceilDiv(len(mine), batch), func(_, i int) error {
 		part := mine[i*batch : min((i+1)*batch, len(mine))]
 		if t.InMemory() {
