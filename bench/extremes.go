@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
@@ -11,7 +10,6 @@ import (
 func (b *bench) extremes() {
 	b.manyComponents()
 	b.studentIterations()
-	b.commonAxes()
 }
 
 func (b *bench) manyComponents() {
@@ -47,19 +45,6 @@ func (b *bench) studentIterations() {
 		}
 		gaussian, student := clock(fit.Gaussian), clock(fit.StudentT)
 		t.add(p.String(), gaussian.String(), student.String(), times(student.seconds/gaussian.seconds))
-	}
-	b.print(t)
-}
-
-func (b *bench) commonAxes() {
-	b.say("`select` with EVE and VVE, K = 1 to 9, on fewer rows than columns.")
-	t := newTable("Rows × columns", "Library")
-	for p := range b.problemsOf(shape{60, 101, 3, mixture.Full, separated}) {
-		ours := b.clock(func() ([]float64, error) {
-			_, err := compare.Select(b.ctx, p.x, nil, &compare.Settings{Structures: []mixture.Structure{mixture.EVE, mixture.VVE}, NoCrossValidation: true})
-			return nil, err
-		})
-		t.add(p.String(), ours.String())
 	}
 	b.print(t)
 }

@@ -41,14 +41,12 @@ var suites = []suite{
 	{"plain", speed, "An iteration in plain Go", (*bench).plainIterations, []peer{python, armadillo}},
 	{"default", speed, "A default fit, reading included", (*bench).defaultFits, []peer{python}},
 	{"real", speed, "A default fit of real tables", (*bench).realTables, []peer{python}},
-	{"extremes", speed, "Many components, heavy tails and common axes", (*bench).extremes, nil},
+	{"extremes", speed, "Many components, and heavy tails", (*bench).extremes, nil},
 	{"wide", speed, "A default fit of a wide table", (*bench).wideTables, []peer{python}},
 	{"select", speed, "Choosing among 14 structures and K = 1 to 9", (*bench).selection, []peer{mclust}},
 	{"score", speed, "Scoring and labelling new rows", (*bench).scoring, []peer{python}},
 	{"kmeans", speed, "k-means", (*bench).kMeans, []peer{python}},
 	{"bootstrap", speed, "The bootstrap likelihood-ratio test", (*bench).bootstrap, []peer{mclust}},
-	{"effective", speed, "The sampler's effective draws beside JAGS", (*bench).effective, nil},
-	{"mixing", speed, "The sampler's effective draws beside an earlier release's", (*bench).mixing, nil},
 	{"csv", speed, "Reading CSV", (*bench).reading, []peer{python}},
 	{"scaling", speed, "Time and memory at ten times the size", (*bench).scaling, nil},
 	{"stream", speed, "Streaming a large file", (*bench).streaming, nil},
@@ -75,7 +73,6 @@ type options struct {
 	quick, ours bool
 	match       *regexp.Regexp
 	profile     string
-	earlier     string
 }
 
 func main() {
@@ -135,7 +132,6 @@ func parse(args []string, log io.Writer) (o options, chosen []suite, err error) 
 	flags.SetOutput(log)
 	flags.StringVar(&o.peers, "peers", "", "the conda-forge environment with the peers is in `DIR`")
 	flags.StringVar(&o.data, "data", "", "the public data sets are in `DIR`/benchmarks, DIR/bundled and DIR/real")
-	flags.StringVar(&o.earlier, "earlier", "", "the command of an earlier release is `FILE`")
 	flags.Uint64Var(&o.seed, "seed", 1, "draws the data and the odd shapes")
 	flags.BoolVar(&o.quick, "quick", false, "use tiny sizes, to try the benchmark itself")
 	flags.BoolVar(&o.ours, "ours", false, "leave the peers out")
