@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
@@ -27,19 +25,15 @@ func (b *bench) smallTables() iter.Seq2[string, *mat.Dense] {
 			}
 		}
 		previous := new(mat.Dense)
-		for _, path := range b.tablesIn("real") {
-			name := strings.TrimSuffix(filepath.Base(path), ".csv")
-			if !b.wants(name) {
-				continue
-			}
-			set, err := dataset.Read(b.ctx, path, &dataset.Options{Label: "class"})
+		for table := range b.labelledTables("real") {
+			set, err := dataset.Read(b.ctx, b.path(textFile), nil)
 			if err != nil {
 				continue // it has no numbers
 			}
 			if n, d := set.X.Dims(); n >= 1000 || d >= 20 || floats.HasNaN(set.X.RawMatrix().Data) || mat.Equal(set.X, previous) {
 				continue
 			}
-			if previous = set.X; !yield(name, set.X) {
+			if previous = set.X; !yield(table.name, set.X) {
 				return
 			}
 		}
@@ -65,13 +59,10 @@ func (b *bench) chains() {
 			if r.Status != fit.Converged {
 				continue
 			}
-			posterior := padded(r.ClusterCounts, 1000)
-			for _, other := range posteriors {
-				if apart := floats.Distance(posterior, other, 1) / 2; !(apart <= distance) {
-					distance = apart
-				}
-			}
-			posteriors, converged = append(posteriors, posterior), converged+1
+			posteriors, converged = append(posteriors, padded(r.ClusterCounts, 1000)), converged+1
+		}
+		if len(posteriors) == seeds {
+			distance = floats.Distance(posteriors[0], posteriors[1], 1) / 2
 		}
 		t.add(name, fmt.Sprintf("%d of %d", len(posteriors), seeds), english.Thousands(sweeps),
 			figures(time.Since(start).Seconds()/seeds, " s"), number("%.1f", meanK), number("%.3f", distance))

@@ -11,7 +11,6 @@ import (
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
-	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/vb"
 )
 
@@ -21,13 +20,9 @@ func (b *bench) choices() {
 		"on the tables that have no text: its mean over tables and its median, in nats for each row.")
 	t := newTable("Folder", "`auto`", "No grouping", "No transforms", "No tails", "`vb`", "Held out")
 	for _, folder := range []string{"real", "shapes"} {
-		paths := b.tablesIn(folder)
-		if paths == nil {
-			continue
-		}
 		var aris [5][]float64
 		var gains []float64
-		for table := range b.labelledTables(paths) {
+		for table := range b.labelledTables(folder) {
 			for i, clusters := range b.ablations(table.Table) {
 				aris[i] = append(aris[i], agreement(table.classes, clusters))
 			}
@@ -46,56 +41,42 @@ func (b *bench) choices() {
 	b.print(t)
 }
 
-// ablations returns the clusters of the rows under each column of the table above. A fit that fails
-// gives one cluster.
+// ablations returns the clusters of the rows under each column of the table above. A fit that fails gives none.
 func (b *bench) ablations(table *dataset.Table) (clusters [5][]int) {
-	label := func(density mixture.Density, err error, x mat.Matrix) []int {
-		if err == nil {
-			if prediction, err := density.Predict(b.ctx, x); b.ok(err) {
-				return prediction.Cluster
-			}
-		}
-		return make([]int, table.X.RawMatrix().Rows)
-	}
 	whole, err := auto.Fit(b.ctx, table.X, nil, &auto.Settings{Levels: table.Levels})
 	if !b.ok(err) {
 		return clusters
 	}
+	clusters[0] = b.predicted(whole, table.X).Cluster
 	ungrouped := *whole
-	ungrouped.Clusters = lists.UpTo(len(whole.Clusters))
-	err = ungrouped.Assemble()
-	clusters[0], clusters[1] = label(whole.Density(), nil, table.X), label(ungrouped.Density(), err, table.X)
+	if ungrouped.Clusters = lists.UpTo(len(whole.Clusters)); b.ok(ungrouped.Assemble()) {
+		clusters[1] = b.predicted(&ungrouped, table.X).Cluster
+	}
 	for i, without := range []auto.Settings{{Transform: []string{"none"}}, {Family: fit.Gaussian}} {
 		name := []string{auto.Transforms, auto.Tails}[i]
 		if clusters[2+i] = clusters[0]; slices.ContainsFunc(whole.Choices, func(c auto.Choice) bool { return c.Name == name && c.Taken }) {
 			without.Levels = table.Levels
 			if result, err := auto.Fit(b.ctx, table.X, nil, &without); b.ok(err) {
-				clusters[2+i] = label(result.Density(), nil, table.X)
+				clusters[2+i] = b.predicted(result, table.X).Cluster
 			}
 		}
 	}
-	numbers, err := dataset.Read(b.ctx, b.path(textFile), nil)
-	if err != nil {
-		clusters[4] = label(nil, err, nil)
+	if numbers, err := dataset.Read(b.ctx, b.path(textFile), nil); err != nil { // it has only text
+		clusters[4] = make([]int, len(clusters[0]))
 	} else if plain, err := vb.Fit(b.ctx, numbers.X, nil, nil); b.ok(err) {
-		clusters[4] = label(plain.Density(), nil, numbers.X)
+		clusters[4] = b.predicted(plain, numbers.X).Cluster
 	}
 	return clusters
 }
 
 func (b *bench) heldOutGain(x *mat.Dense) float64 {
-	var parts [2][]int
-	for i := range x.RawMatrix().Rows {
-		parts[min(i%5, 1)] = append(parts[min(i%5, 1)], i)
-	}
-	test, train := linalg.PickRows(x, parts[0]), linalg.PickRows(x, parts[1])
+	held, kept := lists.Partition(x.RawMatrix().Rows, func(i int) bool { return i%5 == 0 })
+	test, train := linalg.PickRows(x, held), linalg.PickRows(x, kept)
 	score := func(result fit.Result, err error) float64 {
-		if b.ok(err) {
-			if prediction, err := result.Density().Predict(b.ctx, test); b.ok(err) {
-				return stat.Mean(prediction.LogDensity, nil)
-			}
+		if !b.ok(err) {
+			return 0
 		}
-		return 0
+		return stat.Mean(b.predicted(result, test).LogDensity, nil)
 	}
 	return score(auto.Fit(b.ctx, train, nil, nil)) - score(vb.Fit(b.ctx, train, nil, nil))
 }

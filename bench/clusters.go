@@ -6,15 +6,18 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/compare"
+	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/dataset/synthetic"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/mixture"
@@ -84,9 +87,9 @@ func (b *bench) hardCases() {
 		})
 		t.add(name, right, misses)
 	}
-	add("`auto`", method.Spec{Method: method.Auto}, cases)
-	add("`vb`", method.Spec{Method: method.VB}, cases)
-	add("`dpmm`", method.Spec{Method: method.DPMM}, cases)
+	for _, name := range bayesianMethods {
+		add("`"+name+"`", method.Spec{Method: name}, cases)
+	}
 	add("`mle`", method.Spec{Method: method.MLE}, ordinary)
 	add("`mle` with noise, on outliers", method.Spec{Method: method.MLE, Noise: true}, contaminated)
 	add("`mle` with noise, on the rest", method.Spec{Method: method.MLE, Noise: true}, ordinary)
@@ -179,28 +182,23 @@ func randomDesign(seed uint64, most int) synthetic.Design {
 	return design
 }
 
-// defaultClustering times a default fit. The values are its K and its ARI.
-func (b *bench) defaultClustering(name string, x *mat.Dense, classes []int) reading {
-	var s series
-	b.try(&s, stopped(func() ([]float64, error) {
-		k, clusters, err := b.cluster(method.Spec{Method: name}, x)
-		if err != nil {
-			return nil, err
-		}
-		ari, err := compare.ARI(classes, clusters)
-		return []float64{float64(k), ari}, err
-	}))
-	return s.best
+// defaultClustering times one default fit. The values are its K and its ARI.
+func (b *bench) defaultClustering(name string, set *dataset.Table) reading {
+	start := time.Now()
+	k, clusters, err := b.cluster(method.Spec{Method: name}, set.X)
+	if !b.ok(err) {
+		return nothing
+	}
+	return reading{seconds: time.Since(start).Seconds(), values: []float64{float64(k), agreement(set.Labels, clusters)}}
 }
 
 func (b *bench) namedSets() {
 	b.say("Default fits, given no K. The data are from the SIPU and FCPS batteries in the benchmark suite of Gagolewski et al.")
 	t := newTable("Data", "Classes", "`auto`: K", "ARI", "Time", "`vb`: K", "ARI", "Time", "`dpmm`: K", "ARI", "Time")
 	for name, set := range b.publicSets("hepta", "tetra", "engytime", "r15", "a1", "d31", "unbalance", "birch1") {
-		classes, k := classNumbers(set.Labels)
-		row := []string{name, fmt.Sprint(k)}
+		row := []string{name, fmt.Sprint(len(lists.Distinct(set.Labels)))}
 		for _, m := range bayesianMethods {
-			r := b.defaultClustering(m, set.X, classes)
+			r := b.defaultClustering(m, set)
 			row = append(row, number("%.0f", r.value(0)), number("%.3f", r.value(1)), r.String())
 		}
 		t.add(row...)
@@ -213,11 +211,10 @@ func (b *bench) realClasses() {
 	t := newTable("Data", "Classes", "`vb`", "`dpmm`", "mclust")
 	aris := make([][]float64, 3)
 	for name, set := range b.publicSets("iris", "wine", "banknote", "diabetes") {
-		classes, k := classNumbers(set.Labels)
-		row := []string{name, fmt.Sprint(k)}
-		for i, r := range []reading{
-			b.defaultClustering(method.VB, set.X, classes), b.defaultClustering(method.DPMM, set.X, classes), b.mclustClustering(classes),
-		} {
+		row := []string{name, fmt.Sprint(len(lists.Distinct(set.Labels)))}
+		theirs := b.ask(mclust, "labels", dataFile)
+		theirs.values = []float64{theirs.value(0), agreement(set.Labels, theirs.labels())}
+		for i, r := range []reading{b.defaultClustering(method.VB, set), b.defaultClustering(method.DPMM, set), theirs} {
 			aris[i] = append(aris[i], r.value(1))
 			row = append(row, number("%.3f", r.value(1))+number(" (%.0f)", r.value(0)))
 		}
@@ -229,18 +226,4 @@ func (b *bench) realClasses() {
 	}
 	t.add(means...)
 	b.print(t)
-}
-
-// mclustClustering is defaultClustering for mclust, on the saved data.
-func (b *bench) mclustClustering(classes []int) reading {
-	r := b.ask(mclust, "labels", dataFile)
-	if !r.taken() {
-		return r
-	}
-	ari, err := compare.ARI(classes, r.labels())
-	if !b.ok(err) {
-		return nothing
-	}
-	r.values = []float64{r.values[0], ari}
-	return r
 }

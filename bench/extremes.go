@@ -17,10 +17,7 @@ func (b *bench) manyComponents() {
 	t := newTable("Rows × columns", "An iteration", "Times the first")
 	first := nothing
 	for p := range b.problemsOf(shape{200_000, 16, 100, mixture.Full, separated}, shape{200_000, 16, 1000, mixture.Full, separated}) {
-		r := b.clockIterations(func(watch *stopwatch) ([]float64, error) {
-			_, err := method.Spec{Method: method.MLE, Control: p.textbook(emIterations, watch)}.Fit(b.ctx, p.x, nil)
-			return nil, err
-		})
+		r := b.ourIteration(p, method.Spec{Method: method.MLE})
 		if !first.taken() {
 			first = r
 		}

@@ -14,7 +14,6 @@ import (
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
-	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/modelfile"
 )
 
@@ -112,9 +111,4 @@ func (b *bench) readPublic(name string) (*dataset.Table, error) {
 		}
 	}
 	return nil, fmt.Errorf("the data set %s is missing: give its folder with -data", name)
-}
-
-// classNumbers numbers the classes from 0, and counts them.
-func classNumbers(labels []string) (numbers []int, classes int) {
-	return lists.Compact(labels), len(lists.Distinct(labels))
 }

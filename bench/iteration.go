@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/mixture"
@@ -111,7 +112,7 @@ func (b *bench) iterationTable(l layout, kernelName string, whole bool) {
 	for p := range b.problemsOf(iterationShapes(l, b.seed)...) {
 		theirs := b.peerIterations(p, whole)
 		rival := faster(faster(theirs.em, theirs.variational), theirs.armadillo)
-		row := []string{p.size(), number("%.2f", b.topResponsibility(p)), theirs.em.String(), theirs.armadillo.String()}
+		row := []string{p.size(), number("%.2f", stat.Mean(b.predicted(&fit.Outcome{Mixture: p.start}, p.x).Probability, nil)), theirs.em.String(), theirs.armadillo.String()}
 		ours := b.ourIterations(p, kernelName)
 		for i, name := range iterationMethods {
 			row = append(row, ours[i].beside(rival))
@@ -150,34 +151,38 @@ func ratioSummary(all, large map[string][]float64) *table {
 	return t
 }
 
-// ourIterations times each of the iterationMethods. The value is the log-likelihood.
+// ourIterations times each of the iterationMethods.
 func (b *bench) ourIterations(p *problem, kernelName string) (ours []reading) {
 	defer kernel.Use(kernelName)()
 	for _, name := range iterationMethods {
-		run := func(iterations int, watch *stopwatch) ([]float64, error) {
-			spec := method.Spec{Method: name, Covariance: p.structure, Control: p.textbook(iterations, watch)}
-			result, err := spec.Fit(b.ctx, p.x, nil)
-			if err != nil {
-				return nil, fmt.Errorf("%s on %s: %w", name, p.shape, err)
-			}
-			return []float64{result.Common().LogLikelihood}, nil
-		}
-		if p.large() {
-			ours = append(ours, b.clockIterations(func(watch *stopwatch) ([]float64, error) { return run(emIterations, watch) }))
-			continue
-		}
-		// The stopwatch's hook would be a good part of so short an iteration.
-		clock := func(iterations int) reading {
-			return b.clock(func() ([]float64, error) { return run(iterations, nil) })
-		}
-		short, long := clock(emIterations), clock(emIterations+extraIterations)
-		for again := 0; again < 10 && short.seconds >= long.seconds; again++ { // it was held up
-			short = clock(emIterations)
-		}
-		long.values = short.values
-		ours = append(ours, perIteration(short, long, extraIterations))
+		ours = append(ours, b.ourIteration(p, method.Spec{Method: name}))
 	}
 	return ours
+}
+
+// ourIteration times a textbook iteration of a method. The value is the log-likelihood.
+func (b *bench) ourIteration(p *problem, spec method.Spec) reading {
+	run := func(iterations int, watch *stopwatch) ([]float64, error) {
+		spec.Covariance, spec.Control = p.structure, p.textbook(iterations, watch)
+		result, err := spec.Fit(b.ctx, p.x, nil)
+		if err != nil {
+			return nil, fmt.Errorf("%s on %s: %w", spec.Method, p.shape, err)
+		}
+		return []float64{result.Common().LogLikelihood}, nil
+	}
+	if p.large() {
+		return b.clockIterations(func(watch *stopwatch) ([]float64, error) { return run(emIterations, watch) })
+	}
+	// The stopwatch's hook would be a good part of so short an iteration.
+	clock := func(iterations int) reading {
+		return b.clock(func() ([]float64, error) { return run(iterations, nil) })
+	}
+	short, long := clock(emIterations), clock(emIterations+extraIterations)
+	for again := 0; again < 10 && short.seconds >= long.seconds; again++ { // it was held up
+		short = clock(emIterations)
+	}
+	long.values = short.values
+	return perIteration(short, long, extraIterations)
 }
 
 // commandIteration makes the longer run long enough to stand out from starting and reading.
@@ -188,14 +193,6 @@ func (b *bench) commandIteration(p *problem, library reading) reading {
 	extra := min(max(int(0.2/library.seconds), 5), b.size(2000, 100))
 	short, long := b.command(textbookArgs(1, "--covariance", p.structure)...), b.command(textbookArgs(1+extra, "--covariance", p.structure)...)
 	return perIteration(short, long, float64(extra))
-}
-
-func (b *bench) topResponsibility(p *problem) float64 {
-	prediction, err := p.start.Predict(b.ctx, p.x)
-	if !b.ok(err) {
-		return math.NaN()
-	}
-	return stat.Mean(prediction.Probability, nil)
 }
 
 // iterations are the peers' on one problem. The value of EM is the log-likelihood.

@@ -19,8 +19,10 @@ import (
 	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/compare"
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/mixture"
 )
 
 // peerComponents is how many scikit-learn is given to prune.
@@ -32,13 +34,9 @@ func (b *bench) realTables() {
 	b.say("Every CSV file in the folder `real`. `auto.Fit` with no settings stands beside `BayesianGaussianMixture` of %d components, "+
 		"which gets gaps filled with the median, text as 0 and 1, and diagonal covariances from 200 columns. `gmm fit` with no flags stands "+
 		"beside that and `pandas.read_csv`; its time includes starting the process. The ARI is against the column `class`.", peerComponents)
-	paths := b.tablesIn("real")
-	if paths == nil {
-		return
-	}
 	t := newTable("Table", "Rows × columns", "scikit-learn", "Library", "Command", "Its ARI", "Our ARI")
 	var library, command, theirARI, ourARI []float64
-	for table := range b.labelledTables(paths) {
+	for table := range b.labelledTables("real") {
 		name, classes := table.name, table.classes
 		rival := b.race(python, "table "+name, "table_fit", textFile, peerComponents)
 		ours, clusters := b.automaticFit(table.X, table.Levels)
@@ -55,26 +53,21 @@ func (b *bench) realTables() {
 	b.print(t)
 }
 
-// tablesIn returns the CSV files in a folder of the data. Finding none is a failure.
-func (b *bench) tablesIn(folder string) []string {
-	paths, _ := filepath.Glob(filepath.Join(b.data, folder, "*.csv")) // a bad pattern finds none
-	if len(paths) == 0 {
-		b.ok(errors.New("the folder `" + folder + "` is missing: give the one that holds it with -data"))
-		return nil
-	}
-	return paths[:b.size(len(paths), 1)]
-}
-
 type labelledTable struct {
 	*dataset.Table
 	name    string
 	classes []string
 }
 
-// labelledTables yields the tables that are wanted, each while it is saved for the children.
-func (b *bench) labelledTables(paths []string) iter.Seq[labelledTable] {
+// labelledTables yields the wanted tables in a folder of the data, each while it is saved for the
+// children. A folder with no CSV file is a failure.
+func (b *bench) labelledTables(folder string) iter.Seq[labelledTable] {
+	paths, _ := filepath.Glob(filepath.Join(b.data, folder, "*.csv")) // a bad pattern finds none
+	if len(paths) == 0 {
+		b.ok(errors.New("the folder `" + folder + "` is missing: give the one that holds it with -data"))
+	}
 	return func(yield func(labelledTable) bool) {
-		for _, path := range paths {
+		for _, path := range paths[:b.size(len(paths), min(1, len(paths)))] {
 			name := strings.TrimSuffix(filepath.Base(path), ".csv")
 			if !b.wants(name) {
 				continue
@@ -93,19 +86,19 @@ func (b *bench) labelledTables(paths []string) iter.Seq[labelledTable] {
 
 // automaticFit times the default fit of a table, and returns the cluster of each row.
 func (b *bench) automaticFit(x *mat.Dense, levels [][]string) (reading, []int) {
-	var result *auto.Result
-	r := b.clock(func() (_ []float64, err error) {
-		result, err = auto.Fit(b.ctx, x, nil, &auto.Settings{Levels: levels})
-		return nil, err
-	})
+	r, result := timed(b, func() (*auto.Result, error) { return auto.Fit(b.ctx, x, nil, &auto.Settings{Levels: levels}) })
 	if !r.taken() {
 		return r, nil
 	}
-	prediction, err := result.Density().Predict(b.ctx, x)
-	if !b.ok(err) {
-		return r, nil
+	return r, b.predicted(result, x).Cluster
+}
+
+// predicted labels and scores rows under a fit. A failure gives an empty prediction.
+func (b *bench) predicted(result fit.Result, x *mat.Dense) *mixture.Prediction {
+	if prediction, err := result.Density().Predict(b.ctx, x); b.ok(err) {
+		return prediction
 	}
-	return r, prediction.Cluster
+	return new(mixture.Prediction)
 }
 
 // saveUnlabelled saves a table for the children without its columns of classes, and returns the first of those.
@@ -128,9 +121,8 @@ func (b *bench) saveUnlabelled(path string) (classes []string, _ error) {
 
 // agreement returns the ARI on the rows that have a class, or NaN if there are no clusters.
 func agreement(classes []string, clusters []int) float64 {
-	labelled := slices.DeleteFunc(lists.UpTo(len(classes)), func(i int) bool { return classes[i] == "" })
-	numbers, _ := classNumbers(lists.Pick(classes, labelled))
-	ari, err := compare.ARI(numbers, lists.Pick(clusters, labelled))
+	labelled := lists.Where(len(classes), func(i int) bool { return classes[i] != "" })
+	ari, err := compare.ARI(lists.Compact(lists.Pick(classes, labelled)), lists.Pick(clusters, labelled))
 	if err != nil {
 		return math.NaN()
 	}

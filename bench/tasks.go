@@ -84,15 +84,9 @@ func (b *bench) scoring() {
 
 // predict times a density on x. The value is the sum of the log densities.
 func (b *bench) predict(density mixture.Density, x *mat.Dense) reading {
-	r := b.clock(func() ([]float64, error) {
-		prediction, err := density.Predict(b.ctx, x)
-		if err != nil {
-			return nil, err
-		}
-		return prediction.LogDensity, nil
-	})
+	r, prediction := timed(b, func() (*mixture.Prediction, error) { return density.Predict(b.ctx, x) })
 	if r.taken() {
-		r.values = []float64{floats.Sum(r.values)}
+		r.values = []float64{floats.Sum(prediction.LogDensity)}
 	}
 	return r
 }
@@ -173,16 +167,10 @@ func (b *bench) readingRow(p *problem, digits string) []string {
 	}
 	rival := b.race(python, "read "+size, "read_csv", textFile, dataFile, "high")
 	exact := b.race(python, "read "+size, "read_csv", textFile, dataFile, "round_trip")
-	ours := b.clock(func() ([]float64, error) {
-		read, err := dataset.Read(b.ctx, b.path(textFile), nil)
-		if err != nil {
-			return nil, err
-		}
-		return read.X.RawMatrix().Data, nil
-	})
+	ours, read := timed(b, func() (*dataset.Table, error) { return dataset.Read(b.ctx, b.path(textFile), nil) })
 	wrong := 0.0
 	for i, v := range p.x.RawMatrix().Data {
-		if ours.value(i) != v {
+		if !ours.taken() || read.X.RawMatrix().Data[i] != v {
 			wrong++
 		}
 	}

@@ -99,17 +99,22 @@ func (b *bench) best(t trial) reading {
 	return b.complete(&series{}, t)
 }
 
-// stopped returns the trial that times the whole of work, and has its numbers as values.
-func stopped(work func() ([]float64, error)) trial {
-	return func() (reading, error) {
-		start := time.Now()
-		values, err := work()
-		return reading{seconds: time.Since(start).Seconds(), values: values}, err
-	}
+// clock returns the best time of work, with its numbers as values.
+func (b *bench) clock(work func() ([]float64, error)) reading {
+	r, values := timed(b, work)
+	r.values = values
+	return r
 }
 
-// clock returns the best time of work.
-func (b *bench) clock(work func() ([]float64, error)) reading { return b.best(stopped(work)) }
+// timed returns the best time of work, and what it made. That is sound only if the reading is taken.
+func timed[T any](b *bench, work func() (T, error)) (r reading, made T) {
+	r = b.best(func() (_ reading, err error) {
+		start := time.Now()
+		made, err = work()
+		return reading{seconds: time.Since(start).Seconds()}, err
+	})
+	return r, made
+}
 
 // perIteration returns the time of an iteration from those of two runs, of which the longer
 // made extra ones. The values are the longer run's.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/classify"
@@ -35,16 +36,14 @@ func (b *bench) falseAlarms() {
 	for _, s := range []shape{{500, 2, 3, mixture.Full, touching}, {400, 10, 4, mixture.Full, distinct}} {
 		for _, spec := range []method.Spec{{Method: method.VB}, {Method: method.MLE, Components: s.k}} {
 			var rates []float64
-			within := 0
 			for draw := range draws {
 				rate, err := b.falseAlarmRate(spec, s, calibrating, fresh, b.seedOf(draw))
 				if !b.ok(err) {
 					return
 				}
-				if rates = append(rates, rate); 0.04 <= rate && rate <= 0.06 {
-					within++
-				}
+				rates = append(rates, rate)
 			}
+			within := floats.Count(func(rate float64) bool { return 0.04 <= rate && rate <= 0.06 }, rates)
 			t.add(s.String(), "`"+spec.Method+"`", percent(stat.Mean(rates, nil)), percent(slices.Min(rates)), percent(slices.Max(rates)), outOf(within, draws))
 		}
 	}

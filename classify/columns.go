@@ -35,7 +35,7 @@ func (t *trainer) chooseColumns(ctx context.Context, result *Result) ([]int, err
 	leaveOut(fit.ConstantColumn, "constant", constant)
 
 	// Where values are missing, a collinear column can stand in for another.
-	redundant, kept := partition(len(columns), func(j int) bool { return t.profile.Columns[j].Collinear })
+	redundant, kept := lists.Partition(len(columns), func(j int) bool { return t.profile.Columns[j].Collinear })
 	if redundant == nil || t.incomplete {
 		return columns, nil
 	}
@@ -53,7 +53,7 @@ func (t *trainer) keep(ctx context.Context, columns []int) (err error) {
 // varying returns the columns that hold more than one value, and the rest.
 func (set *labelled) varying() (varying, constant []int) {
 	extents := set.data().Columns()
-	return partition(len(extents), func(j int) bool { return extents[j].Min < extents[j].Max })
+	return lists.Partition(len(extents), func(j int) bool { return extents[j].Min < extents[j].Max })
 }
 
 // pickColumns returns a copy of the given columns of x.

@@ -32,8 +32,3 @@ func (set *labelled) data() *pass.Data {
 
 // members returns the rows of each class.
 func (set *labelled) members() [][]int { return lists.Members(set.class, len(set.names)) }
-
-// partition returns the indices below n that pass a test, and those that fail it.
-func partition(n int, test func(i int) bool) (passed, failed []int) {
-	return lists.Where(n, test), lists.Where(n, func(i int) bool { return !test(i) })
-}

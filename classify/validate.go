@@ -55,7 +55,7 @@ func CrossValidate(ctx context.Context, x mat.Matrix, labels []string, weights [
 	threads := s.Threads
 	s.Threads = 1
 	err = parallel.For(ctx, threads, folds, func(_, f int) error {
-		held, training := partition(n, func(i int) bool { return fold[i] == f })
+		held, training := lists.Partition(n, func(i int) bool { return fold[i] == f })
 		trained, err := s.fit(ctx, newLabelled(set.x, names, set.weights, training))
 		if err != nil {
 			return fmt.Errorf("fold %d: %w", f+1, err)

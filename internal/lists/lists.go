@@ -62,6 +62,11 @@ func Where(n int, test func(i int) bool) (passed []int) {
 	return passed
 }
 
+// Partition returns the indices below n that pass the test, and those that fail it.
+func Partition(n int, test func(i int) bool) (passed, failed []int) {
+	return Where(n, test), Where(n, func(i int) bool { return !test(i) })
+}
+
 // Fill sets every element of s to value.
 func Fill[T any](s []T, value T) {
 	for i := range s {
