@@ -1,14 +1,15 @@
 package fittest
 
 import (
-	"encoding/csv"
+	"context"
 	"math"
 	"math/rand/v2"
-	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/dataset/synthetic"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/testdata"
@@ -33,23 +34,13 @@ func Choose[T any](random *rand.Rand, options ...T) T { return options[random.In
 
 // Bundled returns faithful, iris or wine, with its classes if it has any.
 func Bundled(name string) synthetic.Sample {
-	records := Must(csv.NewReader(Must(testdata.Files.Open(name + ".csv"))).ReadAll())[1:]
-	var values []float64
-	var labels []int
-	classes := map[string]int{}
-	for _, record := range records {
-		for _, field := range record {
-			if value, err := strconv.ParseFloat(field, 64); err == nil {
-				values = append(values, value)
-				continue
-			}
-			if _, seen := classes[field]; !seen {
-				classes[field] = len(classes)
-			}
-			labels = append(labels, classes[field])
-		}
+	label := map[string]string{"iris": "species", "wine": "cultivar"}[name]
+	table := Must(dataset.ReadFrom(context.Background(), Must(testdata.Files.Open(name+".csv")), &dataset.Options{Label: label}))
+	sample := synthetic.Sample{X: table.X}
+	if label != "" {
+		sample.Labels = lists.Compact(table.Labels)
 	}
-	return synthetic.Sample{X: mat.NewDense(len(records), len(values)/len(records), values), Labels: labels}
+	return sample
 }
 
 // Blobs returns slanted clusters of the given sizes, with neighbours so many deviations apart.
