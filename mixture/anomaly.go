@@ -18,8 +18,9 @@ import (
 // A row's anomaly score is minus its log density. It is safe for concurrent use.
 type Detector struct {
 	density Density
+	own     *Composite // the same, or nil for a Density of another package
 	rate    float64
-	columns []Column  // nil unless the density is a Composite
+	columns []Column  // of own
 	widths  []float64 // the log deviation of each column that has piles
 	threads int
 
@@ -52,29 +53,29 @@ func Calibrate(ctx context.Context, density Density, heldOut mat.Matrix, rate fl
 		return nil, fmt.Errorf("the false alarm rate is %g: want a probability between 0 and 1", rate)
 	}
 	d := &Detector{density: density, rate: rate}
-	own, _ := Compose(density) // nil for a Density of another package
-	if err := d.learnColumns(own); err != nil {
+	err := d.learnColumns()
+	if err != nil {
 		return nil, err
 	}
-	var err error
-	if d.heldOut, err = d.hold(heldOut, own); err != nil {
+	if d.heldOut, err = d.hold(heldOut); err != nil {
 		return nil, err
 	}
 	if d.complete, err = d.reference(ctx, string(make([]byte, density.Dim())), math.MaxInt); err != nil {
 		return nil, err
 	}
-	if slices.Sort(d.complete); d.Threshold() >= highestScore(own) {
+	if slices.Sort(d.complete); d.Threshold() >= highestScore(d.own) {
 		return nil, fmt.Errorf("no row could be flagged at a rate of %g, since as large a share of the held-out rows "+
 			"have the lowest density that the model gives: raise the rate, or fit without a noise component", rate)
 	}
 	return d, nil
 }
 
-func (d *Detector) learnColumns(own *Composite) error {
-	if own == nil {
-		return nil
+func (d *Detector) learnColumns() error {
+	own, err := Compose(d.density)
+	if err != nil {
+		return nil // it is of another package
 	}
-	d.threads, d.columns, d.widths = own.terms.threads, own.encoding.columns, make([]float64, own.Dim())
+	d.own, d.threads, d.columns, d.widths = own, own.terms.threads, own.encoding.columns, make([]float64, own.Dim())
 	if !slices.ContainsFunc(d.columns, func(c Column) bool { return len(c.Piles) > 0 }) {
 		return nil
 	}

@@ -157,21 +157,21 @@ func (c *Composite) sumOver(sum []float64, cluster int, t *pass.Tile) []float64 
 // columns, and then one for the noise if there is any. Each row sums to 1. An empty dst is
 // resized; any other of the wrong shape panics.
 func (c *Composite) Responsibilities(ctx context.Context, dst *mat.Dense, x mat.Matrix) error {
-	_, err := c.Shares(ctx, dst, x)
-	return err
+	return c.Shares(ctx, dst, nil, x)
 }
 
-// Shares is Responsibilities, and also returns the log density of each row.
-func (c *Composite) Shares(ctx context.Context, dst *mat.Dense, x mat.Matrix) (logDensities []float64, err error) {
+// Shares is Responsibilities. Unless logDensities is nil, it also stores there that of each row.
+func (c *Composite) Shares(ctx context.Context, dst *mat.Dense, logDensities []float64, x mat.Matrix) error {
 	n, err := countRows(x, c.Dim())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	reuse(dst, n, len(c.members))
 	raw := dst.RawMatrix()
-	logDensities = make([]float64, n)
-	return logDensities, c.scan(ctx, x, func(t *pass.Tile) {
-		copy(logDensities[t.First:], t.LogNormalizer[:t.Rows])
+	return c.scan(ctx, x, func(t *pass.Tile) {
+		if logDensities != nil {
+			copy(logDensities[t.First:][:t.Rows], t.LogNormalizer)
+		}
 		sum := borrow(t.Rows)
 		defer scratch.Put(sum)
 		for cluster := range c.members {
@@ -205,8 +205,12 @@ func (c *Composite) scan(ctx context.Context, x mat.Matrix, visit func(*pass.Til
 		space := borrow(count * (width + 1))
 		defer scratch.Put(space)
 		z, logJacobian := mat.NewDense(count, width, (*space)[count:]), (*space)[:count]
-		if err := c.encoding.encodeRows(z, logJacobian, x, first); err != nil {
-			return err
+		row := make([]float64, c.Dim())
+		for i := range count {
+			if err := readRow(row, x, first+i); err != nil {
+				return err
+			}
+			logJacobian[i] = c.encoding.Encode(z.RawRowView(i), row)
 		}
 		return c.scanNumeric(ctx, z, func(t *pass.Tile) {
 			c.finish(t, z)
@@ -242,13 +246,13 @@ func (c *Composite) finish(t *pass.Tile, z mat.Matrix) {
 	// Below this, responsibilities that the kernels rounded to zero might count.
 	const faint = 1e-200
 
-	if len(c.logTables) == 0 && c.terms.choices() == c.terms.terms() && finite(floats.Sum(t.LogNormalizer[:t.Rows])) {
-		return
-	}
 	if len(c.logTables) > 0 {
 		c.weighByCodes(t, z.(*mat.Dense))
 	}
-	c.terms.confine(t, z, faint, c.posterior)
+	if len(c.logTables) > 0 || c.terms.terms() > c.terms.choices() {
+		c.terms.confine(t, faint)
+	}
+	c.terms.rescore(t, z, c.posterior)
 }
 
 // weighByCodes multiplies the responsibilities by the probability of each row's codes, relative

@@ -208,21 +208,10 @@ func (c *Composite) WithThreads(n int) Density {
 	return &limited
 }
 
-// Rand draws one row into x and returns it. A nil x is allocated; any other must have length
-// Dim. It draws from the source of the numeric part, or else from one that is seeded from the weights.
-func (c *Composite) Rand(x []float64) []float64 {
-	if x == nil {
-		x = make([]float64, c.Dim())
-	}
-	mustFit(x, c.Dim())
-	row, _ := c.Sample(1, nil)
-	copy(x, row.RawRowView(0))
-	return x
-}
-
 // Sample draws n rows, and returns them with the cluster that each came from. That is
 // NoiseCluster for noise, and Len or more for an unlisted component. A nil src means the source
-// that Rand uses. Successive calls with one source give the rows that a single call would.
+// of the numeric part, or else one that is seeded from the weights. Successive calls with one
+// source give the rows that a single call would.
 func (c *Composite) Sample(n int, src rand.Source) (*mat.Dense, []int) {
 	if n <= 0 {
 		return &mat.Dense{}, nil

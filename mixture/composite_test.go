@@ -94,7 +94,7 @@ func TestSharesHaveMassOneAndAreDrawnWithTheirSum(t *testing.T) {
 	}
 	assert.InDelta(t, 1, moment(0), 1e-6)
 	assert.InDelta(t, moment(1), must(Moments(c)).ComponentMean(0)[0], 0.004)
-	assert.InDelta(t, 1, floats.Sum(c.Rand(nil)), 1e-12)
+	assert.InDelta(t, 1, floats.Sum(drawOne(c)), 1e-12)
 	assert.InDelta(t, 0.5, must(c.Impute(t.Context(), mat.NewDense(1, 3, []float64{0.2, nan, 0.3}))).At(0, 1), 1e-15)
 	assert.InDelta(t, c.LogProb([]float64{0.2, 0.5, 0.3}), must(c.Marginal(1, 2, 0)).LogProb([]float64{0.5, 0.3, 0.2}), 1e-12)
 	require.ErrorIs(t, errorOf(c.Marginal(0, 1)), errSharesApart)
@@ -178,7 +178,7 @@ func TestCompositeIsMarginalTimesConditional(t *testing.T) {
 	for name, numeric := range parts {
 		c, rng := mixedModel(numeric), seeded(5)
 		for range 30 {
-			x, order := c.Rand(nil), rng.Perm(5)
+			x, order := drawOne(c), rng.Perm(5)
 			given := order[:1+rng.IntN(4)]
 			var values, others []float64
 			for _, j := range given {
@@ -294,7 +294,7 @@ func TestExplainJudgesAValueByTheOthers(t *testing.T) {
 func TestLeavingOneOutAgreesWithConditioning(t *testing.T) {
 	for name, numeric := range numericParts(4) {
 		c := must(Compose(numeric))
-		x, e := c.Rand(nil), must(c.explainer([]int{0, 1, 2, 3}))
+		x, e := drawOne(c), must(c.explainer([]int{0, 1, 2, 3}))
 		e.mostSurprising(x)
 		e.logTailOfNumber(2, x[2])
 		softmax(e.without)
@@ -349,4 +349,9 @@ func TestAColumnOfFewValuesIsANumberInEveryAnswer(t *testing.T) {
 	x := mat.NewDense(3, 2, []float64{3, 0, 99, 1, nan, 0})
 	assert.Equal(t, []bool{false, true, false}, must(must(Calibrate(t.Context(), c, heldOut, 0.05)).Detect(t.Context(), x)).Anomalous)
 	assert.Equal(t, 0, must(c.Explain(t.Context(), x)).Column[1])
+}
+
+func drawOne(c *Composite) []float64 {
+	x, _ := c.Sample(1, nil)
+	return x.RawRowView(0)
 }

@@ -47,7 +47,6 @@ var (
 	_ Density              = (*Mixture)(nil)
 	_ Density              = (*Predictive)(nil)
 	_ Density              = (*Composite)(nil)
-	_ distmv.RandLogProber = (*Composite)(nil)
 	_ distmv.RandLogProber = (*Mixture)(nil)
 	_ distmv.RandLogProber = (*Predictive)(nil)
 )

@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/rows"
 	"github.com/gmm/gmm/transform"
@@ -205,18 +203,6 @@ func (e *Encoding) Encode(dst, x []float64) (logJacobian float64) {
 	return logJacobian
 }
 
-// encodeRows fills z and logJacobian from the rows of x that begin at first.
-func (e *Encoding) encodeRows(z *mat.Dense, logJacobian []float64, x mat.Matrix, first int) error {
-	row := make([]float64, e.Dim())
-	for i := range logJacobian {
-		if err := readRow(row, x, first+i); err != nil {
-			return err
-		}
-		logJacobian[i] = e.Encode(z.RawRowView(i), row)
-	}
-	return nil
-}
-
 // decode returns column j's value, given its numeric value and its code, where it has them.
 // A share is left as its log-ratio.
 func (e *Encoding) decode(j int, y float64, code int) float64 {
@@ -242,25 +228,16 @@ var ErrShares = errors.New("the model sees its shares only through their ratios"
 
 var errSharesApart = fmt.Errorf("%w, so they must be taken all together or not at all", ErrShares)
 
-// sharesAmong returns the log-ratios, as seen from a list of columns, or nil if it has no share.
-func (e *Encoding) sharesAmong(columns []int) (*transform.LogRatios, error) {
+// on returns the encoding of some columns.
+func (e *Encoding) on(columns []int) (*Encoding, error) {
 	if !slices.ContainsFunc(columns, e.isShare) {
-		return nil, nil
+		return NewEncoding(lists.Pick(e.columns, columns), nil)
 	}
 	shares := e.Shares()
 	for i, j := range shares.Columns {
 		if shares.Columns[i] = slices.Index(columns, j); shares.Columns[i] < 0 {
 			return nil, errSharesApart
 		}
-	}
-	return shares, nil
-}
-
-// on returns the encoding of some columns.
-func (e *Encoding) on(columns []int) (*Encoding, error) {
-	shares, err := e.sharesAmong(columns)
-	if err != nil {
-		return nil, err
 	}
 	return NewEncoding(lists.Pick(e.columns, columns), shares)
 }

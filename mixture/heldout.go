@@ -54,10 +54,8 @@ type heldOut struct {
 	gaps  [][]int          // the columns that each row lacks
 	alike map[string][]int // the rows with each pattern
 
-	// completed returns the rows with their gaps drawn from the model. It is nil if that cannot be done.
+	// completed returns the rows with their gaps drawn from the model. It needs a density of this package.
 	completed func() (*mat.Dense, error)
-
-	plain *Composite // the density, if it sees every column as it is
 
 	mutex  sync.Mutex
 	cache  map[ranking][]float64
@@ -71,7 +69,7 @@ type ranking struct {
 }
 
 // hold checks and copies the held-out rows.
-func (d *Detector) hold(x mat.Matrix, own *Composite) (*heldOut, error) {
+func (d *Detector) hold(x mat.Matrix) (*heldOut, error) {
 	n, err := countRows(x, d.density.Dim())
 	if err != nil {
 		return nil, err
@@ -93,14 +91,9 @@ func (d *Detector) hold(x mat.Matrix, own *Composite) (*heldOut, error) {
 		}
 		h.alike[string(gaps)] = append(h.alike[string(gaps)], i)
 	}
-	if own != nil && own.identity {
-		h.plain = own
-	}
-	if own != nil {
-		h.completed = sync.OnceValues(func() (*mat.Dense, error) {
-			return own.ImputeRandom(context.Background(), h.rows, rand.NewPCG(0, 0))
-		})
-	}
+	h.completed = sync.OnceValues(func() (*mat.Dense, error) {
+		return d.own.ImputeRandom(context.Background(), h.rows, rand.NewPCG(0, 0))
+	})
 	return h, nil
 }
 
@@ -177,15 +170,14 @@ func (d *Detector) referenceOfPattern(ctx context.Context, r ranking) ([]float64
 
 // reference scores at most limit held-out rows on the columns that a pattern has.
 func (d *Detector) reference(ctx context.Context, pattern string, limit int) ([]float64, error) {
-	h := d.heldOut
 	from, chosen, err := d.choose(pattern, limit)
 	if err != nil {
 		return nil, err
 	}
 	// Rows with gaps are slower to score than whole ones, so many rows repay the making of a marginal.
 	density, columns := d.density, lists.UpTo(len(pattern))
-	if kept := lists.Where(len(pattern), func(j int) bool { return pattern[j] == 0 }); h.plain != nil && len(kept) < len(pattern) && len(chosen) > marginalRows {
-		if marginal, err := h.plain.Marginal(kept...); err == nil {
+	if kept := lists.Where(len(pattern), func(j int) bool { return pattern[j] == 0 }); d.own != nil && d.own.identity && len(kept) < len(pattern) && len(chosen) > marginalRows {
+		if marginal, err := d.own.Marginal(kept...); err == nil {
 			density, columns = marginal.numeric.WithThreads(d.threads), kept
 		}
 	}
@@ -219,7 +211,7 @@ func (d *Detector) choose(pattern string, limit int) (from *mat.Dense, chosen []
 		lacking[count] = append(lacking[count], i)
 	}
 	chosen, enough := lacking[0], max(min(d.rowsFor(alarmsIfObserved), n/2, limit), int(d.fewest()))
-	if len(chosen) < enough && h.completed != nil {
+	if len(chosen) < enough && d.own != nil {
 		if from, err = h.completed(); err == nil {
 			for count := 1; len(chosen) < min(enough, n); count++ {
 				chosen = append(chosen, lacking[count]...)

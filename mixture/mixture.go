@@ -107,13 +107,22 @@ func (d *density) shares() []float64 {
 func (m *Mixture) Mean(dst []float64) []float64 {
 	dst = m.sized(dst)
 	clear(dst)
-	for k, mean := range m.means {
-		floats.AddScaled(dst, m.share(k), mean)
-	}
-	if m.noise != nil {
-		floats.AddScaled(dst, m.share(m.Len()), m.noise.centre())
+	for k, e := range m.termMoments() {
+		floats.AddScaled(dst, m.share(k), e.mean)
 	}
 	return dst
+}
+
+// termMoments returns the mean and covariance of each component, and then those of any noise.
+func (m *Mixture) termMoments() []element {
+	if m.noise == nil {
+		return m.elements()
+	}
+	var box element
+	for j := range m.dim {
+		box.mean, box.scale = append(box.mean, m.noise.middle(j)), append(box.scale, m.noise.width(j)*m.noise.width(j)/12)
+	}
+	return append(m.elements(), box)
 }
 
 // CovarianceMatrix stores the covariance of the whole mixture,
@@ -129,18 +138,12 @@ func (m *Mixture) CovarianceMatrix(dst *mat.SymDense) {
 	}
 	dst.Zero()
 	mean, shift := m.Mean(nil), make([]float64, m.dim)
-	add := func(weight float64, centre []float64, within func(i, j int) float64) {
-		floats.SubTo(shift, centre, mean)
+	for k, e := range m.termMoments() {
+		floats.SubTo(shift, e.mean, mean)
 		for i := range shift {
 			for j := i; j < m.dim; j++ {
-				dst.SetSym(i, j, dst.At(i, j)+weight*(within(i, j)+shift[i]*shift[j]))
+				dst.SetSym(i, j, dst.At(i, j)+m.share(k)*(e.entry(i, j)+shift[i]*shift[j]))
 			}
 		}
-	}
-	for k, e := range m.elements() {
-		add(m.share(k), e.mean, e.entry)
-	}
-	if m.noise != nil {
-		add(m.share(m.Len()), m.noise.centre(), m.noise.covariance)
 	}
 }

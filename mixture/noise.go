@@ -46,21 +46,6 @@ func (n *Noise) width(j int) float64 { return n.Max[j] - n.Min[j] }
 
 func (n *Noise) middle(j int) float64 { return n.Min[j] + n.width(j)/2 }
 
-func (n *Noise) centre() []float64 {
-	centre := make([]float64, len(n.Min))
-	for j := range centre {
-		centre[j] = n.middle(j)
-	}
-	return centre
-}
-
-func (n *Noise) covariance(i, j int) float64 {
-	if i != j {
-		return 0
-	}
-	return n.width(j) * n.width(j) / 12
-}
-
 // addTo gives the scorer the constant score of the noise: its log weight less its log volume.
 func (n *Noise) addTo(s *pass.Scorer, logWeight float64) {
 	s.HasNoise = true

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -100,25 +101,16 @@ func (d *density) scan(ctx context.Context, x mat.Matrix, visit func(*pass.Tile)
 		// Below this, the listed components' shares may have been rounded away.
 		const faint = 1e-3
 		if d.terms() > d.choices() {
-			d.confine(t, x, faint, d.posterior)
-		} else if !finite(floats.Sum(t.LogNormalizer[:t.Rows])) {
-			for i, logDensity := range t.LogNormalizer[:t.Rows] {
-				if !finite(logDensity) {
-					d.rescore(t, i, x, d.posterior)
-				}
-			}
+			d.confine(t, faint)
 		}
+		d.rescore(t, x, d.posterior)
 		visit(t)
 	})
 }
 
-// A posteriorFunc returns the probability of each choice given a row, in the storage of scores, and
-// the row's log density. It is slow, but safe at any distance.
-type posteriorFunc func(scores, row []float64) (resp []float64, logDensity float64)
-
-// confine conditions the responsibilities of a tile on the choices. Rows in which those have a
-// faint share are scored again.
-func (d *density) confine(t *pass.Tile, x mat.Matrix, faint float64, posterior posteriorFunc) {
+// confine conditions the responsibilities of a tile on the choices. A row in which those have a
+// faint share loses its log density, so that it is scored again.
+func (d *density) confine(t *pass.Tile, faint float64) {
 	space := borrow(t.Rows)
 	defer scratch.Put(space)
 	mass := *space
@@ -130,19 +122,26 @@ func (d *density) confine(t *pass.Tile, x mat.Matrix, faint float64, posterior p
 		floats.Div(t.Resp[k*t.Stride:][:t.Rows], mass)
 	}
 	for i, m := range mass {
-		if !(m > faint) || !finite(t.LogNormalizer[i]) {
-			d.rescore(t, i, x, posterior)
+		if !(m > faint) {
+			t.LogNormalizer[i] = math.NaN()
 		}
 	}
 }
 
-// rescore replaces row i of a tile by the slow path.
-func (d *density) rescore(t *pass.Tile, i int, x mat.Matrix, posterior posteriorFunc) {
-	scores := d.borrowScores()
-	defer scratch.Put(scores)
-	resp, logDensity := posterior(*scores, mat.Row(nil, t.First+i, x))
-	t.LogNormalizer[i] = logDensity
-	for k, r := range resp {
-		t.Resp[k*t.Stride+i] = r
+// rescore replaces each row of a tile whose log density is not finite by what posterior gives,
+// which is slow, but safe at any distance.
+func (d *density) rescore(t *pass.Tile, x mat.Matrix, posterior func(scores, row []float64) ([]float64, float64)) {
+	if finite(floats.Sum(t.LogNormalizer[:t.Rows])) {
+		return
+	}
+	scores := make([]float64, d.terms())
+	for i := range t.Rows {
+		if !finite(t.LogNormalizer[i]) {
+			var resp []float64
+			resp, t.LogNormalizer[i] = posterior(scores, mat.Row(nil, t.First+i, x))
+			for k, r := range resp {
+				t.Resp[k*t.Stride+i] = r
+			}
+		}
 	}
 }

@@ -3,6 +3,7 @@ package mixture
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sort"
 	"sync"
 
@@ -80,25 +81,22 @@ func (d *density) using(src rand.Source, f func(*rand.Rand)) {
 	if src == nil {
 		d.source.Lock()
 		defer d.source.Unlock()
-		src = d.ownSource()
+		if d.source.src == nil {
+			d.source.src = rand.NewPCG(d.seed(), 0)
+		}
+		src = d.source.src
 	}
 	f(rand.New(src))
 }
 
-// ownSource must be called with the source locked.
-func (d *density) ownSource() rand.Source {
-	if d.source.src == nil {
-		var seed uint64
-		for k, c := range d.scorer.Components {
-			for _, values := range [][]float64{d.weights[k : k+1], c.Mean, c.Whiten} {
-				for _, v := range values {
-					seed = special.Mix(seed ^ math.Float64bits(v))
-				}
-			}
+// seed hashes the parameters.
+func (d *density) seed() (seed uint64) {
+	for k, c := range d.scorer.Components {
+		for _, v := range slices.Concat(d.weights[k:k+1], c.Mean, c.Whiten) {
+			seed = special.Mix(seed ^ math.Float64bits(v))
 		}
-		d.source.src = rand.NewPCG(seed, 0)
 	}
-	return d.source.src
+	return seed
 }
 
 func (d *density) prepareSampler() {

@@ -145,8 +145,8 @@ type throughDensity struct {
 func (s *throughDensity) Score(t *family.Tile) {
 	x := RowsOf(t)
 	var shares mat.Dense
-	logDensities, err := s.density.Shares(s.ctx, &shares, x)
-	if err != nil {
+	logDensities := make([]float64, t.Len)
+	if err := s.density.Shares(s.ctx, &shares, logDensities, x); err != nil {
 		s.once.Do(func() { s.err = err })
 		return
 	}
