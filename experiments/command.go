@@ -56,7 +56,7 @@ func newCommand(params Params) (*command, error) {
 			placed[key], values = place, append(values, place, flagText(params[key]))
 		}
 	}
-	if err := params.decodeOthers(placed, c); err != nil {
+	if err := params.decode(placed, c); err != nil {
 		return nil, err
 	}
 	switch {

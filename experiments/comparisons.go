@@ -10,6 +10,7 @@ import (
 	"github.com/gmm/gmm/experiments/internal/document"
 	"github.com/gmm/gmm/experiments/internal/interval"
 	"github.com/gmm/gmm/experiments/internal/paired"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // MaxComparisons is the most that a report makes. An experiment that would pass it gets none,
@@ -61,22 +62,13 @@ func (d *design) hasFocus() bool {
 // sides returns the variants that are compared: those in focus with the rest, or else the rest
 // with the baseline, or else all with all.
 func (d *design) sides() (methods, rivals []int) {
-	focus := d.hasFocus()
-	for i, v := range d.methods {
-		isMethod, isRival := true, true
-		if focus {
-			isMethod, isRival = v.Focus, !v.Focus
-		} else if d.Baseline != "" {
-			isMethod, isRival = v.name != d.Baseline, v.name == d.Baseline
-		}
-		if isMethod {
-			methods = append(methods, i)
-		}
-		if isRival {
-			rivals = append(rivals, i)
-		}
+	switch {
+	case d.hasFocus():
+		return lists.Partition(len(d.methods), func(i int) bool { return d.methods[i].Focus })
+	case d.Baseline != "":
+		return lists.Partition(len(d.methods), func(i int) bool { return d.methods[i].name != d.Baseline })
 	}
-	return methods, rivals
+	return lists.UpTo(len(d.methods)), lists.UpTo(len(d.methods))
 }
 
 func (d *design) compare(methods, rivals []int) {

@@ -182,10 +182,9 @@ data = [{ generator = "faithful" }]
 methods = [{ name = "EM", method = "mle", grid.k = [1, 2] }]
 views = [
   { published = { source = "a paper", values = { 1 = 1, 2 = 2.5, 7 = 7 } } },
-  { kind = "posterior", published = { source = "a book", values = { 1 = 0.25, 2 = 0.5, 3 = 0.25 } } },
 ]`)
 	assert.Contains(t, report, "The largest difference from a paper is −0.500 for EM (at 2). Not on the axis: 7.")
-	assert.Contains(t, report, "| 3 | 0.250 | 0 | 0 |")
+	assert.Contains(t, report, "| 2 | 2.50 | 2 |")
 }
 
 func TestShapedGenerators(t *testing.T) {

@@ -3,11 +3,13 @@ package experiments
 import (
 	"bytes"
 	"encoding/csv"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 const timingsFile = "timings.csv"
@@ -20,20 +22,16 @@ type sheet struct {
 }
 
 func (p *plan) newSheet(columns ...string) *sheet {
-	dataKeys, methodKeys := map[string]bool{}, map[string]bool{}
+	s := new(sheet)
 	for _, d := range p.designs {
 		for _, data := range d.Data {
-			for key := range data.Grid {
-				dataKeys[key] = true
-			}
+			s.dataKeys = append(s.dataKeys, sortedKeys(data.Grid)...)
 		}
 		for _, method := range d.Methods {
-			for key := range method.Grid {
-				methodKeys[key] = true
-			}
+			s.methodKeys = append(s.methodKeys, sortedKeys(method.Grid)...)
 		}
 	}
-	s := &sheet{dataKeys: sortedKeys(dataKeys), methodKeys: sortedKeys(methodKeys)}
+	s.dataKeys, s.methodKeys = lists.Distinct(s.dataKeys), lists.Distinct(s.methodKeys)
 	s.Writer = dataset.NewWriter(&s.text)
 	s.Header(slices.Concat(
 		[]string{"study", "experiment", "data"}, collect(s.dataKeys, func(key string) string { return "data_" + key }),
@@ -41,21 +39,22 @@ func (p *plan) newSheet(columns ...string) *sheet {
 	return s
 }
 
-func (s *sheet) begin(d *design, data, method int) {
-	s.Text(d.study.Name)
-	s.Text(d.Name)
+// row writes what is to be said of a method on a data set.
+func (s *sheet) row(d *design, data, method int, values ...any) {
+	s.cells(d.study.Name, d.Name)
 	s.variant(d.data[data].variant, s.dataKeys)
 	s.variant(d.methods[method].variant, s.methodKeys)
+	s.cells(values...)
+	s.EndRow()
 }
 
 func (s *sheet) variant(v variant, keys []string) {
 	s.Text(v.name)
 	point := v.point()
 	for _, key := range keys {
-		value, given := point[key]
-		if x, isNumber := number(value); isNumber {
+		if x, isNumber := number(point[key]); isNumber {
 			s.Float(x)
-		} else if given {
+		} else if value, given := point[key]; given {
 			s.Text(show(value))
 		} else {
 			s.Text("")
@@ -63,13 +62,15 @@ func (s *sheet) variant(v variant, keys []string) {
 	}
 }
 
-// values leaves a cell empty for NaN.
-func (s *sheet) values(values ...float64) {
+// cells writes any value but a float64 as fmt prints it, and leaves a cell empty for NaN.
+func (s *sheet) cells(values ...any) {
 	for _, value := range values {
-		if math.IsNaN(value) {
+		if x, isFloat := value.(float64); !isFloat {
+			s.Text(fmt.Sprint(value))
+		} else if math.IsNaN(x) {
 			s.Text("")
 		} else {
-			s.Float(value)
+			s.Float(x)
 		}
 	}
 }
@@ -84,13 +85,7 @@ func (p *plan) results() []byte {
 	s := p.newSheet("replicate", "seed", "metric", "value", "error")
 	for _, c := range p.cells() {
 		for i, m := range c.design.Metrics {
-			s.begin(c.design, c.data, c.method)
-			s.Int(c.replicate)
-			s.Text(strconv.FormatUint(c.draw().Seed, 10))
-			s.Text(m.Name)
-			s.values(c.record().Values[i])
-			s.Text(c.record().Error)
-			s.EndRow()
+			s.row(c.design, c.data, c.method, c.replicate, c.draw().Seed, m.Name, c.record().Values[i], c.record().Error)
 		}
 	}
 	return s.bytes()
@@ -104,12 +99,7 @@ func (p *plan) summary() []byte {
 			for method := range d.methods {
 				for _, m := range d.Metrics {
 					e := m.estimate(d.values(data, method, m.Name))
-					s.begin(d, data, method)
-					s.Text(m.Name)
-					s.Text(string(m.Statistic))
-					s.Int(e.N)
-					s.values(e.Value, e.Low, e.High)
-					s.EndRow()
+					s.row(d, data, method, m.Name, m.Statistic, e.N, e.Value, e.Low, e.High)
 				}
 			}
 		}
@@ -122,16 +112,9 @@ func (p *plan) comparisons(designs []*design) []byte {
 	s := p.newSheet("rival", "metric", "statistic", "seeds", "difference", "lower", "upper", "test", "p_value", "p_adjusted", "winner")
 	for _, d := range designs {
 		for _, c := range d.comparisons {
-			s.begin(d, c.data, c.method)
-			s.Text(d.methods[c.rival].label(""))
-			s.Text(c.metric.Name)
-			s.Text(string(c.metric.Statistic))
-			s.Int(c.N)
-			s.values(c.Value, c.Low, c.High)
-			s.Text(string(c.Test))
-			s.values(c.P, c.adjusted)
-			s.Text(map[int]string{1: "method", -1: "rival"}[c.outcome()])
-			s.EndRow()
+			winner := map[int]string{1: "method", -1: "rival"}[c.outcome()]
+			s.row(d, c.data, c.method, d.methods[c.rival].label(""), c.metric.Name, c.metric.Statistic,
+				c.N, c.Value, c.Low, c.High, c.Test, c.P, c.adjusted, winner)
 		}
 	}
 	return s.bytes()
@@ -141,12 +124,7 @@ func (p *plan) comparisons(designs []*design) []byte {
 func (p *plan) timings(cells []cell) []byte {
 	s := p.newSheet("replicate", "reused", "key", "seconds")
 	for _, c := range cells {
-		s.begin(c.design, c.data, c.method)
-		s.Int(c.replicate)
-		s.Text(strconv.FormatBool(c.record().reused))
-		s.Text(c.record().Key)
-		s.values(c.record().Seconds)
-		s.EndRow()
+		s.row(c.design, c.data, c.method, c.replicate, c.record().reused, c.record().Key, c.record().Seconds)
 	}
 	return s.bytes()
 }

@@ -227,8 +227,8 @@ func (l *layout) summaryPanel(m *Metric, panel *group) figure.Panel {
 		}
 		p.Series = append(p.Series, s)
 	}
-	if published := l.view.Published; published.Source != "" {
-		p.Series = append(p.Series, published.series(l.ticks, func(tick int) float64 { return l.position(tick, len(l.series)) }, len(l.methods)+1))
+	if l.view.Published.Source != "" {
+		p.Series = append(p.Series, l.publishedSeries())
 	}
 	if l.view.Kind == Optimum && m.Statistic != Share && !m.Log {
 		p.Zoom(m.Better == Higher)

@@ -71,7 +71,7 @@ func (v *dataVariant) decode() error {
 	default:
 		v.source = &fileSource{}
 	}
-	if err := params.decode(v.source, &v.preparation); err != nil {
+	if err := params.decode(nil, v.source, &v.preparation); err != nil {
 		return err
 	}
 	switch {
@@ -118,17 +118,11 @@ func (v *dataVariant) notes() (notes []string) {
 }
 
 func notesOf(designs ...*design) (notes []string) {
-	seen := map[string]bool{}
 	for _, d := range designs {
-		all := slices.Clone(d.notes)
+		notes = append(notes, d.notes...)
 		for _, v := range d.data {
-			all = append(all, v.notes()...)
-		}
-		for _, note := range all {
-			if !seen[note] {
-				notes, seen[note] = append(notes, note), true
-			}
+			notes = append(notes, v.notes()...)
 		}
 	}
-	return notes
+	return firsts(notes)
 }

@@ -37,3 +37,14 @@ func setOf(names []string) map[string]bool {
 	}
 	return set
 }
+
+// firsts returns the items in their order, without repeats.
+func firsts[T comparable](items []T) (kept []T) {
+	seen := map[T]bool{}
+	for _, item := range items {
+		if !seen[item] {
+			kept, seen[item] = append(kept, item), true
+		}
+	}
+	return kept
+}

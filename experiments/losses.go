@@ -3,7 +3,6 @@ package experiments
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/gmm/gmm/experiments/internal/document"
 	"github.com/gmm/gmm/internal/english"
@@ -40,44 +39,28 @@ func lossesChapter(designs []*design) []document.Chapter {
 	return []document.Chapter{{ID: "_losses", Title: "Where the methods in focus lose", Sections: []document.Section{{Exhibits: []document.Exhibit{e}}}}}
 }
 
-// A standing is how a method in focus does on one metric. A setting is a data set with a point of
-// the method's own grid, so it is lost once, however many rivals beat it there.
-type standing struct {
-	settings, lost map[[2]int]bool
-	rivals         []string
-	losses         []*comparison
-}
-
-// losses returns a row for each metric on which a method is beaten.
+// losses returns a row for each metric on which a method is beaten. A setting is a data set with a
+// point of the method's own grid, so it is lost once, however many rivals beat it there.
 func (d *design) losses() (rows [][]document.Cell) {
 	type subject struct {
 		metric *Metric
 		method string
 	}
 	var beaten []subject
-	standings := map[subject]*standing{}
+	all, lost := map[subject][]*comparison{}, map[subject][]*comparison{}
 	for _, c := range d.comparisons {
-		of, setting := subject{c.metric, d.methods[c.method].name}, [2]int{c.data, c.method}
-		if standings[of] == nil {
-			standings[of] = &standing{settings: map[[2]int]bool{}, lost: map[[2]int]bool{}}
-		}
-		s := standings[of]
-		if s.settings[setting] = true; c.outcome() >= 0 {
-			continue
-		}
-		if len(s.losses) == 0 {
-			beaten = append(beaten, of)
-		}
-		s.lost[setting], s.losses = true, append(s.losses, c)
-		if rival := d.methods[c.rival].name; !slices.Contains(s.rivals, rival) {
-			s.rivals = append(s.rivals, rival)
+		of := subject{c.metric, d.methods[c.method].name}
+		if all[of] = append(all[of], c); c.outcome() < 0 {
+			beaten, lost[of] = append(beaten, of), append(lost[of], c)
 		}
 	}
-	for _, of := range beaten {
-		s := standings[of]
-		worst := widest(s.losses)
-		row := textRow(d.id(), of.metric.Label, of.method, list(s.rivals), d.methods[worst.rival].label("")+d.where(worst))
-		rows = append(rows, append(row, of.metric.gapCell(worst.margin()), document.Cell{Text: fmt.Sprintf("%d/%d", len(s.lost), len(s.settings))}))
+	settings := func(some []*comparison) int {
+		return len(firsts(collect(some, func(c *comparison) [2]int { return [2]int{c.data, c.method} })))
+	}
+	for _, of := range firsts(beaten) {
+		worst, rivals := widest(lost[of]), firsts(collect(lost[of], func(c *comparison) string { return d.methods[c.rival].name }))
+		row := textRow(d.id(), of.metric.Label, of.method, list(rivals), d.methods[worst.rival].label("")+d.where(worst))
+		rows = append(rows, append(row, of.metric.gapCell(worst.margin()), document.Cell{Text: fmt.Sprintf("%d/%d", settings(lost[of]), settings(all[of]))}))
 	}
 	return rows
 }

@@ -109,7 +109,7 @@ func (m *Method) resolve() ([]methodVariant, error) {
 // resolve reads and checks the parameters, and sets spec.
 func (o *options) resolve(params Params) error {
 	keys := optionKeys()
-	if err := params.decodeOthers(keys, o); err != nil {
+	if err := params.decode(keys, o); err != nil {
 		return err
 	}
 	s := &o.spec

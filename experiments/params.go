@@ -10,32 +10,25 @@ import (
 	"sync"
 )
 
-// decode stores each parameter in the field of the target structs that is tagged with its
-// name. A number must be positive, since the estimators would take 0 to mean their default,
-// unless the tag ends in ",zero".
-func (p Params) decode(targets ...any) error { return p.decodeOthers(nil, targets...) }
-
-// decodeOthers is decode for all but the keys that the caller reads itself.
-func (p Params) decodeOthers(callers map[string]string, targets ...any) error {
+// decode stores each parameter, but those that the caller reads itself, in the field of the target
+// structs that is tagged with its name. A number must be positive, since the estimators would take
+// 0 to mean their default, unless the tag ends in ",zero".
+func (p Params) decode(callers map[string]string, targets ...any) error {
 	for _, key := range sortedKeys(p) {
 		if callers[key] != "" {
 			continue
 		}
-		var field reflect.Value
-		var zeroAllowed bool
-		for _, target := range targets {
-			if f, ok := fieldsOf(target)[key]; ok {
-				field, zeroAllowed = reflect.ValueOf(target).Elem().FieldByIndex(f.index), f.zeroAllowed
-			}
-		}
-		if !field.IsValid() {
+		i := slices.IndexFunc(targets, func(target any) bool { return fieldsOf(target)[key].Index != nil })
+		if i < 0 {
 			known := collect(targets, func(target any) []string { return sortedKeys(fieldsOf(target)) })
 			return unknown("key", key, append(slices.Concat(known...), sortedKeys(callers)...))
 		}
+		field := fieldsOf(targets[i])[key]
 		text, err := json.Marshal(p[key])
-		if err != nil || json.Unmarshal(text, field.Addr().Interface()) != nil {
-			return fmt.Errorf("%s is %s, but must be %s", key, text, describeType(field.Type()))
+		if err != nil || json.Unmarshal(text, reflect.ValueOf(targets[i]).Elem().FieldByIndex(field.Index).Addr().Interface()) != nil {
+			return fmt.Errorf("%s is %s, but must be %s", key, text, describeType(field.Type))
 		}
+		zeroAllowed := strings.HasSuffix(field.Tag.Get("param"), ",zero")
 		if x, isNumber := number(p[key]); isNumber && zeroAllowed && x < 0 {
 			return fmt.Errorf("%s is %g, but must not be negative", key, x)
 		} else if isNumber && !zeroAllowed && x <= 0 {
@@ -45,24 +38,18 @@ func (p Params) decodeOthers(callers map[string]string, targets ...any) error {
 	return nil
 }
 
-// A paramField is a field with the tag param.
-type paramField struct {
-	index       []int
-	zeroAllowed bool
-}
-
 var fieldsByType sync.Map // since every point of a grid is decoded
 
 // fieldsOf returns the tagged fields of the struct that target points to, by key.
-func fieldsOf(target any) map[string]paramField {
+func fieldsOf(target any) map[string]reflect.StructField {
 	t := reflect.TypeOf(target).Elem()
 	if fields, ok := fieldsByType.Load(t); ok {
-		return fields.(map[string]paramField)
+		return fields.(map[string]reflect.StructField)
 	}
-	fields := map[string]paramField{}
+	fields := map[string]reflect.StructField{}
 	for _, field := range reflect.VisibleFields(t) {
-		if name, zero := strings.CutSuffix(field.Tag.Get("param"), ",zero"); name != "" {
-			fields[name] = paramField{field.Index, zero}
+		if name := strings.TrimSuffix(field.Tag.Get("param"), ",zero"); name != "" {
+			fields[name] = field
 		}
 	}
 	fieldsByType.Store(t, fields)

@@ -2,13 +2,11 @@ package experiments
 
 import (
 	"fmt"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/experiments/internal/document"
 	"github.com/gmm/gmm/figure"
-	"github.com/gmm/gmm/internal/lists"
 )
 
 // posteriorExhibit shows a Posterior.
@@ -30,34 +28,10 @@ func (l *layout) posteriorExhibit() exhibit {
 				said.add(fmt.Sprintf("%d (%s)", floats.MaxIdx(posterior), percent(floats.Max(posterior))), series.label)
 			}
 		}
-		if published := l.view.Published; published.Source != "" {
-			p.Y = figure.Axis{Label: p.Y.Label}
-			p.Series = append(p.Series, l.besidePosterior(&e, panel))
-		}
 		if panels = append(panels, p); len(said.claims) > 0 {
 			e.findings = append(e.findings, document.Finding{Topic: panel.label, Text: "The most probable number is " + said.String() + "."})
 		}
 	}
 	e.figure, e.err = l.lines(panels)
 	return e
-}
-
-// besidePosterior adds the comparison with a published posterior to the exhibit, and returns its series.
-func (l *layout) besidePosterior(e *exhibit, panel *group) figure.Series {
-	most := 1
-	for _, series := range l.series {
-		most = max(most, len(l.cellAt(panel.only, 0, series.only).Posterior)-1)
-	}
-	for l.view.Published.Values[strconv.Itoa(most+1)] > 0 {
-		most++
-	}
-	ticks := collect(lists.UpTo(most + 1)[1:], strconv.Itoa)
-	ours := collect(l.series, func(series *group) row {
-		padded := make([]float64, most+1)
-		copy(padded, l.cellAt(panel.only, 0, series.only).Posterior)
-		return row{series.label, padded[1:]}
-	})
-	t, text := l.view.Published.beside("Clusters", ticks, ours, rounded)
-	e.tables, e.findings = append(e.tables, namedTable{Table: t}), append(e.findings, document.Finding{Topic: panel.label, Text: text})
-	return l.view.Published.series(ticks, func(tick int) float64 { return float64(tick + 1) }, len(l.methods)+1)
 }

@@ -254,8 +254,8 @@ func appendix(designs []*design) document.Chapter {
 	var definitions []document.Finding
 	for _, d := range designs {
 		for _, m := range d.Metrics {
-			if definition := (document.Finding{Topic: m.Label, Text: capitalised(m.About + ".")}); m.About != "" && !slices.Contains(definitions, definition) {
-				definitions = append(definitions, definition)
+			if m.About != "" {
+				definitions = append(definitions, document.Finding{Topic: m.Label, Text: capitalised(m.About + ".")})
 			}
 		}
 	}
@@ -269,5 +269,5 @@ func appendix(designs []*design) document.Chapter {
 		fmt.Sprintf("The same spec and data give the same bytes with the same program (%s) and kernel (%s). "+
 			"manifest.json has the spec, results.csv every measurement, summary.csv the estimates, comparisons.csv the tests, and tables/ every table in full.",
 			strings.Join(collect(sortedKeys(built), func(name string) string { return name + " " + strings.TrimPrefix(built[name], "go") }), ", "), kernel.Name()),
-	}, Sections: []document.Section{{Exhibits: []document.Exhibit{{Findings: definitions}}}}}
+	}, Sections: []document.Section{{Exhibits: []document.Exhibit{{Findings: firsts(definitions)}}}}}
 }

@@ -206,7 +206,7 @@ type View struct {
 type Published struct {
 	Source string `json:"source" toml:"source"`
 
-	// Values are by place on the axis: a value of the view's X, or a number of clusters.
+	// Values are by place on the axis: a value of the view's X.
 	Values map[string]float64 `json:"values" toml:"values"`
 }
 

@@ -14,23 +14,18 @@ const mostKeys = 1000
 // checkKeys refuses the first key that tomlStudy lacks. The decoder cannot be left to: it takes
 // Seeds for seeds, though in TOML they are two keys, and so lets one replace the other in silence.
 // Its time is also quadratic in the keys of a table.
-func checkKeys(text []byte) error {
+func checkKeys(text []byte) (err error) {
 	var c keyChecker
 	c.parser.Reset(text)
-	root := &specKey{kind: reflect.TypeFor[tomlStudy]()}
-	table := root
-	for c.parser.NextExpression() { // the decoder words any error of syntax
-		var err error
+	root := &specKey{kind: reflect.TypeFor[tomlStudy](), children: map[string]*specKey{}}
+	for table := root; err == nil && c.parser.NextExpression(); { // the decoder words any error of syntax
 		if node := c.parser.Expression(); node.Kind == unstable.KeyValue {
 			err = c.visit(table, node)
 		} else {
 			table, err = c.follow(root, node)
 		}
-		if err != nil {
-			return err
-		}
 	}
-	return nil
+	return err
 }
 
 type keyChecker struct {
@@ -78,7 +73,7 @@ func (c *keyChecker) follow(at *specKey, node *unstable.Node) (*specKey, error) 
 }
 
 func (k *specKey) add(name string) error {
-	child := &specKey{path: strings.TrimPrefix(fmt.Sprintf("%.200s.%s", k.path, name), ".")}
+	child := &specKey{path: strings.TrimPrefix(fmt.Sprintf("%.200s.%s", k.path, name), "."), children: map[string]*specKey{}}
 	if k.kind != nil && k.kind.Kind() == reflect.Struct {
 		var known []string
 		for field := range k.kind.Fields() {
@@ -92,9 +87,6 @@ func (k *specKey) add(name string) error {
 		if child.kind.Kind() == reflect.Slice {
 			child.kind = child.kind.Elem()
 		}
-	}
-	if k.children == nil {
-		k.children = map[string]*specKey{}
 	}
 	k.children[name] = child
 	return nil

@@ -28,9 +28,7 @@ func known(values []float64) ([]float64, Estimate) {
 // Mean returns the mean with Student's t interval. Like the others, it leaves out NaN.
 func Mean(values []float64) Estimate {
 	values, e := known(values)
-	if e.N > 0 {
-		e.Value = stat.Mean(values, nil)
-	}
+	e.Value = stat.Mean(values, nil) // NaN if there are none
 	if n := float64(e.N); n > 1 {
 		t := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(1 - tail)
 		half := t * stat.StdErr(stat.StdDev(values, nil), n)
@@ -41,10 +39,7 @@ func Mean(values []float64) Estimate {
 
 // Share returns the mean of zeros and ones, with Wilson's score interval.
 func Share(values []float64) Estimate {
-	values, e := known(values)
-	if e.N > 0 {
-		e.Value = stat.Mean(values, nil)
-	}
+	e := Mean(values)
 	if n, p := float64(e.N), e.Value; n > 1 {
 		z := distuv.UnitNormal.Quantile(1 - tail)
 		centre, half := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n))

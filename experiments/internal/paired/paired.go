@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -78,14 +79,8 @@ func finite(values []float64) []float64 {
 }
 
 func signs(values []float64) (positive, negative float64) {
-	for _, x := range values {
-		if x > 0 {
-			positive++
-		} else if x < 0 {
-			negative++
-		}
-	}
-	return positive, negative
+	count := func(test func(float64) bool) float64 { return float64(floats.Count(test, values)) }
+	return count(func(x float64) bool { return x > 0 }), count(func(x float64) bool { return x < 0 })
 }
 
 func signTest(differences []float64, e interval.Estimate) Difference {
