@@ -51,7 +51,7 @@ func TestCategoriesAreTheSameHoweverTheyAreRead(t *testing.T) {
 		require.NoError(t, err)
 		same("Read", table.Description, table.X.RawMatrix().Data)
 
-		reader, err := OpenReader(t.Context(), paths, &options)
+		reader, err := OpenReader(t.Context(), paths, &Options{Match: table.Columns, Levels: levels})
 		require.NoError(t, err)
 		assert.Equal(t, levels, reader.Describe().Levels)
 		batch, err := reader.Next(n)
@@ -179,5 +179,5 @@ func TestCategoriesThatCannotBeRead(t *testing.T) {
 	_, errs := openShared(t, 3, writeFiles(t, many), Options{Categorical: b})
 	assert.ErrorContains(t, errs[2], "limit of 10000 levels")
 	_, err := OpenReader(t.Context(), []string{"-"}, &Options{Categorical: b, Stdin: io.MultiReader(strings.NewReader(many))})
-	assert.ErrorContains(t, err, "from a pipe")
+	assert.ErrorContains(t, err, "only with a model's levels")
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 
 	"github.com/gmm/gmm/dataset/internal/format"
 	"github.com/gmm/gmm/internal/lists"
@@ -28,8 +27,7 @@ var errClosed = errors.New("dataset: the reader is closed")
 // OpenReader reads the first lines of the first file, which decide the columns. The context
 // holds for all later reading. The path "-" is standard input.
 //
-// Codes must be fixed before the first batch. So for categories whose levels no model gives, it
-// reads the files once beforehand, and takes no pipe.
+// Codes must be fixed before the first batch, so it reads categories only with Options.Levels.
 func OpenReader(ctx context.Context, paths []string, options *Options) (*Reader, error) {
 	if options != nil && options.Group != nil {
 		return nil, errOnlyOpenShares
@@ -38,44 +36,20 @@ func OpenReader(ctx context.Context, paths []string, options *Options) (*Reader,
 	if err != nil {
 		return nil, err
 	}
-	if s.plan.Categorical != nil && s.options.Levels == nil {
-		if err := s.learnLevels(); err != nil {
-			s.close()
-			return nil, err
-		}
-	}
 	s.plan.Prompt = true
 	r := &Reader{scan: s, pending: &format.Block{}}
 	r.kept = lists.Where(len(s.plan.Tentative), func(j int) bool { return !s.plan.Tentative[j] })
 	if len(r.kept) == 0 {
+		err = s.noNumbers()
+	} else if s.plan.Categorical != nil && s.options.Levels == nil {
+		err = errors.New("categories can be read a batch at a time only with a model's levels; use Read or Open")
+	}
+	if err != nil {
 		s.close()
-		return nil, fileError(paths[0], s.noNumbers())
+		return nil, fileError(paths[0], err)
 	}
 	r.next, r.stop = iter.Pull(r.blocks)
 	return r, nil
-}
-
-// learnLevels fixes the levels of a scan, by another one.
-func (s *scan) learnLevels() error {
-	for _, path := range s.paths {
-		if info, err := os.Stat(path); path == "-" || err == nil && !info.Mode().IsRegular() {
-			return fileError(path, errors.New("categories cannot be read a batch at a time from a pipe; give a file"))
-		}
-	}
-	first, err := newScan(s.ctx, s.paths, &s.options)
-	if err != nil {
-		return err
-	}
-	if err := first.run(func(*input, format.Plan) error { return nil }, func(*format.Block) error { return nil }); err != nil {
-		return err
-	}
-	if _, _, err := first.finish(); err != nil {
-		return err
-	}
-	for j, c := range first.tally.Coders {
-		s.tally.Coders[j] = newCoder(c.levels())
-	}
-	return nil
 }
 
 func (r *Reader) blocks(yield func(*format.Block) bool) {
@@ -106,8 +80,8 @@ func (r *Reader) Next(n int) (*Table, error) {
 	if n < 1 {
 		return nil, fmt.Errorf("dataset: a batch needs at least one row, not %d", n)
 	}
-	var rows batch
-	for rows.rows < n {
+	var rows format.Block
+	for rows.Rows < n {
 		if r.pending.Rows == 0 {
 			block, ok := r.next()
 			if !ok {
@@ -115,14 +89,14 @@ func (r *Reader) Next(n int) (*Table, error) {
 			}
 			r.pending = block
 		}
-		take := min(n-rows.rows, r.pending.Rows)
-		rows.add(r.pending.Slice(0, take))
+		take := min(n-rows.Rows, r.pending.Rows)
+		rows.Append(r.pending.Slice(0, take))
 		r.pending = r.pending.Slice(take, r.pending.Rows)
 	}
-	if rows.rows == 0 || rows.rows < n && !errors.Is(r.err, io.EOF) {
+	if rows.Rows == 0 || rows.Rows < n && !errors.Is(r.err, io.EOF) {
 		return nil, r.err
 	}
-	return rows.table(r.kept, r.Describe()), nil
+	return newTable(&rows, r.kept, r.Describe()), nil
 }
 
 // Close closes the file being read.

@@ -46,7 +46,7 @@ func Open(ctx context.Context, paths []string, options *Options) (Source, error)
 
 func open(ctx context.Context, paths []string, o Options, noSeeking bool) (Source, error) {
 	parts, err := shareOut(paths, o.Group)
-	src := &source{group: o.Group, codes: map[string]float64{}}
+	src := &source{group: o.Group, classes: newCoder(nil)}
 	var s *scan
 	var coders map[int]*coder // this process's own
 	if err == nil {
@@ -85,8 +85,7 @@ type source struct {
 	recoding    recoding
 
 	weights, labels store
-	names           []string           // of the labels, by code
-	codes           map[string]float64 // of the labels, by name
+	classes         *coder // of the labels
 
 	closers []io.Closer
 	scratch sync.Pool
@@ -160,12 +159,7 @@ func (src *source) addExtras(b *format.Block) error {
 	}
 	codes := make([]float64, len(b.Labels))
 	for i, label := range b.Labels {
-		code, known := src.codes[label]
-		if !known {
-			code = float64(len(src.names))
-			src.codes[label], src.names = code, append(src.names, label)
-		}
-		codes[i] = code
+		codes[i] = float64(src.classes.code(label))
 	}
 	return src.labels.add(codes)
 }
@@ -259,7 +253,7 @@ func (src *source) ReadLabels(dst []string, first int) error {
 		return err
 	}
 	for i, code := range codes {
-		dst[i] = src.names[int(code)]
+		dst[i] = src.classes.Names[int(code)]
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ type store interface {
 type memoryStore []float64
 
 func (m *memoryStore) add(values []float64) error {
-	*m = append(reserve(*m, len(values)), values...)
+	*m = append(format.Reserve(*m, len(values)), values...)
 	return nil
 }
 

@@ -43,16 +43,15 @@ func ReadFiles(ctx context.Context, paths []string, options *Options) (*Table, e
 	if err != nil {
 		return nil, err
 	}
-	var all batch
+	var all format.Block
 	err = s.run(func(in *input, plan format.Plan) (err error) {
-		all.values, err = s.reserve(all.values, in.Schema().Rows*len(plan.Columns))
+		all.Values, err = s.reserve(all.Values, in.Schema().Rows*len(plan.Columns))
 		return err
 	}, func(b *format.Block) (err error) {
-		if all.values, err = s.reserve(all.values, len(b.Values)); err != nil {
-			return err
+		if all.Values, err = s.reserve(all.Values, len(b.Values)); err == nil {
+			all.Append(b)
 		}
-		all.add(b)
-		return nil
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -61,34 +60,19 @@ func ReadFiles(ctx context.Context, paths []string, options *Options) (*Table, e
 	if err != nil {
 		return nil, err
 	}
-	table := all.table(kept, description)
+	table := newTable(&all, kept, description)
 	newRecoding(s.tally.Coders, kept, description.Levels).apply(table.X.RawMatrix().Data, len(kept))
 	return table, nil
 }
 
 var errOnlyOpenShares = errors.New("dataset: only Open shares rows between the processes of a Group")
 
-// A batch collects blocks.
-type batch struct {
-	rows            int
-	values, weights []float64
-	labels, others  []string
-}
-
-func (b *batch) add(block *format.Block) {
-	b.rows += block.Rows
-	b.values = append(reserve(b.values, len(block.Values)), block.Values...)
-	b.weights = append(b.weights, block.Weights...)
-	b.labels = append(b.labels, block.Labels...)
-	b.others = append(b.others, block.Others...)
-}
-
-func (b *batch) table(kept []int, description Description) *Table {
-	values := b.values
-	if width := len(values) / b.rows; len(kept) < width {
-		values = project(values, values, width, kept)
+// newTable returns the kept columns of some rows, whose memory it takes over.
+func newTable(b *format.Block, kept []int, description Description) *Table {
+	if width := len(b.Values) / b.Rows; len(kept) < width {
+		b.Values = project(b.Values, b.Values, width, kept)
 	}
-	return &Table{Description: description, X: mat.NewDense(b.rows, len(kept), values), Weights: b.weights, Labels: b.labels, Text: b.others}
+	return &Table{Description: description, X: mat.NewDense(b.Rows, len(kept), b.Values), Weights: b.Weights, Labels: b.Labels, Text: b.Others}
 }
 
 // alwaysFits is how many values are taken without asking the system, which costs a few file reads.
@@ -102,14 +86,5 @@ func (s *scan) reserve(values []float64, n int) ([]float64, error) {
 				8*float64(need)/1e9, available/1e9, format.Option{Field: "InMemory", Value: false})
 		}
 	}
-	return reserve(values, n), nil
-}
-
-// reserve makes room for n more values. Unlike slices.Grow it does not write to the room,
-// so the system lends no memory for the part that is never used.
-func reserve(values []float64, n int) []float64 {
-	if len(values)+n <= cap(values) {
-		return values
-	}
-	return append(make([]float64, 0, len(values)+max(n, len(values))), values...)
+	return format.Reserve(values, n), nil
 }

@@ -193,6 +193,22 @@ func (b *Block) Slice(first, end int) *Block {
 	return part
 }
 
+// Append adds a copy of the rows of another block.
+func (b *Block) Append(next *Block) {
+	b.Rows += next.Rows
+	b.Values, b.Weights = append(Reserve(b.Values, len(next.Values)), next.Values...), append(b.Weights, next.Weights...)
+	b.Labels, b.Others = append(b.Labels, next.Labels...), append(b.Others, next.Others...)
+}
+
+// Reserve makes room for n more values. Unlike slices.Grow it does not write to the room,
+// so the system lends no memory for the part that is never used.
+func Reserve(values []float64, n int) []float64 {
+	if len(values)+n <= cap(values) {
+		return values
+	}
+	return append(make([]float64, 0, len(values)+max(n, len(values))), values...)
+}
+
 // numberText returns a cell for a number: an empty one if it is missing.
 func numberText(value float64) string {
 	if math.IsNaN(value) {

@@ -52,9 +52,14 @@ func (f *File) open(ctx context.Context, r io.Reader, whole *io.SectionReader, o
 		f.decoder, err = openText(ctx, text, whole, plain && same, options)
 		return err
 	case whole == nil || !plain:
-		if whole, err = f.copyToTemporary(ctx, content); err != nil {
+		if f.temporary, err = NewTemporary(); err != nil {
 			return err
 		}
+		size, err := io.Copy(f.temporary, stoppable{content, ctx})
+		if err != nil {
+			return err
+		}
+		whole = io.NewSectionReader(f.temporary, 0, size)
 	}
 	if isNPY {
 		f.decoder, err = openNPY(whole)
@@ -62,15 +67,6 @@ func (f *File) open(ctx context.Context, r io.Reader, whole *io.SectionReader, o
 		f.decoder, err = openParquet(whole, options.Missing)
 	}
 	return err
-}
-
-func (f *File) copyToTemporary(ctx context.Context, r io.Reader) (*io.SectionReader, error) {
-	var err error
-	if f.temporary, err = NewTemporary(); err != nil {
-		return nil, err
-	}
-	size, err := copyAll(ctx, f.temporary, r)
-	return io.NewSectionReader(f.temporary, 0, size), err
 }
 
 // IsText reports whether the file is delimited text.
@@ -149,20 +145,15 @@ func interruptible(ctx context.Context, r io.Reader) (_ io.Reader, stop func()) 
 	}
 }
 
-// copyAll is io.Copy that gives up when ctx is done.
-func copyAll(ctx context.Context, w io.Writer, r io.Reader) (size int64, err error) {
-	for err == nil {
-		var n int64
-		n, err = io.CopyN(w, r, 1<<22)
-		size += n
-		if ctx.Err() != nil {
-			return size, ctx.Err()
-		}
-	}
-	if errors.Is(err, io.EOF) {
-		return size, nil
-	}
-	return size, err
+// A stoppable is a reader that fails from the next read on, once ctx is done.
+type stoppable struct {
+	io.Reader
+	ctx context.Context
+}
+
+func (r stoppable) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	return n, cmp.Or(r.ctx.Err(), err)
 }
 
 // A Temporary is a file that is gone once it is closed. Where the system allows, it has no

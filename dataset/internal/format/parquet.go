@@ -20,7 +20,8 @@ type parquetFile struct {
 	file    *parquet.File
 	columns []*parquet.Column
 	schema  Schema
-	half    []bool // by leaf: whether it is float16, which the library takes for plain bytes
+	names   []string // of the columns
+	half    []bool   // by leaf: whether it is float16, which the library takes for plain bytes
 
 	ticks map[string]string // by name, the columns of durations or periods
 }
@@ -28,7 +29,7 @@ type parquetFile struct {
 func openParquet(file *io.SectionReader, missing Missing) (*parquetFile, error) {
 	f := &parquetFile{}
 	err := guard(func() (err error) {
-		if f.file, err = parquet.OpenFile(file, file.Size(), parquet.SkipBloomFilters(true)); err != nil {
+		if f.file, err = parquet.OpenFile(file, file.Size(), parquet.SkipBloomFilters(true), parquet.FileCompressionCodecs(pageCodecs()...)); err != nil {
 			return err
 		}
 		f.describe()
@@ -40,15 +41,20 @@ func openParquet(file *io.SectionReader, missing Missing) (*parquetFile, error) 
 	case len(f.columns) > MaxColumns:
 		return nil, errTooWide
 	}
-	head := Plan{Weight: None, Label: None, Names: make([]string, len(f.columns)), Missing: missing}
 	for j, column := range f.schema.Columns {
 		if name := f.columns[j].Name(); !utf8.ValidString(name) {
 			return nil, damagedParquet(fmt.Errorf("the column name %s is not UTF-8", Quote(name)))
-		} else if column.Kind == Text && !column.Opaque {
-			f.schema.Columns[j].Levels = countLevels(column.Name, f.firstLabels(head, j))
+		} else if column.Kind == Text && !column.Opaque && f.holds(j, parquet.ByteArray, parquet.Boolean) {
+			f.schema.Columns[j].Levels = countLevels(column.Name, f.head(Plan{Label: j, Missing: Missing{words: missing.words}}).Labels)
 		}
 	}
-	markIndexes(f.schema.Columns, func(j int) []float64 { return f.firstIntegers(head, j) })
+	markIndexes(f.schema.Columns, func(j int) []float64 {
+		// Floats count only under a telling name: pandas makes them of integers with a gap.
+		if !f.holds(j, parquet.Int32, parquet.Int64) && !isTelling(f.schema.Columns[j].Name) {
+			return nil
+		}
+		return f.head(Plan{Columns: []int{j}, Label: None, Missing: missing}).Values
+	})
 	return f, nil
 }
 
@@ -74,36 +80,22 @@ func (f *parquetFile) describe() {
 		case !isFlat(c) || f.number(c) == nil || c.Type().Kind() == parquet.Boolean:
 			column.Kind = Text
 		}
-		f.schema.Columns = append(f.schema.Columns, column)
+		f.schema.Columns, f.names = append(f.schema.Columns, column), append(f.names, column.Name)
 	}
 }
 
-// firstIntegers returns the first values of a column of integers, and nil for any other. Under a
-// telling name it takes floats too, which pandas makes of integers with a gap.
-func (f *parquetFile) firstIntegers(plan Plan, column int) (values []float64) {
-	if kind := f.columns[column].Type().Kind(); kind != parquet.Int32 && kind != parquet.Int64 && !isTelling(f.schema.Columns[column].Name) {
-		return nil
-	}
-	plan.Columns = []int{column}
-	f.readHead(&plan, func(b *Block) { values = append(values, b.Values...) })
-	return values
+func (f *parquetFile) holds(column int, kinds ...parquet.Kind) bool {
+	return slices.Contains(kinds, f.columns[column].Type().Kind())
 }
 
-// firstLabels returns the first labels of a column of words or booleans, and nil for any other.
-func (f *parquetFile) firstLabels(plan Plan, column int) (labels []string) {
-	if kind := f.columns[column].Type().Kind(); kind != parquet.ByteArray && kind != parquet.Boolean {
-		return nil
-	}
-	plan.Label, plan.Missing.numbers = column, nil
-	f.readHead(&plan, func(b *Block) { labels = append(labels, b.Labels...) })
-	return labels
-}
-
-func (f *parquetFile) readHead(plan *Plan, visit func(*Block)) {
-	_ = f.readRows(plan, 0, min(f.file.NumRows(), headLines), func(b *Block) error { // reading all rows reports any fault
-		visit(b)
+// head returns the first rows, or as many as can be read. Reading all rows reports any fault.
+func (f *parquetFile) head(plan Plan) (rows Block) {
+	plan.Weight, plan.Names = None, f.names
+	_ = f.readRows(&plan, 0, min(f.file.NumRows(), headLines), func(b *Block) error {
+		rows.Append(b)
 		return nil
 	})
+	return rows
 }
 
 func isFlat(c *parquet.Column) bool { return c.Leaf() && !c.Repeated() }
@@ -204,13 +196,8 @@ func (f *parquetFile) text(c *parquet.Column) func(parquet.Value) string {
 
 // parquetDecimal returns the number nearest to an integer divided by 10^scale.
 func parquetDecimal(v parquet.Value, scale int32) float64 {
-	var digits string
-	switch v.Kind() {
-	case parquet.Int32:
-		digits = strconv.Itoa(int(v.Int32()))
-	case parquet.Int64:
-		digits = strconv.FormatInt(v.Int64(), 10)
-	default: // big-endian two's complement
+	digits := v.String()
+	if v.Kind() != parquet.Int32 && v.Kind() != parquet.Int64 { // big-endian two's complement
 		raw := v.ByteArray()
 		n := new(big.Int).SetBytes(raw)
 		if len(raw) > 0 && raw[0] >= 0x80 {
@@ -238,14 +225,14 @@ func (f *parquetFile) readRows(plan *Plan, first, end int64, visit func(*Block) 
 	step := min(int64(max(blockValues/len(cursors), 64)), end-first)
 	room, values := newBlock(plan, int(step)), make([]parquet.Value, step)
 	var start int64 // the first row of the group
-	for g, group := range f.file.RowGroups() {
+	for _, group := range f.file.RowGroups() {
 		from, to := max(first, start), min(end, start+group.NumRows())
 		for row := from; row < to; row += step {
 			block := room.Slice(0, int(min(step, to-row)))
 			for _, c := range cursors {
 				if err := guard(func() error {
 					if row == from {
-						if err := c.seek(f, g, from-start, values); err != nil {
+						if err := c.seek(group, from-start); err != nil {
 							return err
 						}
 					}

@@ -49,16 +49,12 @@ func newParser(l *layout, plan *Plan, uses []int) *parser {
 
 // fieldUses returns the use of each field of a row.
 func fieldUses(plan *Plan, width int) []int {
-	uses := make([]int, width)
-	for column := range uses {
-		switch column {
-		case plan.Weight:
-			uses[column] = useWeight
-		case plan.Label:
-			uses[column] = useLabel
-		default:
-			uses[column] = useNone
-		}
+	uses := slices.Repeat([]int{useNone}, width)
+	if plan.Weight != None {
+		uses[plan.Weight] = useWeight
+	}
+	if plan.Label != None {
+		uses[plan.Label] = useLabel
 	}
 	for j, column := range plan.Columns {
 		if uses[column] = j; plan.isCategorical(j) {

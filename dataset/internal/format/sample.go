@@ -258,17 +258,13 @@ func (t table) numbersRows() bool { return t.integers(0) && t.namesRows() }
 
 // countsRows reports whether the first column runs 0, 1, 2... or 1, 2, 3...
 func (t table) countsRows() bool {
-	var first float64
 	for i, r := range t {
-		value, ok := parseNumber(r.fields[0].text, '.')
-		if i == 0 {
-			first = value
-		}
-		if !ok || value != first+float64(i) {
+		first, _ := parseNumber(t[0].fields[0].text, '.')
+		if value, ok := parseNumber(r.fields[0].text, '.'); !ok || first != 0 && first != 1 || value != first+float64(i) {
 			return false
 		}
 	}
-	return len(t) > 0 && (first == 0 || first == 1)
+	return len(t) > 0
 }
 
 // integers reports whether a column holds only digits.

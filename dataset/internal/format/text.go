@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -269,7 +268,7 @@ func (f *textFile) narrow(plan *Plan) (first, end int64, err error) {
 			return 0, 0, err
 		}
 		content, _ := decode(inflated, f.encoding)
-		size, err := copyAll(f.ctx, io.Discard, content)
+		size, err := io.Copy(io.Discard, stoppable{content, f.ctx})
 		first, end = plan.span(size)
 		return first, end, err
 	}
@@ -298,15 +297,9 @@ func (f *textFile) rowAfter(offset int64) (int64, error) {
 // locate turns a place in the chunk at hand into a place in the file.
 func (f *textFile) locate(err *Error) {
 	if f.uncounted > 0 {
-		before := bufio.NewReaderSize(io.NewSectionReader(f.whole, f.start, f.uncounted), 1<<16)
-		for previous := byte(0); ; {
-			c, err := before.ReadByte()
-			if err != nil {
-				break
-			} else if c == '\r' || c == '\n' && previous != '\r' {
-				f.lines++
-			}
-			previous = c
+		before := textStream{r: io.NewSectionReader(f.whole, f.start, f.uncounted)}
+		for n, _ := before.line(0); n > 0; n, _ = before.line(0) { // a fault there is an earlier process's to report
+			before.pending, f.lines = before.pending[n:], f.lines+1
 		}
 		f.uncounted = 0
 	}
