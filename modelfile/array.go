@@ -1,11 +1,8 @@
 package modelfile
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -35,75 +32,47 @@ func isPunctuation(r rune) bool {
 	return r == ',' || r == ' ' || r == '[' || r == ']' || r == '\n' || r == '\t' || r == '\r'
 }
 
-// shapeOf returns the shape of a valid JSON value, without storing its numbers. Unlike
-// encoding/json, it does not take null for zero.
-func shapeOf(text []byte) ([]int, error) {
-	errRagged := errors.New("has lists of unequal length or depth")
+// shape returns the shape of an array, before any room is made for it. Unlike encoding/json, it
+// does not take null for zero.
+func (o object) shape(key string) (shape []int) {
+	const ragged = "has lists of unequal length or depth"
 	var counts [maxRank + 1]int // of the items in the open list at each depth
-	var shape []int
 	depth, inNumber, descending := 0, false, true
-	for i, b := range text {
+	for _, b := range o.raw(key) {
 		switch {
 		case b == '[':
 			if descending {
 				shape = append(shape, -1)
 			}
 			if counts[depth]++; depth == len(shape) {
-				return nil, errRagged
+				o.failf(key, ragged)
 			}
 			if depth++; depth > maxRank {
-				return nil, errors.New("has lists nested too deep")
+				o.failf(key, "has lists nested too deep")
 			}
 			counts[depth] = 0
 		case b == ']':
 			if known := shape[depth-1]; known >= 0 && known != counts[depth] {
-				return nil, errRagged
+				o.failf(key, ragged)
 			}
 			shape[depth-1], descending = counts[depth], false
 			depth--
 		case inNumber || isPunctuation(rune(b)):
 		case b != '-' && (b < '0' || b > '9'):
-			return nil, fmt.Errorf("holds %s where a number should be", kindOf(text[i:]))
+			o.failf(key, "holds %s where a number should be", kinds[b])
 		case depth != len(shape):
-			return nil, errRagged
+			o.failf(key, ragged)
 		default:
 			counts[depth]++
 			descending = false
 		}
 		inNumber = !isPunctuation(rune(b))
 	}
-	return shape, nil
+	return shape
 }
 
-// kindOf names the kind of the JSON value that text begins with.
-func kindOf(text []byte) string {
-	switch text[0] {
-	case 'n':
-		return "null"
-	case 't', 'f':
-		return "true or false"
-	case '"':
-		return "text"
-	case '{':
-		return "an object"
-	case '[':
-		return "a list"
-	}
-	return "a number"
-}
-
-// valuesOf returns the numbers of a value that has the given shape.
-func valuesOf(text []byte, shape []int) ([]float64, error) {
-	values := make([]float64, 0, size(shape))
-	for number := range bytes.FieldsFuncSeq(text, isPunctuation) {
-		x, err := strconv.ParseFloat(string(number), 64)
-		if err != nil {
-			return nil, fmt.Errorf("holds %.30s, which is not a finite number", number)
-		}
-		values = append(values, x)
-	}
-	return values, nil
-}
+// kinds name the JSON values that are neither numbers nor lists, by their first byte.
+var kinds = map[byte]string{'n': "null", 't': "true", 'f': "false", '"': "text", '{': "an object"}
 
 func size(shape []int) int {
 	product := 1

@@ -16,40 +16,25 @@ import (
 // An automatic or a grouped fit has the key "auto". If it is plain, the rest of its file is that of its
 // components, which a reader of format 1 can use. Otherwise those are stored under "auto", as "components".
 
-func (m Model) encodeAuto(r *auto.Result) (fields, error) {
-	own := fields{{"choices", append([]auto.Choice{}, r.Choices...)}, {"tree", r.Tree}}
-	if slices.Max(r.Space.Cells) > 0 {
-		own = append(own, field{"cells", r.Space.Cells})
-	}
+func (m Model) encodeAuto(r *auto.Result) fields {
+	own := fields{{"choices", append([]auto.Choice{}, r.Choices...)}, {"tree", r.Tree}, when(slices.Max(r.Space.Cells) > 0, "cells", r.Space.Cells)}
 	outcome := r.Outcome
 	if r.IsPlain() {
 		if m.Result = r.Components; r.Method == method.Auto {
 			components := *r.Components.(*vb.Result)
 			components.Outcome, components.Method, m.Result = outcome, method.VB, &components
-		} else {
-			own = append(own, field{"method", r.Method})
 		}
-		document, err := m.encode()
-		return append(document, field{"auto", own}), err
+		return append(m.encode(), field{"auto", append(own, when(r.Method != method.Auto, "method", r.Method))})
 	}
 
 	outcome.Online, outcome.LowRank = nil, nil // those are the components'
 	m.Result = &Parameters{Outcome: outcome, Model: r.Density()}
-	document, err := m.encode()
-	if err != nil {
-		return nil, err
-	}
-	var components fields
-	if classes, ok := r.Components.(*auto.Classes); ok {
-		components = encodeClasses(classes)
-	} else if components, err = (Model{Result: r.Components}).encode(); err != nil {
-		return nil, err
-	}
+	document := m.encode()
 	if r.Method != method.MLE {
 		after := 1 + slices.IndexFunc(document, func(f field) bool { return f.key == "log_likelihood" })
 		document = slices.Insert(document, after, field{"elbo", r.ELBO})
 	}
-	return append(document, field{"auto", append(own, field{"components", components})}), nil
+	return append(document, field{"auto", append(own, field{"components", encodeComponents(r.Components)})})
 }
 
 // decodeAuto returns the automatic fit whose file, but for the key "auto", gave the result.
@@ -69,10 +54,8 @@ func decodeAuto(document object, stored fit.Result) fit.Result {
 		r.Choices = nil
 	}
 	composite, err := mixture.Compose(stored.Density())
-	if o.check("tree", r.Tree.Validate()); err != nil || !o.ok() {
-		o.check("components", err)
-		return nil
-	}
+	o.check("tree", r.Tree.Validate())
+	o.check("components", err)
 	r.Space.Encoding, r.Clusters = composite.Parts().Encoding, composite.Parts().Clusters
 	switch {
 	case !o.has("components"):
@@ -82,9 +65,7 @@ func decodeAuto(document object, stored fit.Result) fit.Result {
 	case r.Space.Encoding.Numeric() == 0:
 		r.Components = decodeClasses(o.object("components"), r)
 	default:
-		if nested, _ := decodeModel(o.object("components")); nested != nil {
-			r.Components = nested.Result
-		}
+		r.Components = decodeModel(o.object("components")).Result
 	}
 	switch r.Components.(type) {
 	case *vb.Result, *auto.Classes:
@@ -95,31 +76,28 @@ func decodeAuto(document object, stored fit.Result) fit.Result {
 	default:
 		o.failf("components", "must be a fit by mle, vb or dpmm")
 	}
-	if o.ok() && (r.Tree.Components() != len(r.Clusters) || r.Components.Density().Len() != len(r.Clusters)) {
+	if r.Tree.Components() != len(r.Clusters) || r.Components.Density().Len() != len(r.Clusters) {
 		o.failf("tree", "and \"components\" must have the %d components of the density", len(r.Clusters))
-	}
-	if !o.ok() {
-		return nil
 	}
 	r.Online, r.LowRank = r.Components.Common().Online, r.Components.Common().LowRank
 	o.check("components", r.Assemble())
 	return r
 }
 
-func encodeClasses(c *auto.Classes) fields {
-	return slices.Concat(fields{{"elbo", c.ELBO}, {"counts", c.Counts}}, encodeCategories(c.Posterior), encodeOnline(c))
+func encodeComponents(components fit.Result) fields {
+	if c, ok := components.(*auto.Classes); ok {
+		return slices.Concat(fields{{"elbo", c.ELBO}, {"counts", c.Counts}}, encodeCategories(c.Posterior), encodeOnline(c))
+	}
+	return Model{Result: components}.encode()
 }
 
 func decodeClasses(o object, r *auto.Result) *auto.Classes {
 	k := len(r.Clusters)
 	c := &auto.Classes{Outcome: r.Outcome, ELBO: o.number("elbo"), Counts: o.amounts("counts", k)}
-	if c.Posterior = decodeCategories(o, r.Space.Encoding.Codes(), k); o.ok() {
-		o.check("counts", c.Assemble())
-	}
-	if o.ok() {
-		decodeOnline(o, &c.Outcome)
-	}
-	if o.ok() && c.Online != nil && len(c.Online.Moments[0].Sums) != c.Posterior.Prior.Levels().Size() {
+	c.Posterior = decodeCategories(o, r.Space.Encoding.Codes(), k)
+	o.check("counts", c.Assemble())
+	decodeOnline(o, &c.Outcome)
+	if c.Online != nil && len(c.Online.Moments[0].Sums) != c.Posterior.Prior.Levels().Size() {
 		o.failf("online", "must have a sum for each level")
 	}
 	return c

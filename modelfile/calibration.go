@@ -1,7 +1,6 @@
 package modelfile
 
 import (
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
@@ -15,12 +14,12 @@ type Calibration struct {
 }
 
 // encodeCalibration stores a gap as a zero, and lists its place.
-func encodeCalibration(c *Calibration, d int) (fields, error) {
+func encodeCalibration(c *Calibration, d int) fields {
 	if c == nil {
-		return nil, nil
+		return nil
 	}
 	if c.HeldOut == nil || c.HeldOut.RawMatrix().Cols != d || !(c.Rate > 0 && c.Rate < 1) {
-		return nil, fmt.Errorf("a calibration needs rows of %d columns, and a rate between 0 and 1", d)
+		failf("a calibration needs rows of %d columns, and a rate between 0 and 1", d)
 	}
 	copied := mat.DenseCopyOf(c.HeldOut).RawMatrix()
 	var gaps []int
@@ -29,7 +28,7 @@ func encodeCalibration(c *Calibration, d int) (fields, error) {
 			copied.Data[i], gaps = 0, append(gaps, i)
 		}
 	}
-	return fields{{"calibration", fields{{"rate", c.Rate}, {"gaps", gaps}, {"rows", array{[]int{copied.Rows, d}, copied.Data}}}}}, nil
+	return fields{{"calibration", fields{{"rate", c.Rate}, {"gaps", gaps}, {"rows", array{[]int{copied.Rows, d}, copied.Data}}}}}
 }
 
 func decodeCalibration(document object, d int) *Calibration {
@@ -42,9 +41,6 @@ func decodeCalibration(document object, d int) *Calibration {
 		o.failf("rate", "is %g, but must be below 1", rate)
 	}
 	values, gaps := o.numbers("rows", n, d), o.indices("gaps", n*d)
-	if !o.ok() {
-		return nil
-	}
 	for _, i := range gaps {
 		values[i] = math.NaN()
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -29,13 +28,11 @@ type Classifier struct {
 func LoadClassifier(path string) (*Classifier, error) { return fromFile(path, ReadClassifier) }
 
 // ReadClassifier reads a classifier. An error names the key that is at fault.
-func ReadClassifier(r io.Reader) (*Classifier, error) {
-	o, err := readObject(r)
-	if err != nil {
-		return nil, err
-	}
+func ReadClassifier(r io.Reader) (*Classifier, error) { return read(r, decodeClassifier) }
+
+func decodeClassifier(o object) *Classifier {
 	if !isClassifier(o) {
-		return nil, fmt.Errorf("this is not a classifier, whose \"method\" is %q", classifierMethod)
+		failf("this is not a classifier, whose \"method\" is %q", classifierMethod)
 	}
 	format := checkFormat(o)
 	dim := o.count("dim")
@@ -45,29 +42,24 @@ func ReadClassifier(r io.Reader) (*Classifier, error) {
 	if !lowRank && structure != mixture.Full && structure != mixture.Diagonal {
 		o.failf("covariance", "is %.60q, but must be %s or %s", string(structure), mixture.Full, mixture.Diagonal)
 	}
-	items := get[[]json.RawMessage](o, "classes", "a list of objects")
-	if len(used) == 0 || len(items) > classify.MaxClasses {
-		o.failf("classes", "must be at most %d, and \"used\" must name some column", classify.MaxClasses)
+	n := len(get[[]json.RawMessage](o, "classes", "a list of objects"))
+	if len(used) == 0 || n == 0 || n > classify.MaxClasses {
+		o.failf("classes", "must be from 1 to %d, and \"used\" must name some column", classify.MaxClasses)
 	}
-	var classes []classify.Class
-	for k := 0; k < len(items) && o.ok(); k++ {
-		class := o.inner(fmt.Sprintf("classes[%d]", k), items[k])
-		classes = append(classes, classify.Class{Name: class.text("name"), Prior: class.number("prior")})
-		if !lowRank {
+	classes := make([]classify.Class, n)
+	o.each("classes", n, func(k int, item object, key string) {
+		class := item.object(key)
+		if classes[k] = (classify.Class{Name: class.text("name"), Prior: class.number("prior")}); !lowRank {
 			classes[k].Density = decodePredictive(class, structure, len(used), class.count("components"))
 		}
-	}
+	})
 	if lowRank {
-		decodeLowRankClasses(o.object("density"), classes, len(used))
+		_, components := decodeLowRank(o.object("density"), equalWeights(n), len(used), n).Parameters()
+		for k := range classes {
+			classes[k].LowRank = must(mixture.NewLowRank([]float64{1}, components[k:k+1], 1))
+		}
 	}
-	c := &Classifier{Columns: decodeColumns(o, dim), Missing: decodeMissing(o)}
-	if !o.ok() {
-		return nil, *o.err
-	}
-	if c.Classifier, err = classify.New(classes, dim, used); err != nil {
-		return nil, err
-	}
-	return c, nil
+	return &Classifier{Columns: decodeColumns(o, dim), Missing: decodeMissing(o), Classifier: must(classify.New(classes, dim, used))}
 }
 
 func isClassifier(o object) bool { return string(o.values["method"]) == `"`+classifierMethod+`"` }
@@ -76,31 +68,20 @@ func isClassifier(o object) bool { return string(o.values["method"]) == `"`+clas
 func (c Classifier) Save(path string) error { return atomicfile.Write(path, c.Write) }
 
 // Write writes the classifier, or nothing if it cannot be saved.
-func (c Classifier) Write(w io.Writer) error {
+func (c Classifier) Write(w io.Writer) (err error) {
 	if c.Classifier == nil {
 		return errors.New("there is no classifier to save")
 	}
-	var text bytes.Buffer
-	document, err := c.encode()
-	if err == nil {
-		err = document.write(&text, "")
-	}
-	if err == nil { // names or densities that the format cannot hold would not read back
-		_, err = ReadClassifier(bytes.NewReader(text.Bytes()))
-	}
-	if err != nil {
-		return fmt.Errorf("cannot save the classifier: %w", err)
-	}
-	_, err = w.Write(append(text.Bytes(), '\n'))
+	defer catch(&err, "cannot save the classifier: ")
+	text := c.encode().marshal()
+	must(ReadClassifier(bytes.NewReader(text))) // names or densities that the format cannot hold would not read back
+	_, err = w.Write(append(text, '\n'))
 	return err
 }
 
-func (c Classifier) encode() (fields, error) {
-	format, structure := Format, mixture.Full
-	density, err := encodeLowRankClasses(c.Classes())
-	if err != nil {
-		return nil, err
-	} else if density != nil {
+func (c Classifier) encode() fields {
+	format, structure, density := Format, mixture.Full, encodeLowRankClasses(c.Classes())
+	if density != nil {
 		format, structure = densityFormat, mixture.LowRankStructure
 	} else if _, students := c.Classes()[0].Density.Parameters(); students[0].Independent {
 		structure = mixture.Diagonal
@@ -113,10 +94,9 @@ func (c Classifier) encode() (fields, error) {
 		}
 		classes = append(classes, own)
 	}
-	document := fields{{"format", format}, {"method", classifierMethod}, {"covariance", structure.String()}}
-	if columns := validNames(c.Columns); columns != nil {
-		document = append(document, field{"columns", columns})
+	return fields{
+		{"format", format}, {"method", classifierMethod}, {"covariance", structure.String()},
+		encodeNames("columns", c.Columns), encodeNames("missing", c.Missing),
+		{"dim", c.Dim()}, {"used", c.Used()}, {"classes", classes}, when(density != nil, "density", density),
 	}
-	document = append(document, encodeMissing(c.Missing)...)
-	return append(append(document, field{"dim", c.Dim()}, field{"used", c.Used()}, field{"classes", classes}), density...), nil
 }

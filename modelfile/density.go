@@ -1,8 +1,6 @@
 package modelfile
 
 import (
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/gmm/gmm/fit"
@@ -79,12 +77,12 @@ func structureOf(moments *mixture.Mixture, c *mixture.Composite) mixture.Structu
 	return moments.Structure()
 }
 
-func encodeDensity(c *mixture.Composite, moments *mixture.Mixture) (fields, error) {
+func encodeDensity(c *mixture.Composite, moments *mixture.Mixture) fields {
 	if c == nil {
-		return nil, nil
+		return nil
 	}
 	if c.Dim() != moments.Dim() || c.Len() != moments.Len() {
-		return nil, fmt.Errorf("the density has %d clusters in %d columns, but the moments have %d in %d", c.Len(), c.Dim(), moments.Len(), moments.Dim())
+		failf("the density has %d clusters in %d columns, but the moments have %d in %d", c.Len(), c.Dim(), moments.Len(), moments.Dim())
 	}
 	p := c.Parts()
 	encoded := slices.Concat(fields{{"clusters", p.Clusters}}, encodeEncoding(p.Encoding), encodeNumeric(p))
@@ -96,10 +94,7 @@ func encodeDensity(c *mixture.Composite, moments *mixture.Mixture) (fields, erro
 		}
 		tables = append(tables, stack(own, codes))
 	}
-	if tables != nil {
-		encoded = append(encoded, field{"tables", tables})
-	}
-	return fields{{"density", encoded}}, nil
+	return fields{{"density", append(encoded, when(tables != nil, "tables", tables))}}
 }
 
 // decodeDensity returns a *mixture.LowRank if that is all there is, and otherwise a *mixture.Composite.
@@ -109,14 +104,11 @@ func decodeDensity(document object, moments *mixture.Mixture) mixture.Density {
 	if len(p.Clusters) == 0 || slices.Max(p.Clusters) != moments.Len()-1 {
 		o.failf("clusters", "must give some component to each of the %d clusters", moments.Len())
 	}
-	if !o.ok() {
-		return nil
-	}
 	terms := decodeNumeric(o, &p)
 	if _, noise := moments.Noise(); noise != o.has("noise") {
 		o.failf("noise", "must be given if, and only if, the model has noise")
 	}
-	if codes := p.Encoding.Codes(); len(codes) > 0 && o.ok() {
+	if codes := p.Encoding.Codes(); len(codes) > 0 {
 		p.Tables = make([][][]float64, terms)
 		o.each("tables", len(codes), func(t int, item object, key string) {
 			for k, table := range item.items(key, terms, codes[t]) {
@@ -124,27 +116,10 @@ func decodeDensity(document object, moments *mixture.Mixture) mixture.Density {
 			}
 		})
 	}
-	if !o.ok() {
-		return nil
-	}
 	c, err := mixture.NewComposite(p)
-	if document.check("density", err); err != nil {
-		return nil
-	}
+	document.check("density", err)
 	if lowRank, ok := plain(c).(*mixture.LowRank); ok {
 		return lowRank
 	}
 	return c
-}
-
-// each calls f for the n items of a list. An item is the only value of an object, under the key given.
-func (o object) each(key string, n int, f func(i int, item object, key string)) {
-	items := get[[]json.RawMessage](o, key, "a list")
-	if len(items) != n {
-		o.failf(key, "has %d entries, but must have %d", len(items), n)
-	}
-	for i := 0; i < n && o.ok(); i++ {
-		name := fmt.Sprintf("%s[%d]", key, i)
-		f(i, object{path: o.path, values: map[string]json.RawMessage{name: items[i]}, err: o.err}, name)
-	}
 }

@@ -58,18 +58,10 @@ func decodeEncoding(o object, d int) *mixture.Encoding {
 	return encoding
 }
 
-func decodeColumn(o object) (c mixture.Column) {
+func decodeColumn(o object) mixture.Column {
+	c := mixture.Column{Piles: optional(o, "piles", o.list), Values: optional(o, "values", o.list), Levels: optional(o, "levels", o.names)}
 	if o.has("transform") {
 		c.Transform = decodeMap(o)
-	}
-	if o.has("piles") {
-		c.Piles = o.list("piles")
-	}
-	if o.has("values") {
-		c.Values = o.list("values")
-	}
-	if o.has("levels") {
-		c.Levels = get[[]string](o, "levels", "a list of names")
 	}
 	return c
 }

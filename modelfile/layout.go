@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 )
 
 // fields are a JSON object that is to be written: a key to a line, and a row of a matrix
@@ -16,54 +17,69 @@ type field struct {
 	value any
 }
 
+// when returns a field if the condition holds, and otherwise one that is not written.
+func when(condition bool, key string, value any) field {
+	if !condition {
+		return field{}
+	}
+	return field{key, value}
+}
+
 // lines are a list with an item to a line.
 type lines []any
 
 const indentStep = "  "
 
-func (f fields) write(text *bytes.Buffer, indent string) error {
-	return writeBlock(text, indent, "{}", len(f), func(i int, indent string) error {
-		fmt.Fprintf(text, "%q: ", f[i].key)
-		if err := writeValue(text, indent, f[i].value); err != nil {
-			return fmt.Errorf("%q: %w", f[i].key, err)
-		}
-		return nil
-	})
+func (f fields) marshal() []byte {
+	var text bytes.Buffer
+	writeValue(&text, "", "", f)
+	return text.Bytes()
 }
 
-func writeValue(text *bytes.Buffer, indent string, value any) error {
+// writeValue writes the value at a path, such as `"prior": "mean": `.
+func writeValue(text *bytes.Buffer, path, indent string, value any) {
+	var err error
 	switch v := value.(type) {
 	case fields:
-		return v.write(text, indent)
+		v = slices.DeleteFunc(slices.Clone(v), func(f field) bool { return f.value == nil })
+		writeBlock(text, indent, "{}", len(v), func(i int, indent string) {
+			key := fmt.Sprintf("%q: ", v[i].key)
+			text.WriteString(key)
+			writeValue(text, path+key, indent, v[i].value)
+		})
 	case lines:
-		return writeBlock(text, indent, "[]", len(v), func(i int, indent string) error { return writeValue(text, indent, v[i]) })
+		writeBlock(text, indent, "[]", len(v), func(i int, indent string) { writeValue(text, path, indent, v[i]) })
 	case array:
-		return v.write(text, indent)
+		if len(v.values) != size(v.shape) {
+			err = fmt.Errorf("%d numbers cannot be %s", len(v.values), describeShape(v.shape))
+		} else {
+			writeValue(text, path, indent, v.nested())
+		}
 	case []float64:
-		return writeRow(text, v)
+		err = writeRow(text, v)
 	case []int:
-		return writeRow(text, v)
+		err = writeRow(text, v)
+	default:
+		encoder := json.NewEncoder(text)
+		encoder.SetEscapeHTML(false)
+		err = encoder.Encode(value)
+		text.Truncate(text.Len() - len("\n"))
 	}
-	encoder := json.NewEncoder(text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
+	if err != nil {
+		failf("%s%w", path, err)
 	}
-	text.Truncate(text.Len() - len("\n"))
-	return nil
 }
 
-func (a array) write(text *bytes.Buffer, indent string) error {
-	switch {
-	case len(a.values) != size(a.shape):
-		return fmt.Errorf("%d numbers cannot be %s", len(a.values), describeShape(a.shape))
-	case len(a.shape) == 1:
-		return writeRow(text, a.values)
+// nested returns an array as its one row, or else as a line for each item.
+func (a array) nested() any {
+	if len(a.shape) == 1 {
+		return a.values
 	}
-	each := size(a.shape[1:])
-	return writeBlock(text, indent, "[]", a.shape[0], func(i int, indent string) error {
-		return array{a.shape[1:], a.values[i*each:][:each]}.write(text, indent)
-	})
+	items, each := make(lines, a.shape[0]), size(a.shape[1:])
+	for i := range items {
+		items[i] = array{a.shape[1:], a.values[i*each:][:each]}
+	}
+	return items
 }
 
 // writeRow writes the shortest numbers that read back as the values.
@@ -74,19 +90,17 @@ func writeRow[T int | float64](text *bytes.Buffer, values []T) error {
 }
 
 // writeBlock writes n items between brackets, each on a line of its own.
-func writeBlock(text *bytes.Buffer, indent, brackets string, n int, item func(i int, indent string) error) error {
+func writeBlock(text *bytes.Buffer, indent, brackets string, n int, item func(i int, indent string)) {
 	text.WriteByte(brackets[0])
 	for i := range n {
 		if i > 0 {
 			text.WriteByte(',')
 		}
 		text.WriteString("\n" + indent + indentStep)
-		if err := item(i, indent+indentStep); err != nil {
-			return err
-		}
+		item(i, indent+indentStep)
 	}
 	if n > 0 {
 		text.WriteString("\n" + indent)
 	}
-	return text.WriteByte(brackets[1])
+	text.WriteByte(brackets[1])
 }

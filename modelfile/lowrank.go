@@ -1,7 +1,6 @@
 package modelfile
 
 import (
-	"errors"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -9,7 +8,6 @@ import (
 	"github.com/gmm/gmm/classify"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/analyser"
-	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/vb"
 )
@@ -32,7 +30,7 @@ func encodeStatistics(outcome *fit.Outcome) fields {
 
 // decodeStatistics returns nil unless the document has the statistics of a low-rank fit.
 func decodeStatistics(document object, density mixture.Density, online *fit.Online) *fit.LowRank {
-	if !document.has("low_rank") || !document.ok() {
+	if !document.has("low_rank") {
 		return nil
 	}
 	if c, composite := density.(*mixture.Composite); composite {
@@ -40,29 +38,22 @@ func decodeStatistics(document object, density mixture.Density, online *fit.Onli
 	}
 	numeric, ok := density.(*mixture.LowRank)
 	if !ok {
-		document.check("low_rank", errors.New("the density is not of low rank"))
-		return nil
+		document.failf("low_rank", "does not belong to a density that is not of low rank")
 	}
 	o, k, d := document.object("low_rank"), numeric.Len(), numeric.Dim()
 	l := &fit.LowRank{Density: numeric, Counts: o.amounts("counts", k), LowRankModel: fit.LowRankModel{
-		Shared: get[bool](o, "shared", "true or false"), Student: get[bool](o, "student", "true or false"),
-		Rank: o.count("rank"), Centre: o.numbers("centre", d), Least: o.amounts("least", d),
+		Shared: o.truth("shared"), Student: o.truth("student"),
+		Rank: o.count("rank"), Centre: o.numbers("centre", d), Least: o.positives("least", d),
 	}}
-	if floats.Sum(l.Counts) <= 0 || slices.ContainsFunc(l.Least, func(v float64) bool { return !linalg.IsPositive(v) }) {
-		o.failf("counts", "must have a positive sum, and every least variance must be positive")
+	if floats.Sum(l.Counts) <= 0 {
+		o.failf("counts", "must have a positive sum")
 	}
 	if online != nil {
 		online.LogNormalizer = o.number("log_normalizer")
 	}
-	shape := o.shape("sums")
-	if len(shape) != 2 || shape[1] == 0 {
-		o.failf("sums", "must have a list for each component")
-		return nil
-	}
-	if l.Sums = o.items("sums", k, shape[1]); o.ok() {
-		if sums, ok := analyser.SumsOf(l.Sums[0], d); !ok || l.Rank > fit.MaxRank || l.Rank > 0 && l.Rank < sums.Inner.Rows-1 {
-			o.failf("sums", "has lists of %d, which does not fit the rank in %d columns", shape[1], d)
-		}
+	l.Sums = o.lists("sums", k)
+	if sums, ok := analyser.SumsOf(l.Sums[0], d); !ok || l.Rank > fit.MaxRank || l.Rank > 0 && l.Rank < sums.Inner.Rows-1 {
+		o.failf("sums", "has lists of %d, which does not fit the rank in %d columns", len(l.Sums[0]), d)
 	}
 	return l
 }
@@ -83,38 +74,20 @@ func decodeLowRankBound(o object, outcome fit.Outcome) *vb.Result {
 
 // encodeLowRankClasses lays out low-rank classes as one density with a component for each, so
 // that shared loadings are written once. It returns nil for classes of any other kind.
-func encodeLowRankClasses(classes []classify.Class) (fields, error) {
+func encodeLowRankClasses(classes []classify.Class) fields {
 	var components []mixture.FactorAnalyser
 	for _, class := range classes {
 		if class.LowRank != nil {
 			_, own := class.LowRank.Parameters()
 			if components = append(components, own...); len(own) > 1 {
-				return nil, errors.New("a low-rank class has more than one component")
+				failf("a low-rank class has more than one component")
 			}
 		}
 	}
 	if components == nil {
-		return nil, nil
+		return nil
 	}
-	all, err := mixture.NewLowRank(equalWeights(len(classes)), components, len(classes))
-	if err != nil {
-		return nil, err
-	}
-	return fields{{"density", encodeLowRank(all)}}, nil
-}
-
-func decodeLowRankClasses(o object, classes []classify.Class, d int) {
-	if len(classes) == 0 || !o.ok() {
-		return
-	}
-	all := decodeLowRank(o, equalWeights(len(classes)), d, len(classes))
-	if !o.ok() {
-		return
-	}
-	_, components := all.(*mixture.LowRank).Parameters()
-	for k := range classes {
-		classes[k].LowRank, _ = mixture.NewLowRank([]float64{1}, components[k:k+1], 1) // it has been checked
-	}
+	return encodeLowRank(must(mixture.NewLowRank(equalWeights(len(classes)), components, len(classes))))
 }
 
 func equalWeights(n int) []float64 { return slices.Repeat([]float64{1 / float64(n)}, n) }

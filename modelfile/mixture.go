@@ -8,17 +8,18 @@ import (
 )
 
 func encodeMixture(m *mixture.Mixture) fields {
-	d, axisAligned := m.Dim(), m.Structure().AxisAligned()
 	weights, means, covariances := m.Parameters()
-	encoded := fields{
+	noise, noisy := m.Noise()
+	return fields{
 		{"weights", weights},
-		{"means", stack(means, d)},
-		{"covariances", stack(covariances, matrixShape(d, axisAligned)...)},
+		{"means", stack(means, m.Dim())},
+		{"covariances", stack(covariances, covarianceShape(m)...)},
+		when(noisy, "noise", fields{{"weight", noise.Weight}, {"min", noise.Min}, {"max", noise.Max}}),
 	}
-	if noise, ok := m.Noise(); ok {
-		encoded = append(encoded, field{"noise", fields{{"weight", noise.Weight}, {"min", noise.Min}, {"max", noise.Max}}})
-	}
-	return encoded
+}
+
+func covarianceShape(m *mixture.Mixture) []int {
+	return matrixShape(m.Dim(), m.Structure().AxisAligned())
 }
 
 // decodeMixture takes K and d from the means.
@@ -36,27 +37,15 @@ func decodeMixture(o object, format int) *mixture.Mixture {
 	case shape[0] > rows.MaxComponents || shape[1] > rows.MaxColumns:
 		o.failf("means", "is %s, past the limit of %d components and %d columns", describeShape(shape), rows.MaxComponents, rows.MaxColumns)
 	}
-	if !o.ok() {
-		return nil
-	}
 	k, d := shape[0], shape[1]
 	weights, means := o.numbers("weights", k), o.items("means", k, d)
 	covariances := decodeCovariances(o, structure, k, d)
-	var noise mixture.Noise
-	if o.has("noise") {
-		box := o.object("noise")
-		noise = mixture.Noise{Weight: box.number("weight"), Min: box.numbers("min", d), Max: box.numbers("max", d)}
+	if !o.has("noise") {
+		return must(mixture.New(structure, weights, means, covariances))
 	}
-
-	var m *mixture.Mixture
-	switch {
-	case !o.ok():
-	case o.has("noise"):
-		m, *o.err = mixture.NewWithNoise(structure, weights, means, covariances, noise)
-	default:
-		m, *o.err = mixture.New(structure, weights, means, covariances)
-	}
-	return m
+	box := o.object("noise")
+	noise := mixture.Noise{Weight: box.number("weight"), Min: box.numbers("min", d), Max: box.numbers("max", d)}
+	return must(mixture.NewWithNoise(structure, weights, means, covariances, noise))
 }
 
 // decodeCovariances also takes scikit-learn's shapes, which have one dimension fewer than ours:

@@ -2,7 +2,6 @@ package modelfile
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -39,13 +38,7 @@ type Model struct {
 func Load(path string) (*Model, error) { return fromFile(path, Read) }
 
 // Read reads a model. An error names the key that is at fault.
-func Read(r io.Reader) (*Model, error) {
-	o, err := readObject(r)
-	if err != nil {
-		return nil, err
-	}
-	return decodeModel(o)
-}
+func Read(r io.Reader) (*Model, error) { return read(r, decodeModel) }
 
 // Save writes the model to a file, whole or not at all.
 func (m Model) Save(path string) error { return atomicfile.Write(path, m.Write) }
@@ -61,19 +54,12 @@ func (m Model) Write(w io.Writer) error {
 }
 
 // MarshalJSON lets a model be part of a larger document.
-func (m Model) MarshalJSON() ([]byte, error) {
+func (m Model) MarshalJSON() (_ []byte, err error) {
 	if m.Result == nil || m.Common().Mixture == nil {
 		return nil, errors.New("there is no model to save")
 	}
-	var text bytes.Buffer
-	document, err := m.encode()
-	if err == nil {
-		err = document.write(&text, "")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot save the model: %w", err)
-	}
-	return text.Bytes(), nil
+	defer catch(&err, "cannot save the model: ")
+	return m.encode().marshal(), nil
 }
 
 // UnmarshalJSON is Read for a model that is part of a larger document.
@@ -98,44 +84,32 @@ func fromFile[T any](path string, read func(io.Reader) (T, error)) (value T, err
 }
 
 // encode lays out the whole file: the parameters first, and the long lists last.
-func (m Model) encode() (fields, error) {
+func (m Model) encode() fields {
 	if r, ok := m.Result.(*auto.Result); ok {
 		return m.encodeAuto(r)
 	}
-	outcome, density := m.Common(), m.storedDensity()
-	document := fields{{"format", Format}}
+	outcome, density, format := m.Common(), m.storedDensity(), Format
 	if density != nil || hasLaterWeights(m.Result) {
-		document[0].value = densityFormat
+		format = densityFormat
 	}
-	if outcome.Method != "" {
-		document = append(document, field{"method", outcome.Method})
-	}
-	document = append(document, field{"covariance", structureOf(outcome.Mixture, density).String()})
-
 	columns := validNames(m.Columns)
-	if columns != nil {
-		if err := checkColumns(columns, outcome.Mixture.Dim()); err != nil {
-			return nil, fmt.Errorf("the list of columns %w", err)
-		}
-		document = append(document, field{"columns", columns})
+	if err := checkNames(columns, outcome.Mixture.Dim(), "column"); columns != nil && err != nil {
+		failf("the list of columns %w", err)
 	}
-	document = append(document, encodeMissing(m.Missing)...)
-	if names := validNames(m.Names); names != nil {
-		if err := m.CheckNames(names); err != nil {
-			return nil, fmt.Errorf("the list of clusters %w", err)
-		}
-		document = append(document, field{"cluster_names", names})
+	if err := m.CheckNames(validNames(m.Names)); len(m.Names) > 0 && err != nil {
+		failf("the list of clusters %w", err)
 	}
-	document = append(document, encodeMixture(outcome.Mixture)...)
+	document := append(fields{
+		{"format", format}, when(outcome.Method != "", "method", outcome.Method), {"covariance", structureOf(outcome.Mixture, density).String()},
+		encodeNames("columns", columns), encodeNames("missing", m.Missing), encodeNames("cluster_names", m.Names),
+	}, encodeMixture(outcome.Mixture)...)
 
-	own, errOwn := encodeResult(m.Result)
-	stored, errDensity := encodeDensity(density, outcome.Mixture)
-	calibration, err := encodeCalibration(m.Calibration, outcome.Mixture.Dim())
-	if err := cmp.Or(errOwn, errDensity, err); err != nil || own == nil && outcome.Weight == 0 {
-		return slices.Concat(document, stored, calibration), err
+	own, stored, calibration := encodeResult(m.Result), encodeDensity(density, outcome.Mixture), encodeCalibration(m.Calibration, outcome.Mixture.Dim())
+	if own == nil && outcome.Weight == 0 {
+		return slices.Concat(document, stored, calibration)
 	}
-	totals := fields{{"total_weight", outcome.Weight}, {"log_likelihood", outcome.LogLikelihood}}
-	return slices.Concat(document, encodeSettings(outcome.Settings), totals, own, stored, encodeStatistics(outcome), encodeOnline(m.Result), encodeRun(outcome, columns), calibration), nil
+	totals := fields{encodeSettings(outcome.Settings), {"total_weight", outcome.Weight}, {"log_likelihood", outcome.LogLikelihood}}
+	return slices.Concat(document, totals, own, stored, encodeStatistics(outcome), encodeOnline(m.Result), encodeRun(outcome, columns), calibration)
 }
 
 // checkFormat returns the format of a file, which is 1 if it does not say.
@@ -150,25 +124,17 @@ func checkFormat(o object) int {
 	return int(format)
 }
 
-func decodeModel(o object) (*Model, error) {
+func decodeModel(o object) *Model {
 	format := checkFormat(o)
 	if isClassifier(o) {
 		o.failf("method", "says that this is a classifier, not one mixture; use gmm classify predict, or LoadClassifier")
 	}
-	outcome := fit.Outcome{Mixture: decodeMixture(o, format)}
-	if !o.ok() {
-		return nil, *o.err
-	}
+	outcome := fit.Outcome{Mixture: decodeMixture(o, format), Method: optional(o, "method", o.text)}
 	d := outcome.Mixture.Dim()
 	model := &Model{Result: &outcome, Columns: decodeColumns(o, d), Missing: decodeMissing(o), Calibration: decodeCalibration(o, d)}
-	if o.has("cluster_names") {
-		model.Names = get[[]string](o, "cluster_names", "a list of names")
-		if err := model.CheckNames(model.Names); err != nil {
-			o.failf("cluster_names", "%w", err)
-		}
-	}
-	if o.has("method") {
-		outcome.Method = o.text("method")
+	model.Names = optional(o, "cluster_names", o.names)
+	if err := model.CheckNames(model.Names); model.Names != nil && err != nil {
+		o.failf("cluster_names", "%w", err)
 	}
 	var density mixture.Density
 	if format == densityFormat && (o.has("density") || !o.has("posterior")) {
@@ -181,12 +147,9 @@ func decodeModel(o object) (*Model, error) {
 		outcome.Settings = decodeSettings(o)
 		decodeRun(o, &outcome)
 		decodeOnline(o, &outcome)
-		if model.Result = decodeResult(o, outcome, density); o.ok() && o.has("auto") {
+		if model.Result = decodeResult(o, outcome, density); o.has("auto") {
 			model.Result = decodeAuto(o, model.Result)
 		}
 	}
-	if !o.ok() {
-		return nil, *o.err
-	}
-	return model, nil
+	return model
 }

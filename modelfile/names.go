@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/mixture"
 )
 
@@ -37,4 +39,43 @@ func (m Model) CheckNames(names []string) error {
 		return fmt.Errorf("has the name %q, which is that of the uniform component", noiseName)
 	}
 	return checkNames(names, outcome.Mixture.Len(), "cluster")
+}
+
+func checkNames(names []string, d int, noun string) error {
+	if len(names) != d {
+		return fmt.Errorf("has %d names, but the model has %s", len(names), english.Count(d, noun))
+	}
+	seen := make(map[string]bool, d)
+	for _, name := range names {
+		if name == "" || seen[name] {
+			return fmt.Errorf("has the name %.60q, but names must differ and not be empty", name)
+		}
+		seen[name] = true
+	}
+	return nil
+}
+
+// validNames returns the names as JSON can hold them, or nil if there are none.
+func validNames(names []string) (valid []string) {
+	for _, name := range names {
+		valid = append(valid, strings.ToValidUTF8(name, "\ufffd"))
+	}
+	return valid
+}
+
+func encodeNames(key string, names []string) field {
+	return when(len(names) > 0, key, validNames(names))
+}
+
+// decodeColumns returns the names of the d columns, or nil if the file has none.
+func decodeColumns(o object, d int) []string {
+	names := optional(o, "columns", o.names)
+	if err := checkNames(names, d, "column"); names != nil && err != nil {
+		o.failf("columns", "%w", err)
+	}
+	return names
+}
+
+func decodeMissing(o object) []string {
+	return optional(o, "missing", func(key string) []string { return get[[]string](o, key, "a list of codes, each in quotes") })
 }

@@ -23,7 +23,11 @@ func encodeNumeric(p mixture.Parts) fields {
 	case *mixture.Mixture:
 		return append(fields{{"family", gaussianFamily}, {"covariance", numeric.Structure().String()}}, encodeMixture(numeric)...)
 	case *mixture.Predictive:
-		return encodeStudents(numeric)
+		s := studentsOf(numeric)
+		return fields{
+			{"family", studentFamily}, {"independent", s.independent},
+			{"weights", s.weights}, {"dof", s.dofs}, {"means", stack(s.means, numeric.Dim())}, {"scales", s.stackedScales()},
+		}
 	case *mixture.LowRank:
 		return encodeLowRank(numeric)
 	}
@@ -32,10 +36,7 @@ func encodeNumeric(p mixture.Parts) fields {
 
 // decodeNumeric sets the numeric part or the weights, and returns how many terms there are.
 func decodeNumeric(o object, p *mixture.Parts) (terms int) {
-	family, weights := o.text("family"), o.list("weights")
-	if n := len(weights); n < len(p.Clusters) || n > 2*rows.MaxComponents {
-		o.failf("weights", "has %d entries, but must have from %d to %d", n, len(p.Clusters), 2*rows.MaxComponents)
-	}
+	family, weights := o.text("family"), decodeWeights(o, len(p.Clusters))
 	d := p.Encoding.Numeric()
 	if (d == 0) != (family == noFamily) {
 		o.failf("family", "is %.60q, but there are %d numeric columns", family, d)
@@ -48,7 +49,11 @@ func decodeNumeric(o object, p *mixture.Parts) (terms int) {
 			return len(weights) + 1
 		}
 	case studentFamily:
-		p.Numeric = decodeStudents(o, weights, d, len(p.Clusters))
+		n := len(weights)
+		p.Numeric = students{
+			independent: o.truth("independent"), weights: weights, dofs: o.numbers("dof", n), means: o.items("means", n, d),
+			scales: o.items("scales", n, matrixShape(d, len(o.shape("scales")) == 2)...),
+		}.predictive(o, "family", len(p.Clusters))
 	case lowRankFamily:
 		p.Numeric = decodeLowRank(o, weights, d, len(p.Clusters))
 	default:
@@ -57,41 +62,50 @@ func decodeNumeric(o object, p *mixture.Parts) (terms int) {
 	return len(weights)
 }
 
-func encodeStudents(p *mixture.Predictive) fields {
-	weights, students := p.Parameters()
-	d := p.Dim()
-	diagonal := !slices.ContainsFunc(students, func(s mixture.Student) bool { return len(s.Scale) > d })
-	var dofs []float64
-	var means, scales [][]float64
-	for _, s := range students {
-		if !diagonal && len(s.Scale) == d {
-			s.Scale = linalg.Dense(s.Scale, d)
+// decodeWeights returns the weights of the k listed components, and of any others.
+func decodeWeights(o object, k int) []float64 {
+	weights := o.list("weights")
+	if n := len(weights); n < max(k, 1) || n > 2*rows.MaxComponents {
+		o.failf("weights", "has %d entries, but must have from %d to %d", n, max(k, 1), 2*rows.MaxComponents)
+	}
+	return weights
+}
+
+// students are a mixture of Student's t, parameter by parameter.
+type students struct {
+	weights, dofs []float64
+	means, scales [][]float64
+	independent   bool
+}
+
+func studentsOf(p *mixture.Predictive) students {
+	weights, components := p.Parameters()
+	s := students{weights: weights, independent: components[0].Independent}
+	for _, c := range components {
+		s.means, s.scales, s.dofs = append(s.means, c.Mean), append(s.scales, c.Scale), append(s.dofs, c.Dof)
+	}
+	return s
+}
+
+// stackedScales returns diagonals if all are, and otherwise matrices.
+func (s students) stackedScales() array {
+	d := len(s.means[0])
+	diagonal := !slices.ContainsFunc(s.scales, func(scale []float64) bool { return len(scale) > d })
+	for k, scale := range s.scales {
+		if !diagonal && len(scale) == d {
+			s.scales[k] = linalg.Dense(scale, d)
 		}
-		means, scales, dofs = append(means, s.Mean), append(scales, s.Scale), append(dofs, s.Dof)
 	}
-	return fields{
-		{"family", studentFamily}, {"independent", students[0].Independent},
-		{"weights", weights}, {"dof", dofs}, {"means", stack(means, d)}, {"scales", stack(scales, matrixShape(d, diagonal)...)},
-	}
+	return stack(s.scales, matrixShape(d, diagonal)...)
 }
 
-func decodeStudents(o object, weights []float64, d, listed int) mixture.Numeric {
-	n := len(weights)
-	independent, dofs, means := get[bool](o, "independent", "true or false"), o.numbers("dof", n), o.items("means", n, d)
-	scales := o.items("scales", n, matrixShape(d, len(o.shape("scales")) == 2)...)
-	return o.predictive("family", weights, dofs, means, scales, independent, listed)
-}
-
-// predictive returns the mixture of Student's t with the parameters that were read, or blames the key.
-func (o object) predictive(key string, weights, dofs []float64, means, scales [][]float64, independent bool, listed int) *mixture.Predictive {
-	if !o.ok() {
-		return nil
+// predictive returns the mixture, or blames a key.
+func (s students) predictive(o object, key string, listed int) *mixture.Predictive {
+	components := make([]mixture.Student, len(s.weights))
+	for k := range components {
+		components[k] = mixture.Student{Mean: s.means[k], Scale: s.scales[k], Dof: s.dofs[k], Independent: s.independent}
 	}
-	students := make([]mixture.Student, len(weights))
-	for k := range students {
-		students[k] = mixture.Student{Mean: means[k], Scale: scales[k], Dof: dofs[k], Independent: independent}
-	}
-	p, err := mixture.NewPredictive(weights, students, listed)
+	p, err := mixture.NewPredictive(s.weights, components, listed)
 	o.check(key, err)
 	return p
 }
@@ -106,25 +120,19 @@ func encodeLowRank(l *mixture.LowRank) fields {
 	var shapes lines
 	for k, c := range components {
 		if k == 0 || !slices.Equal(c.Noise, components[k-1].Noise) || !slices.Equal(c.Loadings, components[k-1].Loadings) {
-			shape := fields{{"diagonal", c.Noise}}
-			if q := len(c.Loadings) / d; q > 0 {
-				shape = append(shape, field{"loadings", array{[]int{d, q}, c.Loadings}})
-			}
-			shapes = append(shapes, shape)
+			q := len(c.Loadings) / d
+			shapes = append(shapes, fields{{"diagonal", c.Noise}, when(q > 0, "loadings", array{[]int{d, q}, c.Loadings})})
 		}
 		means, dofs, shapeOf = append(means, c.Mean), append(dofs, c.Dof), append(shapeOf, len(shapes)-1)
 	}
 	return fields{{"family", lowRankFamily}, {"weights", weights}, {"dof", dofs}, {"means", stack(means, d)}, {"shape_of", shapeOf}, {"shapes", shapes}}
 }
 
-func decodeLowRank(o object, weights []float64, d, listed int) mixture.Numeric {
+func decodeLowRank(o object, weights []float64, d, listed int) *mixture.LowRank {
 	n := len(weights)
 	dofs, means, shapeOf := o.amounts("dof", n), o.items("means", n, d), o.indices("shape_of", n)
 	if len(shapeOf) != n || !slices.IsSorted(shapeOf) {
 		o.failf("shape_of", "must give the shape of each of the %d components, in ascending order", n)
-	}
-	if !o.ok() {
-		return nil
 	}
 	shapes := make([]mixture.FactorAnalyser, shapeOf[n-1]+1)
 	o.each("shapes", len(shapes), func(i int, item object, key string) {
@@ -137,9 +145,6 @@ func decodeLowRank(o object, weights []float64, d, listed int) mixture.Numeric {
 			shapes[i].Loadings = shape.numbers("loadings", d, q)
 		}
 	})
-	if !o.ok() {
-		return nil
-	}
 	components := lists.Pick(shapes, shapeOf)
 	for k := range components {
 		components[k].Mean, components[k].Dof = means[k], dofs[k]

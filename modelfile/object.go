@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -19,22 +20,22 @@ const (
 	maxKeys  = 1000 // of one object
 )
 
-// An object is a JSON object that is being read. It keeps the first error, which names its
-// key, and returns zero values from then on.
+// An object is a JSON object that is being read. A value that is not as it must be is a fault,
+// which names its key.
 type object struct {
 	path   string // of this object within the document, such as "posterior."
 	values map[string]json.RawMessage
-	err    *error // shared with the objects inside it
 }
 
-// readObject reads a document that is one object.
-func readObject(r io.Reader) (object, error) {
+// read decodes a document that is one object.
+func read[T any](r io.Reader, decode func(object) T) (_ T, err error) {
+	defer catch(&err, "")
 	limited := &io.LimitedReader{R: r, N: MaxBytes}
 	values, err := splitObject(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
 	if limited.N == 0 {
-		err = fmt.Errorf("the file is past the limit of %d bytes", int64(MaxBytes))
+		failf("the file is past the limit of %d bytes", int64(MaxBytes))
 	}
-	return object{values: values, err: new(error)}, err
+	return decode(object{values: must(values, err)}), nil
 }
 
 func splitObject(r io.Reader) (map[string]json.RawMessage, error) {
@@ -81,58 +82,67 @@ func syntaxError(place string, err error) error {
 	return fmt.Errorf("the file is not valid JSON %s (which has no NaN or Infinity): %w", place, err)
 }
 
-func (o object) ok() bool { return *o.err == nil }
-
 func (o object) has(key string) bool { return o.values[key] != nil }
 
-// failf records that the value of a key is wrong. The text follows the key's name.
+// failf blames the value of a key. The text follows the key's name.
 func (o object) failf(key, format string, args ...any) {
-	if o.ok() {
-		*o.err = fmt.Errorf("%q %w", o.path+key, fmt.Errorf(format, args...))
-	}
+	failf("%q %w", o.path+key, fmt.Errorf(format, args...))
 }
 
-// check records the error, if any, from putting the value of a key to use.
+// check blames a key for the error, if any, from putting its value to use.
 func (o object) check(key string, err error) {
 	if err != nil {
 		o.failf(key, "is not valid: %w", err)
 	}
 }
 
-// raw returns the text of a value that must be there, or nil after any error.
+// raw returns the text of a value that must be there.
 func (o object) raw(key string) []byte {
 	if !o.has(key) {
 		o.failf(key, "is missing")
 	}
-	if !o.ok() {
-		return nil
-	}
 	return o.values[key]
 }
 
-// object returns the object under a key.
-func (o object) object(key string) object { return o.inner(key, o.raw(key)) }
-
-// inner reads the text of an object that lies within o, and that errors call key.
-func (o object) inner(key string, text []byte) object {
-	inner := object{path: o.path + key + ".", err: o.err}
-	if text != nil {
-		var err error
-		inner.values, err = splitObject(bytes.NewReader(text))
-		o.check(key, err)
+// optional reads a key that may be absent, and is then zero.
+func optional[T any](o object, key string, read func(key string) T) (value T) {
+	if !o.has(key) {
+		return value
 	}
-	return inner
+	return read(key)
+}
+
+// object returns the object under a key.
+func (o object) object(key string) object {
+	values, err := splitObject(bytes.NewReader(o.raw(key)))
+	o.check(key, err)
+	return object{o.path + key + ".", values}
+}
+
+// each calls f for the n items of a list. An item is the only value of an object, under the key given.
+func (o object) each(key string, n int, f func(i int, item object, key string)) {
+	items := get[[]json.RawMessage](o, key, "a list")
+	if len(items) != n {
+		o.failf(key, "has %d entries, but must have %d", len(items), n)
+	}
+	for i, item := range items {
+		name := fmt.Sprintf("%s[%d]", key, i)
+		f(i, object{o.path, map[string]json.RawMessage{name: item}}, name)
+	}
 }
 
 // get returns a value that encoding/json can decode, and that is what want describes.
 func get[T any](o object, key, want string) (value T) {
-	if text := o.raw(key); text != nil && (text[0] == 'n' || json.Unmarshal(text, &value) != nil) {
+	if text := o.raw(key); text[0] == 'n' || json.Unmarshal(text, &value) != nil {
 		o.failf(key, "must be %s", want)
 	}
 	return value
 }
 
-func (o object) text(key string) string { return get[string](o, key, "text") }
+func (o object) text(key string) string    { return get[string](o, key, "text") }
+func (o object) names(key string) []string { return get[[]string](o, key, "a list of names") }
+func (o object) truth(key string) bool     { return get[bool](o, key, "true or false") }
+func (o object) number(key string) float64 { return o.numbers(key)[0] }
 
 // count returns a whole number that is not negative.
 func (o object) count(key string) int {
@@ -143,37 +153,30 @@ func (o object) count(key string) int {
 	return n
 }
 
-// shape returns the shape of an array, before any room is made for it.
-func (o object) shape(key string) []int {
-	shape, err := shapeOf(o.raw(key))
-	if err != nil {
-		o.failf(key, "%w", err)
-	}
-	return shape
-}
-
 // numbers returns the values of an array that must have the given shape.
 func (o object) numbers(key string, shape ...int) []float64 {
 	if got := o.shape(key); !slices.Equal(got, shape) {
 		o.failf(key, "is %s, but must be %s", describeShape(got), describeShape(shape))
 	}
-	if !o.ok() {
-		return nil
-	}
-	values, err := valuesOf(o.raw(key), shape)
-	if err != nil {
-		o.failf(key, "%w", err)
+	values := make([]float64, 0, size(shape))
+	for number := range bytes.FieldsFuncSeq(o.raw(key), isPunctuation) {
+		x, err := strconv.ParseFloat(string(number), 64)
+		if err != nil {
+			o.failf(key, "holds %.30s, which is not a finite number", number)
+		}
+		values = append(values, x)
 	}
 	return values
 }
 
 // items returns the n items of an array, each of which has the given shape and is not empty.
 func (o object) items(key string, n int, shape ...int) [][]float64 {
-	values := o.numbers(key, append([]int{n}, shape...)...)
-	if !o.ok() {
-		return nil
-	}
-	return slices.Collect(slices.Chunk(values, size(shape)))
+	return slices.Collect(slices.Chunk(o.numbers(key, append([]int{n}, shape...)...), size(shape)))
+}
+
+// lists returns n lists of any one length but 0.
+func (o object) lists(key string, n int) [][]float64 {
+	return o.items(key, n, max(size(o.shape(key))/n, 1))
 }
 
 // list returns a list of numbers of any length.
@@ -182,10 +185,7 @@ func (o object) list(key string) []float64 {
 	if len(shape) != 1 {
 		o.failf(key, "must be a list of numbers")
 	}
-	if values := o.numbers(key, shape...); len(values) > 0 {
-		return values
-	}
-	return nil
+	return append([]float64(nil), o.numbers(key, shape...)...)
 }
 
 // indices returns a list of whole numbers from 0 to n-1.
@@ -193,7 +193,6 @@ func (o object) indices(key string, n int) (indices []int) {
 	for _, x := range o.list(key) {
 		if x < 0 || x >= float64(n) || x != math.Trunc(x) {
 			o.failf(key, "holds %g, but must hold whole numbers from 0 to %d", x, n-1)
-			return nil
 		}
 		indices = append(indices, int(x))
 	}
@@ -209,17 +208,19 @@ func (o object) amounts(key string, n int) []float64 {
 	return values
 }
 
-func (o object) number(key string) float64 {
-	if values := o.numbers(key); o.ok() {
-		return values[0]
-	}
-	return 0
-}
-
 func (o object) positive(key string) float64 {
 	x := o.number(key)
 	if x <= 0 {
 		o.failf(key, "is %g, but must be positive", x)
 	}
 	return x
+}
+
+// positives returns a list of n positive numbers.
+func (o object) positives(key string, n int) []float64 {
+	values := o.numbers(key, n)
+	if i := slices.IndexFunc(values, func(x float64) bool { return x <= 0 }); i >= 0 {
+		o.failf(key, "holds %g, but must be positive", values[i])
+	}
+	return values
 }

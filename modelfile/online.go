@@ -21,21 +21,15 @@ func encodeOnline(result fit.Result) fields {
 		sums = append(sums, m.Sums)
 	}
 	point := fittedPoint(result)
-	d := point.Dim()
-	encoded := fields{
+	return fields{{"online", fields{
 		{"batches", state.Batches}, {"rows", state.Rows},
 		{"decay", state.Schedule.Decay}, {"step", state.Schedule.Step}, {"population", state.Schedule.Population},
-		{"counts", counts}, {"means", stack(means, d)},
-		{"scatters", stack(scatters, matrixShape(d, point.Structure().AxisAligned())...)},
+		{"counts", counts}, {"means", stack(means, point.Dim())},
+		{"scatters", stack(scatters, covarianceShape(point)...)},
 		{"noise", state.Noise}, {"entropy", state.Entropy}, {"log_max", state.LogMax},
-	}
-	if len(sums[0]) > 0 {
-		encoded = append(encoded, field{"sums", stack(sums, len(sums[0]))}, field{"log_normalizer", state.LogNormalizer})
-	}
-	if state.Floor != nil {
-		encoded = append(encoded, field{"floor", state.Floor})
-	}
-	return fields{{"online", encoded}}
+		when(len(sums[0]) > 0, "sums", stack(sums, len(sums[0]))), when(len(sums[0]) > 0, "log_normalizer", state.LogNormalizer),
+		when(state.Floor != nil, "floor", state.Floor),
+	}}}
 }
 
 func decodeOnline(document object, outcome *fit.Outcome) {
@@ -54,15 +48,15 @@ func decodeOnline(document object, outcome *fit.Outcome) {
 		state.Floor = o.amounts("floor", d)
 	}
 	counts, means := o.amounts("counts", k), o.items("means", k, d)
-	scatters := o.items("scatters", k, matrixShape(d, point.Structure().AxisAligned())...)
+	scatters := o.items("scatters", k, covarianceShape(point)...)
 	if state.Noise < 0 || floats.Sum(counts) <= 0 {
 		o.failf("counts", "must have a positive sum, and the noise must not be negative")
 	}
 	sums := make([][]float64, k)
 	if document.has("point") || o.has("sums") {
-		sums, state.LogNormalizer = o.items("sums", k, max(size(o.shape("sums"))/k, 1)), o.number("log_normalizer")
+		sums, state.LogNormalizer = o.lists("sums", k), o.number("log_normalizer")
 	}
-	for c := 0; c < k && o.ok(); c++ {
+	for c := range k {
 		state.Moments = append(state.Moments, rows.Moments{Count: counts[c], Mean: means[c], Scatter: scatters[c], Sums: sums[c]})
 	}
 	outcome.Online = state

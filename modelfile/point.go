@@ -1,12 +1,10 @@
 package modelfile
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/gmm/gmm/family/categorical"
 	"github.com/gmm/gmm/fit"
-	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
@@ -19,11 +17,7 @@ import (
 // the numeric columns only, and scales in place of covariances.
 
 func encodePoint(point *mixture.Mixture, dofs []float64, more ...field) field {
-	encoded := append(fields{{"covariance", point.Structure().String()}}, encodeMixture(point)...)
-	if dofs != nil {
-		encoded = append(encoded, field{"dof", dofs})
-	}
-	return field{"point", append(encoded, more...)}
+	return field{"point", slices.Concat(fields{{"covariance", point.Structure().String()}}, encodeMixture(point), fields{when(dofs != nil, "dof", dofs)}, more)}
 }
 
 // fittedPoint returns the parameters that a result's file has under "point", or else its own.
@@ -45,21 +39,10 @@ func pointOf(document object, own *mixture.Mixture) *mixture.Mixture {
 		return own
 	}
 	point := decodeMixture(document.object("point"), Format)
-	if document.ok() && (point.Len() != own.Len() || point.Dim() > own.Dim()) {
+	if point.Len() != own.Len() || point.Dim() > own.Dim() {
 		document.failf("point", "has %d components in %d columns, but the model has %d in %d", point.Len(), point.Dim(), own.Len(), own.Dim())
 	}
-	if !document.ok() {
-		return own
-	}
 	return point
-}
-
-func decodeDofs(o object, k int) []float64 {
-	dofs := o.numbers("dof", k)
-	if slices.ContainsFunc(dofs, func(dof float64) bool { return dof <= 0 }) {
-		o.failf("dof", "must be positive")
-	}
-	return dofs
 }
 
 func encodeTails(r *mle.Result) fields {
@@ -68,19 +51,16 @@ func encodeTails(r *mle.Result) fields {
 	return append(encodeEM(&gaussian), encodePoint(r.Tails.Scales, r.Tails.Dof))
 }
 
-func encodeFamilies(r *vb.Result) (fields, error) {
+func encodeFamilies(r *vb.Result) fields {
 	q, gaussian := r.Posterior, *r
-	if q == nil {
-		return nil, errors.New("the result has no posterior")
-	}
 	gaussian.Mixture = fittedPoint(r)
-	encoded, err := encodeVariational(&gaussian)
-	if err != nil || q.Categories == nil {
-		return append(encoded, encodePoint(gaussian.Mixture, q.Dof)), err
+	encoded := encodeVariational(&gaussian)
+	if q.Categories == nil {
+		return append(encoded, encodePoint(gaussian.Mixture, q.Dof))
 	}
 	terms := &encoded[slices.IndexFunc(encoded, func(f field) bool { return f.key == "elbo_terms" })]
 	terms.value = append(terms.value.(fields), field{"categories", r.ELBO.Categories})
-	return append(encoded, encodePoint(gaussian.Mixture, q.Dof, encodeCategories(q.Categories)...)), nil
+	return append(encoded, encodePoint(gaussian.Mixture, q.Dof, encodeCategories(q.Categories)...))
 }
 
 func encodeCategories(q *categorical.Posterior) fields {
@@ -107,13 +87,10 @@ func decodeFamilies(document object, kind fit.Result, outcome fit.Outcome, densi
 	var dofs []float64
 	sums := levels.Size()
 	if o.has("dof") || len(levels) == 0 {
-		dofs, sums = decodeDofs(o, moments.Len()), sums+pass.TailSums
+		dofs, sums = o.positives("dof", moments.Len()), sums+pass.TailSums
 	}
 	if state := outcome.Online; state != nil && slices.ContainsFunc(state.Moments, func(m rows.Moments) bool { return len(m.Sums) != sums }) {
 		document.failf("online", "must have %d sums for each component", sums)
-	}
-	if !document.ok() {
-		return nil
 	}
 	if _, variational := kind.(*vb.Result); !variational {
 		if _, em := kind.(*mle.Result); !em || len(levels) > 0 {
@@ -124,9 +101,6 @@ func decodeFamilies(document object, kind fit.Result, outcome fit.Outcome, densi
 		return r
 	}
 	r := decodeVariational(document, outcome)
-	if !document.ok() {
-		return nil
-	}
 	if r.Posterior.Dof = dofs; len(levels) > 0 {
 		r.Posterior.Categories = decodeCategories(o, levels, moments.Len())
 		r.ELBO.Categories = document.object("elbo_terms").number("categories")
@@ -139,15 +113,9 @@ func decodeFamilies(document object, kind fit.Result, outcome fit.Outcome, densi
 }
 
 func decodeCategories(o object, levels categorical.Levels, k int) *categorical.Posterior {
-	prior, counts := o.numbers("level_prior", levels.Size()), o.items("level_counts", k, levels.Size())
-	if slices.ContainsFunc(prior, func(x float64) bool { return !linalg.IsPositive(x) }) {
-		o.failf("level_prior", "must be positive")
-	}
-	if o.ok() && slices.Min(slices.Concat(counts...)) < 0 {
+	prior, counts := o.positives("level_prior", levels.Size()), o.items("level_counts", k, levels.Size())
+	if slices.Min(slices.Concat(counts...)) < 0 {
 		o.failf("level_counts", "must not be negative")
-	}
-	if !o.ok() {
-		return nil
 	}
 	q := new(categorical.Posterior)
 	for _, dirichlet := range levels.Split(prior) {

@@ -1,7 +1,6 @@
 package modelfile
 
 import (
-	"errors"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -51,15 +50,16 @@ func decodeELBO(o object) vb.ELBO {
 	return elbo
 }
 
-func encodeVariational(r *vb.Result) (fields, error) {
+func encodeVariational(r *vb.Result) fields {
 	if r.Posterior == nil {
-		return nil, errors.New("the result has no posterior")
+		failf("the result has no posterior")
 	}
-	return slices.Concat(encodeELBO(r.ELBO), encodeRounding(r.Rounding), fields{
+	return append(encodeELBO(r.ELBO), fields{
+		when(r.Rounding != nil, "rounding", r.Rounding),
 		{"prior", encodePrior(r.Prior, r.Mixture)},
 		{"weight_prior", encodeWeightPrior(r.Weights)},
 		{"posterior", encodePosterior(r.Posterior, r.Mixture)},
-	}), nil
+	}...)
 }
 
 func decodeVariational(o object, outcome fit.Outcome) *vb.Result {
@@ -69,24 +69,12 @@ func decodeVariational(o object, outcome fit.Outcome) *vb.Result {
 	r.Prior, prior = decodePrior(o, r.Mixture)
 	r.Weights = decodeWeightPrior(o.object("weight_prior"), r.Prior.Concentration, r.Mixture.Len())
 	r.Posterior, r.Predictive = decodePosterior(o, prior, r.Mixture)
-	if o.ok() {
-		r.Posterior.Weights.Concentration = r.Prior.Concentration
-	}
+	r.Posterior.Weights.Concentration = r.Prior.Concentration
 	return r
 }
 
-func encodeRounding(variances []float64) fields {
-	if variances == nil {
-		return nil
-	}
-	return fields{{"rounding", variances}}
-}
-
 func decodeRounding(o object, d int) []float64 {
-	if !o.has("rounding") {
-		return nil
-	}
-	return o.amounts("rounding", d)
+	return optional(o, "rounding", func(key string) []float64 { return o.amounts(key, d) })
 }
 
 func encodeWeightPrior(prior priors.Weights) fields {
@@ -160,7 +148,7 @@ func encodePosterior(q *vb.Posterior, m *mixture.Mixture) fields {
 		{"mean", stack(means, m.Dim())},
 		{"mean_precision", meanPrecisions},
 		{"dof", dofs},
-		{"scale", stack(scales, matrixShape(m.Dim(), m.Structure().AxisAligned())...)},
+		{"scale", stack(scales, covarianceShape(m)...)},
 	}
 }
 
@@ -182,12 +170,9 @@ func decodePosterior(document object, prior priors.NormalWishart, m *mixture.Mix
 	if len(q.Listing) != k {
 		o.failf("order", "must name each of the %d components once", k)
 	}
-	if !o.ok() {
-		return nil, nil
-	}
 	point, err := q.Mixture()
 	document.check("posterior", err)
-	if err == nil && !sameParameters(point, m) {
+	if !sameParameters(point, m) {
 		document.failf("posterior", "does not agree with weights, means and covariances; to use changed parameters, "+
 			"keep only the keys covariance, columns, weights, means and covariances")
 	}
@@ -203,15 +188,12 @@ func decodeComponents(o object, m *mixture.Mixture) []priors.NormalWishart {
 	if tied {
 		precisions = 1
 	}
-	means, meanPrecisions := o.items("mean", k, d), o.numbers("mean_precision", k)
+	means, meanPrecisions := o.items("mean", k, d), o.positives("mean_precision", k)
 	dofs, scales := o.numbers("dof", precisions), o.items("scale", precisions, matrixShape(d, form != priors.Full)...)
 
 	var components []priors.NormalWishart
 	var precision *priors.Wishart
-	for c := 0; c < k && o.ok(); c++ {
-		if meanPrecisions[c] <= 0 {
-			o.failf("mean_precision", "holds %g, but must be positive", meanPrecisions[c])
-		}
+	for c := range k {
 		if c < precisions {
 			var err error
 			if precision, err = priors.NewWishart(form, d, dofs[c], scales[c]); err != nil {

@@ -23,11 +23,11 @@ func LoadPrior(path string, d int) (priors.Spec, error) {
 // diagonal, or one number for all of that. Any other key is an error, and so is a zero, which
 // a Spec would take for a value that is not set. What depends on the covariance structure,
 // such as the least dof, is left for the fit to check.
-func ReadPrior(r io.Reader, d int) (spec priors.Spec, err error) {
-	o, err := readObject(r)
-	if err != nil {
-		return spec, err
-	}
+func ReadPrior(r io.Reader, d int) (priors.Spec, error) {
+	return read(r, func(o object) priors.Spec { return decodePartialPrior(o, d) })
+}
+
+func decodePartialPrior(o object, d int) (spec priors.Spec) {
 	for _, key := range slices.Sorted(maps.Keys(o.values)) {
 		switch key {
 		case "concentration":
@@ -44,10 +44,7 @@ func ReadPrior(r io.Reader, d int) (spec priors.Spec, err error) {
 			o.failf(key, "is not a key of a prior, which has %s", strings.Join(priorKeys, ", "))
 		}
 	}
-	if !o.ok() {
-		return priors.Spec{}, *o.err
-	}
-	return spec, nil
+	return spec
 }
 
 func decodeAnyScale(o object, d int) []float64 {
@@ -68,7 +65,7 @@ func encodePrior(spec priors.Spec, m *mixture.Mixture) fields {
 		{"mean", spec.Mean},
 		{"mean_precision", spec.MeanPrecision},
 		{"dof", spec.Dof},
-		{"scale", array{matrixShape(m.Dim(), m.Structure().AxisAligned()), spec.Scale}},
+		{"scale", array{covarianceShape(m), spec.Scale}},
 	}
 }
 
@@ -84,9 +81,7 @@ func decodePrior(document object, m *mixture.Mixture) (spec priors.Spec, prior p
 		Dof:           o.positive("dof"),
 		Scale:         o.numbers("scale", matrixShape(d, form != priors.Full)...),
 	}
-	if o.ok() {
-		prior, err = spec.NormalWishart(form, d)
-		document.check("prior", err)
-	}
+	prior, err = spec.NormalWishart(form, d)
+	document.check("prior", err)
 	return spec, prior
 }

@@ -1,8 +1,6 @@
 package modelfile
 
 import (
-	"fmt"
-
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/method"
@@ -13,18 +11,18 @@ import (
 )
 
 // encodeResult lays out what a result has beyond its Outcome.
-func encodeResult(result fit.Result) (fields, error) {
+func encodeResult(result fit.Result) fields {
 	switch r := result.(type) {
 	case *mle.Result:
 		if r.Tails != nil {
-			return encodeTails(r), nil
+			return encodeTails(r)
 		}
-		return encodeEM(r), nil
+		return encodeEM(r)
 	case *kmeans.Result:
-		return fields{{"inertia", r.Inertia}, {"sizes", r.Sizes}}, nil
+		return fields{{"inertia", r.Inertia}, {"sizes", r.Sizes}}
 	case *vb.Result:
 		if r.LowRank != nil {
-			return encodeLowRankBound(r), nil
+			return encodeLowRankBound(r)
 		}
 		if r.Composite != nil {
 			return encodeFamilies(r)
@@ -35,9 +33,10 @@ func encodeResult(result fit.Result) (fields, error) {
 	}
 	switch result.Density().(type) {
 	case *mixture.Mixture, *mixture.Composite, *mixture.LowRank:
-		return nil, nil
+	default:
+		failf("a %T predicts with a density that the format does not hold", result)
 	}
-	return nil, fmt.Errorf("a %T predicts with a density that the format does not hold", result)
+	return nil
 }
 
 // decodeResult returns a result of the type that the outcome's method gives. For a method

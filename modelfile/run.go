@@ -30,30 +30,24 @@ func encodeRun(outcome *fit.Outcome, columns []string) fields {
 	for _, m := range outcome.Moves {
 		moves = append(moves, move(m))
 	}
-	var scale fields
-	if outcome.WeightScale != 0 {
-		scale = fields{{"weight_scale", outcome.WeightScale}}
-	}
-	return append(scale, fields{
+	return fields{
+		when(outcome.WeightScale != 0, "weight_scale", outcome.WeightScale),
 		{"iterations", len(outcome.Trace)},
 		{"converged", outcome.Status == fit.Converged},
 		{"warnings", warnings},
 		{"diagnostics", diagnostics},
 		{"moves", moves},
 		{"trace", outcome.Trace},
-	}...)
+	}
 }
 
 func decodeRun(o object, outcome *fit.Outcome) {
-	if o.has("weight_scale") {
-		outcome.WeightScale = o.positive("weight_scale")
-	}
-	outcome.Trace = o.list("trace")
+	outcome.WeightScale, outcome.Trace = optional(o, "weight_scale", o.positive), o.list("trace")
 	if n := o.count("iterations"); n != len(outcome.Trace) {
 		o.failf("iterations", "is %d, but the trace has %d", n, len(outcome.Trace))
 	}
 	outcome.Status = fit.IterationLimit
-	if get[bool](o, "converged", "true or false") {
+	if o.truth("converged") {
 		outcome.Status = fit.Converged
 	}
 	for i, m := range get[[]move](o, "moves", "a list of objects with iteration, kind and components") {

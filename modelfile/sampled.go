@@ -1,9 +1,7 @@
 package modelfile
 
 import (
-	"errors"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -17,11 +15,13 @@ import (
 
 // encodeSampled lays out a run of the Gibbs sampler. What has an entry for each row, the
 // labels and the partitions, is not part of a model.
-func encodeSampled(r *gibbs.Result) (fields, error) {
+func encodeSampled(r *gibbs.Result) fields {
 	if r.Predictive == nil {
-		return nil, errors.New("the result has no predictive")
+		failf("the result has no predictive")
 	}
-	return slices.Concat(encodeRounding(r.Rounding), encodeDiagnostics(r.Diagnostics), fields{
+	return fields{
+		when(r.Rounding != nil, "rounding", r.Rounding),
+		encodeDiagnostics(r.Diagnostics),
 		{"prior", encodePrior(r.Prior, r.Mixture)},
 		{"weight_prior", encodeWeightPrior(r.Weights)},
 		{"posterior", fields{{"cluster_counts", r.ClusterCounts}, {"predictive", encodePredictive(r.Predictive, r.Mixture.Structure())}}},
@@ -29,7 +29,7 @@ func encodeSampled(r *gibbs.Result) (fields, error) {
 			{"burn_in", r.BurnIn}, {"proposed", r.Proposed}, {"accepted", r.Accepted},
 			{"clusters", r.Clusters}, {"concentrations", r.Concentrations},
 		}},
-	}), nil
+	}
 }
 
 func decodeSampled(o object, outcome fit.Outcome) *gibbs.Result {
@@ -74,16 +74,16 @@ func hasLaterWeights(result fit.Result) bool {
 	return false
 }
 
-func encodeDiagnostics(d *gibbs.Diagnostics) fields {
+func encodeDiagnostics(d *gibbs.Diagnostics) field {
 	if d == nil {
-		return nil
+		return field{}
 	}
 	encode := func(d gibbs.Diagnostic) fields {
 		return fields{{"mean", d.Mean}, {"std_err", d.StdErr}, {"r_hat", d.RHat}, {"effective", d.Effective}}
 	}
-	return fields{{"convergence", fields{
+	return field{"convergence", fields{
 		{"chains", d.Chains}, {"disagreement", d.Disagreement}, {"clusters", encode(d.Clusters)}, {"log_density", encode(d.LogDensity)},
-	}}}
+	}}
 }
 
 func decodeDiagnostics(document object) *gibbs.Diagnostics {
@@ -101,29 +101,17 @@ func decodeDiagnostics(document object) *gibbs.Diagnostics {
 }
 
 func encodePredictive(p *mixture.Predictive, structure mixture.Structure) fields {
-	weights, students := p.Parameters()
-	var dofs []float64
-	var means, scales [][]float64
-	for _, s := range students {
-		means, scales, dofs = append(means, s.Mean), append(scales, s.Scale), append(dofs, s.Dof)
-	}
-	return fields{
-		{"weights", weights},
-		{"mean", stack(means, p.Dim())},
-		{"dof", dofs},
-		{"scale", stack(scales, matrixShape(p.Dim(), structure.AxisAligned())...)},
-	}
+	s, d := studentsOf(p), p.Dim()
+	return fields{{"weights", s.weights}, {"mean", stack(s.means, d)}, {"dof", s.dofs}, {"scale", stack(s.scales, matrixShape(d, structure.AxisAligned())...)}}
 }
 
 // decodePredictive returns a mixture of Student's t, whose first k components are listed.
 func decodePredictive(posterior object, structure mixture.Structure, d, k int) *mixture.Predictive {
 	o := posterior.object("predictive")
-	weights := o.list("weights")
+	weights := decodeWeights(o, k)
 	n := len(weights)
-	if n < k || n > 2*rows.MaxComponents {
-		o.failf("weights", "has %d entries, but must have from %d to %d", n, k, 2*rows.MaxComponents)
-	}
-	means, dofs := o.items("mean", n, d), o.numbers("dof", n)
-	scales := o.items("scale", n, matrixShape(d, structure.AxisAligned())...)
-	return posterior.predictive("predictive", weights, dofs, means, scales, structure.Code() == mixture.Diagonal.Code(), k)
+	return students{
+		independent: structure.Code() == mixture.Diagonal.Code(), weights: weights, means: o.items("mean", n, d), dofs: o.numbers("dof", n),
+		scales: o.items("scale", n, matrixShape(d, structure.AxisAligned())...),
+	}.predictive(posterior, "predictive", k)
 }

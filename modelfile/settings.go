@@ -10,10 +10,7 @@ import (
 )
 
 // encodeSettings lays out the settings of a fit, with numbers and switches as JSON's own.
-func encodeSettings(values option.Values) fields {
-	if values == nil {
-		return nil
-	}
+func encodeSettings(values option.Values) field {
 	encoded := fields{}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		var value any = values[key]
@@ -22,7 +19,7 @@ func encodeSettings(values option.Values) fields {
 		}
 		encoded = append(encoded, field{key, value})
 	}
-	return fields{{"settings", encoded}}
+	return when(values != nil, "settings", encoded)
 }
 
 // isBare reports whether the text is a number, true or false.
