@@ -11,6 +11,7 @@ import (
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/parallel"
+	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/transform"
 )
@@ -81,7 +82,7 @@ func (c *chooser) choose(ctx context.Context) error {
 		return err
 	}
 	c.family = c.settings.Family
-	if c.family == "" && c.wide && c.rows.D > scaleColumns && lowrank.HeavyTailed(c.rows.Thin(scaleRows, c.settings.Seed)) {
+	if c.family == "" && c.wide && c.rows.D > scaleColumns && lowrank.HeavyTailed(c.rows, sample.Stratified(c.rows.Len(), scaleRows, c.settings.Seed)) {
 		c.family = fit.StudentT
 	}
 	if c.wide && c.fitAll == nil && kinds == nil { // a trial would cost about as much as the fit

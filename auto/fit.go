@@ -37,7 +37,8 @@ const (
 // Fit finds the clusters of the rows of x. NaN marks a missing value. Nil weights are all 1, and
 // [fit.Weighting] says what others stand for.
 func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Settings) (*Result, error) {
-	data, err := pass.Load(x, weights)
+	settings = cmp.Or(settings, &Settings{})
+	data, err := lowrank.Load(x, weights, settings.Covariance, settings.Rank)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/gmm/gmm/fit/option"
 	"github.com/gmm/gmm/internal/covariance"
 	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/mixture"
@@ -68,7 +69,8 @@ type Settings struct {
 // Fit fits a mixture to the rows of x. NaN marks a missing value. Nil weights are all 1, and
 // [fit.Weighting] says what others stand for.
 func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Settings) (*Result, error) {
-	data, err := pass.Load(x, weights)
+	settings = cmp.Or(settings, &Settings{})
+	data, err := lowrank.Load(x, weights, settings.Covariance, settings.Rank)
 	if err != nil {
 		return nil, err
 	}

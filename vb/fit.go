@@ -55,7 +55,7 @@ type Settings struct {
 // [fit.Weighting] says what others stand for.
 func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Settings) (*Result, error) {
 	settings = cmp.Or(settings, &Settings{})
-	data, err := pass.LoadBeside(x, weights, len(settings.Levels))
+	data, err := settings.load(x, weights)
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,14 @@ import (
 // With fewer than manyClusters, each has rows enough for a full covariance, which tells more of them apart.
 const manyClusters = 5
 
+// load checks the rows, and holds them in the form that their fit passes over.
+func (s *Settings) load(x mat.Matrix, weights []float64) (*pass.Data, error) {
+	if s.barsLowRank() != "" {
+		return pass.LoadBeside(x, weights, len(s.Levels))
+	}
+	return lowrank.Load(x, weights, s.Covariance, s.Rank)
+}
+
 // fitData fits the structure that is asked for, or else the one that the rows can support.
 func fitData(ctx context.Context, data *pass.Data, s *Settings) (*Result, error) {
 	width, err := lowrank.Choose(data, s.Covariance, s.Rank, s.MaxComponents, s.Start, s.barsLowRank())

@@ -10,6 +10,7 @@ import (
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/special"
+	"github.com/gmm/gmm/rows"
 )
 
 // negligible is the share of a tile's heaviest weight below which a row is left out of a
@@ -56,41 +57,66 @@ func (s Sums) Rank() int {
 // Size implements [family.Statistics].
 func (s *Scorer) Size() int { return SumsSize(len(s.centre), s.rank) }
 
-// Add implements [family.Statistics]. Given a row and u, the factors are Gaussian with the
-// mean FactorMean + L⁻ᵀh and the covariance M⁻¹/u.
+// Outline implements pass.Outliner. For a Student-t the moments are those under the weights r u.
+func (s *Scorer) Outline(m *rows.Moments) {
+	sums, _ := SumsOf(m.Sums, len(s.centre))
+	if mass := sums.Inner.Data[0]; mass > 0 {
+		for j, total := range sums.Cross.Row(0) {
+			shift := total / mass
+			m.Mean[j], m.Scatter[j] = s.centre[j]+shift, m.Count*max(0, sums.Squares[j]/mass-shift*shift)
+		}
+	}
+}
+
+// Add implements [family.Statistics].
 func (s *Scorer) Add(values []float64, k int, t *family.Tile) {
+	const cached = 1 << 15 // values of the rows that are added at once
 	w := borrow()
 	defer w.release()
-	c, d, q, line := &s.components[k], len(s.centre), s.components[k].Rank(), t.Line(k)
-	sums, _ := SumsOf(values, d)
-	y := s.gather(t, line, w)
+	var heaviest float64
+	for k := range t.Components {
+		heaviest = max(heaviest, floats.Max(t.Line(k)))
+	}
+	w.picked = w.picked[:0]
+	for i, r := range t.Line(k) {
+		if r > negligible*heaviest {
+			w.picked = append(w.picked, i)
+		}
+	}
+	sums, _ := SumsOf(values, len(s.centre))
+	for picked := range slices.Chunk(w.picked, max(kernel.Vector, cached/t.Columns)) {
+		s.addRows(sums, k, t, picked, w)
+	}
+}
 
-	pulls, h, factors := w.zeros(q, y.Rows), w.zeros(y.Rows, q), w.zeros(y.Rows, q)
-	pulls.AddDots(c.pulls, y)
-	h.AddCross(1, pulls, c.whole.whiten.T())
-	for a := range y.Rows {
-		floats.Add(h.Row(a), s.centres[k])
+// addRows adds some rows of a tile. Given a row and u, the factors are Gaussian with the mean
+// FactorMean + L⁻ᵀh and the covariance M⁻¹/u.
+func (s *Scorer) addRows(sums Sums, k int, t *family.Tile, picked []int, w *work) {
+	defer w.rewind(w.used)
+	c, n, d, q := &s.components[k], len(picked), len(s.centre), s.components[k].Rank()
+	x, notes := s.rowsOf(t)
+	y, h, factors := w.rect(n, d), w.rect(n, q), w.zeros(n, q)
+	for a, i := range picked {
+		floats.AddTo(h.Row(a), notes.Row(i)[c.factorsAt:][:q], c.atCentre)
 	}
 	factors.AddProduct(1, h, c.whole.whiten)
-	f, weighted := w.rect(y.Rows, q+1), w.rect(y.Rows, q+1)
-	inner, shift, scratch := w.zeros(q+1, q+1), floats.SubTo(w.take(d), c.Mean, s.centre), w.take(d)
+	f, weighted, inner := w.rect(n, q+1), w.rect(n, q+1), w.zeros(q+1, q+1)
 	var complete float64 // the weight of the complete rows
-	for a, i := range w.picked {
-		r, row, z, v, distance := line[i], y.Row(a), f.Row(a)[1:], c.whole, 0.0
-		if !t.Complete && slices.ContainsFunc(row, math.IsNaN) {
+	for a, i := range picked {
+		r, row, z := t.Line(k)[i], floats.SubTo(y.Row(a), x.Row(i), s.centre), f.Row(a)[1:]
+		v, distance := c.whole, s.distances(notes.Row(i))[k]
+		if !t.Complete && floats.HasNaN(row) {
 			v = c.view(row, w)
 			c.addUncertainty(sums, inner, v, r, w)
-			distance = c.solve(h.Row(a), floats.AddTo(scratch, row, s.centre), v, w)
+			distance = c.solve(h.Row(a), x.Row(i), v, w)
 			clear(z)
 			linalg.Rect{Data: z, Rows: 1, Columns: q}.AddProduct(1, h.Slice(a, a+1), v.whiten)
 			for _, j := range v.missing {
-				row[j] = shift[j] + linalg.Dot(z, c.byColumn().Row(j))
+				row[j] = c.Mean[j] - s.centre[j] + linalg.Dot(z, c.byColumn().Row(j))
 			}
 		} else {
 			complete += r
-			if copy(z, factors.Row(a)); c.Dof > 0 {
-				distance = c.squares(floats.SubTo(scratch, row, shift), w) - linalg.Dot(h.Row(a), h.Row(a))
-			}
+			copy(z, factors.Row(a))
 		}
 		linalg.AddScaled(z, 1, c.FactorMean)
 		f.Row(a)[0] = 1
@@ -106,31 +132,6 @@ func (s *Scorer) Add(values []float64, k int, t *family.Tile) {
 		linalg.AddScaled(sums.Inner.Row(l), 1, inner.Row(l))
 	}
 	sums.Cross.Slice(0, q+1).AddCross(1, weighted, y)
-}
-
-// gather returns y for the rows that have weight, and lists them in w.picked.
-func (s *Scorer) gather(t *family.Tile, weights []float64, w *work) linalg.Rect {
-	var heaviest float64
-	for k := range t.Components {
-		heaviest = max(heaviest, floats.Max(t.Line(k)))
-	}
-	w.picked = w.picked[:0]
-	for i, r := range weights {
-		if r > negligible*heaviest {
-			w.picked = append(w.picked, i)
-		}
-	}
-	y := w.rect(len(w.picked), len(s.centre))
-	for first := 0; first < y.Columns; first += 2 * kernel.Vector { // a band that stays in the first cache
-		centre := s.centre[first:min(first+2*kernel.Vector, y.Columns)]
-		for a, i := range w.picked {
-			from, to := t.X[first*t.Stride+i:], y.Data[a*y.Columns+first:][:len(centre)]
-			for j, c := range centre {
-				to[j] = from[j*t.Stride] - c
-			}
-		}
-	}
-	return y
 }
 
 // addUncertainty adds r times the covariances of the factors and of the missing values.

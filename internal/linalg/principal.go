@@ -16,6 +16,7 @@ import (
 type RowProducts struct {
 	X       Rect
 	Weights []float64 // of the columns; nil means ones
+	Groups  [][]int   // if not nil, they part the rows, and each counts as its deviation from its group's mean
 	Threads int       // at most, or 0 for all cores
 }
 
@@ -59,7 +60,7 @@ func (g RowProducts) Principal(count, rounds int, guess Rect) (values []float64,
 // Cheap reports whether the matrix itself costs less than such an iteration, and is no larger than X.
 // More eigenvalues then cost next to nothing.
 func (g RowProducts) Cheap(count, rounds int) bool {
-	return g.X.Rows <= min(4*count*rounds, g.X.Columns)
+	return g.Groups == nil && g.X.Rows <= min(4*count*rounds, g.X.Columns)
 }
 
 // Axes returns Xᵀv/√λ for each eigenvalue λ and its eigenvector v. Without weights, those are the
@@ -72,7 +73,7 @@ func (g RowProducts) Axes(values []float64, vectors Rect) Rect {
 	return g.combine(scaled)
 }
 
-// Whole returns the matrix, of which it computes just over half.
+// Whole returns the matrix, of which it computes just over half. There must be no Groups.
 func (g RowProducts) Whole() Rect {
 	n := g.X.Rows
 	m := NewRect(n, n)
@@ -88,6 +89,9 @@ func (g RowProducts) Whole() Rect {
 // combine returns u X.
 func (g RowProducts) combine(u Rect) Rect {
 	product := NewRect(u.Rows, g.X.Columns)
+	if g.Groups != nil {
+		u = g.centre(u.Clone())
+	}
 	g.inBands(g.X.Columns, 16*kernel.Vector, func(from, to int) {
 		Multiply(product.band(from, to), 1, byRows(u.Data, u.Columns), g.X.band(from, to))
 	})
@@ -102,7 +106,26 @@ func (g RowProducts) times(u Rect) Rect {
 	}
 	axes = axes.T()
 	g.inBands(g.X.Rows, 8*kernel.Vector, func(from, to int) { image.Slice(from, to).AddProduct(1, g.X.Slice(from, to), axes) })
-	return image.T()
+	return g.centre(image.T())
+}
+
+// centre overwrites each row of u with its deviations from the means of the Groups. That is a
+// symmetric projection Q, so u (Q X) = (u Q) X, and X itself need not be centred.
+func (g RowProducts) centre(u Rect) Rect {
+	for l := range u.Rows {
+		row := u.Row(l)
+		for _, members := range g.Groups {
+			var mean float64
+			for _, i := range members {
+				mean += row[i]
+			}
+			mean /= float64(len(members))
+			for _, i := range members {
+				row[i] -= mean
+			}
+		}
+	}
+	return u
 }
 
 // inBands calls f on stretches of [0, n), which do not depend on the number of threads.

@@ -130,6 +130,11 @@ func (m Rect) AddProduct(alpha float64, a, b Rect) {
 	Multiply(m.lines(), alpha, byRows(a.Data, a.Columns), b.lines())
 }
 
+// AddProductAt adds a b to the columns of m from the given one on.
+func (m Rect) AddProductAt(column int, a, b Rect) {
+	Multiply(m.band(column, column+b.Columns), 1, byRows(a.Data, a.Columns), b.lines())
+}
+
 // AddCross adds alpha aᵀb to m.
 func (m Rect) AddCross(alpha float64, a, b Rect) {
 	Multiply(m.lines(), alpha, byColumns(a.Data, a.Columns), b.lines())

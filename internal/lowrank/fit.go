@@ -14,11 +14,11 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/analyser"
 	"github.com/gmm/gmm/internal/engine"
-	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
@@ -120,8 +120,8 @@ func (s Settings) begin(ctx context.Context, p *engine.Problem, size int) (from 
 	if err != nil {
 		return nil, err
 	}
-	ties, room := ties(some), linalg.NewRect(some.Len(), some.D)
-	found, err := s.partition(ctx, some, ties, room)
+	ties := ties(some)
+	found, err := s.partition(ctx, some, ties)
 	if err != nil {
 		return nil, err
 	}
@@ -129,8 +129,10 @@ func (s Settings) begin(ctx context.Context, p *engine.Problem, size int) (from 
 	first := *p
 	first.Control = fit.Control{Threads: s.Threads, Without: p.Without}
 	whole := some.Len() == n && p.Data.Weight() == float64(n) && slices.Min(some.Weights) == slices.Max(some.Weights)
-	if !whole || !p.Data.InMemory() {
-		first.Data = some.Data()
+	if !whole || !p.Data.IsView() {
+		if first.Data, err = pass.View(mat.NewDense(some.Len(), some.D, some.X), some.Weights); err != nil {
+			return nil, err
+		}
 	}
 	first.Data = first.Data.Labelled(labelsOf(found.groups))
 
@@ -139,7 +141,7 @@ func (s Settings) begin(ctx context.Context, p *engine.Problem, size int) (from 
 		floats.Add(model.Least, abovePiles(p.Profile.Rounding(), p.Profile, ties))
 	}
 	from = new(engine.Solution)
-	if from.State, model, err = start(ctx, first, newStarter(first, some, found.groups, room), model, s.Weights, found); err != nil {
+	if from.State, model, err = start(ctx, first, newStarter(first, some, found.groups), model, s.Weights, found); err != nil {
 		return nil, err
 	}
 	if s.Weights == nil {
@@ -213,7 +215,7 @@ func start(ctx context.Context, p engine.Problem, from *starter, model fit.LowRa
 	k := len(found.groups)
 	model.Shared = k == 1 || found.alike || checkSize(k, len(model.Centre), max(model.Rank, mostFactors)) != nil
 	// With one shape the boundaries are flat, and those of classes that are not Gaussian are not.
-	if model.Shared || found.misshapen && len(from.weights) > fewRows {
+	if model.Shared || found.misshapen && from.some.Len() > fewRows {
 		summary, err := from.summary(ctx, model, p.Data)
 		return engine.State{Summary: summary}, model, err
 	}

@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gmm/gmm/family"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/analyser"
 	"github.com/gmm/gmm/internal/engine"
@@ -68,7 +67,7 @@ func (s Settings) result(ctx context.Context, problem engine.Problem, solution *
 	r.LowRank = lowRank
 	if s.Weights != nil && r.LogMax < -certain { // for the terms of the bound
 		scorer := solution.Model.Scorer
-		scorer.Family = scoresOnly{scorer.Family}
+		scorer.Family = scoresOnly{scorer.Family.(pass.RowWise)}
 		scored, err := problem.Data.Summarize(ctx, &scorer, pass.Request{Diagonal: true, Entropy: true, Threads: s.Threads})
 		if err != nil {
 			return nil, err
@@ -81,7 +80,7 @@ func (s Settings) result(ctx context.Context, problem engine.Problem, solution *
 }
 
 // scoresOnly spares a pass the statistics of a scorer.
-type scoresOnly struct{ family.Scorer }
+type scoresOnly struct{ pass.RowWise }
 
 // report returns all of a result that follows from the state alone.
 func report(state engine.State, order []int) (r *Result, err error) {

@@ -43,9 +43,8 @@ type partition struct {
 	misshapen, alike bool
 }
 
-// partition finds the clusters. Unless the start is given, the largest come first. It overwrites
-// room, which has the size of the rows.
-func (s Settings) partition(ctx context.Context, some *sample.Rows, ties []float64, room linalg.Rect) (found partition, err error) {
+// partition finds the clusters. Unless the start is given, the largest come first.
+func (s Settings) partition(ctx context.Context, some *sample.Rows, ties []float64) (found partition, err error) {
 	labels, given := some.Labels, engine.IsGiven(s.Start)
 	switch {
 	case s.Start.Model != nil:
@@ -53,7 +52,7 @@ func (s Settings) partition(ctx context.Context, some *sample.Rows, ties []float
 	case s.Components == 1:
 		labels = make([]int, some.Len())
 	case labels == nil:
-		for z := range newCloud(some, room, s.Threads).subspaces(ties) {
+		for z := range newCloud(some, s.Threads).subspaces(ties) {
 			if labels, found.misshapen, err = s.search(ctx, z, some.Weights); err != nil {
 				break
 			}
@@ -200,10 +199,16 @@ func alike(z linalg.Rect, weights []float64, labels []int) bool {
 }
 
 // momentsOf returns the weighted moments of some points.
-func momentsOf(z linalg.Rect, weights []float64, group []int) rows.Moments {
-	y := linalg.NewRect(len(group), z.Columns)
-	mean, _ := centre(y, &sample.Rows{D: z.Columns, X: z.Data, Weights: weights}, group, make([]float64, z.Columns))
-	return rows.Moments{Count: floats.Sum(lists.Pick(weights, group)), Mean: mean, Scatter: y.Cross(y).Data}
+func momentsOf(z linalg.Rect, weights []float64, members []int) rows.Moments {
+	points, y := &sample.Rows{D: z.Columns, X: z.Data, Weights: weights}, linalg.NewRect(len(members), z.Columns)
+	mean, count := make([]float64, z.Columns), floats.Sum(lists.Pick(weights, members))
+	for _, i := range members {
+		linalg.AddScaled(mean, weights[i]/count, z.Row(i))
+	}
+	for a, i := range members {
+		group{mean: mean}.deviation(y.Row(a), points, i)
+	}
+	return rows.Moments{Count: count, Mean: mean, Scatter: y.Cross(y).Data}
 }
 
 // dispersion returns the variance of the rows' squared distances from their components, over

@@ -8,7 +8,6 @@ import (
 
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/linalg"
-	"github.com/gmm/gmm/internal/sample"
 )
 
 const (
@@ -80,50 +79,4 @@ func effective(weights []float64) float64 {
 	}
 	typical := limit * floats.Dot(trimmed, trimmed) / floats.Sum(trimmed)
 	return min(floats.Sum(weights)/typical, float64(len(weights)))
-}
-
-// faintestRoot stands in for the root of a smaller weight, so that such a row keeps its digits.
-const faintestRoot = 1e-6
-
-func rootOf(weight float64) float64 { return max(math.Sqrt(weight), faintestRoot) }
-
-// centre sets each row of y to a member's deviation from their mean, times the root of its weight,
-// with zero for a missing value. It returns that mean, which is origin's where they all lack the
-// column, and the sum of squares of each column of y.
-func centre(y linalg.Rect, some *sample.Rows, members []int, origin []float64) (mean, squares []float64) {
-	mean, squares = make([]float64, some.D), make([]float64, some.D)
-	var total float64
-	for a, i := range members {
-		floats.AddScaled(mean, some.Weights[i], floats.SubTo(y.Row(a), some.Row(i), origin))
-		total += some.Weights[i]
-	}
-	gapped := floats.HasNaN(mean)
-	if floats.Scale(1/max(total, 1e-300), mean); gapped {
-		clear(mean)
-		present := make([]float64, some.D)
-		for a, i := range members {
-			for j, x := range y.Row(a) {
-				if !math.IsNaN(x) {
-					mean[j], present[j] = mean[j]+some.Weights[i]*x, present[j]+some.Weights[i]
-				}
-			}
-		}
-		for j, weight := range present {
-			mean[j] /= max(weight, math.SmallestNonzeroFloat64)
-		}
-	}
-	for a, i := range members {
-		row := y.Row(a)
-		if floats.Sub(row, mean); some.Weights[i] != 1 {
-			floats.Scale(rootOf(some.Weights[i]), row)
-		}
-		for j := 0; gapped && j < len(row); j++ {
-			if math.IsNaN(row[j]) {
-				row[j] = 0
-			}
-		}
-		linalg.AddProducts(squares, 1, row, row)
-	}
-	floats.Add(mean, origin)
-	return mean, squares
 }

@@ -33,26 +33,14 @@ const (
 type starter struct {
 	profile *profile.Profile // of all rows
 	threads int
-
-	// The rows are held group after group, as centre leaves them.
-	residuals      linalg.Rect
-	weights        []float64
-	firsts         []int // where each group begins, and then their end
-	means, squares [][]float64
+	some    *sample.Rows
+	groups  []group
 }
 
-// newStarter overwrites room, which has the size of the rows.
-func newStarter(p engine.Problem, some *sample.Rows, groups [][]int, room linalg.Rect) *starter {
-	s := &starter{
-		profile: p.Profile, threads: p.Threads, residuals: room, weights: lists.Pick(some.Weights, slices.Concat(groups...)),
-		firsts: []int{0}, means: make([][]float64, len(groups)), squares: make([][]float64, len(groups)),
-	}
-	for k, members := range groups {
-		s.firsts = append(s.firsts, s.firsts[k]+len(members))
-	}
-	origin := p.Profile.Centre()
-	_ = parallel.For(context.Background(), s.threads, len(groups), func(_, k int) error { // nothing can fail
-		s.means[k], s.squares[k] = centre(room.Slice(s.firsts[k], s.firsts[k+1]), some, groups[k], origin)
+func newStarter(p engine.Problem, some *sample.Rows, members [][]int) *starter {
+	s := &starter{profile: p.Profile, threads: p.Threads, some: some, groups: make([]group, len(members))}
+	_ = parallel.For(context.Background(), s.threads, len(members), func(_, k int) error { // nothing can fail
+		s.groups[k] = newGroup(some, members[k])
 		return nil
 	})
 	return s
@@ -60,13 +48,13 @@ func newStarter(p engine.Problem, some *sample.Rows, groups [][]int, room linalg
 
 // summary makes the first E-step on the starter's rows, which the data label with their groups.
 func (s *starter) summary(ctx context.Context, model fit.LowRankModel, data *pass.Data) (*pass.Summary, error) {
-	blocks := make([][]analyser.Component, len(s.means))
+	blocks := make([][]analyser.Component, len(s.groups))
 	var err error
 	if model.Shared {
-		blocks[0], err = s.block(model, 0, len(blocks), s.threads)
+		blocks[0], err = s.block(model, s.groups, s.threads)
 	} else {
 		err = parallel.For(ctx, s.threads, len(blocks), func(_, k int) (err error) {
-			blocks[k], err = s.block(model, k, k+1, 1)
+			blocks[k], err = s.block(model, s.groups[k:k+1], 1)
 			return err
 		})
 	}
@@ -80,19 +68,23 @@ func (s *starter) summary(ctx context.Context, model fit.LowRankModel, data *pas
 	return data.Summarize(ctx, scorer, pass.Request{Diagonal: true, Threads: s.threads})
 }
 
-// block returns components with shared loadings for the groups in [from, to). It measures each
+// block returns components with shared loadings for some groups. It measures each
 // column in units of its noise, finds the axes that stand above that, and takes what they leave as
 // the next guess.
-func (s *starter) block(model fit.LowRankModel, from, to, threads int) ([]analyser.Component, error) {
+func (s *starter) block(model fit.LowRankModel, groups []group, threads int) ([]analyser.Component, error) {
 	const guesses = 2
-	d, weights := s.residuals.Columns, s.weights[s.firsts[from]:s.firsts[to]]
-	n := effective(weights)
-	gain, freedom := n/floats.Sum(weights), max(n-float64(to-from), 0) // the rows count as n
-	squares := make([]float64, d)
-	for _, own := range s.squares[from:to] {
-		floats.AddScaled(squares, gain, own)
+	var weights []float64
+	for _, g := range groups {
+		weights = append(weights, lists.Pick(s.some.Weights, g.members)...)
 	}
-	products := linalg.RowProducts{X: s.residuals.Slice(s.firsts[from], s.firsts[to]), Weights: make([]float64, d), Threads: threads}
+	n, d := effective(weights), s.some.D
+	gain, freedom := n/floats.Sum(weights), max(n-float64(len(groups)), 0) // the rows count as n
+	squares := make([]float64, d)
+	for _, g := range groups {
+		floats.AddScaled(squares, gain, g.squares)
+	}
+	products := deviations(s.some, groups, threads)
+	products.Weights = make([]float64, d)
 
 	// One row's worth of the whole table's spread, less what the axes explain, keeps the noise from zero.
 	left, precisions := slices.Clone(squares), make([]float64, d)
@@ -138,9 +130,9 @@ func (s *starter) block(model fit.LowRankModel, from, to, threads int) ([]analys
 		floats.Scale(math.Sqrt(gain*max(value/n-found.noise(rank), value/n/100)), axes.Row(l))
 	}
 	shape, err := analyser.NewShape(axes, precisions, linalg.Identity(rank))
-	components := make([]analyser.Component, to-from)
+	components := make([]analyser.Component, len(groups))
 	for k := range components {
-		if components[k] = (analyser.Component{Shape: shape, Mean: s.means[from+k]}); model.Student {
+		if components[k] = (analyser.Component{Shape: shape, Mean: groups[k].mean}); model.Student {
 			components[k].Dof = firstDof
 		}
 	}

@@ -27,17 +27,15 @@ const (
 	loudest = 3
 )
 
-// A cloud is all the rows of a sample, as centre leaves them.
+// A cloud is all the rows of a sample, measured from their mean.
 type cloud struct {
-	y                linalg.Rect
+	products         linalg.RowProducts
 	weights, squares []float64 // of the rows, and of the columns
-	threads          int
 }
 
-// newCloud overwrites room, which has the size of the rows.
-func newCloud(some *sample.Rows, room linalg.Rect, threads int) *cloud {
-	_, squares := centre(room, some, lists.UpTo(some.Len()), firstValues(some))
-	return &cloud{room, some.Weights, squares, threads}
+func newCloud(some *sample.Rows, threads int) *cloud {
+	all := newGroup(some, lists.UpTo(some.Len()))
+	return &cloud{deviations(some, []group{all}, threads), some.Weights, all.squares}
 }
 
 // subspaces yields coordinates of the rows along principal axes that stand above the noise. The
@@ -72,14 +70,16 @@ func (c *cloud) subspaces(ties []float64) iter.Seq[linalg.Rect] {
 // view returns the rows' coordinates along the axes that stand out when the columns have the
 // given units, and how many those are. With none, the coordinates are along the first.
 func (c *cloud) view(units []float64, most int) (z linalg.Rect, rank int) {
-	precisions := make([]float64, len(units))
+	products := c.products
+	products.Weights = make([]float64, len(units))
 	for j, unit := range units {
-		precisions[j] = min(1/unit/unit, 1e300)
+		if c.squares[j] > 0 {
+			products.Weights[j] = min(1/unit/unit, 1e300)
+		}
 	}
-	products := linalg.RowProducts{X: c.y, Weights: precisions, Threads: c.threads}
-	found := spectrumOf(products, floats.Dot(c.squares, precisions), floats.Sum(c.weights)-1, most, powerRounds, linalg.Rect{})
+	found := spectrumOf(products, floats.Dot(c.squares, products.Weights), floats.Sum(c.weights)-1, most, powerRounds, linalg.Rect{})
 	if len(found.values) == 0 { // all rows are equal
-		return linalg.NewRect(c.y.Rows, 1), 0
+		return linalg.NewRect(len(c.weights), 1), 0
 	}
 	rank = found.rank(recoveryEdge, most)
 	byAxis := found.vectors.Slice(0, max(rank, 1))
@@ -116,26 +116,10 @@ func candidateUnits(squares, ties []float64) (first, second []float64) {
 	median := dense[len(dense)/2]
 	common, own := make([]float64, len(deviations)), make([]float64, len(deviations))
 	for j, deviation := range deviations {
-		if common[j], own[j] = max(median, deviation/loudest), deviation; deviation == 0 {
-			own[j] = 1
-		}
+		common[j], own[j] = max(median, deviation/loudest), deviation
 	}
 	if dense[len(dense)*9/10] <= commonUnitRange*dense[len(dense)/10] {
 		return common, own
 	}
 	return own, common
-}
-
-// firstValues returns the first value that each column has, or zero.
-func firstValues(some *sample.Rows) []float64 {
-	values := make([]float64, some.D)
-	for j := range values {
-		for i := range some.Len() {
-			if x := some.Row(i)[j]; !math.IsNaN(x) {
-				values[j] = x
-				break
-			}
-		}
-	}
-	return values
 }

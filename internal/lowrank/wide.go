@@ -62,11 +62,23 @@ func WidthOf(n, d int) Width {
 	return Narrow
 }
 
+// Load checks the rows of x for a fit with the given structure, which may be empty. Where that is
+// sure or likely to be of low rank, it makes no copy of them.
+func Load(x mat.Matrix, weights []float64, structure mixture.Structure, rank int) (*pass.Data, error) {
+	if dense, ok := x.(*mat.Dense); ok && dense != nil && (isAsked(structure, rank) || structure == "" && WidthOf(x.Dims()) == Wide) {
+		return pass.View(x, weights)
+	}
+	return pass.Load(x, weights)
+}
+
+func isAsked(structure mixture.Structure, rank int) bool {
+	return strings.EqualFold(string(structure), string(mixture.LowRankStructure)) || structure == "" && rank != 0
+}
+
 // Choose returns the width at which to treat the data. That is their own only if the settings
 // leave the structure open. The bar, unless empty, names a setting that rules a low rank out.
 func Choose(data *pass.Data, structure mixture.Structure, rank, components int, start fit.Start, bar string) (Width, error) {
-	asked := strings.EqualFold(string(structure), string(mixture.LowRankStructure)) || structure == "" && rank != 0
-	switch {
+	switch asked := isAsked(structure, rank); {
 	case asked && bar != "":
 		return Narrow, fmt.Errorf("low-rank covariances are not supported with %s", bar)
 	case asked:
@@ -94,21 +106,22 @@ func checkMemory(data *pass.Data, structure mixture.Structure, components int) e
 	return nil
 }
 
-// HeavyTailed reports whether whole rows differ much in their scale. In many columns that outweighs
+// HeavyTailed reports whether the chosen rows differ much in their scale. In many columns that outweighs
 // any difference of means, and Gaussian components would sort the rows by it.
-func HeavyTailed(some *sample.Rows) bool {
+func HeavyTailed(some *sample.Rows, chosen []int) bool {
 	const ratio = 2.5 // of the ninth decile of the squared lengths to their median: about that of 5 degrees of freedom
 	even := *some
 	even.Weights = slices.Repeat([]float64{1}, some.Len())
-	c := newCloud(&even, linalg.NewRect(some.Len(), some.D), 1)
-	precisions, lengths, scaled := c.squares, make([]float64, some.Len()), make([]float64, some.D)
+	g := newGroup(&even, chosen)
+	precisions, lengths, y, scaled := g.squares, make([]float64, len(chosen)), make([]float64, some.D), make([]float64, some.D)
 	for j, squares := range precisions {
 		precisions[j] = 1 / max(squares, 1e-300)
 	}
-	for i := range lengths {
+	for a, i := range chosen {
+		g.deviation(y, &even, i)
 		clear(scaled)
-		linalg.AddProducts(scaled, 1, c.y.Row(i), precisions)
-		lengths[i] = floats.Dot(scaled, c.y.Row(i))
+		linalg.AddProducts(scaled, 1, y, precisions)
+		lengths[a] = floats.Dot(scaled, y)
 	}
 	slices.Sort(lengths)
 	return lengths[len(lengths)*9/10] > ratio*lengths[len(lengths)/2]

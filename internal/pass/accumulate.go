@@ -53,6 +53,9 @@ func (w *worker) scatterTile(s *summation, sums []float64, blockRows int, ahead 
 	for k, count := range counts {
 		held[k] += count
 	}
+	if s.rowWise != nil {
+		return
+	}
 	rows := s.newRowSet(f.x, &w.tileRowSpace, len(s.Components))
 	rows.rowMajor, rows.rowStride = f.rowMajor, f.rowStride
 	filled := f.x // less the padding, which weighs nothing

@@ -33,6 +33,12 @@ func (t *Data) partition(rowCycles float64) partition {
 	return partition{tiles: tiles, perBlock: perBlock, blocks: ceilDiv(tiles, perBlock)}
 }
 
+// widen gives each block at least so many tiles.
+func (p *partition) widen(tiles int) {
+	p.perBlock = max(p.perBlock, tiles)
+	p.blocks = ceilDiv(p.tiles, p.perBlock)
+}
+
 func (p partition) tilesOf(block int) (from, to int) {
 	return block * p.perBlock, min((block+1)*p.perBlock, p.tiles)
 }

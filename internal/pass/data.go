@@ -66,6 +66,18 @@ func Load(x mat.Matrix, weights []float64) (*Data, error) { return LoadBeside(x,
 // LoadBeside is Load for rows whose last columns are side columns, such as the codes of
 // categories. They have no moments, and Dims does not count them.
 func LoadBeside(x mat.Matrix, weights []float64, side int) (*Data, error) {
+	t, err := unchecked(x, weights, side)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.keep(); err != nil {
+		return nil, err
+	}
+	return t.unlessWeightless()
+}
+
+// unchecked returns the table of x, whose values have yet to be inspected.
+func unchecked(x mat.Matrix, weights []float64, side int) (*Data, error) {
 	from, n, d := matrixOrigin(x)
 	if err := checkShape(n, d-side); err != nil {
 		return nil, err
@@ -77,11 +89,7 @@ func LoadBeside(x mat.Matrix, weights []float64, side int) (*Data, error) {
 		return nil, err
 	}
 	from.weights = weights
-	t := newData(from, n, d).beside(side)
-	if err := t.keep(); err != nil {
-		return nil, err
-	}
-	return t.unlessWeightless()
+	return newData(from, n, d).beside(side), nil
 }
 
 // FromRows copies row-major rows that are known to be valid, such as those from Gather.

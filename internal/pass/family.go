@@ -17,7 +17,7 @@ func (w *worker) scoreOutlines(p *plan) {
 	for k := range p.Components {
 		lists.Fill(w.scores.Line(k), p.Components[k].Offset)
 	}
-	if w.tile.gaps != nil { // for the moments
+	if w.tile.gaps != nil && p.rowWise == nil { // for the moments
 		p.marginalOnce.Do(p.prepareMarginals)
 		w.copyIncomplete()
 	}
@@ -38,6 +38,10 @@ func (w *worker) scoreFamily(p *plan) error {
 // showTile puts the worker's tile in the form that a family sees: with its side columns, and
 // with NaN for what is missing.
 func (w *worker) showTile(p *plan) {
+	if p.rowWise != nil {
+		w.showRows(p)
+		return
+	}
 	all := w.tile.x
 	all.Count = p.data.width()
 	complete := w.tile.gaps == nil

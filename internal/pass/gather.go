@@ -15,9 +15,15 @@ import (
 
 // Gather returns the rows with the given indices, which must not descend, in row-major
 // order and with any side columns. The weights are never nil, and the labels are nil if there are none.
+// All the rows of a view are not copied, and must not be changed.
 func (t *Data) Gather(ctx context.Context, indices []int) (x, weights []float64, labels []int, err error) {
 	if !slices.IsSorted(indices) || len(indices) > 0 && (indices[0] < 0 || indices[len(indices)-1] >= t.total) {
 		return nil, nil, nil, fmt.Errorf("the indices of the rows to gather must ascend, from 0 to at most %d", t.total-1)
+	}
+	if t.IsView() && len(indices) == t.n && isRun(indices) {
+		weights = slices.Repeat([]float64{t.scale}, t.n)
+		floats.ScaleTo(weights[:len(t.origin.weights)], t.scale, t.origin.weights)
+		return t.origin.values[: t.n*t.d : t.n*t.d], weights, slices.Clone(t.labels), nil
 	}
 	from, _ := slices.BinarySearch(indices, t.first)
 	to, _ := slices.BinarySearch(indices, t.first+t.n)

@@ -29,7 +29,8 @@ type planState struct {
 	d       int
 	threads int
 
-	keepsTails bool // Student tails are to be summarised
+	keepsTails bool    // Student tails are to be summarised
+	rowWise    RowWise // the Family, if it is one
 
 	// If all components have a diagonal Whiten, or share a full one, terms scores them all
 	// at once. In the second case it applies to the rows after whitening.
@@ -50,6 +51,7 @@ func newPlan(ctx context.Context, t *Data, s *Scorer, threads int) *plan {
 	p.Scorer, p.ctx, p.data, p.d, p.threads = s, ctx, t, t.d, threads
 	p.set, _ = kernel.Active()
 	if s.Outlines {
+		p.rowWise, _ = s.Family.(RowWise)
 		return p
 	}
 	diagonal, isotropic, tied := true, true, true

@@ -18,6 +18,7 @@ type origin struct {
 	stride  int
 	weights []float64
 	trusted bool // not to be checked
+	viewed  bool // the values have been checked, and lie one row after another
 }
 
 func matrixOrigin(x mat.Matrix) (from *origin, n, d int) {
@@ -84,9 +85,9 @@ func (r *reader) read(t *Data, first, end int) error {
 	return nil
 }
 
-// fetch returns tile i of an origin, unchecked and with NaN for missing values. It may read
+// locate returns tile i of an origin, with its rows and weights but no lines. It may read
 // ahead as far as the start of tile limit.
-func (r *reader) fetch(set *kernel.Set, t *Data, i, limit int) (tile, error) {
+func (r *reader) locate(t *Data, i, limit int) (tile, error) {
 	f := t.frame(i)
 	if f.first < r.first || f.first >= r.end {
 		end := min(i+max(1, chunkValues/(t.height*t.width())), limit)
@@ -94,16 +95,25 @@ func (r *reader) fetch(set *kernel.Set, t *Data, i, limit int) (tile, error) {
 			return f, err
 		}
 	}
-	if f.x.Data == nil {
-		f.x.Data = r.lineSpace.take(t.width() * t.stride)
-	}
 	f.rowMajor, f.rowStride = r.values[(f.first-r.first)*r.stride:], r.stride
-	all := f.x
-	all.Count = t.width()
-	set.Transpose(all, f.rowMajor, f.rowStride, padded(r.indices[:0], f.rows, kernel.Strip))
 	if r.weights != nil {
 		f.weights, f.weighted = r.paddedWeights.take(f.x.Len), true
 		clear(f.weights[copy(f.weights, r.weights[f.first-r.first:][:f.rows]):])
 	}
+	return f, nil
+}
+
+// fetch is locate with the lines, unchecked and with NaN for missing values.
+func (r *reader) fetch(set *kernel.Set, t *Data, i, limit int) (tile, error) {
+	f, err := r.locate(t, i, limit)
+	if err != nil {
+		return f, err
+	}
+	if f.x.Data == nil {
+		f.x.Data = r.lineSpace.take(t.width() * t.stride)
+	}
+	all := f.x
+	all.Count = t.width()
+	set.Transpose(all, f.rowMajor, f.rowStride, padded(r.indices[:0], f.rows, kernel.Strip))
 	return f, nil
 }

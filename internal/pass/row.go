@@ -73,7 +73,7 @@ func (s *Scorer) scoreRowAsTile(scores, x []float64) {
 	w, p := borrowLoose(s, 1, len(x))
 	defer p.release()
 	defer w.release()
-	w.tile.x = w.lineSpace.lines(len(x), w.tile.x)
+	w.tile.x, w.tile.rowMajor = w.lineSpace.lines(len(x), w.tile.x), x
 	p.set.Transpose(w.tile.x, x, len(x), padded(w.indices[:0], 1, kernel.Strip))
 	if slices.ContainsFunc(x, math.IsNaN) {
 		w.tile.gaps = takeGaps(p.set, w.tile.x)

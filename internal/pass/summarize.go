@@ -91,8 +91,10 @@ func (t *Data) Summarize(ctx context.Context, scorer *Scorer, req Request) (*Sum
 	s.cut = t.partition(s.scoringCycles() + float64(components)*vectorCycles(t.d, s.diagonal)/float64(s.set.Lanes()))
 
 	if s.vicinity = s.newVicinity(); s.vicinity != nil {
-		s.cut.perBlock = max(s.cut.perBlock, ceilDiv(sparseBlockRows*components, t.height))
-		s.cut.blocks = ceilDiv(s.cut.tiles, s.cut.perBlock)
+		s.cut.widen(ceilDiv(sparseBlockRows*components, t.height))
+	} else if s.rowWise != nil { // a block's sums should be small beside its rows
+		const rowsPerSum, fewestBlocks = 4, 4
+		s.cut.widen(min(ceilDiv(rowsPerSum*s.momentsAt(components), t.height*t.d), ceilDiv(s.cut.tiles, fewestBlocks)))
 	}
 
 	summary := blankSummary(components, s.momentsAt(components))
@@ -156,8 +158,11 @@ func (s *summation) recenter(moments []rows.Moments, sums []float64) (again [][]
 		m := &moments[k]
 		m.Count, m.Sums = sums[countsAt+k], s.further(sums, k)
 		m.Mean, m.Scatter = s.moments(sums, k)
-		if m.Count == 0 {
+		if m.Count == 0 || s.rowWise != nil {
 			copy(m.Mean, center)
+			if outliner, ok := s.rowWise.(Outliner); ok {
+				outliner.Outline(m)
+			}
 			continue
 		}
 		if cancelled := moveToMean(m, center); cancelled && m.Count > negligible {

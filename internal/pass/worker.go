@@ -71,6 +71,9 @@ func (w *worker) fetchTile(p *plan, i, limit int) (err error) {
 	if err := p.ctx.Err(); err != nil {
 		return err
 	}
+	if p.rowWise != nil {
+		return w.fetchRows(p, i, limit)
+	}
 	if t := p.data; t.InMemory() {
 		w.tile = t.held(i)
 	} else {
@@ -97,7 +100,12 @@ func (w *worker) scoreFetched(p *plan) error {
 // score fills in the scores of the worker's tile.
 func (w *worker) score(p *plan) {
 	x := &w.tile.x
-	w.scores = w.scoreSpace.lines(p.scores(), *x)
+	lines := p.scores()
+	if p.rowWise != nil {
+		lines += p.rowWise.Notes()
+	}
+	w.scores = w.scoreSpace.lines(lines, *x)
+	w.scores.Count = p.scores()
 	if p.HasNoise {
 		lists.Fill(w.scores.Line(len(p.Components)), p.Noise)
 	}
