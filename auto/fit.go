@@ -31,7 +31,7 @@ const (
 	// groupRows are enough to show a valley between any two of a hundred components, and
 	// groupValues bounds their memory in a wide table.
 	groupRows   = 10_000
-	groupValues = 1 << 21
+	groupValues = 1 << 20
 )
 
 // Fit finds the clusters of the rows of x. NaN marks a missing value. Nil weights are all 1, and
@@ -85,6 +85,9 @@ func (t *table) fit(ctx context.Context) (_ *Result, err error) {
 	if c.fitAll == nil && s.Covariance == "" && s.Rank == 0 && !t.wide() { // fewer rows are no reason for another structure
 		c.settings = new(*s)
 		c.settings.Covariance = mixture.Full
+	}
+	if c.fitAll == nil && t.unsurveyed() {
+		size = scaleRows
 	}
 	some, err := sample.Draw(ctx, t.data, size, s.Seed)
 	if err != nil {
@@ -198,6 +201,11 @@ func (t *table) width() lowrank.Width {
 // wide reports whether the components may be of low rank. Their noise then takes in whatever a
 // single column does, so the survey leaves the columns alone.
 func (t *table) wide() bool { return t.width() != lowrank.Narrow }
+
+// unsurveyed reports whether only the scale of whole rows will be looked at before the fit.
+func (t *table) unsurveyed() bool {
+	return t.wide() && t.settings.Levels == nil && t.settings.Transform == nil && lowrank.WidthOf(t.data.Dims()) == lowrank.Wide
+}
 
 func (t *table) ranges() []profile.Column {
 	var columns []profile.Column

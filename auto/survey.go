@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/lists"
-	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
@@ -45,7 +44,7 @@ func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error
 		}
 	}
 	v.found = slices.Clone(v.declared)
-	if n, _ := t.data.Dims(); wide && s.Levels == nil && s.Transform == nil && lowrank.WidthOf(n, d) == lowrank.Wide {
+	if t.unsurveyed() {
 		return v, nil // nothing would read the rest, which costs a third of such a fit
 	}
 	unique := distinct(some)

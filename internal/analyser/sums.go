@@ -75,7 +75,7 @@ func (s *Scorer) Add(values []float64, k int, t *family.Tile) {
 	defer w.release()
 	var heaviest float64
 	for k := range t.Components {
-		heaviest = max(heaviest, floats.Max(t.Line(k)))
+		heaviest = max(heaviest, slices.Max(t.Line(k)))
 	}
 	w.picked = w.picked[:0]
 	for i, r := range t.Line(k) {

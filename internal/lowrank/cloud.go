@@ -41,16 +41,23 @@ func newGroup(some *sample.Rows, members []int) group {
 	}
 	sums, y := make([]float64, some.D), make([]float64, some.D)
 	present := slices.Repeat([]float64{floats.Sum(lists.Pick(some.Weights, members))}, some.D)
-	for _, i := range members {
-		if math.IsNaN(floats.Sum(floats.SubTo(y, some.Row(i), g.mean))) {
-			for j, x := range y {
-				if math.IsNaN(x) {
-					y[j], present[j], g.gapped = 0, present[j]-some.Weights[i], true
+	add := func() {
+		for _, i := range members {
+			floats.SubTo(y, some.Row(i), g.mean)
+			for j := 0; g.gapped && j < len(y); j++ {
+				if math.IsNaN(y[j]) {
+					y[j], present[j] = 0, present[j]-some.Weights[i]
 				}
 			}
+			floats.AddScaled(sums, some.Weights[i], y)
+			linalg.AddProducts(g.squares, some.Weights[i], y, y)
 		}
-		floats.AddScaled(sums, some.Weights[i], y)
-		linalg.AddProducts(g.squares, some.Weights[i], y, y)
+	}
+	if add(); floats.HasNaN(sums) {
+		clear(sums)
+		clear(g.squares)
+		g.gapped = true
+		add()
 	}
 	for j, sum := range sums {
 		if present[j] > 0 {

@@ -80,13 +80,13 @@ func Fit(ctx context.Context, data *pass.Data, s Settings) (*Result, error) {
 	if s.Tolerance == 0 {       // what is left after a small gain lies in the faintest factors
 		p.Without |= fit.ProjectedStop
 	}
-	if p.Profile, err = profile.OfColumns(ctx, data, profileRows, s.Threads); err != nil {
-		return nil, err
-	}
 	if s.Confined {
 		p.Data = data.Labelled(s.Start.Labels)
 	}
 	size := max(min(sampleValues/d, mostSampleRows), leastSampleRows, 4*s.Rank, 4*s.Components)
+	if 2*n <= 3*size { // a copy of most rows would save little time, and nearly double the memory
+		size = max(size, n)
+	}
 	from, err := s.begin(ctx, &p, size)
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func Fit(ctx context.Context, data *pass.Data, s Settings) (*Result, error) {
 	return r, nil
 }
 
-// begin gives the problem its rule, and returns a state on a sample of the given size.
+// begin gives the problem its profile and its rule, and returns a state on a sample of the given size.
 //
 // Where the model does not describe the clusters, its likelihood rises as the components leave them
 // for whatever it has missed, such as a further factor. So the sample's rows are then held in their
@@ -121,7 +121,15 @@ func (s Settings) begin(ctx context.Context, p *engine.Problem, size int) (from 
 		return nil, err
 	}
 	ties := ties(some)
-	found, err := s.partition(ctx, some, ties)
+	var found partition
+	err = parallel.For(ctx, s.Threads, 2, func(_, job int) (err error) { // neither keeps all threads busy
+		if job == 0 {
+			p.Profile, err = profile.OfColumns(ctx, p.Data.Labelled(nil), profileRows, s.Threads)
+		} else {
+			found, err = s.partition(ctx, some, ties)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -55,14 +55,25 @@ func recoveryEdge(ratio float64) float64 {
 	return 2*(ratio+1) + 8*ratio/(ratio+1+math.Sqrt(ratio*ratio+14*ratio+1))
 }
 
+// threshold returns the sum of squares that an axis needs, if that many are taken, to stand above the edge.
+func (s spectrum) threshold(above edge, rank int) float64 {
+	long := max(s.rows, s.columns)
+	return long * above(max(min(s.rows, s.columns), 1)/long) * s.noise(rank)
+}
+
+// clearCut reports whether no axis lies near the edge, so that more rounds would change none. An axis
+// that has yet to converge to just above it has already come further than the noise can.
+func (s spectrum) clearCut(above edge, rank int) bool {
+	const farAbove, wellBelow = 4, 0.7
+	least := s.threshold(above, rank)
+	return rank > 0 && rank < len(s.values) && s.values[rank-1] > farAbove*least && s.values[rank] < wellBelow*least
+}
+
 // rank returns the largest number of axes, up to most, of which the last stands above the edge
 // of the noise that they leave.
 func (s spectrum) rank(above edge, most int) int {
-	d := s.columns
-	long := max(s.rows, d)
-	least := long * above(max(min(s.rows, d), 1)/long)
-	rank := max(0, min(most, len(s.values), int(min(s.rows, d)/2)))
-	for rank > 0 && s.values[rank-1] <= least*s.noise(rank) {
+	rank := max(0, min(most, len(s.values), int(min(s.rows, s.columns)/2)))
+	for rank > 0 && s.values[rank-1] <= s.threshold(above, rank) {
 		rank--
 	}
 	return rank

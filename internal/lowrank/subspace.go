@@ -77,11 +77,18 @@ func (c *cloud) view(units []float64, most int) (z linalg.Rect, rank int) {
 			products.Weights[j] = min(1/unit/unit, 1e300)
 		}
 	}
-	found := spectrumOf(products, floats.Dot(c.squares, products.Weights), floats.Sum(c.weights)-1, most, powerRounds, linalg.Rect{})
+	total, freedom, rounds := floats.Dot(c.squares, products.Weights), floats.Sum(c.weights)-1, powerRounds
+	if !products.Cheap(most+spareAxes, rounds) {
+		rounds--
+	}
+	found := spectrumOf(products, total, freedom, most, rounds, linalg.Rect{})
 	if len(found.values) == 0 { // all rows are equal
 		return linalg.NewRect(len(c.weights), 1), 0
 	}
-	rank = found.rank(recoveryEdge, most)
+	if rank = found.rank(recoveryEdge, most); rounds < powerRounds && !found.clearCut(recoveryEdge, rank) {
+		found = spectrumOf(products, total, freedom, most, 1, found.vectors)
+		rank = found.rank(recoveryEdge, most)
+	}
 	byAxis := found.vectors.Slice(0, max(rank, 1))
 	for l := range byAxis.Rows {
 		floats.Scale(math.Sqrt(found.values[l]), byAxis.Row(l))

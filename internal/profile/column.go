@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
 )
@@ -56,7 +56,7 @@ func (c Column) redundancy() float64 {
 }
 
 // describe describes column j from some of the rows and its extent over all of them.
-func describe(some *sample.Rows, j int, extent pass.Column, rowWeight float64) (Column, error) {
+func (s *sorter) describe(some *sample.Rows, j int, extent pass.Column, rowWeight float64) (Column, error) {
 	c := Column{Column: extent}
 	switch {
 	case extent.Min > extent.Max:
@@ -69,7 +69,7 @@ func describe(some *sample.Rows, j int, extent pass.Column, rowWeight float64) (
 		c.Fine = c.Spread
 		return c, nil
 	}
-	values, weights := levels(some, j)
+	values, weights := s.levels(some, j)
 	if len(values) < 2 { // the sample missed the rare values
 		values, weights = []float64{c.Min, c.Max}, []float64{1, 1}
 	}
@@ -77,17 +77,15 @@ func describe(some *sample.Rows, j int, extent pass.Column, rowWeight float64) (
 		return c, errors.New("has weighted squares that overflow; divide it or the weights by a constant")
 	}
 
-	widths := localWidths(values)
+	widths := s.localWidths(values)
 	c.Spread, c.Fine = widths[(len(widths)-1)/2], widths[len(widths)/10]
 	if c.Spread < 1e-140 {
 		return c, errors.New("varies by less than 1e-140, so its variance cannot be represented; rescale it")
 	}
 	c.Fine = max(c.Fine, 1e-6*c.Spread)
 
-	gaps := make([]float64, len(values)-1)
-	for i := range gaps {
-		gaps[i] = values[i+1] - values[i]
-	}
+	s.gaps = lists.Resize(s.gaps, len(values)-1)
+	gaps := floats.SubTo(s.gaps, values[1:], values[:len(s.gaps)])
 	heaviest, total := slices.Max(weights), 0.0
 	for _, w := range weights {
 		total += w
@@ -135,83 +133,19 @@ func codeGap(values, weights []float64, step float64) (widest float64) {
 	return widest
 }
 
-// levels returns the distinct values of column j in ascending order, and the weight of each.
-func levels(some *sample.Rows, j int) (values, weights []float64) {
-	all := make([]float64, 0, some.Len())
-	unit := true
-	for i, w := range some.Weights {
-		if x := some.Row(i)[j]; !math.IsNaN(x) {
-			all, unit = append(all, x), unit && w == 1
-		}
-	}
-	all = sorted(all)
-	values, weights = all[:0], make([]float64, 0, len(all))
-	for _, x := range all {
-		if len(values) == 0 || x != values[len(values)-1] {
-			values, weights = append(values, x), append(weights, 0)
-		}
-		weights[len(weights)-1]++
-	}
-	if unit {
-		return values, weights
-	}
-	for i, w := range some.Weights {
-		if level, found := slices.BinarySearchFunc(values, some.Row(i)[j], cmp.Compare); found {
-			weights[level] += w - 1
-		}
-	}
-	for level, w := range weights {
-		weights[level] = max(w, 1e-16) // a tiny weight is lost in the sum above
-	}
-	return values, weights
-}
-
-// sorted returns the values in ascending order, and may overwrite them. It first deals them
-// into even bins, which leaves few comparisons to make unless outliers stretch the bins.
-func sorted(values []float64) []float64 {
-	if len(values) < 64 {
-		slices.Sort(values)
-		return values
-	}
-	low := floats.Min(values)
-	if low == floats.Max(values) {
-		return values
-	}
-	scale := min(float64(len(values)-1)/(floats.Max(values)-low), math.MaxFloat64)
-	bin := func(x float64) int { return min(int((x-low)*scale), len(values)-1) }
-	starts := make([]int32, len(values)+1)
-	for _, x := range values {
-		starts[bin(x)]++
-	}
-	for b := range values {
-		starts[b+1] += starts[b]
-	}
-	dealt := make([]float64, len(values))
-	for _, x := range values {
-		b := bin(x)
-		starts[b]--
-		dealt[starts[b]] = x
-	}
-	for b := range values {
-		if starts[b+1]-starts[b] > 1 {
-			slices.Sort(dealt[starts[b]:starts[b+1]])
-		}
-	}
-	return dealt
-}
-
 // localWidths returns, in ascending order, the reciprocal of the density of the sorted
 // values in up to 40 windows.
-func localWidths(values []float64) []float64 {
+func (s *sorter) localWidths(values []float64) []float64 {
 	gaps := len(values) - 1
 	window := max(1, gaps/20)
 	windows := min(40, gaps)
-	widths := make([]float64, windows)
+	s.widths = lists.Resize(s.widths, windows)
+	widths := s.widths
 	for w := range widths {
 		first := w * (gaps - window) / max(1, windows-1)
 		widths[w] = (values[first+window] - values[first]) * float64(len(values)) / float64(window)
 	}
-	slices.Sort(widths)
+	s.sort(widths)
 	return widths
 }
 

@@ -77,7 +77,7 @@ func isHistogram(some *sample.Rows) bool {
 	}
 	cells := 1.0
 	for j := range some.D {
-		values, _ := levels(some, j)
+		values, _ := new(sorter).levels(some, j)
 		if len(values) < fewestBins {
 			return false
 		}
@@ -209,7 +209,7 @@ func TypicalWeight(some *sample.Rows) float64 {
 // typicalWeight returns Σw²/Σw. A few weights that lie far beyond the spread of the others
 // belong to point masses and say nothing of those, so they are capped.
 func typicalWeight(weights []float64) float64 {
-	weights = sorted(slices.Clone(weights))
+	weights = sorted(weights)
 	median, high := weights[len(weights)/2], weights[len(weights)*99/100-3]
 	most := min(high*(high/median), weights[len(weights)-1])
 	var sum, squares float64
@@ -221,5 +221,5 @@ func typicalWeight(weights []float64) float64 {
 }
 
 func uneven(weights []float64) bool {
-	return typicalWeight(weights) > unevenness*stat.Quantile(lightShare, stat.Empirical, sorted(slices.Clone(weights)), nil)
+	return typicalWeight(weights) > unevenness*stat.Quantile(lightShare, stat.Empirical, sorted(weights), nil)
 }

@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	sampleRows = 2048
+	sampleRows  = 2048
+	batchValues = 2048 // repay handing their columns to a thread
 
 	// Variances as shares of the square of a column's Fine scale.
 	leastVariance     = 1e-10
@@ -80,13 +81,14 @@ func fromSample(ctx context.Context, data *pass.Data, size int, diagonal bool, t
 	}
 	p := &Profile{Columns: make([]Column, d), RowWeight: min(1, stat.Mean(some.Weights, nil)), least: leastVariance}
 	extents := data.Columns()
-	sorters := threads
-	if some.Len()*d < 4096 {
-		sorters = 1
-	}
-	err = parallel.For(ctx, sorters, d, func(_, j int) (err error) {
-		if p.Columns[j], err = describe(some, j, extents[j], p.RowWeight); err != nil {
-			return rows.Errorf("%v %w", rows.Column(j), err)
+	batch := max(1, batchValues/some.Len())
+	batches := (d + batch - 1) / batch
+	sorters := make([]sorter, parallel.Workers(threads, batches))
+	err = parallel.For(ctx, threads, batches, func(worker, b int) (err error) {
+		for j := b * batch; j < min(d, (b+1)*batch); j++ {
+			if p.Columns[j], err = sorters[worker].describe(some, j, extents[j], p.RowWeight); err != nil {
+				return rows.Errorf("%v %w", rows.Column(j), err)
+			}
 		}
 		return nil
 	})
