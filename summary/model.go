@@ -18,6 +18,7 @@ import (
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/kmeans"
 	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/modelfile"
 	"github.com/gmm/gmm/vb"
 )
@@ -253,6 +254,16 @@ func Elbow(inertias []float64) Summary {
 		cells = append(cells, []string{strconv.Itoa(i + 1), fmt.Sprintf("%.8g", inertia), fmt.Sprintf("%.1f%%", 100*explained)})
 	}
 	s.Text = formatTable(cells)
+	return s
+}
+
+// Proportions gives the weights of known components. Its text is only how the fit ended.
+func Proportions(r *mle.ProportionsResult, components []string) Summary {
+	s := Summary{Header: []string{"component", "weight"}}
+	s.printf("log-likelihood %.10g after %s", r.LogLikelihood, english.Count(len(r.Trace), "iteration"))
+	for k, weight := range r.Weights {
+		s.add(components[k], weight)
+	}
 	return s
 }
 

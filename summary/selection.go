@@ -44,7 +44,7 @@ func Selection(t *compare.Table, test *compare.RatioTest, all bool) (s Summary) 
 		s.printf("\n%s", scoreTable(t, listed, len(ranking)))
 	}
 	if len(listed) < len(t.Cells) {
-		s.printf("These are the best %d of %d models; --all or --csv gives all their scores.\n", len(listed), len(t.Cells))
+		s.printf("These are the best %d of %d models.\n", len(listed), len(t.Cells))
 	}
 	s.addFailures(t)
 	return s

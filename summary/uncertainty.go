@@ -52,6 +52,15 @@ func Ball(b *gibbs.Ball) Summary {
 	return s
 }
 
+// Partitions has each row's cluster at the centre of a credible ball, and at its edges. It has no text.
+func Partitions(b *gibbs.Ball) Summary {
+	s := Summary{Header: []string{"cluster", "coarsest", "finest", "farthest"}}
+	for i, cluster := range b.Centre {
+		s.add(cluster, b.Coarsest[i], b.Finest[i], b.Farthest[i])
+	}
+	return s
+}
+
 // Draws has a row for each chain and sweep after the burn-in, as ArviZ and coda take them. It has no text.
 // A hyperparameter that was held has no column, since a constant one makes coda's gelman.diag fail.
 func Draws(r *gibbs.Result) Summary {

@@ -27,7 +27,7 @@ type pairing struct {
 type tally map[pairing]float64
 
 // score reports how well the clusters agree with the labels.
-func (in *input) score(ctx context.Context, c *console, out *report, model *modelfile.Model, column string, threads int) error {
+func (in *input) score(ctx context.Context, c *console, model *modelfile.Model, column string, threads int) error {
 	counts, density := tally{}, model.Density().WithThreads(threads)
 	err := in.eachBatch(func(batch *dataset.Table) error {
 		prediction, err := density.Predict(ctx, batch.X)
@@ -45,7 +45,7 @@ func (in *input) score(ctx context.Context, c *console, out *report, model *mode
 	if err != nil || !c.leads() {
 		return err
 	}
-	return counts.report(c, out, model, column)
+	return counts.report(c, model, column)
 }
 
 // overGroup returns the sum of the tallies of all processes.
@@ -63,7 +63,7 @@ func (t tally) overGroup(group rows.Group) (tally, error) {
 	return sum, nil
 }
 
-func (t tally) report(c *console, out *report, model *modelfile.Model, column string) error {
+func (t tally) report(c *console, model *modelfile.Model, column string) error {
 	pairs := slices.SortedFunc(maps.Keys(t), func(a, b pairing) int {
 		return cmp.Or(strings.Compare(a.Class, b.Class), cmp.Compare(a.Cluster, b.Cluster))
 	})
@@ -88,6 +88,6 @@ func (t tally) report(c *console, out *report, model *modelfile.Model, column st
 	if unlabelled > 0 {
 		c.note(fmt.Sprintf("rows without a label (%.12g) are fitted, but not scored", unlabelled))
 	}
-	out.addAsked("agreement", summary.Agreement(&confusion, column, classes, model))
+	c.reportAsked("agreement", summary.Agreement(&confusion, column, classes, model))
 	return nil
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/floats"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/internal/english"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
 	"github.com/gmm/gmm/rows"
@@ -22,7 +22,6 @@ type anomalyFlags struct {
 	applyFlags
 	heldOut, save string
 	rate          float64
-	rateGiven     bool
 	explain       bool
 }
 
@@ -41,44 +40,29 @@ A model that --save wrote holds those rows and the rate, and needs no --calibrat
 		Example: `  gmm anomaly model.json new.csv --calibrate held-out.csv --rate 0.01
   gmm anomaly model.json --calibrate held-out.csv --save calibrated.json
   gmm anomaly calibrated.json new.csv --explain`,
-		Args: operands("MODEL", "[DATA...]"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			switch f.rateGiven = cmd.Flags().Changed("rate"); {
-			case len(args) == 1 && f.save == "":
-				return usagef("DATA is missing")
-			case len(args) == 1 && (f.explain || f.output != "" || f.Keep != nil):
-				return usagef("--explain, --keep and -o apply to DATA, and there is none")
-			case len(args) > 1 && f.save == standardStream && !isFile(f.output):
-				return usagef("--save and the flags of the rows cannot both go to standard output")
-			}
-			return f.run(cmd.Context(), c, args)
-		},
+		RunE: f.onModel(c, f.run),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.heldOut, "calibrate", "", "a `file` of ordinary rows that the model has not seen")
+	addFile(flags, &f.heldOut, read, "calibrate", "a `file` of ordinary rows that the model has not seen")
 	flags.Var(share(&f.rate), "rate", "the share `P` of ordinary rows that may be flagged")
 	flags.BoolVar(&f.explain, "explain", false, "add the column that is most out of line given the others, and its expected value")
-	flags.StringVar(&f.save, "save", "", "write the model, with the held-out rows and the rate, to this `file`")
+	addFile(flags, &f.save, written, "save", "write the model, with the held-out rows and the rate, to this `file`")
 	f.register(cmd)
 	return cmd
 }
 
-func (f *anomalyFlags) run(ctx context.Context, c *console, args []string) error {
-	inputs := slices.Clone(args)
-	if f.heldOut != "" {
-		inputs = append(inputs, f.heldOut)
+func (f *anomalyFlags) run(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
+	switch {
+	case len(paths) == 0 && f.save == "":
+		return usagef("DATA is missing")
+	case len(paths) == 0 && (f.explain || f.output != "" || f.Keep != nil):
+		return usagef("--explain, --keep and -o apply to DATA, and there is none")
+	case len(paths) > 0 && f.save == standardStream && !isFile(f.output):
+		return usagef("--save and the flags of the rows cannot both go to standard output")
 	}
-	if err := c.checkOutputs([]string{f.output, f.save}, inputs); err != nil {
-		return err
-	}
-	model, err := c.openModel(ctx, "", inputs...)
-	if err != nil {
-		return err
-	}
-	f.readFor(model)
 	detector, err := f.calibrate(ctx, c, model)
-	if err == nil && len(args) > 1 {
-		err = f.detect(ctx, c, model, detector, args[1:])
+	if err == nil && len(paths) > 0 {
+		err = f.detect(ctx, c, model, detector, paths)
 	}
 	if err != nil || f.save == "" {
 		return err
@@ -95,14 +79,12 @@ func (f *anomalyFlags) calibrate(ctx context.Context, c *console, model *modelfi
 		return nil, usagef("--calibrate is missing: give a file of ordinary rows that the model was not fitted to")
 	case model.Calibration == nil:
 		model.Calibration = &modelfile.Calibration{Rate: f.rate}
-	case f.rateGiven:
+	case c.flags.Changed("rate"):
 		model.Calibration.Rate = f.rate
 	}
 	calibration, source := model.Calibration, "the model's calibration"
 	if f.heldOut != "" {
-		input := f.dataFlags
-		input.Keep = nil
-		heldOut, err := input.read(ctx, c, []string{f.heldOut})
+		heldOut, err := f.read(ctx, c, []string{f.heldOut})
 		if err != nil {
 			return nil, err
 		}
@@ -129,25 +111,21 @@ func (f *anomalyFlags) detect(ctx context.Context, c *console, model *modelfile.
 		header = append(header, "column", "expected")
 	}
 	seen, flagged, gaps := 0, 0, false
-	err = f.apply(ctx, c, paths, f.Match, header, func(x *mat.Dense) (rowWriter, error) {
-		found, err := detector.Detect(ctx, x)
+	err = f.apply(ctx, c, paths, header, func(batch *dataset.Table) (rowWriter, error) {
+		found, err := detector.Detect(ctx, batch.X)
 		var why *mixture.Explanation
 		if err == nil && f.explain {
-			why, err = explainer.Explain(ctx, x)
+			why, err = explainer.Explain(ctx, batch.X)
 		}
 		if err != nil {
 			return nil, err
 		}
-		flags := make([]int, len(found.Anomalous))
 		for i, anomalous := range found.Anomalous {
-			if seen++; anomalous {
-				flags[i], flagged = 1, flagged+1
-			}
-			gaps = gaps || floats.HasNaN(x.RawRowView(i))
+			seen, flagged, gaps = seen+1, flagged+lists.OneIf(anomalous), gaps || floats.HasNaN(batch.X.RawRowView(i))
 		}
 		return func(w *dataset.Writer, i int) {
 			writeFloats(w, found.Score[i], found.PValue[i])
-			w.Int(flags[i])
+			w.Int(lists.OneIf(found.Anomalous[i]))
 			switch {
 			case why == nil:
 			case why.Column[i] < 0:

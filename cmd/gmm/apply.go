@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/rows"
@@ -25,29 +24,22 @@ func (f *applyFlags) register(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.Keep, "keep", nil, "copy these `columns` of DATA into the output, as they are written")
 	addOutput(flags, &f.output)
 	addThreads(flags, &f.Threads)
-	endSection(flags, "Flags")
-	f.addForModel(flags)
-	endSection(flags, "Input")
+	f.addForModel(flags, false)
 }
 
-// apply reads the named columns a batch at a time, and writes the answer to each row.
-func (f *applyFlags) apply(ctx context.Context, c *console, paths, columns, header []string, answer func(x *mat.Dense) (rowWriter, error)) error {
-	return f.applyToTables(ctx, c, paths, columns,
-		func(dataset.Description) []string { return header },
-		func(batch *dataset.Table) (rowWriter, error) { return answer(batch.X) })
-}
-
-// applyToTables is apply for an answer that depends on more of the file than its numbers.
-func (f *applyFlags) applyToTables(ctx context.Context, c *console, paths, columns []string,
-	header func(dataset.Description) []string, answer func(*dataset.Table) (rowWriter, error)) error {
-	f.Match, f.EveryRow, f.counted = columns, true, isFile(f.output)
+// apply reads the columns of Match a batch at a time, and writes the answer to each row. Under
+// KeepOthers the answer is the whole row, and the header is that of the file.
+func (f *applyFlags) apply(ctx context.Context, c *console, paths, header []string, answer func(*dataset.Table) (rowWriter, error)) error {
+	f.EveryRow, f.counted = true, isFile(f.output)
 	return c.output(f.output, func(w io.Writer) error {
 		table, done := &csvTable{w: w, threads: f.Threads}, 0
 		begin := func(d dataset.Description) int {
-			if table.header = header(d); !f.KeepOthers {
-				table.header = withKeptNames(c, table.header, d.Others)
+			if f.KeepOthers {
+				table.header = wholeHeader(d, f.Match)
+			} else {
+				table.header = withKeptNames(c, header, d.Others)
 			}
-			return batchRows(len(columns) + len(table.header))
+			return batchRows(len(f.Match) + len(table.header))
 		}
 		err := f.eachBatch(ctx, c, paths, begin, func(batch *dataset.Table) error {
 			write, err := answer(batch)

@@ -24,43 +24,36 @@ shows something in the data that the model lacks. DATA must be the rows of the f
 		Example: `  gmm check model.json data.csv --figure check.svg`,
 	}
 	f.addReplicates(cmd, 200)
-	cmd.Flags().StringVar(&f.output, "figure", "", "draw each column's histogram, with the band of the drawn tables, in this .svg, .png or .pdf `file`")
-	f.report.addFlags(cmd.Flags())
+	addFile(cmd.Flags(), &f.output, drawn, "figure", "draw each column's histogram, with the band of the drawn tables, in this .svg, .png or .pdf `file`")
+	c.addTableFlags(cmd.Flags())
 	return f.register(c, cmd, func(ctx context.Context, model *modelfile.Model, table *dataset.Table) error {
-		if err := checkFigure(f.output); err != nil {
-			return err
-		}
 		finish := c.follow("drawing", &f.settings.Progress)
 		check, err := compare.Check(ctx, model.Result, table.X, table.Weights, &f.settings)
 		if finish(); err != nil {
 			return err
 		}
-		if err := f.report.only(c, "check", summary.Check(check, f.Match)); err != nil || f.output == "" {
+		if err := c.reportOnly("check", summary.Check(check, f.Match)); err != nil {
 			return err
 		}
-		return drawCheck(c, check, f.Match, f.output)
+		return c.saveFigure(f.output, func() (*figure.Figure, error) { return drawCheck(c, check, f.Match) })
 	})
 }
 
-// drawCheck saves a panel for each column, or for those that fit worst if they are many.
-func drawCheck(c *console, check *compare.PredictiveCheck, columns []string, path string) error {
+// drawCheck draws a panel for each column, or for those that fit worst if they are many.
+func drawCheck(c *console, check *compare.PredictiveCheck, columns []string) (*figure.Figure, error) {
 	const mostPanels = 12
 	var panels []figure.Panel
 	for _, j := range check.Worst(mostPanels) {
 		h := check.Histograms[j]
-		data, drawn := figure.Series{Name: "data", X: h.Centres}, figure.Series{Name: fmt.Sprintf("%.4g%% of drawn tables", 100*check.Level), X: h.Centres}
+		data, band := figure.Series{Name: "data", X: h.Centres}, figure.Series{Name: fmt.Sprintf("%.4g%% of drawn tables", 100*check.Level), X: h.Centres}
 		for _, share := range h.Shares {
-			data.Y, drawn.Y = append(data.Y, share.Estimate), append(drawn.Y, (share.Low+share.High)/2)
-			drawn.Low, drawn.High = append(drawn.Low, share.Low), append(drawn.High, share.High)
+			data.Y, band.Y = append(data.Y, share.Estimate), append(band.Y, (share.Low+share.High)/2)
+			band.Low, band.High = append(band.Low, share.Low), append(band.High, share.High)
 		}
-		panels = append(panels, figure.Panel{X: figure.Axis{Label: columns[j]}, Y: figure.Axis{Label: "share of rows"}, Series: []figure.Series{drawn, data}})
+		panels = append(panels, figure.Panel{X: figure.Axis{Label: columns[j]}, Y: figure.Axis{Label: "share of rows"}, Series: []figure.Series{band, data}})
 	}
 	if len(panels) < len(columns) {
 		c.note(fmt.Sprintf("the figure has the %d columns that fit worst, of %d", len(panels), len(columns)))
 	}
-	bands, err := figure.Lines(panels...)
-	if err != nil {
-		return err
-	}
-	return bands.Save(path)
+	return figure.Lines(panels...)
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/classify"
 	"github.com/gmm/gmm/dataset"
@@ -38,23 +38,26 @@ type trainFlags struct {
 	dataFlags
 	settings classify.Settings
 	priors   []string
-	report   report
 }
 
-// register adds the flags to a command, after its own.
-func (f *trainFlags) register(cmd *cobra.Command) {
+// register adds the flags to a command, after its own, and has it call work with the rows.
+func (f *trainFlags) register(c *console, cmd *cobra.Command, work func(context.Context, *dataset.Table) error) *cobra.Command {
 	flags := cmd.Flags()
-	f.addLabel(flags, "which is to be predicted (required)")
 	flags.VarP(count(&f.settings.MaxComponents, 1, rows.MaxComponents), "components", "k", "at most `N` components for each class (default: the data decide)")
 	flags.StringVar((*string)(&f.settings.Covariance), "covariance", "", "the `structure`: full, diag or low-rank (default: full, or low-rank for a very wide table)")
 	flags.StringSliceVar(&f.priors, "class-priors", nil, "equal, or `CLASS=P,...` for every class (default: their shares of the rows)")
 	addSeed(flags, &f.settings.Seed)
 	addThreads(flags, &f.settings.Threads)
-	f.report.addFlag(flags)
-	endSection(flags, "Flags")
-	f.addWeights(flags)
-	f.add(flags)
-	endSection(flags, "Input")
+	c.addJSONFlag(flags)
+	f.add(flags, "which is to be predicted (required)", true)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		table, err := f.load(cmd.Context(), c, paths)
+		if err != nil {
+			return err
+		}
+		return rows.Locate(work(cmd.Context(), table), table.Columns, 0)
+	}
+	return cmd
 }
 
 // load checks the flags, reads the rows, and completes the settings.
@@ -82,8 +85,10 @@ func (f *trainFlags) load(ctx context.Context, c *console, paths []string) (tabl
 func parseClassPriors(items []string) (map[string]float64, error) {
 	priors := map[string]float64{}
 	for _, item := range items {
-		class, prior, err := parseAssignment(item)
-		if err != nil || prior <= 0 || priors[class] != 0 {
+		i := strings.LastIndexByte(item, '=') // a class may have one too
+		prior, err := parseFinite(item[i+1:])
+		class := item[:max(i, 0)]
+		if err != nil || class == "" || prior <= 0 || priors[class] != 0 {
 			return nil, usagef("--class-priors has %q: want equal, or CLASS=P once for each class, with P above 0", item)
 		}
 		priors[class] = prior
@@ -108,34 +113,22 @@ func newTrainCommand(c *console) *cobra.Command {
 		Use:     "train DATA... --label COLUMN [-o CLASSIFIER.json]",
 		Short:   "Train a classifier and print a summary",
 		Example: "  gmm classify train iris.csv --label species -o classifier.json",
-		Args:    operands("DATA..."),
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := c.checkOutputs([]string{output, f.report.path}, paths); err != nil {
-				return err
-			}
-			table, err := f.load(cmd.Context(), c, paths)
-			if err != nil {
-				return err
-			}
-			bar := c.progress("training", 0)
-			result, err := classify.Fit(cmd.Context(), table.X, table.Labels, table.Weights, &f.settings)
-			if bar.finish(); err != nil {
-				return rows.Locate(err, table.Columns, 0)
-			}
-			for _, warning := range result.Warnings {
-				c.note(warning.Describe(table.Columns))
-			}
-			if err := c.save(output, modelfile.Classifier{Classifier: result.Classifier, Columns: table.Columns, Missing: f.Missing}.Write); err != nil {
-				return err
-			}
-			f.report.begin(c, output)
-			f.report.add("classes", summary.Classifier(result))
-			return f.report.save(c)
-		},
 	}
-	cmd.Flags().StringVarP(&output, "output", "o", "", "save the classifier to this `file`; - prints it in place of the summary")
-	f.register(cmd)
-	return cmd
+	addFile(cmd.Flags(), &output, written, "output", "save the classifier to this `file`; - prints it in place of the summary")
+	return f.register(c, cmd, func(ctx context.Context, table *dataset.Table) error {
+		bar := c.progress("training")
+		result, err := classify.Fit(ctx, table.X, table.Labels, table.Weights, &f.settings)
+		if bar.finish(); err != nil {
+			return err
+		}
+		for _, warning := range result.Warnings {
+			c.note(warning.Describe(table.Columns))
+		}
+		if err := c.save(output, modelfile.Classifier{Classifier: result.Classifier, Columns: table.Columns, Missing: f.Missing}.Write); err != nil {
+			return err
+		}
+		return c.reportOnly("classes", summary.Classifier(result))
+	})
 }
 
 func newValidateCommand(c *console) *cobra.Command {
@@ -147,28 +140,16 @@ func newValidateCommand(c *console) *cobra.Command {
 		Long: `Deal the rows of each class at random into folds, and classify each fold by a classifier
 that is trained on the others. Print the accuracy, and which classes were taken for which.`,
 		Example: "  gmm classify validate iris.csv --label species --folds 5 --seed 2",
-		Args:    operands("DATA..."),
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := c.checkOutput(f.report.path, paths...); err != nil {
-				return err
-			}
-			table, err := f.load(cmd.Context(), c, paths)
-			if err != nil {
-				return err
-			}
-			bar := c.progress("cross-validating", 0)
-			v, err := classify.CrossValidate(cmd.Context(), table.X, table.Labels, table.Weights, folds, &f.settings)
-			if bar.finish(); err != nil {
-				return rows.Locate(err, table.Columns, 0)
-			}
-			f.report.begin(c)
-			f.report.add("validation", summary.Validation(v))
-			return f.report.save(c)
-		},
 	}
 	cmd.Flags().Var(count(&folds, 2, math.MaxInt32), "folds", fmt.Sprintf("use `N` folds (default %d)", classify.DefaultFolds))
-	f.register(cmd)
-	return cmd
+	return f.register(c, cmd, func(ctx context.Context, table *dataset.Table) error {
+		bar := c.progress("cross-validating")
+		v, err := classify.CrossValidate(ctx, table.X, table.Labels, table.Weights, folds, &f.settings)
+		if bar.finish(); err != nil {
+			return err
+		}
+		return c.reportOnly("validation", summary.Validation(v))
+	})
 }
 
 func newClassifyPredictCommand(c *console) *cobra.Command {
@@ -181,23 +162,22 @@ func newClassifyPredictCommand(c *console) *cobra.Command {
 that class, and the log density, which is low for a row that is unlike every class.
 Columns are matched by name, and missing values are integrated out.`,
 		Example: "  gmm classify predict classifier.json new.csv --probabilities",
-		Args:    operands("CLASSIFIER", "DATA..."),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			saved, err := openSaved(cmd.Context(), c, modelfile.LoadClassifier, modelfile.ReadClassifier, f.output, args)
+			saved, err := openSaved(c, args[0], modelfile.LoadClassifier, modelfile.ReadClassifier)
 			if err != nil {
 				return err
 			}
-			classifier, classes, columns := saved.WithThreads(f.Threads), saved.Classes(), saved.Columns
-			if columns == nil {
-				columns = dataset.DefaultNames(saved.Dim())
+			classifier, classes := saved.WithThreads(f.Threads), saved.Classes()
+			if f.Match = saved.Columns; f.Match == nil {
+				f.Match = dataset.DefaultNames(saved.Dim())
 			}
 			f.addMissing(saved.Missing)
 			header := []string{"class", "probability", "log_density"}
 			for k := 0; probabilities && k < len(classes); k++ {
 				header = append(header, "probability_"+classes[k].Name)
 			}
-			return f.apply(cmd.Context(), c, args[1:], columns, header, func(x *mat.Dense) (rowWriter, error) {
-				p, err := classifier.Predict(cmd.Context(), x)
+			return f.apply(cmd.Context(), c, args[1:], header, func(batch *dataset.Table) (rowWriter, error) {
+				p, err := classifier.Predict(cmd.Context(), batch.X)
 				return func(w *dataset.Writer, i int) {
 					w.Text(classes[p.Class[i]].Name)
 					writeFloats(w, p.Probabilities.At(i, p.Class[i]), p.LogDensity[i])

@@ -1,15 +1,16 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
 
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/mpi"
+	"github.com/gmm/gmm/summary"
 )
 
 // A console is the world outside one run of the command.
@@ -18,13 +19,14 @@ type console struct {
 	stdout *checkedWriter
 	stderr io.Writer
 
-	quiet   bool       // no progress and no notes
-	started bool       // the command line was accepted
-	world   *mpi.World // nil until joined
+	quiet bool           // no progress and no notes
+	flags *pflag.FlagSet // of the command that runs; nil until the command line is accepted
+	world *mpi.World     // nil until joined
+	reports
 }
 
 func newConsole(stdin io.Reader, stdout, stderr io.Writer) *console {
-	return &console{stdin: stdin, stdout: &checkedWriter{w: stdout}, stderr: stderr}
+	return &console{stdin: stdin, stdout: &checkedWriter{w: stdout}, stderr: stderr, reports: reports{tables: map[string]summary.Summary{}}}
 }
 
 // A checkedWriter keeps its first error, so that printing needs no checks of its own.
@@ -61,15 +63,4 @@ func (c *console) warn(warnings ...string) {
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// interruptibleStdin returns standard input as a reader that stops waiting when ctx ends.
-func (c *console) interruptibleStdin(ctx context.Context) io.Reader {
-	r, w := io.Pipe()
-	context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
-	go func() {
-		_, err := io.Copy(w, c.stdin)
-		w.CloseWithError(err)
-	}()
-	return r
 }

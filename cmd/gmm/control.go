@@ -49,7 +49,12 @@ func addOption(flags *pflag.FlagSet, f *optionFlag, help string) {
 	}
 }
 
-var shortNames = map[string]string{"components": "-k"}
+// addSetting registers an option of the command's own, which is read into its field at once.
+func addSetting(flags *pflag.FlagSet, o option.Option) {
+	addOption(flags, &optionFlag{Option: o, set: o.Set}, o.Help)
+}
+
+var shortNames = map[string]string{"components": "-k", "output": "-o"}
 
 // addControl registers one of the options of a fit.Control, for a field that is kept elsewhere.
 func addControl[T any](flags *pflag.FlagSet, name string, field *T) {
@@ -64,8 +69,3 @@ func addControl[T any](flags *pflag.FlagSet, name string, field *T) {
 
 func addSeed(flags *pflag.FlagSet, seed *uint64)    { addControl(flags, "seed", seed) }
 func addThreads(flags *pflag.FlagSet, threads *int) { addControl(flags, "threads", threads) }
-
-// addOutput registers -o for a result that otherwise goes to standard output.
-func addOutput(flags *pflag.FlagSet, path *string) {
-	flags.StringVarP(path, "output", "o", "", "write to this `file`, and not to standard output")
-}

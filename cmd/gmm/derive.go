@@ -23,16 +23,15 @@ func newMarginalCommand(c *console) *cobra.Command {
 		Short:   "Make the model of some of the columns",
 		Long:    "Write the model of the listed columns, in that order, with the others integrated out.",
 		Example: "  gmm marginal model.json --columns petal_length,petal_width -o petals.json",
-		Args:    operands("MODEL"),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: c.onModel(func(_ context.Context, c *console, model *modelfile.Model, _ []string) error {
 			if len(columns) == 0 {
 				return usagef("--columns is missing: say which columns to keep")
 			}
-			return c.derive(cmd.Context(), args[0], output, "--columns", columns, func(m *mixture.Composite, kept []int) (*mixture.Composite, []int, error) {
+			return c.derive(model, output, "--columns", columns, func(m *mixture.Composite, kept []int) (*mixture.Composite, []int, error) {
 				marginal, err := m.Marginal(kept...)
 				return marginal, kept, err
 			})
-		},
+		}),
 	}
 	cmd.Flags().StringSliceVar(&columns, "columns", nil, "the `columns` to keep")
 	addOutput(cmd.Flags(), &output)
@@ -49,13 +48,12 @@ func newConditionalCommand(c *console) *cobra.Command {
 Clusters keep their numbers. For many rows of values, use gmm regress.`,
 		Example: `  gmm conditional model.json --given eruptions=4.5 -o after-long.json
   gmm conditional model.json --given age=40,height=1.8 | gmm sample - -n 100`,
-		Args: operands("MODEL"),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: c.onModel(func(_ context.Context, c *console, model *modelfile.Model, _ []string) error {
 			columns, texts, err := splitGiven(given)
 			if err != nil {
 				return err
 			}
-			return c.derive(cmd.Context(), args[0], output, "--given", columns, func(m *mixture.Composite, known []int) (*mixture.Composite, []int, error) {
+			return c.derive(model, output, "--given", columns, func(m *mixture.Composite, known []int) (*mixture.Composite, []int, error) {
 				values, err := parseGiven(lists.Pick(m.Parts().Encoding.Columns(), known), columns, texts)
 				if err != nil {
 					return nil, nil, err
@@ -63,7 +61,7 @@ Clusters keep their numbers. For many rows of values, use gmm regress.`,
 				conditional, err := m.Conditional(known, values)
 				return conditional, otherColumns(m.Dim(), known), err
 			})
-		},
+		}),
 	}
 	cmd.Flags().StringSliceVar(&given, "given", nil, "the known values, each as `COLUMN=VALUE`")
 	addOutput(cmd.Flags(), &output)
@@ -108,12 +106,8 @@ func parseGiven(columns []mixture.Column, names, texts []string) (values []float
 type derivation func(m *mixture.Composite, columns []int) (*mixture.Composite, []int, error)
 
 // derive writes the model that follows from a saved one and the columns that a flag lists.
-func (c *console) derive(ctx context.Context, path, output, flag string, listed []string, derive derivation) error {
-	model, err := c.openModel(ctx, output, path)
-	if err != nil {
-		return err
-	}
-	columns, err := findColumns(model, flag, listed)
+func (c *console) derive(model *modelfile.Model, output, flag string, listed []string, derive derivation) error {
+	columns, err := findColumns(model.ColumnNames(), flag, listed)
 	if err != nil {
 		return err
 	}

@@ -1,17 +1,17 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gmm/gmm/compare"
-	"github.com/gmm/gmm/dataset"
+	"github.com/gmm/gmm/modelfile"
 	"github.com/gmm/gmm/summary"
 )
 
 func newDiffCommand(c *console) *cobra.Command {
-	var out report
 	cmd := &cobra.Command{
 		Use:     "diff BEFORE AFTER",
 		Aliases: []string{"compare"},
@@ -19,30 +19,22 @@ func newDiffCommand(c *console) *cobra.Command {
 		Long: `Pair each cluster of one model with the most alike in the other, and give the change in its
 weight, means and standard deviations. Columns are matched by name.`,
 		Example: "  gmm diff 2025.json 2026.json --csv changes.csv",
-		Args:    operands("BEFORE", "AFTER"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := c.checkOutputs([]string{out.path, out.csv}, args); err != nil {
-				return err
-			}
-			before, err := c.openModel(cmd.Context(), "", args...)
+		RunE: c.onModel(func(_ context.Context, c *console, before *modelfile.Model, paths []string) error {
+			after, err := c.openModel(paths[0])
 			if err != nil {
 				return err
 			}
-			after, err := c.openModel(cmd.Context(), "", args[1])
+			aligned, err := alignColumns(after, before.ColumnNames(), before.Columns != nil)
 			if err != nil {
-				return err
-			}
-			aligned, err := alignColumns(after, dataset.Description{Columns: before.ColumnNames(), Named: before.Columns != nil})
-			if err != nil {
-				return fmt.Errorf("%s against %s: %w", args[1], args[0], err)
+				return fmt.Errorf("%s against %s: %w", paths[0], c.flags.Arg(0), err)
 			}
 			changes, err := compare.Changes(before.Common().Mixture, aligned)
 			if err != nil {
 				return err
 			}
-			return out.only(c, "changes", summary.Changes(changes, before, after))
-		},
+			return c.reportOnly("changes", summary.Changes(changes, before, after))
+		}),
 	}
-	out.addFlags(cmd.Flags())
+	c.addTableFlags(cmd.Flags())
 	return cmd
 }

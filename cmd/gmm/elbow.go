@@ -30,14 +30,7 @@ func (f *fitFlags) reportElbow(ctx context.Context, c *console, in *input, spec 
 		centres, inertias = append(centres, spec.Components), append(inertias, result.(*kmeans.Result).Inertia)
 	}
 	if f.elbow {
-		f.report.addAsked("elbow", summary.Elbow(inertias))
+		c.reportAsked("elbow", summary.Elbow(inertias))
 	}
-	if f.elbowFigure == "" || !c.leads() {
-		return nil
-	}
-	curve, err := figure.Elbow(centres, inertias)
-	if err != nil {
-		return err
-	}
-	return curve.Save(f.elbowFigure)
+	return c.saveFigure(f.elbowFigure, func() (*figure.Figure, error) { return figure.Elbow(centres, inertias) })
 }

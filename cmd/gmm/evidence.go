@@ -27,7 +27,7 @@ Carlo under the prior that the fit ended with. DATA must be the rows of the fit.
   gmm evidence model.json data.csv`,
 	}
 	cmd.Flags().Var(count(&particles, 1, gibbs.MaxParticles), "particles", "`N` particles in each of 16 runs (default 100, and fewer past 500 rows)")
-	f.report.addFlags(cmd.Flags())
+	c.addTableFlags(cmd.Flags())
 	return f.register(c, cmd, func(ctx context.Context, model *modelfile.Model, table *dataset.Table) error {
 		fitted, _ := model.Result.(*vb.Result)
 		if chosen, ok := model.Result.(*auto.Result); ok {
@@ -46,6 +46,6 @@ Carlo under the prior that the fit ended with. DATA must be the rows of the fit.
 		if !estimate.Reliable {
 			c.warn("the runs disagree, so the estimate may be lower than the evidence by more than its error; raise --particles")
 		}
-		return f.report.only(c, "evidence", summary.Evidence(estimate))
+		return c.reportOnly("evidence", summary.Evidence(estimate))
 	})
 }

@@ -20,9 +20,9 @@ const allStudies = "all"
 
 func newExperimentCommand(c *console) *cobra.Command {
 	var (
-		settings experiments.Settings
-		dir      string
-		template bool
+		settings   experiments.Settings
+		dir, shard string
+		template   bool
 	)
 	cmd := &cobra.Command{
 		Use:   "experiment NAME|all|SPEC.toml... -o DIR",
@@ -46,19 +46,20 @@ docs/experiments.md describes SPEC.toml.`,
   gmm experiment mine.toml -o report
   gmm experiment mine.toml -o part1 --shard 1/2       and likewise part2, and then:
   gmm experiment mine.toml -o report --merge part1,part2`,
-		Args: operands("NAME..."),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case template:
 				return c.printTemplate(args)
 			case dir == "" || dir == standardStream:
 				return usagef("give a folder for the report with -o DIR")
+			case shard != "" && !parseShard(shard, &settings):
+				return usagef("--shard is %q: want I/N with I from 1 to N, such as 1/4", shard)
 			}
 			chosen, err := loadStudies(args)
 			if err != nil {
 				return err
 			}
-			bar := c.progress("fitting", 0)
+			bar := c.progress("fitting")
 			defer bar.finish()
 			settings.Progress = func(done, total int) {
 				if bar.set(done, total); done == total {
@@ -77,7 +78,7 @@ docs/experiments.md describes SPEC.toml.`,
 	flags := cmd.Flags()
 	flags.StringVarP(&dir, "output", "o", "", "write the report to `DIR`")
 	flags.BoolVar(&template, "template", false, "print a built-in study's spec, and run nothing")
-	flags.Var((*shard)(&settings), "shard", "fit only share `I/N` of the cells, I from 1 to N; a last run without it writes the report")
+	flags.StringVar(&shard, "shard", "", "fit only share `I/N` of the cells, I from 1 to N; a last run without it writes the report")
 	flags.StringSliceVar(&settings.Merge, "merge", nil, "fit nothing, and take the cells from these shards' `DIRS`")
 	flags.BoolVar(&settings.AllowCommands, "allow-commands", false, "let the spec run other programs as methods, with all your rights")
 	addThreads(flags, &settings.Threads)
@@ -139,7 +140,7 @@ func (c *console) printRun(results *experiments.Results, settings *experiments.S
 	if err != nil { // the other shards' cells may succeed, and the merge will tell
 		c.warn("in this shard, " + err.Error())
 	}
-	c.note(fmt.Sprintf("shard %v is done; when all are, run again without --shard, or with --merge, to write the report", (*shard)(settings)))
+	c.note(fmt.Sprintf("shard %d/%d is done; when all are, run again without --shard, or with --merge, to write the report", settings.Shard, settings.Shards))
 	return nil
 }
 
@@ -159,25 +160,10 @@ func checkSomeCellSucceeded(cells []experiments.Cell) error {
 	return nil
 }
 
-// A shard is a flag that takes I/N.
-type shard experiments.Settings
-
-func (s *shard) Type() string { return "I/N" }
-
-func (s *shard) String() string {
-	if s.Shards == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%d/%d", s.Shard, s.Shards)
-}
-
-func (s *shard) Set(text string) error {
-	before, after, _ := strings.Cut(text, "/")
-	i, errI := strconv.Atoi(before)
-	n, errN := strconv.Atoi(after)
-	if errI != nil || errN != nil || i < 1 || i > n {
-		return errors.New("want I/N with I from 1 to N, such as 1/4")
-	}
-	s.Shard, s.Shards = i, n
-	return nil
+// parseShard reads I/N into the settings, and reports whether it is a share.
+func parseShard(text string, s *experiments.Settings) bool {
+	i, n, _ := strings.Cut(text, "/")
+	s.Shard, _ = strconv.Atoi(i) // 0 if it is no number
+	s.Shards, _ = strconv.Atoi(n)
+	return s.Shard >= 1 && s.Shard <= s.Shards
 }

@@ -5,14 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gmm/gmm/dpmm/gibbs"
 	"github.com/gmm/gmm/internal/method"
+	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/modelfile"
-	"github.com/gmm/gmm/summary"
 )
 
 // fitFlags are the flags of gmm fit.
@@ -22,7 +23,6 @@ type fitFlags struct {
 	identity identityFlags
 
 	output      string
-	report      report
 	elbow       bool
 	elbowFigure string
 	sampled     sampledFlags
@@ -45,13 +45,7 @@ A flag that does not apply to the method is an error.`,
   gmm fit data.csv --method mle --textbook --start model.json --max-iter 10 --tol 0
   gmm fit data.csv --method kmeans -k 8 --elbow
   gmm fit part-*.npy --stream -o model.json`,
-		Args: operands("DATA..."),
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := f.check(c, cmd, paths); err != nil {
-				return err
-			}
-			return f.run(cmd.Context(), c, paths)
-		},
+		RunE: c.on(f.run),
 	}
 	flags := cmd.Flags()
 	f.spec.addModel(flags)
@@ -59,17 +53,16 @@ A flag that does not apply to the method is an error.`,
 	endSection(flags, "The model")
 	f.spec.addSearch(flags)
 	flags.StringVar(&f.input.startLabels, "start-labels", "", "begin with an M-step from the classes in this `column`")
+	_ = flags.SetAnnotation("checkpoint", roleKey, []string{written}) // the flag exists
 	endSection(flags, "The search")
-	f.input.addLabel(flags, "left out of the fit and scored against it")
-	f.input.addWeights(flags)
-	f.input.add(flags)
+	f.input.add(flags, "left out of the fit and scored against it", true)
 	flags.BoolVar(&f.input.stream, "stream", false, "never hold the data in memory")
 	endSection(flags, "Input")
-	flags.StringVarP(&f.output, "output", "o", "", "save the model to this `file`; - prints it in place of the summary")
+	addFile(flags, &f.output, written, "output", "save the model to this `file`; - prints it in place of the summary")
 	f.identity.add(flags)
-	f.report.addFlag(flags)
+	c.addJSONFlag(flags)
 	flags.BoolVar(&f.elbow, "elbow", false, "kmeans: also print the inertia for 1 to -k centres")
-	flags.StringVar(&f.elbowFigure, "elbow-figure", "", "kmeans: draw that curve in this .svg, .png or .pdf `file`")
+	addFile(flags, &f.elbowFigure, drawn, "elbow-figure", "kmeans: draw that curve in this .svg, .png or .pdf `file`")
 	f.sampled.add(flags)
 	endSection(flags, "Output")
 	return cmd
@@ -84,8 +77,8 @@ func methodLines() (lines string) {
 }
 
 // check refuses all that can be refused before the data are read.
-func (f *fitFlags) check(c *console, cmd *cobra.Command, paths []string) error {
-	if err := f.spec.check(cmd.Flags()); err != nil {
+func (f *fitFlags) check(c *console) error {
+	if err := f.spec.check(c.flags); err != nil {
 		return err
 	}
 	switch {
@@ -95,16 +88,19 @@ func (f *fitFlags) check(c *console, cmd *cobra.Command, paths []string) error {
 		return usagef("--known and --start-labels are not supported under MPI")
 	case f.elbow && f.output == standardStream:
 		return usagef("--elbow is part of the summary, which -o - replaces; use --elbow-figure")
+	case c.group() != nil && f.spec.Checkpoint != "":
+		return usagef("--checkpoint is not supported under MPI; limit a job with --max-iter, and give its model to the next as --start")
+	case f.spec.Checkpoint == standardStream:
+		return usagef("--checkpoint needs a file")
 	}
-	err := cmp.Or(checkFigure(f.elbowFigure), f.sampled.check())
-	outputs, inputs := append(f.sampled.paths(), f.output, f.report.path, f.elbowFigure), append(slices.Clone(paths), f.spec.priorPath)
-	if err := cmp.Or(err, c.checkOutputs(outputs, inputs)); err != nil {
-		return err
-	}
-	return f.checkCheckpoint(c)
+	return f.sampled.check()
 }
 
 func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
+	if err := f.check(c); err != nil {
+		return err
+	}
+	f.watchCheckpoint(c)
 	f.input.Threads, f.input.TextAsCategories = f.spec.Threads, f.spec.Name() == method.Auto
 	f.input.Categorical, _ = f.spec.Options["categorical"].([]string)
 	in, err := f.input.load(ctx, c, paths)
@@ -135,15 +131,24 @@ func (f *fitFlags) run(ctx context.Context, c *console, paths []string) error {
 		return err
 	}
 
-	f.report.begin(c, f.output)
-	f.report.add("clusters", summarize(model, f.input.Weights))
+	c.reportModel(model, f.input.Weights)
 	if f.input.Label != "" {
-		if err := in.score(ctx, c, &f.report, model, f.input.Label, spec.Threads); err != nil {
+		if err := in.score(ctx, c, model, f.input.Label, spec.Threads); err != nil {
 			return err
 		}
 	}
 	c.warnOf(model)
-	return errors.Join(errNames, f.reportElbow(ctx, c, in, spec, result), f.sampled.save(ctx, c, &f.report, result), f.report.save(c))
+	return errors.Join(errNames, f.reportElbow(ctx, c, in, spec, result), f.sampled.save(ctx, c, result), c.saveJSON())
+}
+
+// watchCheckpoint tells the user what becomes of a checkpoint. The fit checks what the file holds.
+func (f *fitFlags) watchCheckpoint(c *console) {
+	if info, err := os.Stat(f.spec.Checkpoint); err == nil && info.Size() > 0 {
+		c.note("the checkpoint " + f.spec.Checkpoint + " exists, so the fit resumes from it if it matches")
+	}
+	if f.spec.Checkpoint != "" {
+		f.spec.CheckpointStopped = func(reason error) { c.warn(reason.Error()) }
+	}
 }
 
 // identify numbers and names the clusters, after the start and the flags.
@@ -153,14 +158,6 @@ func (f *fitFlags) identify(c *console, model *modelfile.Model) error {
 		model.Names, start = start.Names, nil
 	}
 	return f.identity.apply(c, model, start)
-}
-
-// summarize returns the summary of a fit, whose rows may have a column of weights.
-func summarize(model *modelfile.Model, weights string) summary.Summary {
-	if weights != "" {
-		return summary.WeightedModel(model)
-	}
-	return summary.Model(model)
 }
 
 // resolve completes the spec with what the data say.
@@ -188,8 +185,8 @@ func (f *fitFlags) resolve(c *console, in *input) (spec method.Spec, err error) 
 		return spec, err
 	}
 	c.note(f.spec.notes...)
-	exact := slices.Contains([]string{method.MLE, method.MAP, method.CEM}, spec.Method)
-	if exact && spec.Components == 0 && spec.Start.Model == nil && spec.Start.Labels == nil {
+	record, _ := method.Lookup(spec.Name()) // checked before
+	if _, exact := record.New().Result.(*mle.Result); exact && spec.Components == 0 && spec.Start.Model == nil && spec.Start.Labels == nil {
 		c.note("without -k, there is a component for each cluster that vb finds, and more if far outliers take some; to choose by BIC, use gmm select")
 	}
 	return spec, nil

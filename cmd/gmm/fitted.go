@@ -16,7 +16,6 @@ import (
 type fittedFlags struct {
 	dataFlags
 	settings compare.ReplicateSettings
-	report   report
 	output   string
 }
 
@@ -25,27 +24,15 @@ func (f *fittedFlags) register(c *console, cmd *cobra.Command, judge func(contex
 	flags := cmd.Flags()
 	addSeed(flags, &f.settings.Seed)
 	addThreads(flags, &f.Threads)
-	endSection(flags, "Flags")
-	f.addWeights(flags)
-	f.addForModel(flags)
-	endSection(flags, "Input")
-	cmd.Args = operands("MODEL", "DATA...")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := c.checkOutputs([]string{f.output, f.report.path, f.report.csv}, args); err != nil {
-			return err
-		}
-		model, err := c.openModel(cmd.Context(), "", args...)
-		if err != nil {
-			return err
-		}
-		f.readFor(model)
+	f.addForModel(flags, true)
+	cmd.RunE = f.onModel(c, func(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
 		f.settings.Threads = f.Threads
-		table, err := f.read(cmd.Context(), c, args[1:])
+		table, err := f.read(ctx, c, paths)
 		if err != nil {
 			return err
 		}
-		return rows.Locate(judge(cmd.Context(), model, table), table.Columns, 0)
-	}
+		return rows.Locate(judge(ctx, model, table), table.Columns, 0)
+	})
 	return cmd
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 func TestComponentsAreGroupedOnRequest(t *testing.T) {
-	for _, name := range groupable {
+	for _, name := range takers("group") {
 		model, path := fitted(t, faithfulCSV, "--method", name, "-k", "4", "--without", "moves", "--clusters", "2", "--stream")
 		assert.Equal(t, name, model.Common().Method)
 		assert.InDeltaSlice(t, []float64{0.64, 0.36}, model.Common().Mixture.Weights(), 0.02, name)

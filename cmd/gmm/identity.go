@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gmm/gmm/compare"
-	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/modelfile"
 )
 
@@ -29,10 +28,8 @@ func (f *identityFlags) check(columns []string) error {
 	if f.orderBy == "" {
 		return nil
 	}
-	if _, err := findNames(columns, []string{f.orderBy}, true); err != nil {
-		return fmt.Errorf("--order-by: %w", err)
-	}
-	return nil
+	_, err := findColumns(columns, "--order-by", []string{f.orderBy})
+	return err
 }
 
 // apply takes the numbers and names from an earlier model, unless that is nil, and then from the flags.
@@ -43,7 +40,7 @@ func (f *identityFlags) apply(c *console, model, earlier *modelfile.Model) error
 		}
 	}
 	if f.orderBy != "" {
-		column, err := findColumns(model, "--order-by", []string{f.orderBy})
+		column, err := findColumns(model.ColumnNames(), "--order-by", []string{f.orderBy})
 		if err != nil {
 			return err
 		}
@@ -63,7 +60,7 @@ func (f *identityFlags) apply(c *console, model, earlier *modelfile.Model) error
 // follow gives each cluster the number and the name of its partner in an earlier model. New
 // clusters come last. Where one has gone, those after it move up.
 func (f *identityFlags) follow(c *console, model, earlier *modelfile.Model) error {
-	reference, err := alignColumns(earlier, dataset.Description{Columns: model.ColumnNames(), Named: model.Columns != nil})
+	reference, err := alignColumns(earlier, model.ColumnNames(), model.Columns != nil)
 	if err != nil {
 		return err
 	}

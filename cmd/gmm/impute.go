@@ -1,12 +1,14 @@
 package main
 
 import (
+	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/modelfile"
 )
 
 func newImputeCommand(c *console) *cobra.Command {
@@ -25,30 +27,17 @@ Other columns are copied, in their places, unless --ignore names them.`,
 		Example: `  gmm fit survey.csv -o model.json
   gmm impute model.json survey.csv -o complete.csv
   gmm impute model.json survey.csv --draw --seed 1 -o complete-1.csv`,
-		Args: operands("MODEL", "DATA..."),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("seed") && !draw {
+		RunE: f.onModel(c, func(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
+			if c.flags.Changed("seed") && !draw {
 				return usagef("--seed applies only with --draw")
-			}
-			ctx := cmd.Context()
-			model, err := c.openModel(ctx, f.output, args...)
-			if err != nil {
-				return err
 			}
 			m, err := c.conditionable(model, f.Threads)
 			if err != nil {
 				return err
 			}
-			src, names := randomSource(seed), model.ColumnNames()
-			f.readFor(model)
+			src := randomSource(seed)
 			f.KeepOthers = true
-			header := func(d dataset.Description) []string {
-				if !d.Named && !slices.ContainsFunc(d.Others, func(name string) bool { return slices.Contains(names, name) }) {
-					d.Columns = names
-				}
-				return lists.Pick(slices.Concat(d.Columns, d.Others), d.Order)
-			}
-			return f.applyToTables(ctx, c, args[1:], names, header, func(batch *dataset.Table) (_ rowWriter, err error) {
+			return f.apply(ctx, c, paths, nil, func(batch *dataset.Table) (_ rowWriter, err error) {
 				if draw {
 					batch.X, err = m.ImputeRandom(ctx, batch.X, src)
 				} else {
@@ -56,12 +45,20 @@ Other columns are copied, in their places, unless --ignore names them.`,
 				}
 				return func(w *dataset.Writer, i int) { writeWholeRow(w, batch, i) }, err
 			})
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&draw, "draw", false, "draw the missing values at random, given the rest of their row")
 	addSeed(cmd.Flags(), &seed)
 	f.register(cmd)
 	return cmd
+}
+
+// wholeHeader returns the names of a file's columns. If it has none, the model's stand in.
+func wholeHeader(d dataset.Description, model []string) []string {
+	if !d.Named && !slices.ContainsFunc(d.Others, func(name string) bool { return slices.Contains(model, name) }) {
+		d.Columns = model
+	}
+	return lists.Pick(slices.Concat(d.Columns, d.Others), d.Order)
 }
 
 // writeWholeRow writes the numbers and the other cells of a row, in the order of its file.

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/method"
@@ -32,10 +33,11 @@ type input struct {
 func (f *inputFlags) load(ctx context.Context, c *console, paths []string) (*input, error) {
 	if f.stream || c.group() != nil {
 		f.InMemory = !f.stream
-		source, err := f.open(ctx, c, paths)
+		source, err := openFiles(ctx, c, f.Options, paths, dataset.Open)
 		if err != nil {
 			return nil, err
 		}
+		c.note(source.Describe().Notes...)
 		return &input{Description: source.Describe(), source: source}, nil
 	}
 
@@ -71,7 +73,7 @@ func (in *input) close() {
 
 // fit fits the spec, with a progress bar.
 func (in *input) fit(ctx context.Context, c *console, spec method.Spec) (result fit.Result, err error) {
-	bar := c.progress("starting", 0)
+	bar := c.progress("starting")
 	defer bar.finish()
 	spec.Hook = bar.hook()
 	if in.source != nil {
@@ -80,6 +82,16 @@ func (in *input) fit(ctx context.Context, c *console, spec method.Spec) (result 
 		result, err = spec.Fit(ctx, in.table.X, in.table.Weights)
 	}
 	return result, rows.Locate(err, in.Columns, 0)
+}
+
+// group joins the components of a fit into that many clusters, or at zero as many as the rows show.
+func (in *input) group(ctx context.Context, result fit.Result, clusters int) (grouped fit.Result, err error) {
+	if in.source != nil {
+		grouped, err = auto.GroupSource(ctx, result, in.source, clusters)
+	} else {
+		grouped, err = auto.Group(ctx, result, in.table.X, in.table.Weights, clusters)
+	}
+	return grouped, rows.Locate(err, in.Columns, 0)
 }
 
 // eachBatch goes through this process's rows, with their labels and any weights.

@@ -1,29 +1,25 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"slices"
+
+	"github.com/spf13/cobra"
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/modelfile"
+	"github.com/gmm/gmm/summary"
 )
 
-// openSaved checks the output against the inputs, and reads the first of them: from a file with
-// load, or from standard input with read.
-func openSaved[T any](ctx context.Context, c *console, load func(string) (T, error), read func(io.Reader) (T, error),
-	output string, inputs []string) (saved T, err error) {
-	if err := cmp.Or(checkStdinOnce(inputs), c.checkOutput(output, inputs...)); err != nil {
-		return saved, err
-	}
-	if inputs[0] == standardStream {
-		saved, err = read(c.interruptibleStdin(ctx))
+// openSaved reads a file with load, or standard input with read.
+func openSaved[T any](c *console, path string, load func(string) (T, error), read func(io.Reader) (T, error)) (saved T, err error) {
+	if path == standardStream {
+		saved, err = read(c.stdin)
 	} else {
-		saved, err = load(inputs[0])
+		saved, err = load(path)
 	}
 	if err != nil {
 		return saved, fmt.Errorf("cannot load the model: %w", err)
@@ -32,8 +28,21 @@ func openSaved[T any](ctx context.Context, c *console, load func(string) (T, err
 }
 
 // openModel is openSaved for a model.
-func (c *console) openModel(ctx context.Context, output string, inputs ...string) (*modelfile.Model, error) {
-	return openSaved(ctx, c, modelfile.Load, modelfile.Read, output, inputs)
+func (c *console) openModel(path string) (*modelfile.Model, error) {
+	return openSaved(c, path, modelfile.Load, modelfile.Read)
+}
+
+// A modelJob is the work of a command whose first operand is a model. It gets the others as paths.
+type modelJob func(ctx context.Context, c *console, model *modelfile.Model, paths []string) error
+
+func (c *console) onModel(work modelJob) runFunc {
+	return func(cmd *cobra.Command, args []string) error {
+		model, err := c.openModel(args[0])
+		if err != nil {
+			return err
+		}
+		return work(cmd.Context(), c, model, args[1:])
+	}
 }
 
 // conditionable returns the density that marginals, conditionals, regression and imputation work
@@ -47,17 +56,13 @@ func (c *console) conditionable(model *modelfile.Model, threads int) (*mixture.C
 	return mixture.Compose(density.WithThreads(threads))
 }
 
-// levelsOf returns the levels of each of a model's columns, or nil if none has any.
-func levelsOf(model *modelfile.Model) (levels [][]string) {
-	composite := model.Composite()
-	if composite == nil {
-		return nil
-	}
-	for _, column := range composite.Parts().Encoding.Columns() {
-		levels = append(levels, column.Levels)
-	}
-	if !slices.ContainsFunc(levels, func(own []string) bool { return len(own) > 0 }) {
-		return nil
+// levelsOf returns the levels of each of a model's columns. A number has none.
+func levelsOf(model *modelfile.Model) [][]string {
+	levels := make([][]string, model.Density().Dim())
+	if composite := model.Composite(); composite != nil {
+		for j, column := range composite.Parts().Encoding.Columns() {
+			levels[j] = column.Levels
+		}
 	}
 	return levels
 }
@@ -68,6 +73,15 @@ func writeValue(w *dataset.Writer, levels [][]string, j int, value float64) {
 		w.Text(levels[j][int(value)])
 	} else {
 		w.Float(value)
+	}
+}
+
+// reportModel prints the summary of a model, whose rows may have a column of weights.
+func (c *console) reportModel(model *modelfile.Model, weights string) {
+	if weights != "" {
+		c.report("clusters", summary.WeightedModel(model))
+	} else {
+		c.report("clusters", summary.Model(model))
 	}
 }
 

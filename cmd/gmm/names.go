@@ -6,7 +6,6 @@ import (
 
 	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/lists"
-	"github.com/gmm/gmm/modelfile"
 )
 
 // findNames returns the place of each wanted column among a model's names. As with a file, a
@@ -27,8 +26,8 @@ func findNames(names, wanted []string, numbered bool) ([]int, error) {
 }
 
 // findColumns is findNames for the columns of a model that a flag lists.
-func findColumns(model *modelfile.Model, flag string, wanted []string) ([]int, error) {
-	places, err := findNames(model.ColumnNames(), wanted, true)
+func findColumns(names []string, flag string, wanted []string) ([]int, error) {
+	places, err := findNames(names, wanted, true)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)
 	}

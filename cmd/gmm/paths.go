@@ -9,8 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"github.com/gmm/gmm/figure"
 	"github.com/gmm/gmm/internal/atomicfile"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // standardStream is the path of standard input or output.
@@ -19,23 +22,9 @@ const standardStream = "-"
 // isFile reports whether the value of -o names a file, and not standard output.
 func isFile(output string) bool { return output != "" && output != standardStream }
 
+func isStdout(path string) bool { return path == standardStream || path == "/dev/stdout" }
+
 func isCSV(path string) bool { return strings.EqualFold(filepath.Ext(path), ".csv") }
-
-func checkStdinOnce(inputs []string) error {
-	if i := slices.Index(inputs, standardStream); i >= 0 && slices.Contains(inputs[i+1:], standardStream) {
-		return usagef("standard input can be read only once")
-	}
-	return nil
-}
-
-// checkFigure refuses a path whose ending is not that of a figure. An empty one asks for none.
-func checkFigure(path string) error {
-	if path == "" {
-		return nil
-	}
-	_, err := figure.FormatOf(path)
-	return usage(err)
-}
 
 func samePath(a, b string) bool {
 	a, _ = filepath.Abs(a) // without a working folder, nothing can be written anyway
@@ -43,23 +32,55 @@ func samePath(a, b string) bool {
 	return a == b
 }
 
-// checkOutputs is checkOutput for several, which must also differ. Empty ones are not asked for.
-func (c *console) checkOutputs(outputs, inputs []string) error {
-	outputs = slices.DeleteFunc(slices.Clone(outputs), func(path string) bool { return path == "" })
-	for i, output := range outputs {
-		if slices.ContainsFunc(outputs[:i], func(other string) bool { return samePath(other, output) }) {
-			return usagef("%s is named for two outputs", output)
+// The roles of a file that a flag names.
+const (
+	roleKey = "role"
+
+	read    = "read"
+	written = "written"
+	drawn   = "drawn"   // written, in the format of a figure
+	revised = "revised" // written, and may be the first operand
+)
+
+// addFile registers a flag that names a file, for checkFiles to check.
+func addFile(flags *pflag.FlagSet, path *string, role, name, help string) {
+	flags.StringVarP(path, name, strings.TrimPrefix(shortNames[name], "-"), "", help)
+	flags.Lookup(name).Annotations = map[string][]string{roleKey: {role}}
+}
+
+// addOutput registers -o for a result that otherwise goes to standard output.
+func addOutput(flags *pflag.FlagSet, path *string) {
+	addFile(flags, path, written, "output", "write to this `file`, and not to standard output")
+}
+
+// checkFiles refuses, before any work, the paths of the command line that cannot serve in their roles.
+func (c *console) checkFiles(operands []string) error {
+	inputs, outputs, roles := slices.Clone(operands), []string{}, []string{}
+	c.flags.Visit(func(flag *pflag.Flag) {
+		if role := strings.Join(flag.Annotations[roleKey], ""); role == read {
+			inputs = append(inputs, flag.Value.String())
+		} else if role != "" {
+			outputs, roles = append(outputs, flag.Value.String()), append(roles, role)
 		}
-		if err := c.checkOutput(output, inputs...); err != nil {
+	})
+	if i := slices.Index(inputs, standardStream); i >= 0 && slices.Contains(inputs[i+1:], standardStream) {
+		return usagef("standard input can be read only once")
+	}
+	c.replaced = slices.ContainsFunc(outputs, isStdout)
+	for i, path := range outputs {
+		if _, err := figure.FormatOf(path); err != nil && roles[i] == drawn {
+			return usage(err)
+		} else if slices.ContainsFunc(outputs[:i], func(other string) bool { return samePath(other, path) }) {
+			return usagef("%s is named for two outputs", path)
+		} else if err := c.checkOutput(path, inputs[lists.OneIf(roles[i] == revised):]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// checkOutput refuses, before any long work, a path that cannot be written or that is one
-// of the inputs. An empty path or "-" is standard output.
-func (c *console) checkOutput(path string, inputs ...string) error {
+// checkOutput refuses a path that cannot be written or that is one of the inputs.
+func (c *console) checkOutput(path string, inputs []string) error {
 	if !isFile(path) || !c.leads() {
 		return nil
 	}
@@ -109,4 +130,16 @@ func (c *console) save(path string, write func(io.Writer) error) error {
 		return nil
 	}
 	return c.output(path, write)
+}
+
+// saveFigure writes the result of a function that draws.
+func (c *console) saveFigure(path string, draw func() (*figure.Figure, error)) error {
+	if path == "" || !c.leads() {
+		return nil
+	}
+	f, err := draw()
+	if err != nil {
+		return err
+	}
+	return f.Save(path)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/figure"
+	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/method"
@@ -54,82 +54,59 @@ then pca or separation.`,
 		Example: `  gmm plot model.json data.csv -o fit.svg
   gmm plot model.json data.csv --kind contours --axes petal_length,petal_width -o density.pdf
   gmm plot model.json --kind trace -o trace.png`,
-		Args: operands("MODEL", "[DATA...]"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if flag := givenIn(cmd.Flags(), "Input"); flag != "" && len(args) == 1 {
-				return usagef("--%s applies to DATA, and there is none", flag)
-			}
-			return f.run(cmd.Context(), c, args)
-		},
+		RunE: f.onModel(c, f.run),
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.output, "output", "o", "", "the .svg, .png or .pdf `file` to write")
+	addFile(flags, &f.output, drawn, "output", "the .svg, .png or .pdf `file` to write")
 	flags.StringVar(&f.kind, "kind", "", "`what` to draw: "+strings.Join(plotKinds, ", "))
 	flags.StringSliceVar(&f.axes, "axes", nil, "the model's `columns` to draw (default: all, or the first)")
 	flags.StringVar(&f.title, "title", "", "the `text` above the figure")
-	endSection(flags, "Flags")
-	f.addWeights(flags)
-	f.addForModel(flags)
-	endSection(flags, "Input")
+	f.addForModel(flags, true)
 	return cmd
 }
 
-func (f *plotFlags) run(ctx context.Context, c *console, args []string) error {
-	format, err := figure.FormatOf(f.output)
+func (f *plotFlags) run(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
 	switch {
 	case f.output == "":
 		return usagef("-o is missing: name a .svg, .png or .pdf file")
-	case err != nil:
-		return usage(err)
 	case f.kind != "" && !slices.Contains(plotKinds, f.kind):
 		return usagef("unknown --kind %q: choose from %s", f.kind, strings.Join(plotKinds, ", "))
 	case f.axes != nil && (f.kind == "pca" || f.kind == "separation" || f.kind == "trace" || f.kind == "tree"):
 		return usagef("--axes does not apply to --kind %s", f.kind)
 	}
-	model, err := c.openModel(ctx, f.output, args...)
-	if err != nil {
-		return err
-	}
-	drawn, err := f.draw(ctx, c, model, args[1:])
-	if err != nil {
-		return err
-	}
-	drawn.Title = cmp.Or(f.title, drawn.Title)
-	return c.output(f.output, func(w io.Writer) error { return cmp.Or(drawn.Encode(w, format), ctx.Err()) })
+	return c.saveFigure(f.output, func() (*figure.Figure, error) {
+		picture, err := f.draw(ctx, c, model, paths)
+		if err == nil {
+			picture.Title = cmp.Or(f.title, picture.Title)
+		}
+		return picture, cmp.Or(err, ctx.Err())
+	})
 }
 
 func (f *plotFlags) draw(ctx context.Context, c *console, model *modelfile.Model, paths []string) (*figure.Figure, error) {
-	outcome := model.Common()
-	if f.kind == "trace" {
-		if len(outcome.Trace) == 0 {
-			return nil, errors.New("the model has no trace")
-		}
-		if len(paths) > 0 {
-			c.note("the trace is in the model, so DATA is not read")
-		}
-		return figure.Trace(objectiveOf(model), outcome.Trace, outcome.Moves)
+	if len(paths) > 0 && (f.kind == "trace" || f.kind == "tree") {
+		c.note("the " + f.kind + " is in the model, so DATA is not read")
 	}
-	if f.kind == "tree" {
-		grouped, ok := model.Result.(*auto.Result)
-		if !ok {
-			return nil, errors.New("the model has no tree: fit it by the method auto, or with --group")
-		}
-		if len(paths) > 0 {
-			c.note("the tree is in the model, so DATA is not read")
-		}
-
+	outcome := model.Common()
+	switch grouped, _ := model.Result.(*auto.Result); {
+	case f.kind == "trace" && len(outcome.Trace) == 0:
+		return nil, errors.New("the model has no trace")
+	case f.kind == "trace":
+		return figure.Trace(objectiveOf(model.Result), outcome.Trace, outcome.Moves)
+	case f.kind == "tree" && grouped == nil:
+		return nil, errors.New("the model has no tree: fit it by the method auto, or with --group")
+	case f.kind == "tree":
 		return figure.Tree(grouped.Tree, grouped.Clusters)
 	}
-	axes, err := findColumns(model, "--axes", f.axes)
+	axes, err := findColumns(f.Match, "--axes", f.axes)
 	if err != nil {
 		return nil, err
 	}
-	data := figure.Data{Names: model.ColumnNames(), Clusters: model.Names, Density: model.Composite()}
+	data := figure.Data{Names: f.Match, Clusters: model.Names, Density: model.Composite()}
 	if n := len(f.Columns); n > 0 && n != len(data.Names) {
 		return nil, usagef("--columns must stand for all %d of the model's; to draw only some, use --axes", len(data.Names))
 	}
 	if len(paths) > 0 {
-		f.readFor(model)
 		table, err := f.read(ctx, c, paths)
 		if err != nil {
 			return nil, err
@@ -184,13 +161,13 @@ func drawMixture(ctx context.Context, kind string, m *mixture.Mixture, data figu
 }
 
 // objectiveOf names what a model's trace follows.
-func objectiveOf(model *modelfile.Model) string {
-	if grouped, ok := model.Result.(*auto.Result); ok {
-		return objectiveOf(&modelfile.Model{Result: grouped.Components})
+func objectiveOf(result fit.Result) string {
+	if grouped, ok := result.(*auto.Result); ok {
+		return objectiveOf(grouped.Components)
 	}
-	if r, ok := model.Result.(*vb.Result); ok && r.ELBO.LogHyperprior != 0 {
+	if r, ok := result.(*vb.Result); ok && r.ELBO.LogHyperprior != 0 {
 		return "ELBO + log hyperprior"
 	}
-	record, _ := method.Lookup(model.Common().Method)
+	record, _ := method.Lookup(result.Common().Method)
 	return cmp.Or(record.Objective, "objective")
 }

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/modelfile"
 )
 
 func newPredictCommand(c *console) *cobra.Command {
@@ -23,13 +26,7 @@ values are integrated out. A Bayesian model uses its posterior predictive. DATA 
 read a batch at a time, so it may be of any size.`,
 		Example: `  gmm predict model.json new.csv > clusters.csv
   gmm predict model.json new.csv --responsibilities -o clusters.csv`,
-		Args: operands("MODEL", "DATA..."),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx := cmd.Context()
-			model, err := c.openModel(ctx, f.output, args...)
-			if err != nil {
-				return err
-			}
+		RunE: f.onModel(c, func(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
 			density := model.Density().WithThreads(f.Threads)
 			header := []string{"cluster", "probability", "log_density"}
 			if composite, ok := density.(*mixture.Composite); ok && composite.IsGrouped() {
@@ -45,11 +42,10 @@ read a batch at a time, so it may be of any size.`,
 				header = append(header, "responsibility_noise")
 			}
 			var shares mat.Dense
-			f.readFor(model)
-			return f.apply(ctx, c, args[1:], f.Match, header, func(x *mat.Dense) (rowWriter, error) {
-				p, err := density.Predict(ctx, x)
+			return f.apply(ctx, c, paths, header, func(batch *dataset.Table) (rowWriter, error) {
+				p, err := density.Predict(ctx, batch.X)
 				if shares.Reset(); err == nil && responsibilities {
-					err = density.Responsibilities(ctx, &shares, x)
+					err = density.Responsibilities(ctx, &shares, batch.X)
 				}
 				return func(w *dataset.Writer, i int) {
 					w.Int(p.Cluster[i])
@@ -65,7 +61,7 @@ read a batch at a time, so it may be of any size.`,
 					}
 				}, err
 			})
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&responsibilities, "responsibilities", false, "add the probability of every cluster")
 	f.register(cmd)

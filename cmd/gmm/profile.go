@@ -18,34 +18,29 @@ import (
 	"github.com/gmm/gmm/modelfile"
 )
 
-// columnsWithLevels returns the columns that have no more than so many levels. Numbers have none.
-func columnsWithLevels(model *modelfile.Model, most int) []int {
-	levels := levelsOf(model)
-	return slices.DeleteFunc(lists.UpTo(model.Density().Dim()), func(j int) bool { return levels != nil && len(levels[j]) > most })
-}
-
 // drawProfiles draws the columns that have means: numbers, and categories of two levels.
 func drawProfiles(ctx context.Context, c *console, model *modelfile.Model, data figure.Data, axes []int) (*figure.Figure, error) {
-	drawable := columnsWithLevels(model, 2)
-	columns := slices.DeleteFunc(slices.Clone(axes), func(j int) bool { return !slices.Contains(drawable, j) })
-	if len(drawable) == 0 || len(columns) < len(axes) {
+	levels := levelsOf(model)
+	drawable := lists.Where(len(levels), func(j int) bool { return len(levels[j]) <= 2 })
+	if len(drawable) == 0 || slices.ContainsFunc(axes, func(j int) bool { return len(levels[j]) > 2 }) {
 		return nil, errors.New("a profile needs numbers, or categories of two levels: those of more have no mean")
-	} else if axes == nil {
+	}
+	columns := axes
+	if axes == nil {
 		columns = drawable
 	}
-	outcome := model.Common()
 	low, high, bars := meanIntervals(ctx, c, model, data)
-	drawn, err := figure.Profiles(ctx, outcome.Mixture, data, low, high, columns...)
+	picture, err := figure.Profiles(ctx, model.Common().Mixture, data, low, high, columns...)
 	if err != nil {
 		return nil, err
 	}
 	if bars != "" {
-		drawn.Notes = append(drawn.Notes, bars)
+		picture.Notes = append(picture.Notes, bars)
 	}
 	if n := len(data.Names) - len(drawable); n > 0 && axes == nil {
-		drawn.Notes = append(drawn.Notes, "Not drawn: "+english.Count(n, "column")+" of more than two categories.")
+		picture.Notes = append(picture.Notes, "Not drawn: "+english.Count(n, "column")+" of more than two categories.")
 	}
-	return drawn, nil
+	return picture, nil
 }
 
 // profileReplicates place the end of a bar to within a tenth of its half-length.
@@ -64,7 +59,7 @@ func meanIntervals(ctx context.Context, c *console, model *modelfile.Model, data
 		return m
 	}
 	if data.X != nil {
-		bar := c.progress("refitting", 0)
+		bar := c.progress("refitting")
 		p, err := compare.IntervalsOf(ctx, model.Result, data.X, data.Weights, &compare.ReplicateSettings{Replicates: profileReplicates, Progress: bar.set})
 		if bar.finish(); err == nil {
 			c.warn(p.Warnings...)

@@ -25,12 +25,15 @@ type progress struct {
 	finish func()
 }
 
-// progress starts a bar over total steps, or a spinner if total is 0.
-func (c *console) progress(text string, total int) *progress {
-	if c.quiet || !isTerminal(c.stderr) {
-		return hiddenProgress()
+// progress starts a spinner, which becomes a bar once it is set.
+func (c *console) progress(text string) *progress { return c.progressIf(true, text) }
+
+// progressIf is progress for work that may have the terminal for something else.
+func (c *console) progressIf(wanted bool, text string) *progress {
+	if !wanted || c.quiet || !isTerminal(c.stderr) {
+		return &progress{hidden: true, finish: func() {}}
 	}
-	p, stop := &progress{text: text, total: total}, make(chan struct{})
+	p, stop := &progress{text: text}, make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Go(func() { p.draw(c, stop) })
 	p.finish = sync.OnceFunc(func() {
@@ -39,8 +42,6 @@ func (c *console) progress(text string, total int) *progress {
 	})
 	return p
 }
-
-func hiddenProgress() *progress { return &progress{hidden: true, finish: func() {}} }
 
 // draw ignores errors in writing: a bar is not worth failing for.
 func (p *progress) draw(c *console, stop <-chan struct{}) {
@@ -102,7 +103,7 @@ func (p *progress) hook() func(fit.Progress) error {
 
 // follow shows the progress of work that reports it to a function in its settings.
 func (c *console) follow(text string, report *func(done, total int)) (finish func()) {
-	bar := c.progress(text, 0)
+	bar := c.progress(text)
 	*report = bar.set
 	return bar.finish
 }

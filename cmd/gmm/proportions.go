@@ -3,15 +3,14 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"math"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/fit"
-	"github.com/gmm/gmm/internal/english"
 	"github.com/gmm/gmm/mle"
+	"github.com/gmm/gmm/summary"
 )
 
 // proportionsFlags are the flags of gmm proportions.
@@ -31,25 +30,18 @@ for each component and a row for each observation, holding the likelihood of tha
 under that component. The result is CSV: component, weight.`,
 		Example: `  # 460 red and 540 white balls, from two urns that hold 30% and 70% red ones
   printf 'urn_a,urn_b,n\n0.3,0.7,460\n0.7,0.3,540\n' | gmm proportions - --weights n`,
-		Args: operands("DATA..."),
-		RunE: func(cmd *cobra.Command, paths []string) error { return f.run(cmd.Context(), c, paths) },
+		RunE: c.on(f.run),
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&f.Logs, "log", false, "the values are log-likelihoods, which may be -inf")
 	addControl(flags, "max-iter", &f.settings.MaxIterations)
 	addControl(flags, "tol", &f.settings.Tolerance)
 	addOutput(flags, &f.output)
-	endSection(flags, "Flags")
-	f.addWeights(flags)
-	f.add(flags)
-	endSection(flags, "Input")
+	f.add(flags, "", true)
 	return cmd
 }
 
 func (f *proportionsFlags) run(ctx context.Context, c *console, paths []string) error {
-	if err := c.checkOutput(f.output, paths...); err != nil {
-		return err
-	}
 	table, err := f.read(ctx, c, paths)
 	if err != nil {
 		return err
@@ -61,17 +53,12 @@ func (f *proportionsFlags) run(ctx context.Context, c *console, paths []string) 
 	if err != nil {
 		return err
 	}
-	c.note(fmt.Sprintf("log-likelihood %.10g after %s", result.LogLikelihood, english.Count(len(result.Trace), "iteration")))
+	weights := summary.Proportions(result, table.Columns)
+	c.note(weights.Text)
 	if result.Status != fit.Converged && f.settings.Tolerance != fit.NoTolerance {
 		c.warn("the weights had not converged; raise --max-iter")
 	}
-	return c.output(f.output, func(w io.Writer) error {
-		weights := &csvTable{w: w, header: []string{"component", "weight"}, threads: 1}
-		return weights.write(ctx, len(result.Weights), func(w *dataset.Writer, k int) {
-			w.Text(table.Columns[k])
-			w.Float(result.Weights[k])
-		})
-	})
+	return c.output(f.output, weights.WriteCSV)
 }
 
 // takeLogs checks the likelihoods, and turns them into logarithms if they are not.

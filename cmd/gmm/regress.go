@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/dataset"
 	"github.com/gmm/gmm/internal/lists"
@@ -32,8 +31,7 @@ The interval's ends are quantiles of the conditional mixture. DATA needs only th
 For a categorical target it has NAME_level, the most probable, and NAME_probability.`,
 		Example: `  gmm regress model.json new.csv --target waiting
   gmm regress model.json new.csv --target price --predictors area,age --level 0.9`,
-		Args: operands("MODEL", "DATA..."),
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), c, args) },
+		RunE: f.onModel(c, f.run),
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.targets, "target", nil, "the `columns` to predict")
@@ -43,15 +41,11 @@ For a categorical target it has NAME_level, the most probable, and NAME_probabil
 	return cmd
 }
 
-func (f *regressFlags) run(ctx context.Context, c *console, args []string) error {
+func (f *regressFlags) run(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
 	if len(f.targets) == 0 {
 		return usagef("--target is missing: say which columns to predict")
 	}
-	model, err := c.openModel(ctx, f.output, args...)
-	if err != nil {
-		return err
-	}
-	predictors, targets, err := f.roles(model)
+	predictors, targets, err := f.roles()
 	if err != nil {
 		return err
 	}
@@ -59,19 +53,18 @@ func (f *regressFlags) run(ctx context.Context, c *console, args []string) error
 	if err != nil {
 		return err
 	}
-	f.readFor(model)
 	names, levels := f.Match, f.Levels
 	var header []string
 	for _, j := range targets {
-		if name := names[j]; levels != nil && len(levels[j]) > 0 {
+		if name := names[j]; len(levels[j]) > 0 {
 			header = append(header, name+"_level", name+"_probability")
 		} else {
 			header = append(header, name+"_mean", name+"_sd", name+"_lower", name+"_upper")
 		}
 	}
-	f.Levels = lists.Pick(levels, predictors)
-	return f.apply(ctx, c, args[1:], lists.Pick(names, predictors), header, func(x *mat.Dense) (rowWriter, error) {
-		r, err := m.Regress(ctx, x, predictors, targets, f.level)
+	f.Match, f.Levels = lists.Pick(names, predictors), lists.Pick(levels, predictors)
+	return f.apply(ctx, c, paths, header, func(batch *dataset.Table) (rowWriter, error) {
+		r, err := m.Regress(ctx, batch.X, predictors, targets, f.level)
 		return func(w *dataset.Writer, i int) {
 			for t, j := range targets {
 				writeValue(w, levels, j, r.Mean.At(i, t))
@@ -86,15 +79,15 @@ func (f *regressFlags) run(ctx context.Context, c *console, args []string) error
 }
 
 // roles returns the places of the predictors and of the targets among the model's columns.
-func (f *regressFlags) roles(model *modelfile.Model) (predictors, targets []int, err error) {
-	if targets, err = findColumns(model, "--target", f.targets); err != nil {
+func (f *regressFlags) roles() (predictors, targets []int, err error) {
+	if targets, err = findColumns(f.Match, "--target", f.targets); err != nil {
 		return nil, nil, err
 	}
-	if predictors, err = findColumns(model, "--predictors", f.predictors); err != nil {
+	if predictors, err = findColumns(f.Match, "--predictors", f.predictors); err != nil {
 		return nil, nil, err
 	}
 	if predictors == nil {
-		predictors = otherColumns(model.Density().Dim(), targets)
+		predictors = otherColumns(len(f.Match), targets)
 	}
 	switch {
 	case predictors == nil:

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/compare"
+	"github.com/gmm/gmm/modelfile"
 	"github.com/gmm/gmm/rows"
 	"github.com/gmm/gmm/summary"
 )
@@ -18,7 +19,6 @@ type relateFlags struct {
 	dataFlags
 	settings          compare.RelateSettings
 	with, categorical []string
-	report            report
 }
 
 func newRelateCommand(c *console) *cobra.Command {
@@ -31,46 +31,34 @@ levels, with intervals and a test. Comparing the rows by their labels would hide
 difference, since some labels are wrong. The BCH method corrects for that.`,
 		Example: `  gmm relate model.json survey.csv --with income,region
   gmm relate model.json survey.csv --categorical grade --csv grades.csv`,
-		Args: operands("MODEL", "DATA..."),
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), c, args) },
+		RunE: f.onModel(c, f.run),
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.with, "with", nil, "the `columns` to compare: numbers, or text as categories")
 	flags.StringSliceVar(&f.categorical, "categorical", nil, "also compare these `columns`, with their numbers as categories")
 	flags.Var(share(&f.settings.Level), "level", "the `confidence` of the intervals (default 0.95)")
-	f.report.addFlags(flags)
+	c.addTableFlags(flags)
 	addThreads(flags, &f.Threads)
-	endSection(flags, "Flags")
-	f.addWeights(flags)
+	f.addForModel(flags, true)
 	addControl(flags, "weights-are", &f.settings.Weighting)
-	f.addForModel(flags)
 	endSection(flags, "Input")
 	return cmd
 }
 
-func (f *relateFlags) run(ctx context.Context, c *console, args []string) error {
+func (f *relateFlags) run(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
 	switch {
 	case f.with == nil && f.categorical == nil:
 		return usagef("--with is missing: name the columns in which to compare the clusters")
-	case slices.Contains(args[1:], standardStream):
+	case slices.Contains(paths, standardStream):
 		return usagef("relate reads DATA twice, which standard input does not support; give a file")
 	case f.settings.Weighting != "" && f.Weights == "":
 		return usagef("--weights-are needs --weights")
 	}
-	if err := c.checkOutputs([]string{f.report.path, f.report.csv}, args); err != nil {
-		return err
-	}
-	model, err := c.openModel(ctx, "", args...)
+	variables, err := f.variables(ctx, c, paths)
 	if err != nil {
 		return err
 	}
-	f.addMissing(model.Missing)
-	variables, err := f.variables(ctx, c, args[1:])
-	if err != nil {
-		return err
-	}
-	f.readFor(model)
-	table, err := f.read(ctx, c, args[1:])
+	table, err := f.read(ctx, c, paths)
 	if err != nil {
 		return err
 	}
@@ -83,7 +71,7 @@ func (f *relateFlags) run(ctx context.Context, c *console, args []string) error 
 	if err != nil {
 		return rows.Locate(err, table.Columns, 0)
 	}
-	return f.report.only(c, "relations", summary.Relations(relations, model))
+	return c.reportOnly("relations", summary.Relations(relations, model))
 }
 
 // variables reads the columns of --with and of --categorical.
@@ -95,7 +83,7 @@ func (f *relateFlags) variables(ctx context.Context, c *console, paths []string)
 		if len(input.Columns) == 0 {
 			continue
 		}
-		input.Weights, input.Ignore = "", nil
+		input.Weights, input.Ignore, input.Match, input.Levels = "", nil, nil, nil
 		table, err := input.read(ctx, c, paths)
 		if err != nil {
 			return nil, err

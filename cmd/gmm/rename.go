@@ -1,12 +1,11 @@
 package main
 
 import (
-	"fmt"
+	"context"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gmm/gmm/modelfile"
-	"github.com/gmm/gmm/summary"
 )
 
 func newRenameCommand(c *console) *cobra.Command {
@@ -19,31 +18,27 @@ func newRenameCommand(c *console) *cobra.Command {
 first, then --order-by, then --names. The output may be MODEL itself.`,
 		Example: `  gmm rename model.json --order-by income --names low,middle,high -o model.json
   gmm rename 2026.json --like 2025.json -o 2026.json`,
-		Args: operands("MODEL"),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: c.onModel(func(_ context.Context, c *console, model *modelfile.Model, _ []string) (err error) {
 			if output == "" || like == "" && f.orderBy == "" && f.names == nil {
 				return usagef("give -o, and any of --like, --order-by and --names")
 			}
-			model, err := c.openModel(cmd.Context(), "", args[0])
 			var earlier *modelfile.Model
-			if err == nil && like != "" {
-				earlier, err = c.openModel(cmd.Context(), output, like)
-			}
-			if err != nil {
-				return err
+			if like != "" {
+				if earlier, err = c.openModel(like); err != nil {
+					return err
+				}
 			}
 			if err := f.apply(c, model, earlier); err != nil {
 				return err
 			}
-			if err := c.output(output, model.Write); err != nil || isStdout(output) {
-				return err
+			if err = c.output(output, model.Write); err == nil {
+				c.reportModel(model, "")
 			}
-			fmt.Fprint(c.stdout, summary.Model(model))
-			return nil
-		},
+			return err
+		}),
 	}
-	cmd.Flags().StringVar(&like, "like", "", "take the numbers and names of the most alike clusters of the model in this `file`")
+	addFile(cmd.Flags(), &like, read, "like", "take the numbers and names of the most alike clusters of the model in this `file`")
 	f.add(cmd.Flags())
-	cmd.Flags().StringVarP(&output, "output", "o", "", "save the model to this `file`; - prints it in place of the summary (required)")
+	addFile(cmd.Flags(), &output, revised, "output", "save the model to this `file`; - prints it in place of the summary (required)")
 	return cmd
 }

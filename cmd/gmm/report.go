@@ -1,86 +1,69 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/pflag"
 
 	"github.com/gmm/gmm/summary"
 )
 
-// A report prints summaries, and keeps their figures for --json.
-type report struct {
-	path   string // of the JSON
-	csv    string // for a command that has only one summary
-	w      io.Writer
-	tables map[string]summary.Summary
+// reports are the summaries that a command prints, and where their figures go.
+type reports struct {
+	jsonPath, csvPath string
+	tables            map[string]summary.Summary
 
-	replaced bool // something else has standard output
+	replaced bool // a flag has given standard output to something else
 	printed  bool
 }
 
-func (r *report) addFlag(flags *pflag.FlagSet) {
-	flags.StringVar(&r.path, "json", "", "write the figures of all that is printed to this `file`; - prints them in place of the summary")
+func (c *console) addJSONFlag(flags *pflag.FlagSet) {
+	addFile(flags, &c.jsonPath, written, "json", "write the figures of all that is printed to this `file`; - prints them in place of the summary")
 }
 
-// addFlags is addFlag for a command that has only one summary, which can then be CSV too.
-func (r *report) addFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&r.csv, "csv", "", "write the figures to this `file`; - prints them in place of the summary")
-	r.addFlag(flags)
+// addTableFlags is addJSONFlag for a command that has only one summary, which can then be CSV too.
+func (c *console) addTableFlags(flags *pflag.FlagSet) {
+	addFile(flags, &c.csvPath, written, "csv", "write the figures to this `file`; - prints them in place of the summary")
+	c.addJSONFlag(flags)
 }
 
-// only reports a command's one summary.
-func (r *report) only(c *console, name string, s summary.Summary) error {
-	r.begin(c, r.csv)
-	r.add(name, s)
-	if err := c.save(r.csv, s.WriteCSV); err != nil {
-		return err
-	}
-	return r.save(c)
+// reportOnly reports a command's one summary.
+func (c *console) reportOnly(name string, s summary.Summary) error {
+	c.report(name, s)
+	return cmp.Or(c.save(c.csvPath, s.WriteCSV), c.saveJSON())
 }
 
-// begin takes note of the command's other outputs.
-func (r *report) begin(c *console, outputs ...string) {
-	r.w, r.tables = c.stdout, map[string]summary.Summary{}
-	if r.replaced = slices.ContainsFunc(append(outputs, r.path), isStdout); r.replaced {
-		r.w = c.stderr
+// report records a summary, and prints it unless standard output is taken.
+func (c *console) report(name string, s summary.Summary) {
+	if c.tables[name] = s; !c.replaced {
+		c.print(c.stdout, s)
 	}
 }
 
-// add records a summary, and prints it unless standard output is taken.
-func (r *report) add(name string, s summary.Summary) {
-	if r.tables[name] = s; r.replaced {
-		return
-	}
-	r.print(s)
-}
-
-// addAsked is add for a summary that a flag asked for. If it would otherwise be lost, it goes to
-// standard error.
-func (r *report) addAsked(name string, s summary.Summary) {
-	if r.add(name, s); r.replaced && r.path == "" {
-		r.print(s)
+// reportAsked is report for a summary that a flag asked for. If it would otherwise be lost, it goes
+// to standard error.
+func (c *console) reportAsked(name string, s summary.Summary) {
+	if c.report(name, s); c.replaced && c.jsonPath == "" {
+		c.print(c.stderr, s)
 	}
 }
 
-func (r *report) print(s summary.Summary) {
+func (r *reports) print(w io.Writer, s summary.Summary) {
 	if r.printed {
-		fmt.Fprintln(r.w)
+		fmt.Fprintln(w)
 	}
-	fmt.Fprint(r.w, s)
+	fmt.Fprint(w, s)
 	r.printed = true
 }
 
-// save writes the JSON, if it was asked for.
-func (r *report) save(c *console) error {
-	return c.save(r.path, func(w io.Writer) error {
+// saveJSON writes the figures, if they were asked for.
+func (c *console) saveJSON() error {
+	return c.save(c.jsonPath, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(r.tables)
+		return encoder.Encode(c.tables)
 	})
 }
-
-func isStdout(path string) bool { return path == standardStream || path == "/dev/stdout" }

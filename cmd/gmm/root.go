@@ -12,11 +12,9 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-
 	"github.com/spf13/pflag"
 
 	"github.com/gmm/gmm/fit"
-
 	"github.com/gmm/gmm/internal/kernel"
 	"github.com/gmm/gmm/internal/mpi"
 )
@@ -64,7 +62,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root := newRootCommand(c)
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	cmd, err := root.ExecuteContextC(ctx)
-	if err != nil && !c.started {
+	if err != nil && c.flags == nil {
 		err = usageError{err}
 	}
 
@@ -122,20 +120,31 @@ func (c *console) prepare(cmd *cobra.Command) {
 	for _, sub := range cmd.Commands() {
 		c.prepare(sub)
 	}
-	work := cmd.RunE
-	if work == nil {
-		return
+	if cmd.Args == nil && cmd.HasParent() {
+		cmd.Args = checkOperands
 	}
+	work := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c.started = true
+		c.flags = cmd.Flags()
 		if _, err := kernel.Active(); err != nil {
 			return err
 		}
-		if err := cmp.Or(c.join(cmd), checkNotEmpty(cmd.Flags())); err != nil {
+		if err := cmp.Or(c.join(cmd), checkNotEmpty(c.flags)); err != nil {
+			return err
+		}
+		if err := c.checkFiles(args); err != nil {
 			return err
 		}
 		return work(cmd, args)
 	}
+}
+
+// A runFunc is what cobra calls to run a command.
+type runFunc = func(*cobra.Command, []string) error
+
+// on returns the runFunc for work on a command's operands.
+func (c *console) on(work func(ctx context.Context, c *console, args []string) error) runFunc {
+	return func(cmd *cobra.Command, args []string) error { return work(cmd.Context(), c, args) }
 }
 
 // checkNotEmpty refuses a flag with an empty value, as an unset shell variable gives. It would
@@ -177,16 +186,15 @@ func usage(err error) error {
 	return usageError{err}
 }
 
-// operands checks that the named arguments are there. The last may end in "..." to take
-// one or more, or be in brackets to be optional.
-func operands(names ...string) cobra.PositionalArgs {
-	return func(_ *cobra.Command, args []string) error {
-		switch {
-		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
-			return fmt.Errorf("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
-		case len(args) > len(names) && !strings.Contains(strings.Join(names, ""), "..."):
-			return fmt.Errorf("unexpected argument %q", args[len(names)])
-		}
-		return nil
+// checkOperands checks the arguments against those that a command's Use names before any flag.
+// The last may end in "..." to take one or more, or be in brackets to be optional.
+func checkOperands(cmd *cobra.Command, args []string) error {
+	use, _, _ := strings.Cut(strings.ReplaceAll(cmd.Use, " [-", " -"), " -")
+	switch names := strings.Fields(use)[1:]; {
+	case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
+		return fmt.Errorf("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
+	case len(args) > len(names) && !strings.Contains(use, "..."):
+		return fmt.Errorf("unexpected argument %q", args[len(names)])
 	}
+	return nil
 }

@@ -34,25 +34,7 @@ func newSampleCommand(c *console) *cobra.Command {
 begins with a shorter one. A Bayesian model draws from its posterior predictive.`,
 		Example: `  gmm sample model.json -n 1000 > synthetic.csv
   gmm sample model.json -n 1000 --seed 7 --cluster`,
-		Args: operands("MODEL"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if !cmd.Flags().Changed("rows") {
-				return usagef("-n is missing: say how many rows to draw")
-			}
-			model, err := c.openModel(cmd.Context(), f.output, args...)
-			if err != nil {
-				return err
-			}
-			if f.point && model.Composite() != nil {
-				return errors.New("--point does not apply to this model, whose clusters are not single Gaussians")
-			}
-			bar := hiddenProgress()
-			if isFile(f.output) {
-				bar = c.progress("drawing", f.n)
-			}
-			defer bar.finish()
-			return c.output(f.output, func(w io.Writer) error { return f.write(cmd.Context(), w, model, bar) })
-		},
+		RunE: c.onModel(f.run),
 	}
 	flags := cmd.Flags()
 	flags.VarP(count(&f.n, 0, maxSampleRows), "rows", "n", "draw `N` rows")
@@ -66,6 +48,18 @@ begins with a shorter one. A Bayesian model draws from its posterior predictive.
 
 // randomSource returns the random numbers of a seed.
 func randomSource(seed uint64) rand.Source { return rand.NewPCG(seed, 0x676d6d) }
+
+func (f *sampleFlags) run(ctx context.Context, c *console, model *modelfile.Model, _ []string) error {
+	switch {
+	case !c.flags.Changed("rows"):
+		return usagef("-n is missing: say how many rows to draw")
+	case f.point && model.Composite() != nil:
+		return errors.New("--point does not apply to this model, whose clusters are not single Gaussians")
+	}
+	bar := c.progressIf(isFile(f.output), "drawing")
+	defer bar.finish()
+	return c.output(f.output, func(w io.Writer) error { return f.write(ctx, w, model, bar) })
+}
 
 func (f *sampleFlags) write(ctx context.Context, w io.Writer, model *modelfile.Model, bar *progress) error {
 	density, src, levels := model.Density(), randomSource(f.seed), levelsOf(model)

@@ -18,31 +18,30 @@ import (
 type sampledFlags struct{ coClustering, partition, draws string }
 
 func (f *sampledFlags) add(flags *pflag.FlagSet) {
-	flags.StringVar(&f.coClustering, "co-clustering", "",
+	addFile(flags, &f.coClustering, written, "co-clustering",
 		"gibbs: write the probability that each two rows share a cluster to this .csv, .svg, .png or .pdf `file`")
-	flags.StringVar(&f.partition, "partition", "",
+	addFile(flags, &f.partition, written, "partition",
 		"gibbs: write the partition of least expected variation of information, and the edges of its 95% credible ball, to this CSV `file`")
-	flags.StringVar(&f.draws, "draws", "", "gibbs: write K, the log density and the sampled hyperparameters of each chain and sweep to this CSV `file`")
+	addFile(flags, &f.draws, written, "draws", "gibbs: write K, the log density and the sampled hyperparameters of each chain and sweep to this CSV `file`")
 }
-
-func (f *sampledFlags) paths() []string { return []string{f.coClustering, f.partition, f.draws} }
 
 func (f *sampledFlags) check() error {
 	if isStdout(f.partition) || isStdout(f.draws) {
 		return usagef("--partition and --draws need a file, since standard output has the summary")
 	}
-	if isCSV(f.coClustering) {
-		return nil
+	if _, err := figure.FormatOf(f.coClustering); f.coClustering != "" && !isCSV(f.coClustering) {
+		return usage(err)
 	}
-	return checkFigure(f.coClustering)
+	return nil
 }
 
-func (f *sampledFlags) save(ctx context.Context, c *console, r *report, result fit.Result) error {
+func (f *sampledFlags) save(ctx context.Context, c *console, result fit.Result) error {
 	sampled, ok := result.(*gibbs.Result)
 	if !ok {
 		return nil
 	}
-	return errors.Join(f.saveCoClustering(c, sampled), f.savePartition(ctx, c, r, sampled), f.saveDraws(c, sampled))
+	return errors.Join(f.saveCoClustering(c, sampled), f.savePartition(ctx, c, sampled),
+		c.save(f.draws, func(w io.Writer) error { return summary.Draws(sampled).WriteCSV(w) }))
 }
 
 func (f *sampledFlags) saveCoClustering(c *console, result *gibbs.Result) error {
@@ -60,14 +59,10 @@ func (f *sampledFlags) saveCoClustering(c *console, result *gibbs.Result) error 
 			return table.Flush()
 		})
 	}
-	blocks, err := figure.CoClustering(together, result.Labels)
-	if err != nil {
-		return err
-	}
-	return blocks.Save(f.coClustering)
+	return c.saveFigure(f.coClustering, func() (*figure.Figure, error) { return figure.CoClustering(together, result.Labels) })
 }
 
-func (f *sampledFlags) savePartition(ctx context.Context, c *console, r *report, result *gibbs.Result) error {
+func (f *sampledFlags) savePartition(ctx context.Context, c *console, result *gibbs.Result) error {
 	if f.partition == "" {
 		return nil
 	}
@@ -75,20 +70,6 @@ func (f *sampledFlags) savePartition(ctx context.Context, c *console, r *report,
 	if err != nil {
 		return err
 	}
-	r.addAsked("partition", summary.Ball(ball))
-	return c.output(f.partition, func(w io.Writer) error {
-		table := &csvTable{w: w, header: []string{"cluster", "coarsest", "finest", "farthest"}, threads: 1}
-		return table.write(ctx, len(ball.Centre), func(w *dataset.Writer, i int) {
-			for _, labels := range [][]int{ball.Centre, ball.Coarsest, ball.Finest, ball.Farthest} {
-				w.Int(labels[i])
-			}
-		})
-	})
-}
-
-func (f *sampledFlags) saveDraws(c *console, result *gibbs.Result) error {
-	if f.draws == "" {
-		return nil
-	}
-	return c.output(f.draws, summary.Draws(result).WriteCSV)
+	c.reportAsked("partition", summary.Ball(ball))
+	return c.output(f.partition, summary.Partitions(ball).WriteCSV)
 }

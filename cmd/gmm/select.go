@@ -34,9 +34,8 @@ type selectFlags struct {
 	all                    bool
 
 	test, stability, intervals bool
-	output, csv, figure        string
+	output, figure             string
 	identity                   identityFlags
-	report                     report
 }
 
 func newSelectCommand(c *console) *cobra.Command {
@@ -57,23 +56,13 @@ Criteria:
   gmm select data.csv --csv table.csv
   gmm select data.csv --method vb
   gmm select data.csv --test --stability --intervals`,
-		Args: operands("DATA..."),
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := f.check(cmd.Flags()); err != nil {
-				return usage(err)
-			}
-			outputs, inputs := []string{f.output, f.csv, f.report.path, f.figure}, append(slices.Clone(paths), f.spec.priorPath)
-			if err := cmp.Or(checkFigure(f.figure), c.checkOutputs(outputs, inputs)); err != nil {
-				return err
-			}
-			return f.run(cmd.Context(), c, paths)
-		},
+		RunE: c.on(f.run),
 	}
-	f.register(cmd.Flags())
+	f.register(c, cmd.Flags())
 	return cmd
 }
 
-func (f *selectFlags) register(flags *pflag.FlagSet) {
+func (f *selectFlags) register(c *console, flags *pflag.FlagSet) {
 	s := &f.settings
 	flags.StringVar(&f.method, "method", method.MLE, "`name` of the method: mle, map, cem, vb, dpmm")
 	flags.StringSliceVarP(&f.components, "components", "k", nil, "the `numbers` of components, as 2-12 or 2,4,8; a lone N means 1-N (default 1-9)")
@@ -105,17 +94,14 @@ func (f *selectFlags) register(flags *pflag.FlagSet) {
 	flags.Var(positive(&s.Subsample), "subsample", "the `share` of rows in a resample for --stability; 1 draws with replacement (default 0.8)")
 	endSection(flags, "Uncertainty")
 
-	f.data.addLabel(flags, "left out of the fits and scored against the winner")
-	f.data.addWeights(flags)
-	f.data.add(flags)
-	endSection(flags, "Input")
+	f.data.add(flags, "left out of the fits and scored against the winner", true)
 
 	flags.BoolVar(&f.all, "all", false, fmt.Sprintf("print all the scores of every model, and not only of the best %d", summary.Leaders))
-	flags.StringVar(&f.csv, "csv", "", "write the whole table to this `file`; - prints it in place of the summary")
+	addFile(flags, &c.csvPath, written, "csv", "write the whole table to this `file`; - prints it in place of the summary")
 	f.identity.add(flags)
-	f.report.addFlag(flags)
-	flags.StringVarP(&f.output, "output", "o", "", "save the winning model to this `file`; - prints it in place of the summary")
-	flags.StringVar(&f.figure, "figure", "", "draw the criterion against K in this .svg, .png or .pdf `file`")
+	c.addJSONFlag(flags)
+	addFile(flags, &f.output, written, "output", "save the winning model to this `file`; - prints it in place of the summary")
+	addFile(flags, &f.figure, drawn, "figure", "draw the criterion against K in this .svg, .png or .pdf `file`")
 	endSection(flags, "Output")
 }
 
@@ -129,8 +115,8 @@ func borrowFlags(flags *pflag.FlagSet, register func(*pflag.FlagSet), names ...s
 }
 
 // check refuses all that can be refused before the data are read.
-func (f *selectFlags) check(flags *pflag.FlagSet) (err error) {
-	s := &f.settings
+func (f *selectFlags) check(c *console) (err error) {
+	s, flags := &f.settings, c.flags
 	if s.Components, err = parseRanges(f.components); err != nil {
 		return err
 	}
@@ -142,7 +128,7 @@ func (f *selectFlags) check(flags *pflag.FlagSet) (err error) {
 		return err
 	}
 	f.use(f.spec.Spec)
-	if !f.all && f.csv == "" && f.report.path == "" {
+	if !f.all && c.csvPath == "" && c.jsonPath == "" {
 		s.Leaders = summary.Leaders
 	}
 	switch {
@@ -156,7 +142,7 @@ func (f *selectFlags) check(flags *pflag.FlagSet) (err error) {
 		return errors.New("--subsample needs --stability, and a share from 0.01 to 1")
 	case f.test && (s.Method == method.VB || s.Method == method.DPMM):
 		return fmt.Errorf("--test does not apply to the method %s: it is supported only by mle, map, cem", s.Method)
-	case f.all && (f.csv == standardStream || f.output == standardStream):
+	case f.all && (c.csvPath == standardStream || f.output == standardStream):
 		return errors.New("--all is part of the summary, which - replaces")
 	}
 	return s.Check()
@@ -188,6 +174,9 @@ func parseRanges(items []string) (numbers []int, _ error) {
 }
 
 func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error {
+	if err := f.check(c); err != nil {
+		return usage(err)
+	}
 	f.data.Threads = f.spec.Threads
 	data, err := f.data.read(ctx, c, paths)
 	if err != nil {
@@ -205,18 +194,17 @@ func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error
 	defer paceCollector(data.X.Dims())()
 	finish := c.follow("fitting", &f.settings.Progress)
 	table, err := compare.Select(ctx, data.X, data.Weights, &f.settings.Settings)
-	finish()
-	if err != nil {
+	if finish(); err != nil {
 		return rows.Locate(err, data.Columns, 0)
 	}
 
-	f.report.begin(c, f.output, f.csv)
 	if table.Best == nil {
-		return cmp.Or(f.reportModels(ctx, c, data, table, nil), f.report.save(c), errors.New(strings.Join(table.Warnings, "; ")))
+		return cmp.Or(f.reportModels(ctx, c, data, table, nil), c.saveJSON(), errors.New(strings.Join(table.Warnings, "; ")))
 	}
 	model := &modelfile.Model{Result: table.Best.Fit, Columns: data.Columns, Missing: f.data.Missing}
 	errNames := f.identity.apply(c, model, nil) // which must not cost the user the sweep
-	if err := f.saveWinner(c, table, model); err != nil {
+	criteria := func() (*figure.Figure, error) { return drawCriteria(table) }
+	if err := cmp.Or(c.save(f.output, model.Write), c.saveFigure(f.figure, criteria)); err != nil {
 		return err
 	}
 	// The test comes first, since the tables have its p-values. They are given even if it fails.
@@ -227,58 +215,78 @@ func (f *selectFlags) run(ctx context.Context, c *console, paths []string) error
 	if err := f.reportWinner(ctx, c, data, table, model, test); err != nil {
 		return err
 	}
-	return cmp.Or(f.report.save(c), errNames)
-}
-
-func (f *selectFlags) saveWinner(c *console, table *compare.Table, model *modelfile.Model) error {
-	if err := c.save(f.output, model.Write); err != nil {
-		return err
-	}
-	if f.figure == "" {
-		return nil
-	}
-	return drawCriteria(table, f.figure)
+	return cmp.Or(c.saveJSON(), errNames)
 }
 
 func (f *selectFlags) reportModels(ctx context.Context, c *console, data *dataset.Table, table *compare.Table, test *compare.RatioTest) error {
 	var classified []mixture.Structure // nil is all
-	if f.csv == "" && f.report.path == "" && table.Best != nil {
+	if c.csvPath == "" && c.jsonPath == "" && table.Best != nil {
 		classified = append(classified, table.Best.Structure)
 	}
 	if err := table.Classify(ctx, data.X, data.Weights, f.spec.Threads, classified...); err != nil {
 		return err
 	}
 	models := summary.Selection(table, test, f.all)
-	f.report.add("models", models)
-	return c.save(f.csv, models.WriteCSV)
+	if c.report("models", models); !f.all && !c.replaced && len(table.Cells) > summary.Leaders {
+		c.note("--all or --csv gives the scores of every model")
+	}
+	return c.save(c.csvPath, models.WriteCSV)
 }
 
 func (f *selectFlags) reportWinner(ctx context.Context, c *console, data *dataset.Table, table *compare.Table, model *modelfile.Model, test *compare.RatioTest) error {
-	f.report.add("profiles", summary.Profiles(table, table.Best.Structure, test))
-	f.report.add("classification", summary.Classification(table.Best.Classification, model))
+	c.report("profiles", summary.Profiles(table, table.Best.Structure, test))
+	c.report("classification", summary.Classification(table.Best.Classification, model))
 	if f.data.Label != "" {
 		in := &input{Description: data.Description, table: data}
-		if err := in.score(ctx, c, &f.report, model, f.data.Label, f.spec.Threads); err != nil {
+		if err := in.score(ctx, c, model, f.data.Label, f.spec.Threads); err != nil {
 			return err
 		}
 	}
 	c.warnOf(model)
 	c.warn(table.Warnings...)
-	if test != nil && f.csv != "" {
-		f.report.add("test", summary.RatioTest(test)) // the CSV has it too
+	if test != nil && c.csvPath != "" {
+		c.report("test", summary.RatioTest(test)) // the CSV has it too
 	} else if test != nil {
-		f.report.addAsked("test", summary.RatioTest(test))
+		c.reportAsked("test", summary.RatioTest(test))
 	}
-	if err := f.reportStability(ctx, c, data); err != nil {
-		return err
+	if f.stability {
+		finish := c.follow("resampling", &f.settings.Progress)
+		wins, err := compare.Stability(ctx, data.X, data.Weights, &f.settings)
+		if finish(); err != nil {
+			return err
+		}
+		c.reportAsked("stability", summary.Stability(wins))
 	}
-	if f.intervals && table.Best.Fit.Common().LowRank != nil {
+	if !f.intervals {
+		return nil
+	} else if model.Common().LowRank != nil {
 		return errors.New("--intervals is not supported for the winner's low-rank covariances")
 	}
-	return f.reportIntervals(ctx, c, data, table.Best)
+	finish := c.follow("refitting", &f.settings.Progress)
+	intervals, err := compare.Intervals(ctx, data.X, data.Weights, table.Best.Fit.Common().Mixture, &f.settings)
+	if finish(); err != nil {
+		return err
+	}
+	c.reportAsked("intervals", summary.Intervals(intervals, data.Columns))
+	c.warn(intervals.Warnings...)
+	return nil
 }
 
-func drawCriteria(t *compare.Table, path string) error {
+func (f *selectFlags) runTest(ctx context.Context, c *console, data *dataset.Table, best *compare.Cell) (*compare.RatioTest, error) {
+	if !f.test {
+		return nil, nil
+	}
+	settings := f.settings
+	settings.Structures = []mixture.Structure{best.Structure}
+	finish := c.follow("testing", &settings.Progress)
+	test, err := compare.LikelihoodRatio(ctx, data.X, data.Weights, &settings)
+	if finish(); err == nil {
+		c.warn(test.Warnings...)
+	}
+	return test, err
+}
+
+func drawCriteria(t *compare.Table) (*figure.Figure, error) {
 	var series []figure.Series
 	for _, structure := range t.Structures {
 		s := figure.Series{Name: structure.String(), Y: t.Curve(structure, t.Criterion)}
@@ -287,9 +295,5 @@ func drawCriteria(t *compare.Table, path string) error {
 		}
 		series = append(series, s)
 	}
-	curves, err := figure.Criteria(t.Criterion.Label(), figure.Direction(t.Criterion.HigherIsBetter()), series...)
-	if err != nil {
-		return err
-	}
-	return curves.Save(path)
+	return figure.Criteria(t.Criterion.Label(), figure.Direction(t.Criterion.HigherIsBetter()), series...)
 }

@@ -39,7 +39,7 @@ func (s *specFlags) addModel(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Method, "method", method.Auto, "`name` of the method: "+strings.Join(method.Names(), ", "))
 	addMethodOptions(flags, false)
 	flags.BoolVar(&s.grouped, "group", false, forMethods("group", "group the components into as many clusters as the rows show"))
-	flags.StringVar(&s.priorPath, "prior", "",
+	addFile(flags, &s.priorPath, read, "prior",
 		forMethods(method.Prior, "a JSON `file` with any of concentration, mean, mean_precision, dof and scale"))
 	flags.StringArrayVar(&s.fixed, "fix", nil,
 		forMethods(method.Fixed, "hold `parameters` at those of --start (means, weight:0) or at given values (mean:1=0,2.5); may be repeated"))
@@ -75,22 +75,22 @@ func forMethods(flag, help string) string {
 	return strings.Join(takers, ", ") + ": " + help
 }
 
+// ownFlags has the methods to which those flags apply that are the command's, and no method's option.
+var ownFlags = map[string][]string{
+	"group": {method.VB, method.DPMM, method.MLE}, "clusters": {method.Auto, method.VB, method.DPMM, method.MLE},
+	"elbow": {method.KMeans}, "elbow-figure": {method.KMeans},
+	"co-clustering": {method.Gibbs}, "draws": {method.Gibbs}, "partition": {method.Gibbs},
+}
+
 // takers returns the methods to which a flag applies.
 func takers(flag string) []string {
-	switch flag {
-	case "elbow", "elbow-figure":
-		return []string{method.KMeans}
-	case "group":
-		return groupable
-	case "clusters":
-		return append([]string{method.Auto}, groupable...)
-	case "textbook":
-		return method.Takers("without")
-	case "co-clustering", "draws", "partition":
-		return []string{method.Gibbs}
+	if flag == "textbook" { // which is without every feature
+		flag = "without"
 	}
-	if takers := method.Takers(flag); takers != nil {
-		return takers
+	for _, methods := range [][]string{ownFlags[flag], method.Takers(flag)} {
+		if methods != nil {
+			return methods
+		}
 	}
 	return method.Names()
 }
@@ -215,7 +215,7 @@ func (s *specFlags) resolve(data dataset.Description) (spec method.Spec, err err
 		spec.Prior = given.Or(spec.Prior)
 	}
 	if s.start != nil {
-		if spec.Start.Model, err = alignColumns(s.start, data); err != nil {
+		if spec.Start.Model, err = alignColumns(s.start, data.Columns, data.Named); err != nil {
 			return spec, fmt.Errorf("--start: %w", err)
 		}
 	}

@@ -47,15 +47,15 @@ func (s *specFlags) keepsPlaces() bool {
 
 // alignColumns returns a model's mixture with its columns in the order of the data's. They are
 // matched by name where both sides have names.
-func alignColumns(model *modelfile.Model, data dataset.Description) (*mixture.Mixture, error) {
+func alignColumns(model *modelfile.Model, columns []string, named bool) (*mixture.Mixture, error) {
 	m, names := model.Common().Mixture, model.ColumnNames()
-	if m.Dim() != len(data.Columns) {
+	if m.Dim() != len(columns) {
 		return nil, fmt.Errorf("the model has %d columns (%s), but the data have %d (%s); choose them with --columns or --ignore",
-			m.Dim(), english.List(names), len(data.Columns), english.List(data.Columns))
+			m.Dim(), english.List(names), len(columns), english.List(columns))
 	}
-	order, err := findNames(names, data.Columns, false)
+	order, err := findNames(names, columns, false)
 	switch {
-	case !data.Named || err == nil && slices.IsSorted(order):
+	case !named || err == nil && slices.IsSorted(order):
 		return m, nil
 	case err == nil:
 		return m.Marginal(order...)

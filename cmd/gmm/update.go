@@ -45,11 +45,10 @@ batch and going on later gives the same bits as not stopping.`,
 		Example: `  gmm fit monday.csv -o model.json
   gmm update model.json tuesday.csv -o model.json
   sensor | gmm update model.json - --step 0.05 --save-every 1 -o model.json`,
-		Args: operands("MODEL", "DATA..."),
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), c, args) },
+		RunE: f.onModel(c, f.run),
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.output, "output", "o", "", "save the model to this `file`; - prints it in place of the summary (required)")
+	addFile(flags, &f.output, revised, "output", "save the model to this `file`; - prints it in place of the summary (required)")
 	flags.Var(count(&f.batch, 1, maxBatch), "batch", "take `N` rows at a time")
 	flags.Var(positive(&f.schedule.Decay), "decay",
 		fmt.Sprintf("step by (batch rows / all rows)^`K`, above 0.5 and at most 1 (default: as before, or %g)", fit.DefaultDecay))
@@ -57,26 +56,19 @@ batch and going on later gives the same bits as not stopping.`,
 	flags.Var(positive(&f.schedule.Population), "population", "the `number` of distinct rows, if rows come more than once")
 	flags.Var(count(&f.saveEvery, 1, math.MaxInt32), "save-every", "also save after every `N` batches")
 	addThreads(flags, &f.Threads)
-	endSection(flags, "Flags")
-	f.addWeights(flags)
-	f.addForModel(flags)
-	endSection(flags, "Input")
+	f.addForModel(flags, true)
 	return cmd
 }
 
-func (f *updateFlags) run(ctx context.Context, c *console, args []string) error {
+func (f *updateFlags) run(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
 	switch {
 	case f.output == "":
 		return usagef("-o is missing: name the file for the updated model, which may be MODEL itself")
 	case f.output == standardStream && f.saveEvery != 0:
 		return usagef("--save-every needs a file as the output")
 	}
-	if err := errors.Join(usage(f.schedule.Check()), c.checkOutput(f.output, args[1:]...)); err != nil {
-		return err
-	}
-	model, err := c.openModel(ctx, "", args...)
-	if err != nil {
-		return err
+	if err := f.schedule.Check(); err != nil {
+		return usage(err)
 	}
 	outcome := model.Common()
 	record, _ := method.Lookup(outcome.Method)
@@ -88,22 +80,19 @@ func (f *updateFlags) run(ctx context.Context, c *console, args []string) error 
 	} else if record.Update == nil {
 		return fmt.Errorf("online updates are not supported for the method %s: use %s", outcome.Method, strings.Join(method.Takers(method.Update), ", "))
 	}
-	if err := f.consume(ctx, c, model, record.Update, args[1:]); err != nil {
+	if err := f.consume(ctx, c, model, record.Update, paths); err != nil {
 		return err
 	}
 	if err := c.output(f.output, model.Write); err != nil {
 		return err
 	}
-	if f.output != standardStream {
-		fmt.Fprint(c.stdout, summarize(model, f.Weights))
-	}
+	c.reportModel(model, f.Weights)
 	c.warnOf(model)
 	return nil
 }
 
 // consume updates the model with each batch of the files.
 func (f *updateFlags) consume(ctx context.Context, c *console, model *modelfile.Model, update fit.UpdateFunc, paths []string) error {
-	f.readFor(model)
 	model.Missing = f.Missing
 	done, batches := 0, 0
 	size := func(dataset.Description) int { return f.batch }
