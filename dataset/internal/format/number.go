@@ -2,7 +2,6 @@ package format
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"math"
 	"math/big"
@@ -25,11 +24,8 @@ func scanNumber(data []byte, i int, point byte) (value float64, end int, ok bool
 	}
 	i += int(sign)
 
-	var mantissa uint64
 	start := i
-	for ; i < len(data) && data[i]-'0' <= 9; i++ {
-		mantissa = 10*mantissa + uint64(data[i]-'0')
-	}
+	mantissa, i := scanDigits(data, i, 0)
 	digits, exponent := i-start, 0
 	if i < len(data) && data[i] == point {
 		i++
@@ -49,31 +45,17 @@ func scanNumber(data []byte, i int, point byte) (value float64, end int, ok bool
 		exponent += power
 	}
 	if mantissa < 1<<53 && uint(-exponent) < uint(len(smallPowersOfTen)) { // both exact, so rounded once
-		value, ok = float64(int64(mantissa))/float64(int64(smallPowersOfTen[-exponent])), true
+		value, ok = float64(int64(mantissa))/smallPowersOfTen[-exponent], true
 	} else {
 		value, ok = nearestFloat(mantissa, exponent)
 	}
 	return math.Float64frombits(math.Float64bits(value) | sign<<63), i, ok
 }
 
-var smallPowersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+var smallPowersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
-// scanDigits appends a run of digits to mantissa, up to eight at a time: in each byte of a
-// word, neighbours are combined into numbers of two, four and then eight digits.
+// scanDigits appends a run of digits to mantissa, and returns where it ends.
 func scanDigits(data []byte, i int, mantissa uint64) (uint64, int) {
-	const ones = 0x0101010101010101
-	for i+8 <= len(data) {
-		word := binary.LittleEndian.Uint64(data[i:]) ^ '0'*ones
-		n := bits.TrailingZeros64((word+0x76*ones|word)&(0x80*ones)) / 8 // the first byte above 9
-		word <<= 64 - 8*n
-		word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
-		word = (word*100 + word>>16) & 0x0000ffff0000ffff
-		word = (word*10000 + word>>32) & 0xffffffff
-		mantissa = mantissa*smallPowersOfTen[n] + word
-		if i += n; n < 8 {
-			return mantissa, i
-		}
-	}
 	for ; i < len(data) && data[i]-'0' <= 9; i++ {
 		mantissa = 10*mantissa + uint64(data[i]-'0')
 	}
@@ -94,11 +76,8 @@ func scanExponent(data []byte, i int) (power, end int, ok bool) {
 		sign = ',' - int(data[i]) // the comma lies between plus and minus
 		i++
 	}
-	start := i
-	for ; i < len(data) && data[i]-'0' <= 9; i++ {
-		power = 10*power + int(data[i]-'0')
-	}
-	return sign * power, i, i > start && i <= start+4
+	digits, end := scanDigits(data, i, 0)
+	return sign * int(digits), end, end > i && end <= i+4
 }
 
 // maxPower bounds the table of powers; strconv reads numbers beyond it.

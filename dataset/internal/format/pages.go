@@ -70,8 +70,9 @@ func (c *parquetCursor) nextPage() (err error) {
 }
 
 func (c *parquetCursor) fill(block *Block, scratch []parquet.Value) (err error) {
-	for row, n := 0, 0; row < block.Rows && err == nil; row += n {
-		switch n = min(len(c.doubles), block.Rows-row); {
+	for row := 0; row < block.Rows && err == nil; {
+		n := min(len(c.doubles), block.Rows-row)
+		switch {
 		case n > 0:
 			for i, value := range c.doubles[:n] {
 				block.Values[(row+i)*c.width+c.place] = value
@@ -89,6 +90,7 @@ func (c *parquetCursor) fill(block *Block, scratch []parquet.Value) (err error) 
 				c.store(block, row+i, v)
 			}
 		}
+		row += n
 	}
 	return err
 }
