@@ -61,12 +61,13 @@ func decodeStatistics(document object, density mixture.Density, online *fit.Onli
 // encodeLowRankBound lays out a variational fit of low rank, whose prior and posterior follow
 // from its statistics.
 func encodeLowRankBound(r *vb.Result) fields {
-	return append(encodeELBO(r.ELBO), field{"prior", fields{{"concentration", r.Prior.Concentration}}},
+	return append(elboLayout(&r.ELBO), field{"prior", fields{{"concentration", r.Prior.Concentration}}},
 		field{"weight_prior", encodeWeightPrior(r.Weights)})
 }
 
 func decodeLowRankBound(o object, outcome fit.Outcome) *vb.Result {
-	r := &vb.Result{Outcome: outcome, ELBO: decodeELBO(o)}
+	r := &vb.Result{Outcome: outcome}
+	o.fill(elboLayout(&r.ELBO))
 	r.Prior.Concentration = o.object("prior").number("concentration")
 	r.Weights = decodeWeightPrior(o.object("weight_prior"), r.Prior.Concentration, r.Mixture.Len())
 	return r

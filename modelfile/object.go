@@ -131,6 +131,20 @@ func (o object) each(key string, n int, f func(i int, item object, key string)) 
 	}
 }
 
+// fill reads the keys of a layout whose values point to counts and numbers, or are such layouts.
+func (o object) fill(layout fields) {
+	for _, f := range layout {
+		switch value := f.value.(type) {
+		case *int:
+			*value = o.count(f.key)
+		case *float64:
+			*value = o.number(f.key)
+		case fields:
+			o.object(f.key).fill(value)
+		}
+	}
+}
+
 // get returns a value that encoding/json can decode, and that is what want describes.
 func get[T any](o object, key, want string) (value T) {
 	if text := o.raw(key); text[0] == 'n' || json.Unmarshal(text, &value) != nil {

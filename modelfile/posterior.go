@@ -21,40 +21,19 @@ const (
 	customKind    = "custom" // a type of the user's: only its posterior is kept
 )
 
-// A term is a part of the ELBO, with its key.
-type term struct {
-	key   string
-	value *float64
-}
-
-func termsOf(elbo *vb.ELBO) []term {
-	return []term{
+// elboLayout serves both to write a bound and to read it.
+func elboLayout(elbo *vb.ELBO) fields {
+	return fields{{"elbo", &elbo.Total}, {"elbo_terms", fields{
 		{"likelihood", &elbo.Likelihood}, {"assignments", &elbo.Assignments}, {"entropy", &elbo.Entropy},
 		{"weights", &elbo.Weights}, {"means", &elbo.Means}, {"precisions", &elbo.Precisions},
-	}
-}
-
-func encodeELBO(elbo vb.ELBO) fields {
-	var terms fields
-	for _, t := range termsOf(&elbo) {
-		terms = append(terms, field{t.key, *t.value})
-	}
-	return fields{{"elbo", elbo.Total}, {"elbo_terms", terms}, {"log_hyperprior", elbo.LogHyperprior}}
-}
-
-func decodeELBO(o object) vb.ELBO {
-	elbo, terms := vb.ELBO{Total: o.number("elbo"), LogHyperprior: o.number("log_hyperprior")}, o.object("elbo_terms")
-	for _, t := range termsOf(&elbo) {
-		*t.value = terms.number(t.key)
-	}
-	return elbo
+	}}, {"log_hyperprior", &elbo.LogHyperprior}}
 }
 
 func encodeVariational(r *vb.Result) fields {
 	if r.Posterior == nil {
 		failf("the result has no posterior")
 	}
-	return append(encodeELBO(r.ELBO), fields{
+	return append(elboLayout(&r.ELBO), fields{
 		when(r.Rounding != nil, "rounding", r.Rounding),
 		{"prior", encodePrior(r.Prior, r.Mixture)},
 		{"weight_prior", encodeWeightPrior(r.Weights)},
@@ -63,8 +42,8 @@ func encodeVariational(r *vb.Result) fields {
 }
 
 func decodeVariational(o object, outcome fit.Outcome) *vb.Result {
-	r := &vb.Result{Outcome: outcome, ELBO: decodeELBO(o)}
-	r.Rounding = decodeRounding(o, r.Mixture.Dim())
+	r := &vb.Result{Outcome: outcome, Rounding: decodeRounding(o, outcome.Mixture.Dim())}
+	o.fill(elboLayout(&r.ELBO))
 	var prior priors.NormalWishart
 	r.Prior, prior = decodePrior(o, r.Mixture)
 	r.Weights = decodeWeightPrior(o.object("weight_prior"), r.Prior.Concentration, r.Mixture.Len())

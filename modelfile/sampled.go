@@ -21,7 +21,7 @@ func encodeSampled(r *gibbs.Result) fields {
 	}
 	return fields{
 		when(r.Rounding != nil, "rounding", r.Rounding),
-		encodeDiagnostics(r.Diagnostics),
+		convergenceLayout(r.Diagnostics),
 		{"prior", encodePrior(r.Prior, r.Mixture)},
 		{"weight_prior", encodeWeightPrior(r.Weights)},
 		{"posterior", fields{{"cluster_counts", r.ClusterCounts}, {"predictive", encodePredictive(r.Predictive, r.Mixture.Structure())}}},
@@ -46,7 +46,10 @@ func decodeSampled(o object, outcome fit.Outcome) *gibbs.Result {
 		sticks.Concentration = r.Prior.Concentration
 		r.Weights, r.ConcentrationPrior = sticks, sticks.ConcentrationPrior
 	}
-	r.Diagnostics = decodeDiagnostics(o)
+	if o.has("convergence") {
+		r.Diagnostics = new(gibbs.Diagnostics)
+		o.fill(fields{convergenceLayout(r.Diagnostics)})
+	}
 	switch {
 	case math.Abs(floats.Sum(r.ClusterCounts)-1) > 1e-6 || floats.Min(r.ClusterCounts) < 0:
 		posterior.failf("cluster_counts", "must be probabilities that sum to 1")
@@ -74,30 +77,17 @@ func hasLaterWeights(result fit.Result) bool {
 	return false
 }
 
-func encodeDiagnostics(d *gibbs.Diagnostics) field {
+// convergenceLayout serves both to write the diagnostics and to read them.
+func convergenceLayout(d *gibbs.Diagnostics) field {
 	if d == nil {
 		return field{}
 	}
-	encode := func(d gibbs.Diagnostic) fields {
-		return fields{{"mean", d.Mean}, {"std_err", d.StdErr}, {"r_hat", d.RHat}, {"effective", d.Effective}}
+	one := func(d *gibbs.Diagnostic) fields {
+		return fields{{"mean", &d.Mean}, {"std_err", &d.StdErr}, {"r_hat", &d.RHat}, {"effective", &d.Effective}}
 	}
 	return field{"convergence", fields{
-		{"chains", d.Chains}, {"disagreement", d.Disagreement}, {"clusters", encode(d.Clusters)}, {"log_density", encode(d.LogDensity)},
+		{"chains", &d.Chains}, {"disagreement", &d.Disagreement}, {"clusters", one(&d.Clusters)}, {"log_density", one(&d.LogDensity)},
 	}}
-}
-
-func decodeDiagnostics(document object) *gibbs.Diagnostics {
-	if !document.has("convergence") {
-		return nil
-	}
-	decode := func(o object) gibbs.Diagnostic {
-		return gibbs.Diagnostic{Mean: o.number("mean"), StdErr: o.number("std_err"), RHat: o.number("r_hat"), Effective: o.number("effective")}
-	}
-	o := document.object("convergence")
-	return &gibbs.Diagnostics{
-		Chains: o.count("chains"), Disagreement: o.number("disagreement"),
-		Clusters: decode(o.object("clusters")), LogDensity: decode(o.object("log_density")),
-	}
 }
 
 func encodePredictive(p *mixture.Predictive, structure mixture.Structure) fields {
