@@ -122,7 +122,7 @@ func (e *Ellipses) Plot(c draw.Canvas, plt *plot.Plot) {
 		if centre := at(el.at(0, 0)); e.Numbered && c.Contains(centre) {
 			style := plt.X.Tick.Label
 			style.Font.Size, style.Rotation, style.XAlign, style.YAlign = 7, 0, draw.XCenter, draw.YBottom
-			c.DrawGlyph(draw.GlyphStyle{Color: translucent(white, 0.92), Radius: 5, Shape: disc{}}, centre)
+			c.DrawGlyph(draw.GlyphStyle{Color: translucent(white, 0.92), Radius: 5, Shape: draw.CircleGlyph{}}, centre)
 			c.FillText(style, centre.Sub(vg.Point{Y: 3.1}), strconv.Itoa(el.component))
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -28,19 +27,18 @@ func Estimates(x Axis, estimates []Estimate) (*Figure, error) {
 	if len(estimates) == 0 {
 		return nil, errors.New("there is no estimate to draw")
 	}
-	marks := &strokes{box: emptyBox()}
-	y := Axis{inverted: true, listed: true}
+	p, marks := &panel{x: x}, new(Points)
 	for i, e := range estimates {
-		y.Categories = append(y.Categories, e.Name)
+		p.y.Categories = append(p.y.Categories, e.Name)
 		style := Glyph(cmp.Or(e.Style, i+1)-1, 2.8)
 		if x.shows(e.Low) && x.shows(e.High) {
-			marks.add(draw.LineStyle{Color: style.Color, Width: 1.2}, e.Low, float64(i), e.High, float64(i))
+			p.segment(draw.LineStyle{Color: style.Color, Width: 1.2}, e.Low, float64(i), e.High, float64(i))
 		}
 		if x.shows(e.Value) {
-			marks.mark(style, e.Value, float64(i))
+			marks.add(e.Value, float64(i), style)
 		}
 	}
-	return linesFigure(&panel{x: x, y: y, plotters: []plot.Plotter{marks}}), nil
+	return linesFigure(p, marks), nil
 }
 
 // CriticalDifference draws Demšar's (2006) diagram of mean ranks, where 1 is the best. A thick bar
@@ -54,26 +52,25 @@ func CriticalDifference(names []string, ranks []float64, critical float64) (*Fig
 	names, ranks = lists.Pick(names, order), lists.Pick(ranks, order)
 
 	// From the top: a line for each method, one for each group, and the ruler.
-	marks := &strokes{box: emptyBox()}
+	p, marks := &panel{y: Axis{Categories: names}}, new(Points)
 	thin, thick := draw.LineStyle{Color: ink, Width: 0.6}, draw.LineStyle{Color: ink, Width: 3}
-	y := Axis{Categories: names, inverted: true, listed: true}
 	feet := make([]float64, len(ranks))
 	for _, g := range alikeGroups(ranks, critical) {
-		line := float64(len(y.Categories))
-		y.Categories = append(y.Categories, " ")
+		line := float64(len(p.y.Categories))
+		p.y.Categories = append(p.y.Categories, " ")
 		const overhang = 0.02 // in ranks, so that a group of ties shows
-		marks.add(thick, ranks[g[0]]-overhang, line, ranks[g[1]]+overhang, line)
+		p.segment(thick, ranks[g[0]]-overhang, line, ranks[g[1]]+overhang, line)
 		lists.Fill(feet[g[0]:g[1]+1], line)
 	}
 	for i, rank := range ranks {
-		marks.add(thin, rank, float64(i), rank, max(float64(i), feet[i]))
-		marks.mark(Glyph(0, 2.8), rank, float64(i))
+		p.segment(thin, rank, float64(i), rank, max(float64(i), feet[i]))
+		marks.add(rank, float64(i), Glyph(0, 2.8))
 	}
-	line := float64(len(y.Categories))
-	y.Categories = append(y.Categories, "critical difference")
-	marks.add(draw.LineStyle{Color: Color(1), Width: 1.5}, 1, line, 1+critical, line)
-	x := Axis{Label: "mean rank", Min: 1, Max: max(float64(len(ranks)), 1+critical), whole: true}
-	return linesFigure(&panel{x: x, y: y, plotters: []plot.Plotter{marks}}), nil
+	line := float64(len(p.y.Categories))
+	p.y.Categories = append(p.y.Categories, "critical difference")
+	p.segment(draw.LineStyle{Color: Color(1), Width: 1.5}, 1, line, 1+critical, line)
+	p.x = Axis{Label: "mean rank", Min: 1, Max: max(float64(len(ranks)), 1+critical), whole: true}
+	return linesFigure(p, marks), nil
 }
 
 // alikeGroups returns the first and last index of each largest run of ascending ranks that spans
@@ -90,36 +87,9 @@ func alikeGroups(ranks []float64, critical float64) (groups [][2]int) {
 }
 
 // linesFigure returns a figure whose height gives each category of the vertical axis a line of text.
-func linesFigure(p *panel) *Figure {
+func linesFigure(p *panel, marks *Points) *Figure {
 	const axisRoom, lineHeight = 42, 13
+	p.y.inverted, p.y.listed, p.plotters = true, true, append(p.plotters, marks)
 	height := axisRoom + lineHeight*vg.Length(len(p.y.Categories))
 	return &Figure{PanelHeight: min(max(height, 1.25*vg.Inch), 20*vg.Inch), panels: []*panel{p}}
-}
-
-// strokes are straight lines and markers, drawn in the order in which they were added.
-type strokes struct {
-	box
-	steps []func(c draw.Canvas, x, y func(float64) vg.Length)
-}
-
-func (s *strokes) add(style draw.LineStyle, x0, y0, x1, y1 float64) {
-	s.include(x0, y0)
-	s.include(x1, y1)
-	s.steps = append(s.steps, func(c draw.Canvas, x, y func(float64) vg.Length) {
-		c.StrokeLines(style, c.ClipLinesX([]vg.Point{{X: x(x0), Y: y(y0)}, {X: x(x1), Y: y(y1)}})...)
-	})
-}
-
-func (s *strokes) mark(style draw.GlyphStyle, x0, y0 float64) {
-	s.include(x0, y0)
-	s.steps = append(s.steps, func(c draw.Canvas, x, y func(float64) vg.Length) {
-		c.DrawGlyph(style, vg.Point{X: x(x0), Y: y(y0)})
-	})
-}
-
-func (s *strokes) Plot(c draw.Canvas, p *plot.Plot) {
-	x, y := p.Transforms(&c)
-	for _, step := range s.steps {
-		step(c, x, y)
-	}
 }

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gmm/gmm/internal/atomicfile"
 )
@@ -43,6 +45,11 @@ type panel struct {
 	title    string
 	x, y     Axis
 	plotters []plot.Plotter
+}
+
+// segment adds a straight line.
+func (p *panel) segment(style draw.LineStyle, x0, y0, x1, y1 float64) {
+	p.plotters = append(p.plotters, &plotter.Line{XYs: plotter.XYs{{X: x0, Y: y0}, {X: x1, Y: y1}}, LineStyle: style})
 }
 
 // A Format is a kind of image file.

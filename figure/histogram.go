@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -126,9 +125,17 @@ func stepOf(values []float64) float64 {
 
 // addDensities draws the total density, and each cluster's part of it on that cluster's grid.
 func (f *Figure) addDensities(m *mixture.Mixture, data Data, marginal *mixture.Composite, grids [][]float64, extent box) error {
-	total := &trail{style: draw.LineStyle{Color: ink, Width: 1.3}}
+	density := func(style draw.LineStyle, xs []float64) *plotter.Line {
+		line := &plotter.Line{LineStyle: style}
+		for _, x := range xs {
+			line.XYs = append(line.XYs, plotter.XY{X: x, Y: math.Exp(marginal.LogProb(offPiles(x)))})
+		}
+		return line
+	}
+	even := floats.Span(make([]float64, 400), extent.xmin, extent.xmax)
+	total := density(draw.LineStyle{Color: ink, Width: 1.3}, slices.Sorted(slices.Values(slices.Concat(even, slices.Concat(grids...)))))
 	f.Add(total)
-	f.legend.add(entry{name: "mixture", line: total.style})
+	f.legend.add(entry{name: "mixture", line: total.LineStyle})
 	style := func(k int) draw.LineStyle { return draw.LineStyle{Color: Color(k), Width: 1.2, Dashes: dashes[1]} }
 	sizes, _, err := f.sharesOf(context.Background(), m, data)
 	if err != nil {
@@ -139,9 +146,6 @@ func (f *Figure) addDensities(m *mixture.Mixture, data Data, marginal *mixture.C
 		f.note("Dashed lines are the %d weighted clusters.", m.Len())
 	}
 
-	even := floats.Span(make([]float64, 400), extent.xmin, extent.xmax)
-	density := func(x float64) float64 { return math.Exp(marginal.LogProb(offPiles(x))) }
-	total.follow(slices.Sorted(slices.Values(slices.Concat(even, slices.Concat(grids...)))), density)
 	if _, ok := m.Noise(); ok {
 		grids = append(grids, even)
 	}
@@ -154,9 +158,9 @@ func (f *Figure) addDensities(m *mixture.Mixture, data Data, marginal *mixture.C
 		if err := marginal.Responsibilities(context.Background(), &shares, mat.NewDense(len(grid), 1, offPiles(grid...))); err != nil {
 			return err
 		}
-		part := (&trail{style: style(k)}).follow(grid, density)
+		part := density(style(k), grid)
 		if k == m.Len() {
-			part.style = style(mixture.NoiseCluster)
+			part.LineStyle = style(mixture.NoiseCluster)
 		}
 		for i := range part.XYs {
 			part.XYs[i].Y *= shares.At(i, k)
@@ -165,22 +169,3 @@ func (f *Figure) addDensities(m *mixture.Mixture, data Data, marginal *mixture.C
 	}
 	return nil
 }
-
-// A trail is a plotter of one line in a given style.
-type trail struct {
-	plotter.XYs
-	style draw.LineStyle
-}
-
-func (t *trail) follow(xs []float64, f func(float64) float64) *trail {
-	for _, x := range xs {
-		t.XYs = append(t.XYs, plotter.XY{X: x, Y: f(x)})
-	}
-	return t
-}
-
-func (t *trail) Plot(c draw.Canvas, plt *plot.Plot) {
-	stroke(c, t.style, simplify(placeAll(c, plt, t.XYs)))
-}
-
-func (t *trail) DataRange() (xmin, xmax, ymin, ymax float64) { return plotter.XYRange(t.XYs) }

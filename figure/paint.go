@@ -20,14 +20,6 @@ func placer(c draw.Canvas, plt *plot.Plot) func(x, y float64) vg.Point {
 	}
 }
 
-func placeAll(c draw.Canvas, plt *plot.Plot, xys plotter.XYs) []vg.Point {
-	at, points := placer(c, plt), make([]vg.Point, len(xys))
-	for i, p := range xys {
-		points[i] = at(p.X, p.Y)
-	}
-	return points
-}
-
 // stroke draws the parts of lines that are on the canvas.
 func stroke(c draw.Canvas, style draw.LineStyle, lines ...[]vg.Point) {
 	c.StrokeLines(style, c.ClipLinesXY(lines...)...)
@@ -35,7 +27,7 @@ func stroke(c draw.Canvas, style draw.LineStyle, lines ...[]vg.Point) {
 
 func strokeAll(c draw.Canvas, plt *plot.Plot, style draw.LineStyle, lines []plotter.XYs) {
 	for _, line := range lines {
-		stroke(c, style, placeAll(c, plt, line))
+		(&plotter.Line{XYs: line, LineStyle: style}).Plot(c, plt)
 	}
 }
 

@@ -23,7 +23,7 @@ var (
 	ramp = []color.NRGBA{rgb(0xFFFFE0), rgb(0xBFE6B8), rgb(0x45B3C2), rgb(0x2360A8), rgb(0x0A1E5A)}
 
 	shapes = []draw.GlyphDrawer{
-		disc{}, polygon{3, math.Pi / 2, 1.35}, polygon{4, math.Pi / 4, 1.2}, polygon{4, 0, 1.3}, polygon{3, -math.Pi / 2, 1.35},
+		draw.CircleGlyph{}, polygon{3, math.Pi / 2, 1.35}, polygon{4, math.Pi / 4, 1.2}, polygon{4, 0, 1.3}, polygon{3, -math.Pi / 2, 1.35},
 	}
 
 	dashes = [][]vg.Length{nil, {5, 2}, {1.5, 1.5}, {6, 1.5, 1.5, 1.5}}
@@ -78,17 +78,8 @@ func sequential(t float64) color.NRGBA {
 	return mix(ramp[i], ramp[i+1], t-float64(i))
 }
 
-// A disc is a filled circle. Like polygon it leaves the line style alone, which keeps files small.
-type disc struct{}
-
-func (disc) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
-	var path vg.Path
-	path.Move(at.Add(vg.Point{X: style.Radius}))
-	path.Arc(at, style.Radius, 0, 2*math.Pi)
-	c.Fill(path)
-}
-
-// A polygon is a filled regular polygon, scaled to look as heavy as a disc.
+// A polygon is a filled regular polygon, scaled to look as heavy as a circle. Like that it leaves the
+// line style alone, which keeps files small.
 type polygon struct {
 	sides       int
 	turn, scale float64

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
 )
 
@@ -32,12 +33,7 @@ func (l *Isolines) Plot(c draw.Canvas, plt *plot.Plot) {
 	values := evaluate(grid, l.F)
 	sides := make([]int, len(values))
 	for i, level := range l.Levels {
-		side := func(v float64) int {
-			if v > level {
-				return 1
-			}
-			return 0
-		}
+		side := func(v float64) int { return lists.OneIf(v > level) }
 		for n, v := range values {
 			sides[n] = side(v)
 		}
@@ -81,7 +77,6 @@ func edgesAround(nodes []float64, place func(float64) vg.Length) []vg.Length {
 // A surface is a figure of one panel, made from the marginal of a mixture on two columns.
 type surface struct {
 	*scene
-	panel    *panel
 	marginal *mixture.Composite
 	means    plotter.XYs
 	points   *Points
@@ -114,8 +109,7 @@ func newSurface(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*
 	if s.points, extent, err = s.scene.points(ctx, columnView(i, j)); err != nil {
 		return nil, err
 	}
-	s.panel = &panel{x: Axis{Label: data.name(i)}, y: Axis{Label: data.name(j)}, plotters: []plot.Plotter{extent}}
-	s.figure.panels = []*panel{s.panel}
+	s.figure.panels = []*panel{{x: Axis{Label: data.name(i)}, y: Axis{Label: data.name(j)}, plotters: []plot.Plotter{extent}}}
 	return s, nil
 }
 
@@ -175,7 +169,7 @@ func Contours(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*Fi
 		style := &s.points.Styles[n]
 		style.Color = translucent(grey(0x70), 0.45)
 		if style.Shape != (draw.RingGlyph{}) {
-			style.Shape = disc{}
+			style.Shape = draw.CircleGlyph{}
 		}
 	}
 	s.figure.Add(s.frame(3.1), s.points, lines)

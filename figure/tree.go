@@ -32,15 +32,16 @@ func Tree(t *grouping.Tree, clusters []int) (*Figure, error) {
 	}
 	const ground, mostNamed, mostInLegend = 0.1, 60, 12 // lower joins are drawn on the ground
 
-	f, d := new(Figure), &dendrogram{box: emptyBox()}
-	x := Axis{Label: "component"}
+	cut, leaves := rule{y: 1, style: referenceStyle(0)}, new(Points)
+	p := &panel{x: Axis{Label: "component"}, y: Axis{Label: "separation", Log: true}, plotters: []plot.Plotter{cut, box{ymin: ground, ymax: 2}}}
+	branch := func(cluster int) draw.LineStyle { return draw.LineStyle{Color: Color(cluster), Width: 1.2} }
 	// place lays out the branches under a node, and returns its top and its cluster, or -1 for several.
 	var place func(node int) (top plotter.XY, cluster int)
 	place = func(node int) (plotter.XY, int) {
 		if node < k {
-			leaf := plotter.XY{X: float64(len(x.Categories)), Y: ground}
-			x.Categories = append(x.Categories, strconv.Itoa(node))
-			d.leaves.add(leaf.X, leaf.Y, Glyph(clusters[node], 2.3))
+			leaf := plotter.XY{X: float64(len(p.x.Categories)), Y: ground}
+			p.x.Categories = append(p.x.Categories, strconv.Itoa(node))
+			leaves.add(leaf.X, leaf.Y, Glyph(clusters[node], 2.3))
 			return leaf, clusters[node]
 		}
 		join := t.Joins[node-k]
@@ -50,17 +51,17 @@ func Tree(t *grouping.Tree, clusters []int) (*Figure, error) {
 		if a != b {
 			cluster = -1
 		}
-		d.add(a, left, plotter.XY{X: left.X, Y: top.Y})
-		d.add(b, right, plotter.XY{X: right.X, Y: top.Y})
-		d.add(cluster, plotter.XY{X: left.X, Y: top.Y}, plotter.XY{X: right.X, Y: top.Y})
+		p.segment(branch(a), left.X, left.Y, left.X, top.Y)
+		p.segment(branch(b), right.X, right.Y, right.X, top.Y)
+		p.segment(branch(cluster), left.X, top.Y, right.X, top.Y)
 		return top, cluster
 	}
 	place(2*k - 2)
-	d.include(0, ground)
-	d.include(0, 2)
 
+	f := &Figure{PanelWidth: min(max(vg.Length(k)*14, 4.5*vg.Inch), 12*vg.Inch), panels: []*panel{p}}
+	f.Add(leaves)
 	if k > mostNamed {
-		clear(x.Categories)
+		clear(p.x.Categories)
 		f.note("Not numbered: %s.", count(k, "component"))
 	}
 	if named := lists.Distinct(clusters); len(named) <= mostInLegend {
@@ -68,28 +69,6 @@ func Tree(t *grouping.Tree, clusters []int) (*Figure, error) {
 			f.legend.add(entry{name: "cluster " + strconv.Itoa(c), glyph: Glyph(c, 2.3)})
 		}
 	}
-	cut := rule{y: 1, style: referenceStyle(0)}
 	f.legend.add(entry{name: "default cut", line: cut.style})
-	f.PanelWidth = min(max(vg.Length(k)*14, 4.5*vg.Inch), 12*vg.Inch)
-	f.panels = []*panel{{x: x, y: Axis{Label: "separation", Log: true}, plotters: []plot.Plotter{cut, d, &d.leaves}}}
 	return f, nil
-}
-
-// A dendrogram is the plotter of the branches of a tree.
-type dendrogram struct {
-	box
-	branches []plotter.XYs
-	clusters []int
-	leaves   Points
-}
-
-func (d *dendrogram) add(cluster int, from, to plotter.XY) {
-	d.branches, d.clusters = append(d.branches, plotter.XYs{from, to}), append(d.clusters, cluster)
-	d.include(to.X, to.Y)
-}
-
-func (d *dendrogram) Plot(c draw.Canvas, plt *plot.Plot) {
-	for i, branch := range d.branches {
-		stroke(c, draw.LineStyle{Color: Color(d.clusters[i]), Width: 1.2}, placeAll(c, plt, branch))
-	}
 }
