@@ -45,6 +45,7 @@ func TestCheckpointMisuse(t *testing.T) {
 	assert.Equal(t, exitFailure, got.status)
 	assert.Contains(t, got.stderr, "not a checkpoint")
 	assert.Equal(t, exitUsage, invoke(t, "", "fit", faithfulCSV, "--checkpoint", notes, "-o", notes).status)
+	refuse(t, exitUsage, "two outputs", "fit", faithfulCSV, "--checkpoint", notes, "--json", notes)
 	assert.Equal(t, exitUsage, invoke(t, "", "fit", faithfulCSV, "--checkpoint", notes, "--method", "gibbs").status)
 	assert.Equal(t, "keep me", contentOf(t, notes))
 }
