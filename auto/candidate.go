@@ -70,7 +70,7 @@ type placement struct {
 // place returns some rows in the candidate's space.
 func (c *candidate) place(some *sample.Rows) *placement {
 	if space := c.space; c.placed == nil || c.placed.of != some {
-		encoded, logJacobians := space.of(some)
+		encoded, logJacobians := space.of(some, 1)
 		c.placed = &placement{some, encoded, floats.Dot(logJacobians, some.Weights), sync.OnceValues(func() (rows.Source, error) {
 			return space.load(matrixOf(encoded), encoded.Weights)
 		})}

@@ -86,7 +86,7 @@ func (c *chooser) choose(ctx context.Context) error {
 		c.family = fit.StudentT
 	}
 	if c.wide && c.fitAll == nil && kinds == nil { // a trial would cost about as much as the fit
-		space, err := c.plain()
+		space, err := c.cellSpace()
 		c.best = &candidate{space: space, family: c.family}
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/gmm/gmm/family"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
@@ -43,7 +44,12 @@ func Fit(ctx context.Context, x mat.Matrix, weights []float64, settings *Setting
 		return nil, err
 	}
 	return newTable(data, settings, func(space Space) (rows.Source, error) {
-		encoded, _ := space.of(&sample.Rows{D: space.Encoding.Dim(), X: mat.DenseCopyOf(x).RawMatrix().Data})
+		n, _ := data.Dims()
+		all, _, _, err := data.Gather(ctx, lists.UpTo(n))
+		if err != nil {
+			return nil, err
+		}
+		encoded, _ := space.of(&sample.Rows{D: space.Encoding.Dim(), X: all}, settings.Threads)
 		return space.load(mat.NewDense(len(encoded.X)/encoded.D, encoded.D, encoded.X), weights)
 	}).fit(ctx)
 }
@@ -60,7 +66,7 @@ func FitSource(ctx context.Context, src rows.Source, settings *Settings) (*Resul
 // A table is all the rows, and the settings under which they are fitted.
 type table struct {
 	given, data *pass.Data   // with the weights as they came, and as they count
-	whole       *sample.Rows // the same, if they are few and narrow, and their weights count as they came
+	whole       *sample.Rows // the same, if they are few, will be read again, and their weights count as they came
 	settings    *Settings
 	encode      func(Space) (rows.Source, error)
 }
@@ -94,11 +100,11 @@ func (t *table) fit(ctx context.Context) (_ *Result, err error) {
 		return nil, err
 	}
 	c.dropped = some.Len() < min(n, size)
-	if some.Len() == n && t.data == t.given && t.width() != lowrank.Wide {
-		t.whole = some
-	}
 	if c.survey, err = newSurvey(ctx, some, t); err != nil {
 		return nil, err
+	}
+	if some.Len() == n && t.data == t.given && (t.width() != lowrank.Wide || stretches(c.found)) {
+		t.whole = some
 	}
 	if err := c.choose(ctx); err != nil {
 		return nil, err

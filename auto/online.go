@@ -31,7 +31,7 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	if d != r.density.Dim() {
 		return nil, fmt.Errorf("the batch has %d columns, but the model has %d", d, r.density.Dim())
 	}
-	encoded, logJacobians := r.Space.of(&sample.Rows{D: d, X: mat.DenseCopyOf(x).RawMatrix().Data})
+	encoded, logJacobians := r.Space.of(&sample.Rows{D: d, X: mat.DenseCopyOf(x).RawMatrix().Data}, 1)
 	z := mat.NewDense(n, encoded.D, encoded.X)
 
 	next := *r

@@ -32,7 +32,7 @@ func (r *Result) Refit(ctx context.Context, x mat.Matrix, weights []float64, tol
 		return nil, err
 	}
 	n, d := data.Dims()
-	encoded, _ := r.Space.of(&sample.Rows{D: d, X: mat.DenseCopyOf(x).RawMatrix().Data})
+	encoded, _ := r.Space.of(&sample.Rows{D: d, X: mat.DenseCopyOf(x).RawMatrix().Data}, 1)
 	z := mat.NewDense(n, encoded.D, encoded.X)
 	start, err := r.Components.Density().WithThreads(threads).Predict(ctx, z)
 	if err != nil {

@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"context"
 	"math"
 	"reflect"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/internal/special"
@@ -53,12 +55,17 @@ func (s Space) equals(other Space) bool {
 func (s Space) locate(err error) error { return rows.InColumns(err, s.Encoding.Sources()) }
 
 // load holds encoded rows in the form that their fit passes over.
-func (s Space) load(encoded mat.Matrix, weights []float64) (rows.Source, error) {
+func (s Space) load(encoded mat.Matrix, weights []float64) (_ rows.Source, err error) {
 	side := len(s.Encoding.Codes())
 	if s.Encoding.Numeric() == 0 {
 		side = 0
 	}
-	data, err := pass.LoadBeside(encoded, weights, side)
+	var data *pass.Data
+	if stretches(s.Encoding.Columns()) { // which only a low-rank fit has
+		data, err = pass.View(encoded, weights)
+	} else {
+		data, err = pass.LoadBeside(encoded, weights, side)
+	}
 	if err != nil {
 		return nil, s.locate(err)
 	}
@@ -71,10 +78,11 @@ func (s Space) width() int { return s.Encoding.Numeric() + len(s.Encoding.Codes(
 // encode stores the encoding of the row-major x in dst, and any log Jacobians in logJacobians.
 func (s Space) encode(dst, x, logJacobians []float64) {
 	d, width, columns := s.Encoding.Dim(), s.width(), s.Encoding.Columns()
-	spread := make([]float64, d)
+	spread, anyCells := make([]float64, d), slices.Max(s.Cells) > 0
 	for i := range len(x) / d {
-		copy(spread, x[i*d:])
-		spreadOverCells(spread, s.Cells, columns, hashRow(spread))
+		if copy(spread, x[i*d:]); anyCells {
+			spreadOverCells(spread, s.Cells, columns, hashRow(spread))
+		}
 		if logJacobian := s.Encoding.Encode(dst[i*width:][:width], spread); logJacobians != nil {
 			logJacobians[i] = logJacobian
 		}
@@ -101,13 +109,19 @@ func hashRow(row []float64) (key uint64) {
 }
 
 // of returns some rows in the space, and the log Jacobian of each.
-func (s Space) of(some *sample.Rows) (encoded *sample.Rows, logJacobians []float64) {
+func (s Space) of(some *sample.Rows, threads int) (encoded *sample.Rows, logJacobians []float64) {
+	const batchValues = 1 << 18 // repay handing them to a thread
 	n := len(some.X) / some.D
 	if logJacobians = make([]float64, n); s.isPlain() {
 		return some, logJacobians
 	}
 	encoded = &sample.Rows{D: s.width(), X: make([]float64, n*s.width()), Weights: some.Weights}
-	s.encode(encoded.X, some.X, logJacobians)
+	step := max(1, batchValues/some.D)
+	_ = parallel.For(context.Background(), threads, (n+step-1)/step, func(_, batch int) error { // nothing can fail
+		from, to := batch*step, min(n, (batch+1)*step)
+		s.encode(encoded.X[from*encoded.D:], some.X[from*some.D:to*some.D], logJacobians[from:])
+		return nil
+	})
 	return encoded, logJacobians
 }
 

@@ -45,6 +45,7 @@ func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error
 	}
 	v.found = slices.Clone(v.declared)
 	if t.unsurveyed() {
+		v.stretchPiles()
 		return v, nil // nothing would read the rest, which costs a third of such a fit
 	}
 	unique := distinct(some)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/parallel"
+	"github.com/gmm/gmm/transform"
 )
 
 // A Detector flags the rows that a density finds less likely than nearly all ordinary ones.
@@ -41,7 +42,8 @@ type Detector struct {
 // rows that are scored on just the columns that it has, and the rate holds for each pattern of
 // gaps. Where few held-out rows have those columns, their own gaps are first filled with draws
 // from the model, and the rate then rests on it; for a Density of another package that is an error.
-// For the same reason a pile is scored as if it were spread over one deviation of its column.
+// For the same reason a pile is scored as if it were spread over one deviation of its column,
+// and a stretched cell as if it were as wide as it has been made.
 //
 // With a noise component the density has a floor, on which far rows tie. It is an error if
 // the threshold falls there, since no row could ever be flagged.
@@ -111,6 +113,10 @@ func (d *Detector) score(ctx context.Context, density Density, x mat.Matrix) ([]
 	scores := p.LogDensity
 	floats.Scale(-1, scores)
 	for j, column := range d.columns {
+		for i := 0; column.Transform.Kind == transform.Stretch && i < len(scores); i++ {
+			_, gain := column.Transform.Apply(x.At(i, j))
+			scores[i] += gain
+		}
 		for i := 0; len(column.Piles)+len(column.Values) > 0 && i < len(scores); i++ {
 			if value := x.At(i, j); column.unseen(value) {
 				scores[i] -= math.Log(leastProbability)

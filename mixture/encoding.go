@@ -101,6 +101,8 @@ type Encoding struct {
 
 	numeric, coded []int // the data's column for each of the two kinds
 	slot, table    []int // the inverses of those, with -1 for none
+
+	cellGains []float64 // the log slope of each column's stretch, or 0
 }
 
 // NewEncoding returns the encoding of the given columns. shares may be nil; its columns must be
@@ -110,7 +112,7 @@ func NewEncoding(columns []Column, shares *transform.LogRatios) (*Encoding, erro
 	if d == 0 || d > rows.MaxColumns {
 		return nil, fmt.Errorf("%d columns: want from 1 to %d", d, rows.MaxColumns)
 	}
-	e := &Encoding{columns: cloneColumns(columns), shares: cloneShares(shares), slot: make([]int, d), table: make([]int, d)}
+	e := &Encoding{columns: cloneColumns(columns), shares: cloneShares(shares), slot: make([]int, d), table: make([]int, d), cellGains: make([]float64, d)}
 	if shares != nil {
 		if err := shares.Validate(d); err != nil {
 			return nil, err
@@ -123,7 +125,9 @@ func NewEncoding(columns []Column, shares *transform.LogRatios) (*Encoding, erro
 		if e.isShare(j) && !c.linear() {
 			return nil, rows.Errorf("%v is a share, so it cannot have levels, piles or a transform of its own", rows.Column(j))
 		}
-		e.slot[j], e.table[j] = -1, -1
+		if e.slot[j], e.table[j] = -1, -1; c.Transform.Kind == transform.Stretch && len(c.Piles) == 0 {
+			e.cellGains[j] = math.Log(c.Transform.Power)
+		}
 		if !c.IsCategorical() && (shares == nil || j != shares.Reference()) {
 			e.slot[j], e.numeric = len(e.numeric), append(e.numeric, j)
 		}
@@ -190,6 +194,11 @@ func (e *Encoding) Encode(dst, x []float64) (logJacobian float64) {
 		codes[t] = e.columns[j].code(x[j])
 	}
 	for s, j := range e.numeric {
+		if gain := e.cellGains[j]; gain != 0 { // a wide table has many
+			y, inCell := e.columns[j].Transform.Stretched(x[j])
+			dst[s], logJacobian = y, logJacobian+inCell*gain
+			continue
+		}
 		if t := e.table[j]; math.IsNaN(x[j]) || t >= 0 && codes[t] > 0 {
 			dst[s] = math.NaN()
 			continue

@@ -68,7 +68,11 @@ func decodeColumn(o object) mixture.Column {
 
 func decodeMap(owner object) transform.Map {
 	o := owner.object("transform")
-	kind, err := transform.ParseKind(o.text("kind"))
-	o.check("kind", err)
+	kind := transform.Kind(o.text("kind"))
+	if kind != transform.Stretch {
+		var err error
+		kind, err = transform.ParseKind(string(kind))
+		o.check("kind", err)
+	}
 	return transform.Map{Kind: kind, Shift: o.number("shift"), Scale: o.number("scale"), Power: o.number("power"), Low: o.number("low"), High: o.number("high")}
 }

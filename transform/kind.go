@@ -20,7 +20,11 @@ const (
 	Logit      Kind = "logit"       // log(u/(1-u))
 )
 
-// Kinds returns every kind.
+// Stretch is x + (λ - 1)(c - Shift), where c is the nearest point to x from Low to High. It widens
+// the cell of a value that many rows share. It is no curve that could be fitted, so Kinds leaves it out.
+const Stretch Kind = "stretch"
+
+// Kinds returns every kind that can be asked for.
 func Kinds() []Kind { return []Kind{None, Log, BoxCox, YeoJohnson, Asinh, Logit} }
 
 // ParseKind returns the kind with the given name, in any letter case and with or without its hyphen.

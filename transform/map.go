@@ -4,24 +4,36 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // A Map is the increasing function y = g((x - Shift)/Scale) from Low to High, continued along
-// its tangents beyond them. The zero Map is the identity. NaN maps to NaN.
+// its tangents beyond them. A Stretch is the exception. The zero Map is the identity. NaN maps to NaN.
 type Map struct {
 	Kind         Kind
 	Shift, Scale float64
-	Power        float64 // λ, for BoxCox and YeoJohnson
+	Power        float64 // λ, for BoxCox, YeoJohnson and Stretch
 	Low, High    float64 // in the units of x
 }
 
 // IsIdentity reports whether the map leaves values as they are.
 func (m Map) IsIdentity() bool { return m.Kind == "" || m.Kind == None }
 
+// Stretched is Apply for a Stretch, without the logarithm. The second result is 1 within the cell, and 0 outside.
+func (m Map) Stretched(x float64) (y, inCell float64) {
+	nearest := min(max(x, m.Low), m.High)
+	return x + (m.Power-1)*(nearest-m.Shift), float64(lists.OneIf(nearest == x))
+}
+
 // Apply returns y and log dy/dx at x.
 func (m Map) Apply(x float64) (y, logDerivative float64) {
-	if m.IsIdentity() {
+	switch {
+	case m.IsIdentity():
 		return x, 0
+	case m.Kind == Stretch:
+		y, inCell := m.Stretched(x)
+		return y, inCell * math.Log(m.Power)
 	}
 	inside := min(max(x, m.Low), m.High)
 	y, logDerivative = m.Kind.curve((inside-m.Shift)/m.Scale, m.Power)
@@ -45,6 +57,11 @@ func (m Map) Inverse(y float64) float64 {
 	if m.IsIdentity() {
 		return y
 	}
+	if m.Kind == Stretch {
+		low, high := m.Forward(m.Low), m.Forward(m.High)
+		inside := min(max(y, low), high)
+		return y - inside + m.Low + (inside-low)/m.Power
+	}
 	x := m.uncut(y)
 	if x >= m.Low && x <= m.High {
 		return x
@@ -65,7 +82,9 @@ func (m Map) Validate() error {
 	switch {
 	case m.IsIdentity():
 		return nil
-	case !slices.Contains(Kinds(), m.Kind):
+	case m.Kind == Stretch && !(m.Power > 0 && m.Scale == 1):
+		return fmt.Errorf("the stretch has scale %g and power %g: want a scale of 1 and a positive power", m.Scale, m.Power)
+	case m.Kind != Stretch && !slices.Contains(Kinds(), m.Kind):
 		return fmt.Errorf("unknown transform %.60q: choose from %v", m.Kind, Kinds())
 	case !(m.Scale > 0) || !finite(m.Scale) || !finite(m.Shift) || !finite(m.Power):
 		return fmt.Errorf("the %s transform has shift %g, scale %g and power %g: want finite numbers and a positive scale",
@@ -87,6 +106,9 @@ func (m Map) canEndAt(x float64) bool {
 func (m Map) String() string {
 	if m.IsIdentity() {
 		return string(None)
+	}
+	if m.Kind == Stretch {
+		return fmt.Sprintf("stretch(x at %.4g)", (m.Low+m.High)/2)
 	}
 	u := "x"
 	switch {

@@ -135,3 +135,17 @@ func TestLogRatiosInvertAndHaveTheirJacobian(t *testing.T) {
 	assert.InDelta(t, r.Apply(whole), r.Apply(gapped), 1e-14)
 	assert.Equal(t, whole, gapped)
 }
+
+func TestAStretchWidensOnlyItsCell(t *testing.T) {
+	m := Map{Kind: Stretch, Shift: 0.5, Scale: 1, Power: 4, Low: -0.5, High: 0.5}
+	require.NoError(t, m.Validate())
+	for _, c := range [][3]float64{{-2, -5, 1}, {0, -1.5, 4}, {0.25, -0.5, 4}, {3, 3, 1}} {
+		y, logDerivative := m.Apply(c[0])
+		assert.InDelta(t, c[1], y, 1e-15)
+		assert.InDelta(t, math.Log(c[2]), logDerivative, 1e-15)
+		assert.InDelta(t, c[0], m.Inverse(y), 1e-15)
+	}
+	assert.True(t, math.IsNaN(m.Forward(math.NaN())) && math.IsNaN(m.Inverse(math.NaN())))
+	m.Power = 0
+	require.Error(t, m.Validate())
+}

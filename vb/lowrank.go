@@ -52,9 +52,9 @@ func fitData(ctx context.Context, data *pass.Data, s *Settings) (*Result, error)
 	if err != nil || width == lowrank.Narrow || full.Mixture.Len() == s.MaxComponents {
 		return full, err
 	}
-	// Too few rows show as clusters that full covariances cannot pay for.
+	// Too few rows show as clusters that full covariances cannot pay for, or as many that they cut up.
 	low, err := lowRank()
-	if err == nil && low.Mixture.Len() > full.Mixture.Len() && low.ELBO.Total > full.ELBO.Total+full.ELBO.LogHyperprior {
+	if err == nil && (low.Mixture.Len() > full.Mixture.Len() || held && low.Mixture.Len() >= manyClusters) && low.ELBO.Total > full.ELBO.Total+full.ELBO.LogHyperprior {
 		return low, nil
 	}
 	return full, ctx.Err()

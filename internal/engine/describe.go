@@ -111,11 +111,8 @@ func Sum(ctx context.Context, data *pass.Data, statistics family.Statistics, thr
 
 // RowsOf returns a copy of a tile's rows, with its padding.
 func RowsOf(t *family.Tile) *mat.Dense {
-	x := mat.NewDense(t.Len, t.Columns, nil)
-	for j := range t.Columns {
-		x.SetCol(j, t.Column(j))
-	}
-	return x
+	turned := linalg.Rect{Data: t.X, Rows: t.Columns, Columns: t.Stride}.T()
+	return mat.NewDense(t.Len, t.Columns, turned.Data[:t.Len*t.Columns])
 }
 
 // gapWeights sums the weight of the missing values in each of that many columns.

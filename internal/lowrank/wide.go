@@ -45,9 +45,6 @@ const (
 	// supportedCovariances is how many covariances must have a row for each of their
 	// parameters, for a table of many columns to be narrow.
 	supportedCovariances = 4
-
-	// ampleRows for each column leave no doubt between those limits.
-	ampleRows = 20
 )
 
 // WidthOf returns the width of a table of n rows and d columns.
@@ -56,7 +53,7 @@ func WidthOf(n, d int) Width {
 	switch {
 	case d > manyColumns && n < supportedCovariances*parameters:
 		return Wide
-	case d >= fewColumns && n < min(parameters, ampleRows*d):
+	case d >= fewColumns && n < parameters:
 		return Doubtful
 	}
 	return Narrow

@@ -1,0 +1,32 @@
+package auto_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gmm/gmm/auto"
+	"github.com/gmm/gmm/dataset/synthetic"
+	"github.com/gmm/gmm/fit"
+	"github.com/gmm/gmm/internal/fittest"
+	"github.com/gmm/gmm/vb"
+)
+
+func TestPilesInAWideTableCostNeitherClustersNorDensity(t *testing.T) {
+	const n, d = 300, 80
+	sample := fittest.Must(synthetic.Factors(synthetic.FactorDesign{Rows: 2 * n, Columns: d, Components: 2, Separation: 1.5, Rank: 2, Shared: true}, 1))
+	sample.X = fittest.Map(sample.X, func(j int, v float64) float64 { return math.Round(1000*max(v, 0)) * float64(1-j%2*2) })
+	seen, unseen := sample.X.Slice(0, n, 0, d), sample.X.Slice(n, 2*n, 0, d)
+	heldOut := func(r fit.Result) float64 {
+		return floats.Sum(fittest.Must(r.Density().Predict(t.Context(), unseen)).LogDensity) / n
+	}
+	result := fittest.Must(auto.Fit(t.Context(), seen, nil, nil))
+	ari, _ := fittest.Score(t, result, sample)
+	require.Greater(t, ari, 0.95)
+	// About half of the values are zeros, and each gains several nats.
+	assert.Greater(t, heldOut(result), heldOut(fittest.Must(vb.Fit(t.Context(), seen, nil, nil)))+d)
+	assert.InEpsilon(t, floats.Sum(fittest.Must(result.Density().Predict(t.Context(), seen)).LogDensity), result.LogLikelihood, 1e-9)
+}
