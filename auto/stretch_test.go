@@ -7,11 +7,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/auto"
 	"github.com/gmm/gmm/dataset/synthetic"
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/fittest"
+	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/vb"
 )
 
@@ -26,7 +28,16 @@ func TestPilesInAWideTableCostNeitherClustersNorDensity(t *testing.T) {
 	result := fittest.Must(auto.Fit(t.Context(), seen, nil, nil))
 	ari, _ := fittest.Score(t, result, sample)
 	require.Greater(t, ari, 0.95)
+	plain := fittest.Must(vb.Fit(t.Context(), seen, nil, nil))
 	// About half of the values are zeros, and each gains several nats.
-	assert.Greater(t, heldOut(result), heldOut(fittest.Must(vb.Fit(t.Context(), seen, nil, nil)))+d)
+	assert.Greater(t, heldOut(result), heldOut(plain)+d)
 	assert.InEpsilon(t, floats.Sum(fittest.Must(result.Density().Predict(t.Context(), seen)).LogDensity), result.LogLikelihood, 1e-9)
+
+	// That gain must not make a row look ordinary when its values are wiped out.
+	wiped := fittest.Map(unseen, func(j int, v float64) float64 { return v * float64(j/2%2) })
+	meanP := func(r fit.Result) float64 {
+		detector := fittest.Must(mixture.Calibrate(t.Context(), r.Density(), unseen, 0.05))
+		return stat.Mean(fittest.Must(detector.Detect(t.Context(), wiped)).PValue, nil)
+	}
+	assert.Less(t, meanP(result), meanP(plain)+0.05)
 }

@@ -12,7 +12,7 @@ func (b *bench) wideTables() {
 	b.say("`auto.Fit` and `gmm fit DATA.npy` beside scikit-learn's `PCA(50)` and then `BayesianGaussianMixture` of 20 components. " +
 		"Ten clusters share five factors. Rows 2 and 3 have ten times the rows and the columns of row 1. Memory is the command's peak.")
 	t := newTable("Rows × columns", "scikit-learn", "Library", "Command", "Our ARI", "Data", "Memory")
-	for _, size := range [][2]int{{1000, 200}, {10_000, 200}, {1000, 2000}, {5000, 500}, {60_000, 784}} {
+	for _, size := range [][2]int{{1000, 200}, {10_000, 200}, {1000, 2000}, {1000, 784}, {5000, 500}, {60_000, 784}} {
 		n, d := b.size(size[0], 200), b.size(size[1], 80)
 		name := fmt.Sprintf("%s × %s", english.Thousands(n), english.Thousands(d))
 		if !b.wants(name) {

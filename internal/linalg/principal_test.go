@@ -65,3 +65,25 @@ func TestPrincipalComponentsAreThoseOfTheSVD(t *testing.T) {
 		assert.Equal(t, values, alone)
 	}
 }
+
+func TestGroupsAreAsGoodAsACentredCopy(t *testing.T) {
+	const n, d = 300, 40
+	random := rand.New(rand.NewPCG(5, 6))
+	x, groups := gaussianRect(random, n, d), make([][]int, 3)
+	for i := range n {
+		k := random.IntN(len(groups))
+		groups[k] = append(groups[k], i)
+		floats.AddConst(1e4*float64(k), x.Row(i))
+	}
+	centred := x.Clone()
+	for _, members := range groups {
+		for _, i := range members {
+			for _, other := range members {
+				floats.AddScaled(centred.Row(i), -1/float64(len(members)), x.Row(other))
+			}
+		}
+	}
+	want, _ := RowProducts{X: centred}.Principal(d, 2, Rect{})
+	got, _ := RowProducts{X: x, Groups: groups}.Principal(d, 2, Rect{})
+	assert.InEpsilonSlice(t, want, got, 1e-7)
+}

@@ -19,9 +19,6 @@ const (
 
 	// Up to copiedRows, the products of all pairs of rows are the cheapest way to their axes, and those need a centred copy.
 	copiedRows = 512
-
-	// A mean that is farMean deviations from zero would cost uncentred products half their digits.
-	farMean = 1e8
 )
 
 func rootOf(weight float64) float64 { return max(math.Sqrt(weight), faintestRoot) }
@@ -93,26 +90,16 @@ func (g group) deviation(y []float64, some *sample.Rows, i int) {
 	}
 }
 
-// needsCopy reports whether the group's deviations cannot be left implicit.
-func (g group) needsCopy() bool {
-	limit := farMean * farMean / float64(len(g.members))
-	for j, mean := range g.mean {
-		if g.squares[j] > 0 && mean*mean > limit*g.squares[j] {
-			return true
-		}
-	}
-	return g.gapped
-}
-
-// deviations returns the products of the groups' deviations. Where it can, it leaves the rows in place
-// and in their order. Otherwise they come group after group.
+// deviations returns the products of the groups' deviations. Where it can, it leaves the rows in place and
+// in their order, which costs only the digits that an offset has already cost them. Otherwise they come
+// group after group.
 func deviations(some *sample.Rows, groups []group, threads int) linalg.RowProducts {
 	firsts, members := []int{0}, make([][]int, len(groups))
 	for k, g := range groups {
 		firsts, members[k] = append(firsts, firsts[k]+len(g.members)), g.members
 	}
-	n := firsts[len(groups)]
-	if n == some.Len() && n > copiedRows && slices.Min(some.Weights) == 1 && slices.Max(some.Weights) == 1 && !slices.ContainsFunc(groups, group.needsCopy) {
+	n, gapped := firsts[len(groups)], slices.ContainsFunc(groups, func(g group) bool { return g.gapped })
+	if n == some.Len() && n > copiedRows && slices.Min(some.Weights) == 1 && slices.Max(some.Weights) == 1 && !gapped {
 		return linalg.RowProducts{X: linalg.Rect{Data: some.X, Rows: n, Columns: some.D}, Groups: members, Threads: threads}
 	}
 	y := linalg.NewRect(n, some.D)

@@ -16,6 +16,7 @@ import (
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/internal/sample"
+	"github.com/gmm/gmm/rows"
 )
 
 const (
@@ -65,7 +66,30 @@ func (s *starter) summary(ctx context.Context, model fit.LowRankModel, data *pas
 		Components: slices.Repeat([]pass.Component{s.profile.Independent()}, len(blocks)),
 		Family:     analyser.NewScorer(slices.Concat(blocks...), model.Centre, 0), Outlines: true,
 	}
-	return data.Summarize(ctx, scorer, pass.Request{Diagonal: true, Threads: s.threads})
+	summary, err := data.Summarize(ctx, scorer, pass.Request{Diagonal: true, Threads: s.threads})
+	if err == nil && model.Student {
+		for _, members := range groups(model, summary.Moments) {
+			levelStretches(members)
+		}
+	}
+	return summary, err
+}
+
+// levelStretches divides the weights u of Student-t components that share loadings by their mean, which
+// is 1 at any optimum (Kent, Tyler and Vardi 1994). In many columns EM would take hundreds of
+// iterations to do that, and until then would have too wide a scale and too heavy a tail.
+func levelStretches(members []rows.Moments) {
+	var count, mass float64
+	all := make([]analyser.Sums, len(members))
+	for k, m := range members {
+		all[k], _ = analyser.SumsOf(m.Sums, len(m.Mean))
+		count, mass = count+m.Count, mass+all[k].Inner.Data[0]
+	}
+	for k, m := range members {
+		logs := all[k].Tail[0] + all[k].Inner.Data[0] // Σ r log u
+		floats.Scale(count/mass, m.Sums)
+		all[k].Tail[0] = logs + m.Count*math.Log(count/mass) - all[k].Inner.Data[0]
+	}
 }
 
 // block returns components with shared loadings for some groups. It measures each
