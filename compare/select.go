@@ -15,6 +15,7 @@ import (
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/method"
 	"github.com/gmm/gmm/internal/parallel"
+	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/mle"
 )
 
@@ -125,11 +126,15 @@ func (s *Settings) refitContenders(ctx context.Context, data rowSet, t *Table) e
 	if contenders == nil {
 		return nil
 	}
+	loaded, err := pass.Load(data.x, data.weights) // once, so that the fits share their profile and their trees
+	if err != nil {
+		return err
+	}
 	leader := *t.Choose(BIC)
 	outer, inner := s.spread(data, len(contenders))
 	return parallel.For(ctx, outer, len(contenders), func(_, i int) error {
 		c := contenders[i]
-		result, err := inner.specFor(c.Components, c.Structure).Fit(ctx, data.x, data.weights)
+		result, err := inner.specFor(c.Components, c.Structure).FitSource(ctx, loaded.Source())
 		if alone := newCell(mle.Model{Components: c.Components, Covariance: c.Structure}, result, err); alone.Sound() && alone.BIC < c.BIC {
 			*c = alone
 			c.Overfitted = c.Components > leader.Components && c.BIC < leader.BIC && c.lucklessBIC() > leader.lucklessBIC()

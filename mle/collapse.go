@@ -1,6 +1,7 @@
 package mle
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -31,7 +32,7 @@ const (
 // a whole do vary, and the log-likelihood that they owe to it: what they would lose if their
 // rows had the mixture's pooled covariance in the floored directions.
 func (r *rule) collapse(p *parameters, components []pass.Component, groups []rows.Moments) (collapsed []int, discount float64) {
-	pooled := r.pooled
+	var pooled []float64
 	for k := range p.weights {
 		// The floor gives each of these directions the variance 1.
 		floored, count := p.covariances.Factors[k].Floored, groups[k].Count/r.rowWeight
@@ -42,7 +43,7 @@ func (r *rule) collapse(p *parameters, components []pass.Component, groups []row
 			continue
 		}
 		if pooled == nil {
-			pooled = p.pooled()
+			pooled = cmp.Or(r.around, p).pooled()
 		}
 		directions := float64(len(floored))
 		credit := (directions + logVolume(pooled, floored)) / 2

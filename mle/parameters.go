@@ -5,6 +5,7 @@ import (
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/rows"
 )
 
 // parameters are those of a mixture, with its covariances factorised.
@@ -15,6 +16,8 @@ type parameters struct {
 	covariances covariance.Estimate
 	noise       *mixture.Noise
 	dof         []float64 // nil for Gaussians
+
+	groups []rows.Moments // scratch memory for the M-step
 }
 
 // Mixture returns the parameters as a mixture, in their own order.

@@ -67,8 +67,8 @@ var efforts = map[Effort]engine.Sweep{
 		Rounds: 8, Splits: 2, Merges: 2, Borrowings: 2, Tolerance: 0.2, Polish: true,
 	},
 	Brief:    {Heat: 6, Finalists: 1, Steps: 20, Rounds: 1, Splits: 4, Tolerance: 5},
-	Glancing: {Steps: 2, Tolerance: 20},
-	Rough:    {TreeRows: 100, Heat: 2, Steps: 12, Tolerance: 20},
+	Glancing: {Finalists: 1, Steps: 2, Tolerance: 20},
+	Rough:    {TreeRows: 100, Heat: 2, Finalists: 1, Steps: 12, Tolerance: 20},
 }
 
 // Fit returns, for each of the models, its result or the reason for its failure. The error is

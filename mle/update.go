@@ -32,12 +32,9 @@ type rule struct {
 	noiseIsIdle bool // its weight is held at idleNoise
 
 	// For a local rule: the components that share covariance parameters with those being
-	// fitted, and the pooled covariance of the whole mixture.
+	// fitted, and the whole mixture, which spares an iterative M-step from converging from scratch.
 	held   []rows.Moments
-	pooled []float64
-
-	// around, also for a local rule, spares an iterative M-step from converging from scratch.
-	around *covariance.Estimate
+	around *parameters
 }
 
 // Update implements [engine.Rule].
@@ -55,13 +52,15 @@ func (r *rule) Update(dst *engine.Model, summary *pass.Summary, previous *engine
 	}
 
 	// μₖ = x̄ₖ (9.24), and the scatter about it.
-	groups := r.aboutTheirMeans(summary.Moments)
+	groups := r.aboutTheirMeans(p, summary.Moments)
 	p.means = engine.CopyMeans(p.means, groups[:len(p.weights)])
 
 	// Σₖ = Sₖ/Nₖ (9.25), or the nearest that the structure and the floor allow.
-	earlier := r.around
+	var earlier *covariance.Estimate
 	if previous != nil {
 		earlier = &previous.Parameters.(*parameters).covariances
+	} else if r.around != nil {
+		earlier = &r.around.covariances
 	}
 	if err := r.covariance.Maximize(&p.covariances, groups, earlier); err != nil {
 		return asCollapse(err)
@@ -100,11 +99,12 @@ func (r *rule) setWeights(p *parameters, summary *pass.Summary, atStart bool) er
 
 // aboutTheirMeans returns, for each component and then each held one, its new mean and the
 // count and scatter from which its covariance follows.
-func (r *rule) aboutTheirMeans(moments []rows.Moments) []rows.Moments {
+func (r *rule) aboutTheirMeans(p *parameters, moments []rows.Moments) []rows.Moments {
 	if r.held == nil && r.prior == nil && r.fixed.Means == nil && r.ridge == 0 {
 		return moments
 	}
-	moments = slices.Concat(moments, r.held)
+	moments = append(append(p.groups[:0], moments...), r.held...)
+	p.groups = moments
 	if r.prior != nil {
 		r.prior.augment(moments)
 	}
@@ -146,8 +146,7 @@ func (r *rule) score(model *engine.Model, p *parameters, groups []rows.Moments) 
 func (r *rule) Local(current *engine.Model, held []rows.Moments) engine.Rule {
 	r = new(*r)
 	r.noise, r.covariance.Threads = nil, 1
-	whole := current.Parameters.(*parameters)
-	r.pooled, r.around = whole.pooled(), &whole.covariances
+	r.around = current.Parameters.(*parameters)
 	switch code := r.covariance.Structure.Code(); {
 	case len(held) == 0 || !strings.Contains(code, "E"): // nothing is shared
 	case !strings.Contains(code, "V"): // everything is

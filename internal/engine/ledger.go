@@ -66,6 +66,9 @@ func (l *ledger) key(kind proposalKind, site []int) entryKey {
 // recall returns the untried proposals of a kind at a site, if they are known and all that they
 // would replace is still there. A promising one is not recalled, since it is worth making afresh.
 func (l *ledger) recall(kind proposalKind, site []int) ([]proposal, bool) {
+	if l == nil {
+		return nil, false
+	}
 	kept, known := l.entries[l.key(kind, site)]
 	proposals := slices.DeleteFunc(slices.Clone(kept), func(p proposal) bool { return *p.tried })
 	for i, p := range proposals {
@@ -84,6 +87,9 @@ func (l *ledger) recall(kind proposalKind, site []int) ([]proposal, bool) {
 
 // note keeps the proposals of a kind at a site.
 func (l *ledger) note(kind proposalKind, site []int, proposals []proposal) {
+	if l == nil {
+		return
+	}
 	kept := make([]proposal, len(proposals))
 	for i := range proposals {
 		proposals[i].tried = new(bool)

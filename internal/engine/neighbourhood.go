@@ -21,7 +21,7 @@ import (
 type neighbourhood struct {
 	*stage
 	State
-	ledger *ledger
+	ledger *ledger // nil if the number of components is exact
 
 	// pool holds the rows. If they are too many it is an importance sample, in which a
 	// typical member of component k was kept with the probability thinning[k].
@@ -48,10 +48,10 @@ func (r *run) neighbourhood() (*neighbourhood, error) {
 		stage: r.stage, State: r.State, pool: r.rows, thinning: slices.Repeat([]float64{1}, k),
 		members: lists.Resize(r.members, k), overlaps: make([]map[int]float64, k),
 	}
-	if h.ledger = &r.ledger; r.Exact {
-		r.ledger = ledger{} // an exchange turns on small differences between gains
+	if !r.Exact { // an exchange turns on small differences between gains, so none is remembered
+		h.ledger = &r.ledger
+		h.ledger.update(r.Summary.Moments)
 	}
-	r.ledger.update(r.Summary.Moments)
 	if h.pool == nil {
 		if err := h.drawPool(); err != nil {
 			return nil, err

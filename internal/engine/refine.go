@@ -34,8 +34,5 @@ func refine(ctx context.Context, problem Problem, enough float64, begin func(*ru
 	if problem.Tolerance == 0 {
 		g = goal{tolerance: max(enough, fit.DefaultTolerance*p.Data.Weight()), steps: p.MaxIterations}
 	}
-	if err := r.climb(g); err != nil {
-		return nil, err
-	}
-	return r.solution(), nil
+	return r.concludeAt(g)
 }

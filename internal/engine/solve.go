@@ -3,11 +3,9 @@ package engine
 import (
 	"context"
 	"math"
-	"slices"
 	"sync"
 
 	"github.com/gmm/gmm/fit"
-	"github.com/gmm/gmm/internal/lists"
 )
 
 // A Solution is the winning run.
@@ -31,10 +29,7 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 	case problem.Copies > 1: // the components that the search has found are refitted at full weight
 		return best.refit(ctx, problem.Data)
 	}
-	if err := best.finish(); err != nil {
-		return nil, err
-	}
-	return best.solution(), nil
+	return best.conclude()
 }
 
 // solve returns the winning run of the search, which has yet to be finished.
@@ -50,24 +45,34 @@ func solve(ctx context.Context, problem Problem) (*run, error) {
 	}
 
 	var best *run
-	for _, size := range p.stageSizes() {
-		s, err := p.newStage(ctx, size)
-		if err != nil {
-			return nil, err
-		}
-		if best == nil {
+	err := p.climbStages(ctx, func(s *stage, first bool) (err error) {
+		if first {
 			best, err = s.bestRun()
 		} else {
 			best, err = s.resume(best)
 		}
-		if err == nil {
-			err = best.grow()
-		}
 		if err != nil {
-			return nil, err
+			return err
 		}
+		return best.grow()
+	})
+	return best, err
+}
+
+// conclude finishes the run and reports it.
+func (r *run) conclude() (*Solution, error) {
+	if err := r.finish(); err != nil {
+		return nil, err
 	}
-	return best, nil
+	return r.solution(), nil
+}
+
+// concludeAt climbs to a goal of the caller's in place of the user's, and reports the run.
+func (r *run) concludeAt(g goal) (*Solution, error) {
+	if err := r.climb(g); err != nil {
+		return nil, err
+	}
+	return r.solution(), nil
 }
 
 // solution reports the run as it stands.
@@ -96,43 +101,10 @@ func (s *stage) bestRun() (*run, error) {
 		finalists = count
 	}
 
-	// Only the finalists so far are kept, so that memory does not grow with the restarts.
-	var runs []*run
-	var failure error
-	for batch := range slices.Chunk(lists.UpTo(count), startBatch) {
-		started, failures := make([]*run, len(batch)), make([]error, len(batch))
-		err := s.each(len(batch), func(s *stage, i int) (err error) {
-			started[i], err = s.begin(starts, batch[i])
-			if isUpdateError(err) {
-				failures[i], started[i], err = err, nil, nil
-			}
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-		for i, r := range started {
-			if r != nil {
-				runs = append(runs, r)
-			} else if failure == nil {
-				failure = failures[i]
-			}
-		}
-		runs = bestDistinct(runs, finalists)
-	}
-	if len(runs) == 0 {
-		return nil, failure
-	}
-
-	err = s.each(len(runs), func(s *stage, i int) error {
-		runs[i].stage = s
-		return runs[i].search()
-	})
+	best, err := s.winner(race{entrants: count, finalists: finalists, begin: starts.begin, follow: (*run).search, standing: (*run).merit})
 	if err != nil {
 		return nil, err
 	}
-	best := bestDistinct(runs, 1)[0]
-	best.stage = s
 	if !IsGiven(s.Start) || s.trustsStart {
 		best.largestStart = s.startComponents()
 	}
@@ -157,21 +129,9 @@ func (s *stage) startCount() int {
 	return s.affordable(freeStarts, s.startComponents())
 }
 
-// bestDistinct returns the n runs of highest merit, counting those that have met as one.
-func bestDistinct(runs []*run, n int) []*run {
-	merits := make([]float64, len(runs))
-	for i, r := range runs {
-		merits[i] = r.merit()
-	}
-	runs = slices.CompactFunc(lists.Pick(runs, lists.Descending(merits)), func(a, b *run) bool {
-		return math.Abs(a.merit()-b.merit()) < a.margin()
-	})
-	return runs[:min(n, len(runs))]
-}
-
 // begin makes start number id and iterates from it, until it can be ranked.
-func (s *stage) begin(starts *starter, id int) (*run, error) {
-	summary, err := starts.summary(s, id)
+func (st *starter) begin(s *stage, id int) (*run, error) {
+	summary, err := st.summary(s, id)
 	if err != nil {
 		return nil, err
 	}
@@ -193,15 +153,21 @@ func (s *stage) begin(starts *starter, id int) (*run, error) {
 	return r, err
 }
 
-// resume carries a run from a smaller stage on to this one.
-func (s *stage) resume(earlier *run) (*run, error) {
-	r := &run{stage: s, id: earlier.id, watched: true, moves: earlier.moves, refining: true, largestStart: earlier.largestStart}
+// carry takes a run from a smaller stage on to this one.
+func (s *stage) carry(earlier *run) (*run, error) {
+	r := &run{stage: s, id: earlier.id, watched: earlier.watched, moves: earlier.moves, refining: true, largestStart: earlier.largestStart}
 	r.restartTrace()
 	summary, err := s.summarizeModel(&earlier.Model.Scorer, earlier.Model.lineage)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.startFrom(summary, earlier.Model); err != nil {
+	return r, r.startFrom(summary, earlier.Model)
+}
+
+// resume carries a run on to this stage, and goes on with its search.
+func (s *stage) resume(earlier *run) (*run, error) {
+	r, err := s.carry(earlier)
+	if err != nil {
 		return nil, err
 	}
 	r.surprised = r.fitsWorseThan(earlier)

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"crypto/sha256"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/linalg"
@@ -34,18 +36,26 @@ func (s space) points(some *sample.Rows) *sample.Columns {
 	return points
 }
 
-// A linkage clusters weighted rows of d columns.
-type linkage func(x []float64, d int, weights []float64) *ward.Dendrogram
+var linkages = map[startKind]func(x []float64, d int, weights []float64) *ward.Dendrogram{
+	byWard: ward.Tree, byGaussianTree: ward.GaussianTree,
+}
 
-// cluster applies a linkage to the rows in this space.
-func (s space) cluster(link linkage, some *sample.Rows) *ward.Dendrogram {
+// cluster makes a tree of some of a table's rows in this space. Other fits of the table that need
+// the same tree find it made.
+func (s space) cluster(kind startKind, table *pass.Data, some *sample.Rows) *ward.Dendrogram {
 	points, x := s.points(some), make([]float64, len(some.X))
 	for j := range some.D {
 		for i, v := range points.Column(j) {
 			x[i*some.D+j] = v
 		}
 	}
-	return link(x, some.D, some.Weights)
+	type key struct {
+		startKind
+		digest
+	}
+	rows := sha256.Sum256(appendFloats(appendFloats(nil, x...), some.Weights...))
+	tree, _ := pass.Note(table, key{kind, rows}, func() (*ward.Dendrogram, error) { return linkages[kind](x, some.D, some.Weights), nil })
+	return tree
 }
 
 // nearest returns the scorer that gives each row to the nearest of the points.

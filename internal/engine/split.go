@@ -98,9 +98,9 @@ type site struct {
 	components []int
 	share      float64 // of the components' weight that the site holds
 
-	whole  rows.Moments   // of all the rows
-	single pass.Component // the one component that fits them
-	before float64        // the merit of the components as they are
+	whole   rows.Moments   // of all the rows
+	single  pass.Component // the one component that fits them
+	current *run           // of the components as they are
 }
 
 // newSite returns nil if the components have too few rows to divide.
@@ -121,7 +121,7 @@ func (h *neighbourhood) newSite(components []int, scale float64, limit int) (*si
 	for _, m := range current.Summary.Moments {
 		s.whole = s.whole.Merge(m)
 	}
-	s.before, s.single = current.merit(), current.Model.Scorer.Components[0]
+	s.current, s.single = current, current.Model.Scorer.Components[0]
 	if len(components) > 1 {
 		model, err := update(local.rule, &pass.Summary{Moments: []rows.Moments{s.whole}}, nil)
 		if err != nil {
@@ -132,8 +132,9 @@ func (h *neighbourhood) newSite(components []int, scale float64, limit int) (*si
 	return s, nil
 }
 
-// splits fits two components to the site from each cut.
+// splits fits two components to the site from each cut. The site may not be used again.
 func (s *site) splits(kind fit.MoveKind, cuts ...cut) ([]proposal, error) {
+	defer s.current.discard()
 	var proposals []proposal
 	filled := s.rows.Filled(s.whole.Mean).Columns()
 	for _, cut := range cuts {
@@ -149,13 +150,14 @@ func (s *site) splits(kind fit.MoveKind, cuts ...cut) ([]proposal, error) {
 		if math.IsInf(least, 1) {
 			continue
 		}
-		g := goal{tolerance: localMargins * s.margin(), steps: localSteps, hasRival: !s.Exact, rival: s.before}
+		g := goal{tolerance: localMargins * s.margin(), steps: localSteps, hasRival: !s.Exact, rival: s.current.merit()}
 		if s.Frugal {
 			g.steps = 1
 		} else if s.Exact {
 			g.steps = exactLocalSteps
 		}
 		r, err := s.trial(summary, nil, g)
+		summary.Release()
 		if isUpdateError(err) {
 			continue
 		}
@@ -173,7 +175,7 @@ func (s *site) splits(kind fit.MoveKind, cuts ...cut) ([]proposal, error) {
 }
 
 func (s *site) proposal(kind fit.MoveKind, r *run) proposal {
-	return s.around.replace(kind, s.components, r.Summary.Moments, (r.merit()-s.before)/s.share)
+	return s.around.replace(kind, s.components, r.Summary.Moments, (r.merit()-s.current.merit())/s.share)
 }
 
 // replace returns the proposal to put the given moments, scaled to the same total weight,

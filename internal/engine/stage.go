@@ -40,14 +40,21 @@ func (p *Problem) poolRows() int {
 	return max(min(poolValues/d, mostPoolRows), worthSampling*p.firstSample())
 }
 
-// stageSizes returns the number of rows at each stage. The last is all of them.
-func (p *Problem) stageSizes() []int {
+// climbStages does some work on ever larger samples, if the data are large, and last on all the rows.
+func (p *Problem) climbStages(ctx context.Context, work func(s *stage, first bool) error) error {
 	n, _ := p.Data.Dims()
-	var sizes []int
-	for size := p.firstSample(); p.Has(fit.Sampling) && worthSampling*size < n && size <= p.poolRows(); size *= sampleGrowth {
-		sizes = append(sizes, size)
+	for size, first := p.firstSample(), true; ; size, first = size*sampleGrowth, false {
+		if !p.Has(fit.Sampling) || worthSampling*size >= n || size > p.poolRows() {
+			size = n
+		}
+		s, err := p.newStage(ctx, size)
+		if err == nil {
+			err = work(s, first)
+		}
+		if err != nil || size == n {
+			return err
+		}
 	}
-	return append(sizes, n)
 }
 
 func (p *Problem) newStage(ctx context.Context, size int) (*stage, error) {

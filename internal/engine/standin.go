@@ -58,13 +58,10 @@ func (r *run) refit(ctx context.Context, data *pass.Data) (*Solution, error) {
 	p := *r.Problem
 	p.Data, p.Without = data, p.Without|fit.Moves|fit.Reseeding
 	refitted, err := p.wholeStage(ctx).resume(r)
-	if err == nil {
-		err = refitted.finish()
-	}
 	if err != nil {
 		return nil, err
 	}
-	return refitted.solution(), nil
+	return refitted.conclude()
 }
 
 // keepsRowsUnder reports whether another model of the same components shares out the run's rows

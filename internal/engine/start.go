@@ -47,14 +47,14 @@ type tree struct {
 }
 
 // plantTrees readies a tree of each kind, on at most so many rows.
-func (st *starter) plantTrees(wardRows, gaussianRows int, seed uint64) {
+func (st *starter) plantTrees(p *Problem, wardRows, gaussianRows int) {
 	st.trees = map[startKind]tree{}
-	plant := func(kind startKind, link linkage, size int) {
-		rows := sync.OnceValue(func() *sample.Rows { return st.rows.Thin(size, seed) })
-		st.trees[kind] = tree{size, rows, sync.OnceValue(func() *ward.Dendrogram { return st.space.cluster(link, rows()) })}
+	plant := func(kind startKind, size int) {
+		rows := sync.OnceValue(func() *sample.Rows { return st.rows.Thin(size, p.Seed) })
+		st.trees[kind] = tree{size, rows, sync.OnceValue(func() *ward.Dendrogram { return st.space.cluster(kind, p.Data, rows()) })}
 	}
-	if plant(byWard, ward.Tree, wardRows); st.rows.D <= gaussianTreeColumns {
-		plant(byGaussianTree, ward.GaussianTree, gaussianRows)
+	if plant(byWard, wardRows); st.rows.D <= gaussianTreeColumns {
+		plant(byGaussianTree, gaussianRows)
 	}
 }
 
@@ -89,9 +89,9 @@ func (s *stage) newStarter(k int) (*starter, error) {
 	space := scaledSpace(s.Profile.Centre(), deviations)
 	st := &starter{rows: some, data: sync.OnceValue(some.Data), space: space, points: space.points(some)}
 	if s.Start.Method == fit.Ward {
-		st.plantTrees(max(wardRows, 2*k), 0, s.Seed)
+		st.plantTrees(s.Problem, max(wardRows, 2*k), 0)
 	} else {
-		st.plantTrees(quickWardRows, gaussianTreeRows, s.Seed)
+		st.plantTrees(s.Problem, quickWardRows, gaussianTreeRows)
 	}
 	if some == s.rows && s.private() {
 		st.data = func() *pass.Data { return s.data }

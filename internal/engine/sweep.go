@@ -40,9 +40,8 @@ type Sweep struct {
 	// below and from Merges in the one above, and always from Borrowings of other families.
 	Rounds, Splits, Merges, Borrowings int
 
-	// Tolerance is the gain, in margins, that an entry may leave. With Polish, one with few components
-	// follows up every shared start, one that might win meets the tolerance of its problem, and
-	// none ends below the one with a component fewer.
+	// Tolerance is the gain, in margins, that an entry may leave. With Polish, one that might win meets
+	// the tolerance of its problem, and none ends below the one with a component fewer.
 	Tolerance float64
 	Polish    bool
 
@@ -75,22 +74,17 @@ func (w *Sweep) Solve(ctx context.Context, entries []Entry) error {
 	if cells == nil {
 		return nil
 	}
-	for i, size := range cells[0].stageSizes() {
-		shared, err := cells[0].newStage(ctx, size)
-		if err != nil {
-			return err
-		}
+	err := cells[0].climbStages(ctx, func(shared *stage, first bool) error {
 		for _, c := range cells {
 			c.stage = &stage{Problem: &c.Problem, ctx: ctx, data: shared.data, rows: shared.rows, rule: c.Rule, threads: 1}
 		}
-		if i == 0 {
-			err = w.explore(ctx, cells)
-		} else {
-			err = w.each(ctx, cells, w.carry)
+		if first {
+			return w.explore(ctx, cells)
 		}
-		if err != nil {
-			return err
-		}
+		return w.each(ctx, cells, w.carry)
+	})
+	if err != nil {
+		return err
 	}
 	setBar(cells)
 	if err := w.each(ctx, cells, w.conclude); err != nil || !w.Polish {
@@ -216,13 +210,11 @@ func (w *Sweep) explore(ctx context.Context, cells []*cell) error {
 }
 
 // carry takes a cell's solution on to a larger stage.
-func (w *Sweep) carry(c *cell) error {
-	summary, err := c.stage.summarize(&c.best.Model.Scorer)
-	if err != nil {
+func (w *Sweep) carry(c *cell) (err error) {
+	if c.best, err = c.stage.carry(c.best); err != nil {
 		return err
 	}
-	c.best, err = c.stage.trial(summary, c.best.Model, goal{tolerance: max(localMargins, w.Tolerance) * c.stage.margin(), steps: w.Steps / carriedShare})
-	return err
+	return c.best.climb(goal{tolerance: max(localMargins, w.Tolerance) * c.stage.margin(), steps: w.Steps / carriedShare})
 }
 
 // setBar tells the cells what it takes to contend with the best sound one.
@@ -272,16 +264,64 @@ func (w *Sweep) conclude(c *cell) error {
 	return w.converge(c)
 }
 
-// converge finishes the cell's best run and makes it the solution.
-func (w *Sweep) converge(c *cell) error {
+// converge makes the cell's best run the solution. One that might win ends as a single fit does.
+func (w *Sweep) converge(c *cell) (err error) {
 	r := c.best
-	g := goal{tolerance: w.Tolerance * r.margin(), steps: w.FinalSteps}
 	if w.Polish && len(r.Model.Collapsed) == 0 && c.contends(0) {
-		g = r.finalGoal()
+		c.Solution, err = r.conclude()
+	} else {
+		c.Solution, err = r.concludeAt(goal{tolerance: w.Tolerance * r.margin(), steps: w.FinalSteps})
 	}
-	if err := r.climb(g); err != nil {
-		return err
+	return err
+}
+
+// standing ranks a cell's runs. Since a collapsed one cannot be chosen, it has to lead a sound
+// one by the price of a component. One that could be chosen gets no credit for luck.
+func (c *cell) standing(r *run) float64 {
+	switch {
+	case len(r.Model.Collapsed) > 0:
+		return r.merit() - c.Price/float64(c.Components)
+	case r.merit()-c.Price > c.bar:
+		return r.merit() - c.luck(r)
 	}
-	c.Solution = r.solution()
-	return nil
+	return r.merit()
+}
+
+func (c *cell) luck(r *run) float64 {
+	return Luck(&r.Model.Scorer, Counts(r.Summary.Moments), c.Profile.RowWeight)
+}
+
+// challenge races the starts, each for as long as it can hope to beat the cell's best run, and keeps
+// the winner if it clearly does. It fails only if the cell is left with no run at all.
+func (w *Sweep) challenge(c *cell, starts ...start) error {
+	margin, finalists := c.stage.margin(), 1
+	switch few := c.Components <= fewComponents; {
+	case few && c.best == nil && w.Polish: // the shared starts differ too much to be judged early
+		finalists = len(starts)
+	case few || c.contends(hopefulLag):
+		finalists = w.Finalists
+	}
+	g := goal{tolerance: max(raceMargins, w.Tolerance) * margin, steps: w.Steps, rival: math.Inf(-1)}
+	if c.best != nil {
+		g.hasRival, g.rival = true, c.standing(c.best)+margin
+	}
+	r, err := c.stage.winner(race{
+		entrants: len(starts), finalists: finalists, standing: c.standing,
+		begin: func(s *stage, i int) (*run, error) {
+			if starts[i].patient {
+				return s.trial(starts[i].summary, starts[i].previous, goal{tolerance: g.tolerance, steps: w.FinalSteps})
+			}
+			return s.trial(starts[i].summary, starts[i].previous, goal{tolerance: margin, steps: w.Heat})
+		},
+		follow: func(r *run) error { return r.climb(g) },
+	})
+	switch {
+	case c.best != nil && isUpdateError(err):
+		return nil
+	case r != nil && c.standing(r) > g.rival:
+		c.best, c.seen = r, append(c.seen, sortedCounts(r.share().Summary.Moments))
+	default:
+		r.discard()
+	}
+	return err
 }

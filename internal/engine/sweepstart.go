@@ -19,27 +19,27 @@ import (
 type start struct {
 	summary  *pass.Summary
 	previous *Model
+	patient  bool // it is followed to its end before it is judged
 }
 
-// An opening holds the groupings of the rows that all families start from, for one number
-// of components.
+// An opening holds the k-means and hierarchical starts of a single fit, made once for all the cells
+// with as many components.
 type opening struct {
-	groupings [][]rows.Moments
+	summaries []*pass.Summary
 	err       error
 }
 
 // openings returns the opening for each number of components that needs one.
 func (w *Sweep) openings(ctx context.Context, cells []*cell) (map[int]*opening, error) {
 	// Full scatters serve every family.
-	s := *cells[max(0, slices.IndexFunc(cells, func(c *cell) bool { return !c.Diagonal }))].stage
-	problem := *s.Problem
-	problem.Start, problem.CommonScale = fit.Start{}, false
-	s.Problem = &problem
-	st, err := s.newStarter(s.Components)
+	lead := cells[max(0, slices.IndexFunc(cells, func(c *cell) bool { return !c.Diagonal }))]
+	s, p := *lead.stage, lead.Problem
+	s.Problem, p.Start, p.CommonScale = &p, fit.Start{}, false
+	st, err := s.newStarter(p.Components)
 	if err != nil {
 		return nil, err
 	}
-	st.plantTrees(w.TreeRows, w.TreeRows, s.Seed)
+	st.plantTrees(&p, w.TreeRows, w.TreeRows)
 	openings, counts := map[int]*opening{}, []int{}
 	for _, c := range cells {
 		if openings[c.Components] == nil && c.Start.Model == nil {
@@ -47,36 +47,23 @@ func (w *Sweep) openings(ctx context.Context, cells []*cell) (map[int]*opening, 
 		}
 	}
 	return openings, parallel.For(ctx, w.Threads, len(counts), func(_, i int) error {
-		o := openings[counts[i]]
-		if o.groupings, o.err = w.groupings(&s, st, counts[i]); errors.Is(o.err, ErrTooFewRows) {
-			o.err = updateError{o.err}
-			return nil
+		k, o := counts[i], openings[counts[i]]
+		for _, kind := range exactTurns.first {
+			if kind != byKMeans && (k == 1 || !st.hasTree(kind, k)) {
+				continue
+			}
+			summary, err := st.ofKind(kind, &s, k, rand.New(rand.NewPCG(p.Seed, uint64(k))))
+			if errors.Is(err, ErrTooFewRows) {
+				o.err = updateError{err}
+				break
+			}
+			if err != nil {
+				return err
+			}
+			o.summaries = append(o.summaries, summary)
 		}
-		return o.err
+		return nil
 	})
-}
-
-// groupings returns the different ways in which k-means and the trees make k groups.
-func (w *Sweep) groupings(s *stage, st *starter, k int) (groupings [][]rows.Moments, _ error) {
-	if k == 1 {
-		return [][]rows.Moments{rescale([]rows.Moments{s.Profile.Total}, s.data.Weight())}, nil
-	}
-	for _, kind := range []startKind{byKMeans, byWard, byGaussianTree} {
-		if kind != byKMeans && !st.hasTree(kind, k) {
-			continue
-		}
-		summary, err := st.ofKind(kind, s, k, rand.New(rand.NewPCG(s.Seed, uint64(k))))
-		if err != nil {
-			return nil, err
-		}
-		same := func(other []rows.Moments) bool {
-			return floats.Equal(sortedCounts(summary.Moments), sortedCounts(other))
-		}
-		if !slices.ContainsFunc(groupings, same) {
-			groupings = append(groupings, summary.Moments)
-		}
-	}
-	return groupings, nil
 }
 
 // open runs a cell from its own model if it has one, and otherwise from the opening.
@@ -89,26 +76,23 @@ func (w *Sweep) open(c *cell, o *opening) (err error) {
 		if err != nil {
 			return err
 		}
-		return w.race(c, 1, []start{{summary, c.blank}})
+		return w.challenge(c, start{summary: summary, previous: c.blank})
 	}
 	if o.err != nil {
 		return o.err
 	}
 	var starts []start
-	for _, groups := range o.groupings {
-		summary := &pass.Summary{Moments: groups}
+	for _, shared := range o.summaries {
+		summary := &pass.Summary{Moments: shared.Moments}
 		if c.blank.Scorer.HasNoise {
 			summary.Noise = FirstNoise * c.stage.data.Weight()
 		}
-		starts = append(starts, start{c.inForm(summary), c.blank})
+		starts = append(starts, start{summary: c.inForm(summary), previous: c.blank})
 	}
 	if len(starts) > 1 {
 		c.hierarchical = &starts[len(starts)-1]
 	}
-	if w.Polish && c.Components <= fewComponents {
-		return w.race(c, len(starts), starts)
-	}
-	return w.race(c, 1, starts)
+	return w.challenge(c, starts...)
 }
 
 // inForm returns the summary with only diagonal scatters, if the cell needs no more.
@@ -153,7 +137,7 @@ func (c *cell) moves(neighbour *cell, n int, proposers []proposerAt) (starts []s
 		var proposals []proposal
 		proposals, err = proposers[i](h)
 		for _, p := range proposals[:min(len(proposals), n-len(starts))] {
-			starts = append(starts, start{p.apply(r.Summary), r.Model})
+			starts = append(starts, start{summary: p.apply(r.Summary), previous: r.Model})
 		}
 	}
 	return starts, err
@@ -164,9 +148,9 @@ func (w *Sweep) learn(c, neighbour *cell, n int, proposers ...proposerAt) error 
 	if c.Components == 1 {
 		return nil
 	}
-	hopeful := c.contends(hopefulLag)
-	if hopeful {
-		if err := w.reopen(c); err != nil {
+	if s := c.hierarchical; s != nil && c.contends(hopefulLag) { // such a start often lingers on a plateau, where a race gives it up
+		c.hierarchical, s.patient = nil, true
+		if err := w.challenge(c, *s); err != nil {
 			return err
 		}
 	}
@@ -178,10 +162,7 @@ func (w *Sweep) learn(c, neighbour *cell, n int, proposers ...proposerAt) error 
 	if err != nil {
 		return err
 	}
-	if c.Components > fewComponents && !hopeful {
-		return w.race(c, 1, append(borrowed, moved...))
-	}
-	return w.race(c, w.Finalists, append(borrowed, moved...))
+	return w.challenge(c, append(borrowed, moved...)...)
 }
 
 // meets reports whether the sizes of r's components set it apart from all that the cell has seen,
@@ -219,12 +200,12 @@ func (w *Sweep) borrow(c *cell) ([]start, error) {
 	starts := make([]start, len(lenders))
 	for i, other := range lenders {
 		r := other.posted
-		if starts[i] = (start{c.inForm(r.Summary), r.Model}); other.Diagonal && !c.Diagonal {
+		if starts[i] = (start{summary: c.inForm(r.Summary), previous: r.Model}); other.Diagonal && !c.Diagonal {
 			summary, err := c.stage.summarize(&r.Model.Scorer)
 			if err != nil {
 				return nil, err
 			}
-			starts[i] = start{summary, c.blank}
+			starts[i] = start{summary: summary, previous: c.blank}
 		}
 	}
 	return starts, nil
