@@ -74,8 +74,10 @@ func (s *Scorer) Add(values []float64, k int, t *family.Tile) {
 	w := borrow()
 	defer w.release()
 	var heaviest float64
+	set, _ := kernel.Active() // the pass has reported any error
 	for k := range t.Components {
-		heaviest = max(heaviest, slices.Max(t.Line(k)))
+		_, high, _ := set.Extent(t.Lines[k*t.Stride:][:kernel.InStrips(t.Len)]) // the padding weighs nothing
+		heaviest = max(heaviest, high)
 	}
 	w.picked = w.picked[:0]
 	for i, r := range t.Line(k) {

@@ -13,7 +13,7 @@ import (
 )
 
 // RowWise is a family for many columns, where to turn a tile costs as much as to score it. It is used
-// with Outlines. In its tiles row i begins at X[i*Columns], and there is no padding.
+// with Outlines. In its tiles row i begins at X[i*Columns], and only the lines are padded.
 type RowWise interface {
 	family.Scorer
 
