@@ -47,6 +47,7 @@ var suites = []suite{
 	{"score", speed, "Scoring and labelling new rows", (*bench).scoring, []peer{python}},
 	{"kmeans", speed, "k-means", (*bench).kMeans, []peer{python}},
 	{"bootstrap", speed, "The bootstrap likelihood-ratio test", (*bench).bootstrap, []peer{mclust}},
+	{"effective", speed, "The sampler's effective draws beside JAGS", (*bench).effective, nil},
 	{"csv", speed, "Reading CSV", (*bench).reading, []peer{python}},
 	{"scaling", speed, "Time and memory at ten times the size", (*bench).scaling, nil},
 	{"stream", speed, "Streaming a large file", (*bench).streaming, nil},
