@@ -136,6 +136,8 @@ func TestWhatTheSettingsDecide(t *testing.T) {
 	}
 	_, err := vb.Fit(t.Context(), mat.NewDense(8, 20_000, nil), nil, &vb.Settings{Covariance: mixture.Full})
 	assert.ErrorContains(t, err, "use low-rank")
+	_, err = mle.Fit(t.Context(), factors(40, 600, 2, 0, true).X, nil, &mle.Settings{Components: 2, Noise: true})
+	assert.ErrorContains(t, err, "not supported with a noise component; ask for diag")
 }
 
 func TestNastyTablesGiveAFiniteFitOrACause(t *testing.T) {

@@ -75,6 +75,7 @@ func isAsked(structure mixture.Structure, rank int) bool {
 // Choose returns the width at which to treat the data. That is their own only if the settings
 // leave the structure open. The bar, unless empty, names a setting that rules a low rank out.
 func Choose(data *pass.Data, structure mixture.Structure, rank, components int, start fit.Start, bar string) (Width, error) {
+	n, d := data.Dims()
 	switch asked := isAsked(structure, rank); {
 	case asked && bar != "":
 		return Narrow, fmt.Errorf("low-rank covariances are not supported with %s", bar)
@@ -82,10 +83,12 @@ func Choose(data *pass.Data, structure mixture.Structure, rank, components int, 
 		return Wide, nil
 	case rank != 0:
 		return Narrow, fmt.Errorf("only low-rank covariances have a rank, but the structure is %v", structure)
+	case structure == "" && bar != "" && start.Model == nil && n <= d && TooWideForFull(n, d):
+		return Narrow, fmt.Errorf("%d rows are too few for full covariances in %d columns, and low-rank ones are not supported with %s; ask for diag", n, d, bar)
 	case structure != "" || bar != "" || start.Model != nil && !start.Model.Structure().AxisAligned():
 		return Narrow, checkMemory(data, structure, components)
 	}
-	return WidthOf(data.Dims()), nil
+	return WidthOf(n, d), nil
 }
 
 // checkMemory refuses covariances of d × d that a fit could not hold.
