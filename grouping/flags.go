@@ -20,12 +20,7 @@ func (s *scene) tilesFlags() bool {
 	scatter := linalg.NewRect(len(flags), len(flags))
 	var rows, squares, pairs float64
 	for _, p := range s.parts {
-		centred := linalg.NewRect(len(p.rows), len(flags))
-		for i, row := range p.rows {
-			for t, j := range flags {
-				centred.Row(i)[t] = math.Sqrt(p.shares[i]) * (s.x.At(row, j) - p.mean[j])
-			}
-		}
+		centred := s.centred(&p, flags, 1)
 		scatter.AddCross(1, centred, centred)
 		rows += p.count
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -118,9 +119,7 @@ func chooseRows(n, components int, weights []float64) (chosen []int, scaled []fl
 	}
 	chosen = sample.Stratified(n, max(leastSample, rowsPerComponent*components), 0)
 	if weights == nil {
-		scaled = make([]float64, len(chosen))
-		lists.Fill(scaled, 1)
-		return chosen, scaled, nil
+		return chosen, slices.Repeat([]float64{1}, len(chosen)), nil
 	}
 	chosen = lists.Pick(positive, chosen)
 	scaled = lists.Pick(weights, chosen)
@@ -134,11 +133,10 @@ func chooseRows(n, components int, weights []float64) (chosen []int, scaled []fl
 
 // checkValues refuses what a fit would. Row i of x is row chosen[i] of the data.
 func checkValues(x *mat.Dense, chosen []int) error {
-	const largest = 1e150
 	for i, row := range chosen {
 		for j, v := range x.RawRowView(i) {
-			if math.Abs(v) > largest {
-				return rows.Errorf("%v, %v is %g: want a number within ±%g", rows.Row(row), rows.Column(j), v, largest)
+			if math.Abs(v) > rows.MaxMagnitude {
+				return rows.Errorf("%v, %v is %g: want a number within ±%g", rows.Row(row), rows.Column(j), v, rows.MaxMagnitude)
 			}
 		}
 	}

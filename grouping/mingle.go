@@ -37,7 +37,7 @@ func (s *scene) agglomerate(edges []edge) []edge {
 	}
 	merge := func(e edge) {
 		a, b := groups[e.a], groups[e.b]
-		groups.merge(a, b)
+		groups.Merge(a, b)
 		live = slices.DeleteFunc(live, func(g int) bool { return g == b })
 		// A few outliers lie between clusters, so they bring no contacts to the one that they join.
 		brings := func(g, host int) float64 {

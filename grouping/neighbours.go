@@ -28,7 +28,7 @@ func (s *scene) countNeighbours(ctx context.Context) error {
 	most := mostSearched * math.Sqrt(searchedColumns/max(searchedColumns, float64(s.dim)))
 	chosen := sample.Stratified(len(s.owner), min(int(most), searchedPerComponent*len(s.parts)), 0)
 	members, scales := s.membersAmong(chosen), make([]float64, len(s.parts))
-	for k, all := range s.membersAmong(lists.UpTo(len(s.owner))) {
+	for k, all := range lists.Members(s.owner, len(s.parts)) {
 		scales[k] = float64(len(s.owner)) / float64(len(chosen))
 		if len(members[k]) < min(len(all), usualNeighbours) { // or a rare cluster would have no neighbours of its own
 			members[k] = lists.Pick(all, sample.Stratified(len(all), usualNeighbours, 0))

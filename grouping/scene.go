@@ -168,14 +168,23 @@ func (p *part) observed(column []float64, origin, unit float64) (mean, scatter, 
 	return mean, scatter, count
 }
 
+// centred returns some columns of a part's rows less their means, each row times √(its share / total).
+func (s *scene) centred(p *part, columns []int, total float64) linalg.Rect {
+	centred := linalg.NewRect(len(p.rows), len(columns))
+	for i, row := range p.rows {
+		root, from, to := math.Sqrt(p.shares[i]/total), s.x.RawRowView(row), centred.Row(i)
+		for t, j := range columns {
+			to[t] = root * (from[j] - p.mean[j])
+		}
+	}
+	return centred
+}
+
 func (s *scene) setCovariances() {
 	d := s.dim
 	_ = parallel.For(context.Background(), s.threads, len(s.parts), func(_, k int) error {
 		p := &s.parts[k]
-		centred := linalg.NewRect(len(p.rows), d) // times the root of each row's share
-		for i, row := range p.rows {
-			floats.Scale(math.Sqrt(p.shares[i]/p.count), floats.SubTo(centred.Row(i), s.x.RawRowView(row), p.mean))
-		}
+		centred := s.centred(p, lists.UpTo(d), p.count)
 		if d <= mostFull {
 			p.covariance = centred.Cross(centred).Data
 			return nil
@@ -262,5 +271,5 @@ func (s *scene) measureDistances(ctx context.Context) error {
 // It is always above 1, and is 2 where a valley becomes plain to see.
 func apartAt(distance float64) float64 { return 1 + faint + distance*distance/16 }
 
-// singletons returns the partition with each component in a group of its own.
-func (s *scene) singletons() partition { return lists.UpTo(len(s.parts)) }
+// singletons returns the groups with each component in a group of its own.
+func (s *scene) singletons() lists.Groups { return lists.UpTo(len(s.parts)) }

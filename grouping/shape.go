@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // shapes returns the edges that join pieces of one shape, and notes the seams that it rejects.
@@ -42,7 +44,7 @@ func (s *scene) shapes(seams []seam) []edge {
 // sew joins along the seams that pass, from the densest down. Two groups stay apart if both
 // rise far above the seam: a thin background touches every cluster, and must not join them. Nor may
 // the tip of a tail, whose few rows leave its height in doubt.
-func (s *scene) sew(seams []seam, passes func(seam) bool) (groups partition, sewn []seam) {
+func (s *scene) sew(seams []seam, passes func(seam) bool) (groups lists.Groups, sewn []seam) {
 	groups, summit, largest := s.singletons(), make([]float64, len(s.parts)), make([]float64, len(s.parts))
 	for k, p := range s.parts {
 		summit[k], largest[k] = p.peak, p.count
@@ -56,7 +58,7 @@ func (s *scene) sew(seams []seam, passes func(seam) bool) (groups partition, sew
 		if rise > prominence+peakError/math.Sqrt(min(p.count, q.count)) || hostSize*min(p.count, q.count) < min(largest[g], largest[h]) {
 			continue
 		}
-		groups.merge(m.a, m.b)
+		groups.Merge(m.a, m.b)
 		summit[g], largest[g], sewn = max(summit[g], summit[h]), max(largest[g], largest[h]), append(sewn, m)
 	}
 	return groups, sewn

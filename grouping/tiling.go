@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/lists"
 )
 
 // A tally sums up the components of a shape, leaving out those of few rows.
@@ -29,7 +30,7 @@ func (t *tally) flatness() float64 { return t.flat / math.Sqrt(max(t.pieces, 1))
 
 // tiled reports, for each component, whether its shape is more likely one cluster in pieces
 // than several clusters that overlap. plain is the number of seams that are beyond doubt.
-func (s *scene) tiled(shapes partition, sewn []seam, plain int) []bool {
+func (s *scene) tiled(shapes lists.Groups, sewn []seam, plain int) []bool {
 	var all tally
 	tallies := make([]tally, len(shapes))
 	for k, shape := range shapes {

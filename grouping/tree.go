@@ -95,29 +95,16 @@ type edge struct {
 	separation float64
 }
 
-// A partition names the group of each component by one of its members.
-type partition []int
-
-// merge moves the group of component b into that of a.
-func (p partition) merge(a, b int) {
-	to, from := p[a], p[b]
-	for k, group := range p {
-		if group == from {
-			p[k] = to
-		}
-	}
-}
-
 // newTree returns the tree of edges that span the components.
 func newTree(edges []edge) *Tree {
 	slices.SortStableFunc(edges, func(e, f edge) int { return cmp.Compare(e.separation, f.separation) })
 	k := len(edges) + 1
 	t := &Tree{Joins: make([]Join, k-1), Clusters: k}
-	groups, node := partition(lists.UpTo(k)), lists.UpTo(k)
+	groups, node := lists.Groups(lists.UpTo(k)), lists.UpTo(k)
 	for i, e := range edges {
 		a, b := node[groups[e.a]], node[groups[e.b]]
 		t.Joins[i] = Join{Left: min(a, b), Right: max(a, b), Separation: e.separation}
-		groups.merge(e.a, e.b)
+		groups.Merge(e.a, e.b)
 		node[groups[e.a]] = k + i
 		if e.separation < 1 {
 			t.Clusters--

@@ -110,7 +110,7 @@ func fitStructure(ctx context.Context, data *pass.Data, settings *Settings) (*Re
 
 // fitExact fits the number of components that the settings give.
 func (s *Settings) fitExact(ctx context.Context, data *pass.Data) (*Result, error) {
-	problem, err := s.problem(ctx, data, nil)
+	problem, err := s.problem(ctx, data)
 	if err != nil {
 		return nil, err
 	}
@@ -136,9 +136,8 @@ func (s *Settings) fitExact(ctx context.Context, data *pass.Data) (*Result, erro
 	return result, err
 }
 
-// problem checks the settings against the data and puts them in the engine's terms. The
-// data's profile is made unless it is known.
-func (s *Settings) problem(ctx context.Context, data *pass.Data, known *profile.Profile) (p engine.Problem, err error) {
+// problem checks the settings against the data and puts them in the engine's terms.
+func (s *Settings) problem(ctx context.Context, data *pass.Data) (p engine.Problem, err error) {
 	structure, err := mixture.ParseStructure(s.Covariance.String())
 	if err != nil {
 		return p, err
@@ -152,10 +151,8 @@ func (s *Settings) problem(ctx context.Context, data *pass.Data, known *profile.
 	if err := cmp.Or(engine.CheckSize(data, s.Components, p.Diagonal), s.check(), s.Fixed.check(s.Components, d, s.Noise)); err != nil {
 		return p, err
 	}
-	if p.Profile = known; known == nil {
-		if p.Profile, err = profile.New(ctx, data, p.Diagonal, s.Threads); err != nil {
-			return p, err
-		}
+	if p.Profile, err = profile.New(ctx, data, p.Diagonal, s.Threads); err != nil {
+		return p, err
 	}
 	if s.anchored() {
 		if err := s.anchor(ctx, &p); err != nil {

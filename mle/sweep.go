@@ -12,7 +12,6 @@ import (
 	"github.com/gmm/gmm/internal/engine"
 	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
-	"github.com/gmm/gmm/internal/profile"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 )
@@ -83,13 +82,12 @@ func (w *Sweep) Fit(ctx context.Context, x mat.Matrix, weights []float64) (resul
 		return nil, nil, err
 	}
 	settings, entries := make([]Settings, len(w.Models)), make([]engine.Entry, len(w.Models))
-	profiles := map[bool]*profile.Profile{} // by whether the covariances are diagonal
 	for i, m := range w.Models {
 		settings[i] = Settings{
 			Components: m.Components, Covariance: m.Covariance, Hard: w.Hard, Noise: w.Noise, Prior: w.Prior,
 			Control: fit.Control{Seed: w.Seed, Threads: w.Threads, Start: fit.Start{Model: m.Start}},
 		}
-		entries[i] = settings[i].entry(ctx, data, profiles)
+		entries[i] = settings[i].entry(ctx, data)
 	}
 	sweep.Threads, sweep.Tick = w.Threads, w.Tick
 	if err := sweep.Solve(ctx, entries); err != nil {
@@ -111,7 +109,7 @@ func (w *Sweep) Fit(ctx context.Context, x mat.Matrix, weights []float64) (resul
 }
 
 // entry puts the settings in the terms of the engine's sweep, at the price that BIC sets.
-func (s *Settings) entry(ctx context.Context, data *pass.Data, profiles map[bool]*profile.Profile) (e engine.Entry) {
+func (s *Settings) entry(ctx context.Context, data *pass.Data) (e engine.Entry) {
 	if s.Covariance, e.Err = mixture.ParseStructure(s.Covariance.String()); e.Err != nil {
 		return e
 	}
@@ -121,10 +119,10 @@ func (s *Settings) entry(ctx context.Context, data *pass.Data, profiles map[bool
 	if s.Components == 0 {
 		return engine.Entry{Err: errors.New("a model in a sweep needs its number of components")}
 	}
-	if e.Problem, e.Err = s.problem(ctx, data, profiles[s.Covariance.AxisAligned()]); e.Err != nil {
+	if e.Problem, e.Err = s.problem(ctx, data); e.Err != nil {
 		return e
 	}
-	profiles[e.Diagonal], e.Threads = e.Profile, 1 // the sweep spreads the models over the cores
+	e.Threads = 1 // the sweep spreads the models over the cores
 	_, d := data.Dims()
 	parameters := s.Components*(d+1) + s.Covariance.Parameters(s.Components, d)
 	e.Family, e.Price = s.Covariance.Code(), float64(parameters)*math.Log(max(2, data.Weight()))/2

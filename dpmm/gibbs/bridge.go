@@ -1,9 +1,9 @@
 package gibbs
 
 import (
-	"math"
 	"slices"
 
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
 )
 
@@ -51,7 +51,7 @@ func bridgesBetween(s, t *snapshot) (bridges []*bridge) {
 // overlapping returns the clusters of s and of t in each connected group. A cluster of one row is
 // left on its own: a sweep opens and closes those at less cost.
 func overlapping(s, t *snapshot) [][2][]int {
-	groupOf := [2][]int{lists.UpTo(len(s.members)), slices.Repeat([]int{-1}, len(t.members))}
+	groupOf := lists.Groups(lists.UpTo(len(s.members) + len(t.members))) // those of s come first
 	shared := make([]float64, len(t.members))
 	for a, members := range s.members {
 		clear(shared)
@@ -59,31 +59,18 @@ func overlapping(s, t *snapshot) [][2][]int {
 			shared[t.labels[i]]++
 		}
 		for b, count := range shared {
-			smaller := min(len(members), len(t.members[b]))
-			if smaller < 2 || count < leastOverlap*float64(smaller) {
-				continue
+			if smaller := min(len(members), len(t.members[b])); smaller >= 2 && count >= leastOverlap*float64(smaller) {
+				groupOf.Merge(a, len(s.members)+b)
 			}
-			if joined := groupOf[1][b]; joined >= 0 {
-				for _, groups := range groupOf {
-					for k, group := range groups {
-						if group == joined {
-							groups[k] = a
-						}
-					}
-				}
-			}
-			groupOf[1][b] = a
 		}
 	}
-	groups := make([][2][]int, len(s.members))
-	for side, of := range groupOf {
+	groups := make([][2][]int, len(groupOf))
+	for side, of := range [2][]int{groupOf[:len(s.members)], groupOf[len(s.members):]} {
 		for k, group := range of {
-			if group >= 0 {
-				groups[group][side] = append(groups[group][side], k)
-			}
+			groups[group][side] = append(groups[group][side], k)
 		}
 	}
-	return groups
+	return groups[:len(s.members)] // the rest are clusters of t on their own
 }
 
 func newBridge(snapshots [2]*snapshot, clusters [2][]int) *bridge {
@@ -102,7 +89,7 @@ func newBridge(snapshots [2]*snapshot, clusters [2][]int) *bridge {
 	}
 	for side, s := range snapshots {
 		e := end{members: lists.Pick(s.members, clusters[side]), odds: make([]float32, 0, len(b.rows)*len(clusters[side]))}
-		var dealt product
+		var chances []float64
 		for r, i := range b.rows {
 			var sum float32
 			for _, line := range claims[side] {
@@ -110,10 +97,10 @@ func newBridge(snapshots [2]*snapshot, clusters [2][]int) *bridge {
 				e.odds = append(e.odds, sum)
 			}
 			if k := slices.Index(clusters[side], s.labels[i]); k >= 0 {
-				dealt.times(e.chance(r, k))
+				chances = append(chances, e.chance(r, k))
 			}
 		}
-		e.floor = 2*dealt.log() - negligible/2
+		e.floor = 2*linalg.LogProduct(chances) - negligible/2
 		b.ends[side] = e
 	}
 	return b
@@ -139,23 +126,4 @@ func (e *end) deal(r int, uniform float64) (k int) {
 		k++
 	}
 	return k
-}
-
-// A product is one of many probabilities, which takes a logarithm only before it would underflow.
-type product struct{ logs, rest float64 }
-
-func (p *product) times(factor float64) {
-	if p.rest == 0 {
-		p.rest = 1
-	}
-	if p.rest *= factor; p.rest < 1e-200 {
-		p.logs, p.rest = p.logs+math.Log(p.rest), 1
-	}
-}
-
-func (p *product) log() float64 {
-	if p.rest == 0 {
-		return p.logs
-	}
-	return p.logs + math.Log(p.rest)
 }

@@ -5,10 +5,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/gmm/gmm/internal/conjugate"
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/special"
-	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -28,7 +28,7 @@ type chain struct {
 
 	// Scratch space.
 	scores     []float64
-	posteriors []priors.Tied
+	parameters conjugate.Posterior
 	proposal
 	crossing crossing
 	batch    batch

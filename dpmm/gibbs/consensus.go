@@ -22,10 +22,7 @@ const consensusRounds = 10
 // removes the clusters that most samples lack. The moments weigh each row by its votes,
 // since a hard partition would make overlapping clusters too narrow.
 func (c *chain) consensus(ctx context.Context, samples [][]int32) ([]int, []rows.Moments, error) {
-	labels := make([]int, c.n)
-	for i, label := range finest(samples) {
-		labels[i] = int(label)
-	}
+	labels := convert[int](finest(samples))
 	k := sortBySize(labels)
 	for range consensusRounds {
 		if err := ctx.Err(); err != nil {

@@ -3,6 +3,7 @@ package gibbs
 import (
 	"slices"
 
+	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/rows"
 )
@@ -13,6 +14,7 @@ type crossing struct {
 	old, fresh []*cluster
 	places     []int     // of the old clusters' rows, among the bridge's
 	dealt      [][]int32 // the rows of each fresh cluster
+	chances    []float64 // with which each row is dealt
 }
 
 // cross proposes to replace the clusters at one end of a bridge with those at the other.
@@ -89,12 +91,11 @@ func (c *chain) anchor(near, far *end) bool {
 // Both directions have the same rule, so it only saves time.
 func (c *chain) dealtAlready(b *bridge, e *end) (logProb float64, ok bool) {
 	x := &c.crossing
-	x.places = x.places[:0]
-	var p product
+	x.places, x.chances = x.places[:0], x.chances[:0]
 	for r, i := range b.rows {
 		if k := slices.Index(x.old, c.of[i]); k >= 0 {
 			if x.places = append(x.places, r); int(i) != x.anchors[0][k] {
-				p.times(e.chance(r, k))
+				x.chances = append(x.chances, e.chance(r, k))
 			}
 		}
 	}
@@ -102,7 +103,7 @@ func (c *chain) dealtAlready(b *bridge, e *end) (logProb float64, ok bool) {
 	for _, k := range x.old {
 		count += k.Count
 	}
-	logProb = p.log()
+	logProb = linalg.LogProduct(x.chances)
 	return logProb, len(x.places) == int(count) && logProb >= e.floor
 }
 
@@ -113,15 +114,15 @@ func (c *chain) dealAnew(b *bridge, e *end) (logProb float64, ok bool) {
 	for k := range x.dealt {
 		x.dealt[k] = x.dealt[k][:0]
 	}
-	var p product
+	x.chances = x.chances[:0]
 	for _, r := range x.places {
 		k := slices.Index(x.anchors[1], int(b.rows[r]))
 		if k < 0 {
 			k = e.deal(r, c.random.Float64())
-			p.times(e.chance(r, k))
+			x.chances = append(x.chances, e.chance(r, k))
 		}
 		x.dealt[k] = append(x.dealt[k], b.rows[r])
 	}
-	logProb = p.log()
+	logProb = linalg.LogProduct(x.chances)
 	return logProb, logProb >= e.floor
 }

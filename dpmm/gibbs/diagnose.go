@@ -53,7 +53,7 @@ func diagnose(chains []Chain, burnIn int) *Diagnostics {
 	var parts [][]int
 	for _, c := range chains {
 		kept := c.Clusters[burnIn:]
-		counts, densities, parts = append(counts, asFloats(kept)), append(densities, steadied(c.LogDensities[burnIn:])), append(parts, kept)
+		counts, densities, parts = append(counts, convert[float64](kept)), append(densities, steadied(c.LogDensities[burnIn:])), append(parts, kept)
 	}
 	if only := parts[0]; len(parts) == 1 {
 		parts = [][]int{only[:len(only)/2], only[len(only)/2:]}
@@ -68,12 +68,13 @@ func diagnose(chains []Chain, burnIn int) *Diagnostics {
 	return d
 }
 
-func asFloats(counts []int) []float64 {
-	values := make([]float64, len(counts))
-	for s, k := range counts {
-		values[s] = float64(k)
+// convert returns whole numbers in another type.
+func convert[To int | float64, From int | int32](values []From) []To {
+	converted := make([]To, len(values))
+	for i, value := range values {
+		converted[i] = To(value)
 	}
-	return values
+	return converted
 }
 
 // steadied rounds log densities, so that ranks do not tell apart the rounding errors of

@@ -61,11 +61,11 @@ func defaultHierarchy(given priors.Spec, form priors.Form, data *profile.Profile
 }
 
 // drawPrior draws the parameters of the prior on the clusters.
-func (c *chain) drawPrior(h priors.Hierarchy) (err error) {
-	if c.posteriors, err = c.posterior(c.posteriors, c.prior, c.moments()); err != nil {
+func (c *chain) drawPrior(h priors.Hierarchy) error {
+	if err := c.posterior(&c.parameters, c.prior, c.moments()); err != nil {
 		return err
 	}
-	c.setPrior(h.Draw(c.prior, c.posteriors, c.random))
+	c.setPrior(h.Draw(c.prior, c.parameters.Factors, c.random))
 	return c.refactorAll()
 }
 

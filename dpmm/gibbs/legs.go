@@ -105,7 +105,7 @@ func lag(walks []*walk) float64 {
 	}
 	var counts [][]float64
 	for _, w := range walks {
-		counts = append(counts, asFloats(w.Clusters[done/2:]))
+		counts = append(counts, convert[float64](w.Clusters[done/2:]))
 	}
 	return float64(len(walks)*len(counts[0])) / mcmc.Effective(counts)
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gmm/gmm/internal/linalg"
+	"github.com/gmm/gmm/internal/conjugate"
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/special"
 	"github.com/gmm/gmm/priors"
@@ -34,7 +34,6 @@ type model struct {
 
 	// Scratch space.
 	scale, delta []float64
-	rounded      []rows.Moments
 }
 
 func newModel(n int, prior priors.NormalWishart, weights priors.Exchangeable, tied bool, rounding []float64) *model {
@@ -147,33 +146,8 @@ func (m *model) noGroups(k int) []rows.Moments {
 	return groups
 }
 
-// posterior returns the independent factors of the posterior given the clusters' moments: one
-// for each, or one for them all if they are tied. It uses the memory of spent, which may be nil.
-func (m *model) posterior(spent []priors.Tied, prior priors.NormalWishart, groups []rows.Moments) ([]priors.Tied, error) {
-	size := 1
-	if m.tied {
-		size = len(groups)
-	}
-	factors := slices.Grow(spent[:0], len(groups))[:len(groups)/size]
-	for f := range factors {
-		factors[f] = lists.Resize(factors[f], size)
-		if err := prior.UpdateTo(factors[f], m.withRounding(groups[f*size:][:size])); err != nil {
-			return nil, err
-		}
-	}
-	return factors, nil
-}
-
-// withRounding returns the groups with the scatter nR added, in scratch space.
-func (m *model) withRounding(groups []rows.Moments) []rows.Moments {
-	if m.rounding == nil {
-		return groups
-	}
-	m.rounded = lists.Resize(m.rounded, len(groups))
-	for k, group := range groups {
-		group.Scatter = append(m.rounded[k].Scatter[:0], group.Scatter...)
-		linalg.AddDiagonal(group.Scatter, group.Count, m.rounding)
-		m.rounded[k] = group
-	}
-	return m.rounded
+// posterior sets q to that of the clusters' parameters under a prior, given their moments.
+func (m *model) posterior(q *conjugate.Posterior, prior priors.NormalWishart, groups []rows.Moments) error {
+	held := conjugate.Prior{First: prior, Rounding: m.rounding, Tied: m.tied, Threads: 1}
+	return held.Update(q, nil, groups)
 }

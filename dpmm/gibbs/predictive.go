@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gmm/gmm/internal/engine"
+	"github.com/gmm/gmm/internal/conjugate"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/priors"
 	"github.com/gmm/gmm/rows"
@@ -22,8 +22,9 @@ const (
 // given returns the posterior given one partition: a new row joins cluster k in proportion to
 // nₖ - σ, or opens another.
 func (m *model) given(groups []rows.Moments, h hyperparameters, structure mixture.Structure) (*vb.Posterior, error) {
-	factors, err := m.posterior(nil, h.prior, groups)
-	counts, n := engine.Counts(groups), float64(m.n)
+	var q conjugate.Posterior
+	err := m.posterior(&q, h.prior, groups)
+	counts, n := q.Counts, float64(m.n)
 	shares := make([]float64, len(counts))
 	for k, count := range counts {
 		shares[k] = count - h.partition.Discount*min(count, 1) // a consensus may have less than a row
@@ -31,7 +32,7 @@ func (m *model) given(groups []rows.Moments, h hyperparameters, structure mixtur
 	unused := math.Exp(h.partition.LogV(n+1, len(counts)+1) - h.partition.LogV(n, len(counts)))
 	floats.Scale((1-unused)/floats.Sum(shares), shares)
 	return &vb.Posterior{
-		Covariance: structure, Prior: h.prior, Components: slices.Concat(factors...), Counts: counts,
+		Covariance: structure, Prior: h.prior, Components: q.Components, Counts: counts,
 		Weights: priors.WeightPosterior{Mean: shares, Unused: unused},
 	}, err
 }

@@ -19,10 +19,7 @@ type snapshot struct {
 
 // snapshot finds the claims by sweeps of a copy of the chain, in which no cluster opens or closes.
 func (c *chain) snapshot() (*snapshot, error) {
-	s := &snapshot{labels: make([]int, c.n), claims: make([][]float32, len(c.clusters))}
-	for i, label := range c.labels() {
-		s.labels[i] = int(label)
-	}
+	s := &snapshot{labels: convert[int](c.labels()), claims: make([][]float32, len(c.clusters))}
 	s.members = lists.Members(s.labels, len(c.clusters))
 	for k := range s.claims {
 		s.claims[k] = make([]float32, c.n)

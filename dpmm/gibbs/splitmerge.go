@@ -3,7 +3,6 @@ package gibbs
 import (
 	"math"
 
-	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/rows"
 )
 
@@ -20,20 +19,19 @@ func (c *chain) splitMerge(guide []int32) (accepted bool, err error) {
 }
 
 // splitMergeNear picks the clusters of a random row and of the nearest to it of so many others. Among
-// many clusters, two random ones are hardly ever neighbours. Distances are those of the prior's expected
-// precision, so the choice does not depend on the partition.
+// many clusters, two random ones are hardly ever neighbours.
 func (c *chain) splitMergeNear(candidates int) (accepted bool, err error) {
-	anchors, least := [2]int{c.random.IntN(c.n), -1}, math.Inf(1)
+	i, others := c.random.IntN(c.n), make([]int, 0, candidates)
 	for range candidates {
-		j := c.random.IntN(c.n)
-		if far := linalg.Distance(c.prior.Precision.MeanRoot(), c.row(j), c.row(anchors[0])); far < least && j != anchors[0] {
-			anchors[1], least = j, far
+		if j := c.random.IntN(c.n); j != i {
+			others = append(others, j)
 		}
 	}
-	if anchors[1] < 0 {
+	if len(others) == 0 {
 		return false, nil
 	}
-	return c.splitOrMerge(pair{c.of[anchors[0]], c.of[anchors[1]], anchors[:]}, nil)
+	j := others[c.nearest(c.row(i), others, c.row)]
+	return c.splitOrMerge(pair{c.of[i], c.of[j], []int{i, j}}, nil)
 }
 
 func (c *chain) splitOrMerge(p pair, guide []int32) (bool, error) {

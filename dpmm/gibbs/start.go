@@ -43,19 +43,9 @@ const (
 )
 
 // disperse moves the chain away from its partition, so that chains which end up in agreement
-// have come from both sides. Distances are those of the prior's expected precision.
+// have come from both sides.
 func (c *chain) disperse(kind int) error {
 	labels, k := c.labels(), len(c.clusters)
-	distance := func(x, y []float64) float64 { return linalg.Distance(c.prior.Precision.MeanRoot(), x, y) }
-	nearest := func(x []float64, candidates []int, point func(int) []float64) (best int) {
-		least := math.Inf(1)
-		for n, candidate := range candidates {
-			if far := distance(x, point(candidate)); far < least {
-				best, least = n, far
-			}
-		}
-		return best
-	}
 
 	if most := min(2*k, c.n); kind == finer && (most > rows.MaxComponents || math.IsInf(c.logV(most), -1)) {
 		kind = atRandom // there is no room for more clusters
@@ -66,7 +56,7 @@ func (c *chain) disperse(kind int) error {
 		for left := c.random.Perm(k); len(left) > 0; {
 			first := left[0]
 			if joined[first], left = int32(first), left[1:]; len(left) > 0 {
-				n := nearest(c.clusters[first].Mean, left, func(g int) []float64 { return c.clusters[g].Mean })
+				n := c.nearest(c.clusters[first].Mean, left, func(g int) []float64 { return c.clusters[g].Mean })
 				joined[left[n]] = int32(first)
 				left = slices.Delete(left, n, n+1)
 			}
@@ -82,13 +72,25 @@ func (c *chain) disperse(kind int) error {
 			}
 		}
 		for i, own := range c.of {
-			labels[i] = int32(2*own.index + nearest(c.row(i), anchors[own.index], c.row))
+			labels[i] = int32(2*own.index + c.nearest(c.row(i), anchors[own.index], c.row))
 		}
 	case atRandom:
 		anchors := c.random.Perm(c.n)[:k]
 		for i := range labels {
-			labels[i] = int32(nearest(c.row(i), anchors, c.row))
+			labels[i] = int32(c.nearest(c.row(i), anchors, c.row))
 		}
 	}
 	return load(c, labels)
+}
+
+// nearest returns the place among the candidates of the one whose point is nearest to x, by the
+// prior's expected precision. That does not depend on the partition.
+func (c *chain) nearest(x []float64, candidates []int, point func(int) []float64) (best int) {
+	least := math.Inf(1)
+	for n, candidate := range candidates {
+		if far := linalg.Distance(c.prior.Precision.MeanRoot(), x, point(candidate)); far < least {
+			best, least = n, far
+		}
+	}
+	return best
 }

@@ -39,7 +39,7 @@ func (r *Result) CredibleBall(ctx context.Context, level float64) (*Ball, error)
 	case !(level > 0 && level <= 1):
 		return nil, fmt.Errorf("the level is %g, but must be above 0 and at most 1", level)
 	}
-	present := slices.DeleteFunc(lists.UpTo(len(r.Labels)), func(i int) bool { return r.Labels[i] < 0 })
+	present := lists.Where(len(r.Labels), func(i int) bool { return r.Labels[i] >= 0 })
 	samples := r.Samples
 	if len(present) < len(r.Labels) {
 		samples = make([][]int32, len(samples))
@@ -49,7 +49,7 @@ func (r *Result) CredibleBall(ctx context.Context, level float64) (*Ball, error)
 	}
 	starts := [][]int{lists.Pick(r.Labels, present)}
 	for s := range min(sampledStarts, len(samples)) {
-		starts = append(starts, widen(samples[s*len(samples)/min(sampledStarts, len(samples))]))
+		starts = append(starts, convert[int](samples[s*len(samples)/min(sampledStarts, len(samples))]))
 	}
 
 	ball := &Ball{Level: level, Expected: math.Inf(1)}
@@ -77,17 +77,9 @@ func (r *Result) CredibleBall(ctx context.Context, level float64) (*Ball, error)
 		counts[s] = len(slices.DeleteFunc(sizes(samples[s]), func(size float64) bool { return size == 0 }))
 	}
 	byCount := func(a, b int) int { return counts[a] - counts[b] }
-	ball.Coarsest, ball.Finest = widen(r.Samples[slices.MinFunc(inside, byCount)]), widen(r.Samples[slices.MaxFunc(inside, byCount)])
-	ball.Farthest = widen(r.Samples[inside[0]])
+	ball.Coarsest, ball.Finest = convert[int](r.Samples[slices.MinFunc(inside, byCount)]), convert[int](r.Samples[slices.MaxFunc(inside, byCount)])
+	ball.Farthest = convert[int](r.Samples[inside[0]])
 	return ball, nil
-}
-
-func widen(labels []int32) []int {
-	wide := make([]int, len(labels))
-	for i, label := range labels {
-		wide[i] = int(label)
-	}
-	return wide
 }
 
 // An overlap counts the rows that each cluster of a partition shares with each of every sample.

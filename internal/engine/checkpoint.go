@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"math"
 	"slices"
 
 	"github.com/gmm/gmm/fit"
@@ -156,10 +155,7 @@ func summarizeOnce(ctx context.Context, data *pass.Data, scorer *pass.Scorer, li
 }
 
 func appendFloats(buffer []byte, values ...float64) []byte {
-	buffer = slices.Grow(buffer, 8*len(values))
-	for _, v := range values {
-		buffer = binary.LittleEndian.AppendUint64(buffer, math.Float64bits(v))
-	}
+	buffer, _ = binary.Append(buffer, binary.LittleEndian, values) // which fails only for other types
 	return buffer
 }
 
@@ -202,9 +198,8 @@ func decodeSummary(value []byte, k, d int, diagonal bool) *pass.Summary {
 		return nil
 	}
 	take := func(dst []float64) []float64 {
-		for i := range dst {
-			dst[i], value = math.Float64frombits(binary.LittleEndian.Uint64(value)), value[8:]
-		}
+		n, _ := binary.Decode(value, binary.LittleEndian, dst) // the length has been checked
+		value = value[n:]
 		return dst
 	}
 	totals := take(make([]float64, 3))

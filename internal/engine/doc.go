@@ -5,6 +5,7 @@
 // that change the set of components, sampling large data, tracing and cancelling.
 //
 // Read it from the inside out: rule.go has the contract, run.go one sequence of iterations,
-// search.go the moves between them, and solve.go a whole fit. sweep.go solves many at once.
+// search.go the moves between them, race.go the choice among starts, and solve.go a whole fit.
+// sweep.go solves many at once, with the same parts.
 // Every number that steers them is in tuning.go.
 package engine

@@ -209,6 +209,9 @@ func (t *Data) Dims() (rows, columns int) { return t.total, t.d }
 // Weight returns the total weight of the rows.
 func (t *Data) Weight() float64 { return t.scale * t.weight }
 
+// Scale returns the factor by which the weights have been multiplied.
+func (t *Data) Scale() float64 { return t.scale }
+
 // Scaled returns the same rows with every weight multiplied by a positive factor.
 func (t *Data) Scaled(factor float64) *Data {
 	scaled := *t
