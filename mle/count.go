@@ -47,9 +47,12 @@ func (s *Settings) fitCounted(ctx context.Context, data *pass.Data) (*Result, er
 	}
 }
 
+// outlierComponents returns those of a handful of rows, unless they hold so many rows that they are
+// the table's own small clusters, such as the repeats of each subject.
 func outlierComponents(outcome *fit.Outcome) []int {
+	const mostOutlying = 0.2 // of the rows
 	for _, warning := range outcome.Warnings {
-		if warning.Kind == fit.OutlierComponent {
+		if warning.Kind == fit.OutlierComponent && floats.Sum(lists.Pick(outcome.Mixture.Weights(), warning.Components)) <= mostOutlying {
 			return warning.Components
 		}
 	}

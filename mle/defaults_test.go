@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/dataset/synthetic"
 	"github.com/gmm/gmm/fit"
@@ -164,4 +165,15 @@ func TestMAPWithMoreColumnsThanRowsPredictsNewRows(t *testing.T) {
 			assert.Greater(t, got.Mixture.LogProb(x.RawRowView(i)), -2000.0, "%s, row %d", structure, i)
 		}
 	}
+}
+
+func TestManySmallClustersAreNotOutliers(t *testing.T) {
+	const clusters, size, d = 55, 8, 6
+	random := fittest.NewRand(1)
+	centres := fittest.Map(mat.NewDense(clusters, d, nil), func(int, float64) float64 { return 100 * random.NormFloat64() })
+	x := mat.NewDense(clusters*size, d, nil)
+	x.Apply(func(i, j int, _ float64) float64 { return centres.At(i/size, j) + random.NormFloat64() }, x)
+	result, err := mle.Fit(t.Context(), x, nil, &mle.Settings{Covariance: mixture.Tied, Noise: true})
+	require.NoError(t, err)
+	assert.InDelta(t, clusters, result.Mixture.Len(), 3)
 }
