@@ -129,7 +129,7 @@ func (t *table) finish(ctx context.Context, c *chooser, components int) error {
 		checkpoint = ""
 	}
 	err := t.fitAll(ctx, c.best, components, checkpoint)
-	if errors.Is(err, engine.ErrOtherCheckpoint) && c.settings.Transform == nil && c.settings.Family == "" {
+	if errors.Is(err, engine.ErrOtherCheckpoint) && c.settings.leavesTransforms() && c.settings.Family == "" {
 		// The method vb may have begun it.
 		if plain, _ := c.plain(); !c.best.isPlain() || c.best.coarse || c.best.start.Labels != nil {
 			if rival := (&candidate{space: plain}); t.fitAll(ctx, rival, components, checkpoint) == nil {
@@ -210,7 +210,7 @@ func (t *table) wide() bool { return t.width() != lowrank.Narrow }
 
 // unsurveyed reports whether only the scale of whole rows will be looked at before the fit.
 func (t *table) unsurveyed() bool {
-	return t.wide() && t.settings.Levels == nil && t.settings.Transform == nil && lowrank.WidthOf(t.data.Dims()) == lowrank.Wide
+	return t.wide() && t.settings.Levels == nil && t.settings.leavesTransforms() && lowrank.WidthOf(t.data.Dims()) == lowrank.Wide
 }
 
 func (t *table) ranges() []profile.Column {

@@ -116,12 +116,12 @@ func splitItem(item string) (column, kind string) {
 
 // kinds returns the kind of transform that is asked for each of d columns, or nil if the data decide.
 func (s *Settings) kinds(d int) ([]string, error) {
+	if s.leavesTransforms() {
+		return nil, nil
+	}
 	kinds := make([]string, d)
 	for _, item := range s.Transform {
 		column, kind := splitItem(item)
-		if kind == automatic {
-			return nil, nil
-		}
 		if column == "" {
 			for j := range kinds {
 				if !s.categorical(j) {
@@ -141,10 +141,15 @@ func (s *Settings) kinds(d int) ([]string, error) {
 			kinds[j] = kind
 		}
 	}
-	if len(s.Transform) == 0 {
-		return nil, nil
-	}
 	return kinds, nil
+}
+
+// leavesTransforms reports whether the data are to decide them.
+func (s *Settings) leavesTransforms() bool {
+	return len(s.Transform) == 0 || slices.ContainsFunc(s.Transform, func(item string) bool {
+		_, kind := splitItem(item)
+		return kind == automatic
+	})
 }
 
 func (s *Settings) categorical(column int) bool { return s.Levels != nil && len(s.Levels[column]) > 0 }

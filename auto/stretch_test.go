@@ -32,6 +32,7 @@ func TestPilesInAWideTableCostNeitherClustersNorDensity(t *testing.T) {
 	// About half of the values are zeros, and each gains several nats.
 	assert.Greater(t, heldOut(result), heldOut(plain)+d)
 	assert.InEpsilon(t, floats.Sum(fittest.Must(result.Density().Predict(t.Context(), seen)).LogDensity), result.LogLikelihood, 1e-9)
+	assert.Equal(t, result.ELBO, fittest.Must(auto.Fit(t.Context(), seen, nil, &auto.Settings{Transform: []string{"auto"}})).ELBO)
 
 	// That gain must not make a row look ordinary when its values are wiped out.
 	wiped := fittest.Map(unseen, func(j int, v float64) float64 { return v * float64(j/2%2) })

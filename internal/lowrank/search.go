@@ -52,17 +52,8 @@ func (s Settings) partition(ctx context.Context, some *sample.Rows, ties []float
 	case s.Components == 1:
 		labels = make([]int, some.Len())
 	case labels == nil:
-		for z := range newCloud(some, s.Threads).subspaces(ties) {
-			if labels, found.misshapen, err = s.search(ctx, z, some.Weights); err != nil {
-				break
-			}
-			if !s.Exact {
-				labels = joinPieces(z, some.Weights, labels, found.misshapen)
-			}
-			if slices.Max(labels) > slices.Min(labels) {
-				found.alike = alike(z, some.Weights, labels)
-				break
-			}
+		if labels, found, err = s.seek(ctx, some, ties); err == nil && !s.Exact {
+			labels = s.setPointMassApart(labels, some.Weights)
 		}
 	}
 	if err != nil {
@@ -86,6 +77,41 @@ func (s Settings) partition(ctx context.Context, some *sample.Rows, ties []float
 	}
 	found.groups = groups
 	return found, nil
+}
+
+// seek returns the labels from the first subspace that shows clusters, and what else it shows of them.
+func (s Settings) seek(ctx context.Context, some *sample.Rows, ties []float64) (labels []int, found partition, err error) {
+	for g := range guises(some) {
+		for z := range newCloud(g.Rows, s.Threads).subspaces(ties) {
+			if labels, found.misshapen, err = s.search(ctx, z, g.Weights); err != nil {
+				return nil, found, err
+			}
+			switch {
+			case s.Exact:
+			case g.onSphere && found.misshapen:
+				clear(labels)
+			default:
+				labels = joinPieces(z, g.Weights, labels, found.misshapen || g.changed)
+			}
+			if slices.Max(labels) > slices.Min(labels) {
+				return labels, partition{misshapen: found.misshapen || g.changed, alike: !g.changed && alike(z, g.Weights, labels)}, nil
+			}
+		}
+	}
+	return labels, found, nil
+}
+
+// setPointMassApart gives a cluster of its own to a much repeated row, such as a blank, in a table
+// whose other rows mostly weigh alike. The search has seen only a few of its copies.
+func (s Settings) setPointMassApart(labels []int, weights []float64) []int {
+	const leastShare = 0.02 // of the table
+	sorted, i := slices.Sorted(slices.Values(weights)), floats.MaxIdx(weights)
+	labels = lists.Compact(labels)
+	usual, k := sorted[len(sorted)*9/10], slices.Max(labels)+1
+	if usual == sorted[0] && k != s.Components && weights[i] > max(outweighs*usual, leastShare*floats.Sum(weights)) {
+		labels[i] = k
+	}
+	return labels
 }
 
 // search returns the cluster of each row, from its coordinates.

@@ -79,15 +79,25 @@ func (s spectrum) rank(above edge, most int) int {
 	return rank
 }
 
+// A row outweighs others if it has this many times their weight.
+const outweighs = 10
+
+// trimmed returns the weights with those that outweigh the median cut down.
+func trimmed(weights []float64) []float64 {
+	cut := slices.Sorted(slices.Values(weights))
+	limit := outweighs * cut[len(cut)/2]
+	for i, weight := range weights {
+		cut[i] = min(weight, limit)
+	}
+	return cut
+}
+
 // effective returns how many rows of equal weight would tell as much as rows with these. A few
 // rows that far outweigh the rest, such as copies of an empty one, do not make those count for less.
 func effective(weights []float64) float64 {
-	const outweighs = 10 // times the median
-	trimmed := slices.Sorted(slices.Values(weights))
-	limit := outweighs * trimmed[len(trimmed)/2]
-	for i, weight := range trimmed {
-		trimmed[i] = min(weight/limit, 1)
-	}
-	typical := limit * floats.Dot(trimmed, trimmed) / floats.Sum(trimmed)
+	shares := trimmed(weights)
+	most := floats.Max(shares)
+	floats.Scale(1/most, shares)
+	typical := most * floats.Dot(shares, shares) / floats.Sum(shares)
 	return min(floats.Sum(weights)/typical, float64(len(weights)))
 }

@@ -22,7 +22,7 @@ const (
 	// Groups this far apart by their covariances alone share under one row in a thousand.
 	otherShape = 8
 
-	// Two real classes often overlap. So pieces are joined only if there are leastPieces of them, or if
+	// Two real classes often overlap. So pieces are joined only if some class is in leastPieces, or if
 	// they are not Gaussian and hold so large a share of the rows that modularity would cut up any class.
 	leastPieces, largeShare = 3, 0.4
 )
@@ -35,9 +35,10 @@ func joinPieces(z linalg.Rect, weights []float64, labels []int, misshapen bool) 
 	if len(wholes) == 1 && !misshapen { // they may as well be Gaussians that overlap
 		return labels
 	}
+	inPieces := func(whole []int) bool { return len(lists.Distinct(lists.Pick(labels, whole))) >= leastPieces }
+	tiled := slices.ContainsFunc(wholes, inPieces)
 	for _, whole := range wholes {
-		share := floats.Sum(lists.Pick(weights, whole)) / floats.Sum(weights)
-		if len(lists.Distinct(lists.Pick(labels, whole))) >= leastPieces || misshapen && share >= largeShare {
+		if tiled || misshapen && floats.Sum(lists.Pick(weights, whole)) >= largeShare*floats.Sum(weights) {
 			for _, i := range whole {
 				joined[i] = labels[whole[0]]
 			}
@@ -70,7 +71,14 @@ func valleyless(z linalg.Rect, weights []float64, groups [][]int) [][]int {
 		a, b := best/len(groups), best%len(groups)
 		groups[a], groups[b], moments[a] = append(groups[a], groups[b]...), nil, moments[a].Merge(moments[b])
 		for c, group := range groups {
-			if levels.Row(b)[c], levels.Row(c)[b] = 0, 0; c != a && group != nil {
+			before := max(levels.Row(a)[c], levels.Row(b)[c])
+			if levels.Row(b)[c], levels.Row(c)[b] = 0, 0; c == a || group == nil {
+				continue
+			}
+			// A piece that the growing whole has come to surround does not cross it.
+			if _, distance := discriminant(moments[a], moments[c]); distance < crossing {
+				levels.Row(a)[c], levels.Row(c)[a] = before, before
+			} else {
 				measure(a, c)
 			}
 		}
