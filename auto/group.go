@@ -39,7 +39,7 @@ func (v *survey) group(ctx context.Context, c *candidate, some *sample.Rows, thr
 	switch {
 	case k == 1:
 	case c.fit.Common().LowRank != nil:
-		points = lowrank.Coordinates(c.fit.Common().LowRank.Density, encoded, places)
+		points = lowrank.Coordinates(c.fit.Common().LowRank.Density, encoded, places, threads)
 	default:
 		points = v.coordinates(c.space, some.Subset(places), lists.Pick(c.components, places))
 		wholes, err = v.unstick(ctx, c, some, encoded)

@@ -38,24 +38,28 @@ func (g RowProducts) Principal(count, rounds int, guess Rect) (values []float64,
 		if 2*n <= 3*count {
 			return leading(whole, count)
 		}
-		times, rounds = func(u Rect) Rect { return u.Times(whole) }, max(rounds, cheapRounds)
+		rounds = max(rounds, cheapRounds)
+		times = func(dst, u Rect) Rect { return g.of(whole).combine(dst, u).Dots(u) }
 	} else if count == min(n, g.X.Columns) {
 		rounds = min(rounds, 2)
 	}
-	vectors = NewRect(count, n)
+	vectors, spare := NewRect(count, n), NewRect(count, n)
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := copy(vectors.Data, guess.Data); i < len(vectors.Data); i++ {
 		vectors.Data[i] = random.Float64() - 0.5
 	}
 	for round := range rounds {
 		if round > 0 {
-			vectors = whitener(vectors.Dots(vectors)).Times(vectors)
+			vectors, spare = g.of(vectors).combine(spare, whitener(g.of(vectors).Whole())), vectors
 		}
-		image := times(vectors)
-		vectors = whitener(image.Dots(vectors)).Times(image)
+		core := times(spare, vectors)
+		g.of(spare).combine(vectors, whitener(core))
 	}
-	return Orthogonalize(vectors)
+	return g.of(vectors).orthogonalize()
 }
+
+// of returns the plain products of other rows, on as many threads.
+func (g RowProducts) of(x Rect) RowProducts { return RowProducts{X: x, Threads: g.Threads} }
 
 // Cheap reports whether the matrix itself costs less than such an iteration, and is no larger than X.
 // More eigenvalues then cost next to nothing.
@@ -70,7 +74,7 @@ func (g RowProducts) Axes(values []float64, vectors Rect) Rect {
 	for l := range scaled.Rows {
 		floats.Scale(1/math.Sqrt(values[l]), scaled.Row(l))
 	}
-	return g.combine(scaled)
+	return g.combine(NewRect(scaled.Rows, g.X.Columns), scaled)
 }
 
 // Whole returns the matrix, of which it computes just over half. There must be no Groups.
@@ -86,34 +90,44 @@ func (g RowProducts) Whole() Rect {
 	return m
 }
 
-// combine returns u X.
-func (g RowProducts) combine(u Rect) Rect {
-	product := NewRect(u.Rows, g.X.Columns)
-	if g.Groups != nil {
-		u = g.centre(u.Clone())
-	}
+// combine sets product to u X, and returns it. With Groups it centres u.
+func (g RowProducts) combine(product, u Rect) Rect {
+	clear(product.Data)
+	g.centre(u)
 	g.inBands(g.X.Columns, 16*kernel.Vector, func(from, to int) {
 		Multiply(product.band(from, to), 1, byRows(u.Data, u.Columns), g.X.band(from, to))
 	})
 	return product
 }
 
-// times returns u times the matrix.
-func (g RowProducts) times(u Rect) Rect {
-	axes, image := g.combine(u), NewRect(g.X.Rows, u.Rows)
+// times sets dst to u A, for the matrix A, and returns u A uᵀ.
+func (g RowProducts) times(dst, u Rect) (core Rect) {
+	axes := g.combine(NewRect(u.Rows, g.X.Columns), u)
+	core = RowProducts{X: axes, Weights: g.Weights, Threads: g.Threads}.Whole()
 	if g.Weights != nil {
 		axes = axes.Scaled(g.Weights)
 	}
-	axes = axes.T()
-	g.inBands(g.X.Rows, 8*kernel.Vector, func(from, to int) { image.Slice(from, to).AddProduct(1, g.X.Slice(from, to), axes) })
-	return g.centre(image.T())
+	g.Along(axes).transposeTo(dst)
+	g.centre(dst)
+	return core
+}
+
+// Along returns X axesᵀ, without the Weights and the Groups.
+func (g RowProducts) Along(axes Rect) Rect {
+	product, byColumn := NewRect(g.X.Rows, axes.Rows), axes.T()
+	g.inBands(g.X.Rows, 8*kernel.Vector, func(from, to int) { product.Slice(from, to).AddProduct(1, g.X.Slice(from, to), byColumn) })
+	return product
 }
 
 // centre overwrites each row of u with its deviations from the means of the Groups. That is a
 // symmetric projection Q, so u (Q X) = (u Q) X, and X itself need not be centred.
-func (g RowProducts) centre(u Rect) Rect {
+func (g RowProducts) centre(u Rect) {
 	for l := range u.Rows {
 		row := u.Row(l)
+		if len(g.Groups) == 1 {
+			floats.AddConst(-floats.Sum(row)/float64(len(row)), row)
+			continue
+		}
 		for _, members := range g.Groups {
 			var mean float64
 			for _, i := range members {
@@ -125,7 +139,6 @@ func (g RowProducts) centre(u Rect) Rect {
 			}
 		}
 	}
-	return u
 }
 
 // inBands calls f on stretches of [0, n), which do not depend on the number of threads.
@@ -139,8 +152,11 @@ func (g RowProducts) inBands(n, width int, f func(from, to int)) {
 // Orthogonalize returns the eigenvalues of bᵀb, largest first, and their eigenvectors as rows,
 // for a b of few rows. Eigenvalues that are lost in rounding error are left out.
 func Orthogonalize(b Rect) (values []float64, axes Rect) {
-	g := RowProducts{X: b, Threads: 1}
-	values, vectors := leading(g.Whole(), b.Rows)
+	return RowProducts{X: b, Threads: 1}.orthogonalize()
+}
+
+func (g RowProducts) orthogonalize() (values []float64, axes Rect) {
+	values, vectors := leading(g.Whole(), g.X.Rows)
 	return values, g.Axes(values, vectors)
 }
 

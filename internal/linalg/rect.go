@@ -51,10 +51,14 @@ func (m Rect) Clone() Rect { return Rect{slices.Clone(m.Data), m.Rows, m.Columns
 // T returns a copy of mᵀ.
 func (m Rect) T() Rect {
 	t := NewRect(m.Columns, m.Rows)
+	m.transposeTo(t)
+	return t
+}
+
+func (m Rect) transposeTo(t Rect) {
 	for top := 0; top < m.Rows && m.Columns > 0; top += kernel.Vector {
 		turn(t.Data[top:], m.Rows, block{m.Data[top*m.Columns:], min(kernel.Vector, m.Rows-top), m.Columns}, m.Columns)
 	}
-	return t
 }
 
 // Scaled returns m diag(factors).

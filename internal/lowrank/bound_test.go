@@ -42,7 +42,7 @@ func randomRun(t *testing.T, seed int, model fit.LowRankModel, weights priors.We
 	p.Profile, err = profile.New(t.Context(), p.Data, true, 1)
 	require.NoError(t, err)
 	model.Rank, model.Centre, model.Least = random.IntN(4), p.Profile.Centre(), slices.Repeat([]float64{0.02}, d)
-	summary, err := newStarter(p, some, groups).summary(t.Context(), model, p.Data.Labelled(labelsOf(groups)))
+	summary, err := newStarter(p, some, partition{groups: groups}).summary(t.Context(), model, p.Data.Labelled(labelsOf(groups)))
 	require.NoError(t, err)
 	p.Rule = &rule{model, weights, 1}
 	solution, err := engine.Refine(t.Context(), p, engine.State{Summary: summary}, 0)

@@ -66,11 +66,12 @@ func whitenedWithin(points linalg.Rect, weights []float64, labels []int) linalg.
 
 // neighbourGraph links each point to its nearest anchors.
 func neighbourGraph(ctx context.Context, points linalg.Rect, weights []float64, threads int) (graph, error) {
-	const band = 16 // of points at a time
+	const band = 10 // of points at a time
 	n, anchors := points.Rows, sample.Stratified(points.Rows, mostAnchors, 0)
 	count := min(mostNeighbours, int(neighboursPerRoot*math.Sqrt(float64(n))))
 	// The nearest anchor a to a point p has the highest pᵀa - |a|²/2.
-	byAxis := linalg.NewRect(points.Columns, kernel.InStrips(len(anchors)))
+	width := kernel.InStrips(len(anchors))
+	byAxis := linalg.NewRect(points.Columns, width+kernel.Vector) // lines of 2ⁿ values would compete for the same cache sets
 	offsets := slices.Repeat([]float64{math.Inf(-1)}, byAxis.Columns)
 	for a, i := range anchors {
 		offsets[a] = -linalg.Dot(points.Row(i), points.Row(i)) / 2
@@ -79,13 +80,14 @@ func neighbourGraph(ctx context.Context, points linalg.Rect, weights []float64, 
 		}
 	}
 	bands := (n + band - 1) / band
-	nearest, scratch := make([]link, n*count), make([]linalg.Rect, parallel.Workers(threads, bands))
+	nearest, scratch := make([]link, n*count), make([]picker, parallel.Workers(threads, bands))
 	err := parallel.For(ctx, threads, bands, func(worker, b int) error {
-		if scratch[worker].Data == nil {
-			scratch[worker] = linalg.NewRect(band, len(offsets))
+		p := &scratch[worker]
+		if p.scores.Data == nil {
+			p.scores = linalg.NewRect(band, len(offsets))
 		}
 		some := points.Slice(b*band, min(n, (b+1)*band))
-		scores := scratch[worker].Slice(0, some.Rows)
+		scores := p.scores.Slice(0, some.Rows)
 		for i := range some.Rows {
 			copy(scores.Row(i), offsets)
 		}
@@ -94,7 +96,7 @@ func neighbourGraph(ctx context.Context, points linalg.Rect, weights []float64, 
 			if self, ok := slices.BinarySearch(anchors, b*band+i); ok {
 				scores.Row(i)[self] = math.Inf(-1)
 			}
-			highest(nearest[(b*band+i)*count:][:count], scores.Row(i))
+			p.highest(nearest[(b*band+i)*count:][:count], scores.Row(i)[:width])
 		}
 		return nil
 	})
@@ -113,27 +115,42 @@ func neighbourGraph(ctx context.Context, points linalg.Rect, weights []float64, 
 	return g, err
 }
 
+// A picker is the scratch memory of one thread's search for neighbours.
+type picker struct {
+	scores linalg.Rect
+	tops   [kernel.Strip]float64
+	strips [kernel.Strip]int32
+	above  [mostAnchors / kernel.Strip]uint32
+}
+
 // highest fills best with the places of the highest scores, which come in whole strips.
-func highest(best []link, scores []float64) {
+func (p *picker) highest(best []link, scores []float64) {
 	if len(best) == 0 {
 		return
 	}
+	// Each place in a strip has a highest score. The best few of those are a bar that few others pass.
+	strips, above := p.strips[:], p.above[:len(scores)/kernel.Strip]
 	set, _ := kernel.Active()
+	set.PickBest(kernel.Lines{Data: scores, Stride: kernel.Strip, Count: len(above), Len: kernel.Strip}, p.tops[:], strips)
 	lists.Fill(best, link{0, math.Inf(-1)})
-	var above [8]uint32
-	for from, strips := 0, 1; from < len(scores); from, strips = from+strips*kernel.Strip, min(2*strips, len(above)) {
-		part := scores[from:min(from+strips*kernel.Strip, len(scores))]
-		set.Above(above[:len(part)/kernel.Strip], part, best[len(best)-1].weight)
-		for strip, marks := range above[:len(part)/kernel.Strip] {
-			for ; marks != 0; marks &= marks - 1 {
-				i, at := strip*kernel.Strip+bits.TrailingZeros32(marks), len(best)-1
-				if part[i] <= best[at].weight {
-					continue
-				}
-				for ; at > 0 && best[at-1].weight < part[i]; at-- {
-					best[at] = best[at-1]
-				}
-				best[at] = link{from + i, part[i]}
+	offer := func(i int) {
+		at := len(best) - 1
+		if scores[i] <= best[at].weight {
+			return
+		}
+		for ; at > 0 && best[at-1].weight < scores[i]; at-- {
+			best[at] = best[at-1]
+		}
+		best[at] = link{i, scores[i]}
+	}
+	for place, strip := range strips {
+		offer(int(strip)*kernel.Strip + place)
+	}
+	set.Above(above, scores, best[len(best)-1].weight)
+	for strip, marks := range above {
+		for ; marks != 0; marks &= marks - 1 {
+			if place := bits.TrailingZeros32(marks); int(strips[place]) != strip {
+				offer(strip*kernel.Strip + place)
 			}
 		}
 	}

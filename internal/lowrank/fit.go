@@ -149,7 +149,7 @@ func (s Settings) begin(ctx context.Context, p *engine.Problem, size int) (from 
 		floats.Add(model.Least, abovePiles(p.Profile.Rounding(), p.Profile, ties))
 	}
 	from = new(engine.Solution)
-	if from.State, model, err = start(ctx, first, newStarter(first, some, found.groups), model, s.Weights, found); err != nil {
+	if from.State, model, err = start(ctx, first, newStarter(first, some, found), model, s.Weights, found); err != nil {
 		return nil, err
 	}
 	if s.Weights == nil {

@@ -41,6 +41,8 @@ type partition struct {
 
 	// In the subspace they were not Gaussian, and they had one covariance.
 	misshapen, alike bool
+
+	z linalg.Rect // the rows there, if it lies among their own columns
 }
 
 // partition finds the clusters. Unless the start is given, the largest come first.
@@ -94,7 +96,10 @@ func (s Settings) seek(ctx context.Context, some *sample.Rows, ties []float64) (
 				labels = joinPieces(z, g.Weights, labels, found.misshapen || g.changed)
 			}
 			if slices.Max(labels) > slices.Min(labels) {
-				return labels, partition{misshapen: found.misshapen || g.changed, alike: !g.changed && alike(z, g.Weights, labels)}, nil
+				if found.misshapen = found.misshapen || g.changed; !g.changed {
+					found.alike, found.z = alike(z, g.Weights, labels), z
+				}
+				return labels, found, nil
 			}
 		}
 	}

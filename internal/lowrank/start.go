@@ -36,10 +36,12 @@ type starter struct {
 	threads int
 	some    *sample.Rows
 	groups  []group
+	z       linalg.Rect // see partition
 }
 
-func newStarter(p engine.Problem, some *sample.Rows, members [][]int) *starter {
-	s := &starter{profile: p.Profile, threads: p.Threads, some: some, groups: make([]group, len(members))}
+func newStarter(p engine.Problem, some *sample.Rows, found partition) *starter {
+	members := found.groups
+	s := &starter{profile: p.Profile, threads: p.Threads, some: some, groups: make([]group, len(members)), z: found.z}
 	_ = parallel.For(context.Background(), s.threads, len(members), func(_, k int) error { // nothing can fail
 		s.groups[k] = newGroup(some, members[k])
 		return nil
@@ -136,7 +138,11 @@ func (s *starter) block(model fit.LowRankModel, groups []group, threads int) ([]
 		case model.Rank > 0 || products.Cheap(fewFactors+spareAxes, 2):
 			look(most, 2)
 		default:
-			if look(fewFactors, 2); 4*rank > 3*fewFactors {
+			rounds := 2
+			if products.Groups != nil && s.z.Rows > 0 && s.z.Columns <= fewFactors+spareAxes { // the subspace holds the factors
+				found.vectors, rounds = s.z.T(), 1
+			}
+			if look(fewFactors, rounds); 4*rank > 3*fewFactors {
 				look(most, 1)
 			}
 		}

@@ -129,12 +129,13 @@ func HeavyTailed(some *sample.Rows, chosen []int) bool {
 
 // Coordinates returns the chosen rows along the discriminants of a density's components, or nil if their
 // means are all alike. A missing value is taken to be at the centre.
-func Coordinates(density *mixture.LowRank, some *sample.Rows, chosen []int) mat.Matrix {
+func Coordinates(density *mixture.LowRank, some *sample.Rows, chosen []int, threads int) mat.Matrix {
 	pool := NewPool(density)
 	axes := pool.InDataUnits(pool.Discriminants(lists.UpTo(density.Len())))
 	if axes.Rows == 0 {
 		return nil
 	}
-	z := linalg.Rect{Data: some.Filled(pool.Centre).X, Rows: some.Len(), Columns: some.D}.Dots(axes)
+	x := linalg.Rect{Data: some.Filled(pool.Centre).X, Rows: some.Len(), Columns: some.D}
+	z := linalg.RowProducts{X: x, Threads: threads}.Along(axes)
 	return linalg.PickRows(mat.NewDense(z.Rows, z.Columns, z.Data), chosen)
 }

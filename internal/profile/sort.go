@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/sample"
 )
@@ -56,7 +58,7 @@ func (s *sorter) sort(values []float64) {
 		slices.Sort(values)
 		return
 	}
-	low, high := slices.Min(values), slices.Max(values)
+	low, high := floats.Min(values), floats.Max(values)
 	if low == high {
 		return
 	}
