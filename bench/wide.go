@@ -33,4 +33,5 @@ func (b *bench) wideTables() {
 		t.add(name, rival.String(), ours.beside(rival), command.beside(rival), number("%.2f", ari), mebibytes(float64(8*n*d)), mebibytes(command.value(0)))
 	}
 	b.print(t)
+	b.say("`gmm --help` peaks at " + mebibytes(b.watchedCommand("--help").value(0)) + ".")
 }
