@@ -8,6 +8,7 @@ import (
 	"io"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -26,29 +27,34 @@ const (
 	exitUsage   = 2
 )
 
+type subcommand struct {
+	name string
+	new  func(*console) *cobra.Command
+}
+
 // subcommands are in the order in which the help lists them.
-var subcommands = []func(*console) *cobra.Command{
-	newFitCommand,
-	newPredictCommand,
-	newSampleCommand,
-	newSelectCommand,
-	newPlotCommand,
-	newExperimentCommand,
-	newShowCommand,
-	newRenameCommand,
-	newDiffCommand,
-	newRelateCommand,
-	newImputeCommand,
-	newRegressCommand,
-	newMarginalCommand,
-	newConditionalCommand,
-	newAnomalyCommand,
-	newIntervalsCommand,
-	newCheckCommand,
-	newEvidenceCommand,
-	newProportionsCommand,
-	newClassifyCommand,
-	newUpdateCommand,
+var subcommands = []subcommand{
+	{"fit", newFitCommand},
+	{"predict", newPredictCommand},
+	{"sample", newSampleCommand},
+	{"select", newSelectCommand},
+	{"plot", newPlotCommand},
+	{"experiment", newExperimentCommand},
+	{"show", newShowCommand},
+	{"rename", newRenameCommand},
+	{"diff", newDiffCommand},
+	{"relate", newRelateCommand},
+	{"impute", newImputeCommand},
+	{"regress", newRegressCommand},
+	{"marginal", newMarginalCommand},
+	{"conditional", newConditionalCommand},
+	{"anomaly", newAnomalyCommand},
+	{"intervals", newIntervalsCommand},
+	{"check", newCheckCommand},
+	{"evidence", newEvidenceCommand},
+	{"proportions", newProportionsCommand},
+	{"classify", newClassifyCommand},
+	{"update", newUpdateCommand},
 }
 
 func init() {
@@ -59,7 +65,7 @@ func init() {
 // run runs a command line and returns its exit status.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	c := newConsole(stdin, stdout, stderr)
-	root := newRootCommand(c)
+	root := newRootCommand(c, args...)
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && c.flags == nil {
@@ -81,7 +87,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return c.leave(status, message)
 }
 
-func newRootCommand(c *console) *cobra.Command {
+// newRootCommand makes only the sub-command that the arguments begin with, if there is one. The
+// flags of all of them take longer to set up than a small fit.
+func newRootCommand(c *console, args ...string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "gmm",
 		Short: "Fit Gaussian mixtures, and put them to use",
@@ -106,8 +114,11 @@ The exit status is 0 on success, 1 on a failure and 2 on wrong usage.`,
 	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "Flags:\n{{.LocalFlags.FlagUsages", "{{flagSections .LocalFlags", 1))
 	root.SetVersionTemplate("gmm {{.Version}}\n")
 	root.PersistentFlags().BoolVarP(&c.quiet, "quiet", "q", false, "print no progress and no notes")
-	for _, newCommand := range subcommands {
-		root.AddCommand(newCommand(c))
+	asked := slices.IndexFunc(subcommands, func(s subcommand) bool { return len(args) > 0 && s.name == args[0] })
+	for i, s := range subcommands {
+		if asked < 0 || i == asked {
+			root.AddCommand(s.new(c))
+		}
 	}
 	c.prepare(root)
 	return root

@@ -88,3 +88,11 @@ func TestStandardOutputThatFails(t *testing.T) {
 		assert.Contains(t, stderr.String(), syscall.ENOSPC.Error())
 	}
 }
+
+func TestEachSubcommandIsListedUnderItsOwnName(t *testing.T) {
+	for _, s := range subcommands {
+		made := newRootCommand(newConsole(nil, io.Discard, io.Discard), s.name).Commands()
+		require.Len(t, made, 1)
+		assert.Equal(t, s.name, made[0].Name())
+	}
+}
