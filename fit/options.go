@@ -40,7 +40,7 @@ func CommonOptions(start *Start, without *Feature, seed *uint64, threads *int, h
 		return n, nil
 	}
 	return []option.Option{
-		option.New(without, "without", "switch off some `features`: "+strings.ReplaceAll(Textbook.String(), ",", ", "),
+		option.New(without, "without", withoutHelp,
 			parseFeatures, Feature.String).Listing().Steering(),
 		option.Opaque(&start.Model, "start"),
 		option.Opaque(&start.Labels, "start-labels"),
@@ -91,3 +91,5 @@ func covarianceOption(field *mixture.Structure, check func(mixture.Structure) er
 			return mixture.Structure(text), err
 		}, func(s mixture.Structure) string { return string(s) }).Or("full, or low-rank if the rows are too few")
 }
+
+var withoutHelp = "switch off some `features`: " + strings.ReplaceAll(Textbook.String(), ",", ", ")

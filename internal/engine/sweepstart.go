@@ -111,40 +111,39 @@ func (c *cell) inForm(summary *pass.Summary) *pass.Summary {
 // A proposerAt returns ranked proposals in a neighbourhood.
 type proposerAt func(*neighbourhood) ([]proposal, error)
 
-func splitsBy(c cut) proposerAt {
-	return func(h *neighbourhood) ([]proposal, error) {
-		return h.splits(splittingPlainly, fit.Split, h.singles(), c)
-	}
-}
-
+// learnFromFewer cuts each component in as many ways as it takes to have enough splits.
 func (w *Sweep) learnFromFewer(c *cell) error {
-	return w.learn(c, c.fewer, w.Splits, splitsBy(acrossLongestAxis), splitsBy(acrossBestColumn), splitsBy(acrossFlattestAxis), splitsBy(betweenCoreAndHalo))
+	return w.learn(c, c.fewer, w.Splits, func(h *neighbourhood) ([]proposal, error) {
+		cuts := []cut{acrossLongestAxis, acrossBestColumn, acrossFlattestAxis, betweenCoreAndHalo}
+		ways := min(len(cuts), (w.Splits-1)/h.components()+1)
+		return h.splits(splittingPlainly, fit.Split, h.singles(), cuts[:ways]...)
+	})
 }
 
 func (w *Sweep) learnFromMore(c *cell) error {
 	return w.learn(c, c.more, w.Merges, (*neighbourhood).merges)
 }
 
-// moves returns n starts from a neighbour's best run, unless the cell has already had those of one
-// like it. It asks the proposers in turn, until there are enough.
-func (c *cell) moves(neighbour *cell, n int, proposers []proposerAt) (starts []start, _ error) {
+// moves returns up to n starts from a neighbour's best run, unless the cell has already had those of one
+// like it.
+func (c *cell) moves(neighbour *cell, n int, propose proposerAt) (starts []start, _ error) {
 	if neighbour == nil || neighbour.best == nil || !c.meets(neighbour.best) {
 		return nil, nil
 	}
 	r := neighbour.best
 	h, err := r.neighbourhood()
-	for i := 0; i < len(proposers) && len(starts) < n && err == nil; i++ {
-		var proposals []proposal
-		proposals, err = proposers[i](h)
-		for _, p := range proposals[:min(len(proposals), n-len(starts))] {
-			starts = append(starts, start{summary: p.apply(r.Summary), previous: r.Model})
-		}
+	if err != nil {
+		return nil, err
+	}
+	proposals, err := propose(h)
+	for _, p := range proposals[:min(len(proposals), n)] {
+		starts = append(starts, start{summary: p.apply(r.Summary), previous: r.Model})
 	}
 	return starts, err
 }
 
 // learn runs a cell from what other families have found, and from n moves of a neighbour in its own.
-func (w *Sweep) learn(c, neighbour *cell, n int, proposers ...proposerAt) error {
+func (w *Sweep) learn(c, neighbour *cell, n int, propose proposerAt) error {
 	if c.Components == 1 {
 		return nil
 	}
@@ -158,7 +157,7 @@ func (w *Sweep) learn(c, neighbour *cell, n int, proposers ...proposerAt) error 
 	if err != nil {
 		return err
 	}
-	moved, err := c.moves(neighbour, n, proposers)
+	moved, err := c.moves(neighbour, n, propose)
 	if err != nil {
 		return err
 	}
