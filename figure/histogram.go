@@ -125,6 +125,7 @@ func stepOf(values []float64) float64 {
 
 // addDensities draws the total density, and each cluster's part of it on that cluster's grid.
 func (f *Figure) addDensities(m *mixture.Mixture, data Data, marginal *mixture.Composite, grids [][]float64, extent box) error {
+	offPiles := offPiles(marginal)
 	density := func(style draw.LineStyle, xs []float64) *plotter.Line {
 		line := &plotter.Line{LineStyle: style}
 		for _, x := range xs {

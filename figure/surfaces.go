@@ -15,6 +15,7 @@ import (
 
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/mixture"
+	"github.com/gmm/gmm/transform"
 )
 
 // Isolines is a plotter of the contours of a function, over the whole of a plot with linear axes.
@@ -78,6 +79,7 @@ func edgesAround(nodes []float64, place func(float64) vg.Length) []vg.Length {
 type surface struct {
 	*scene
 	marginal *mixture.Composite
+	offPiles func(values ...float64) []float64
 	means    plotter.XYs
 	points   *Points
 	ellipses *Ellipses
@@ -95,6 +97,7 @@ func newSurface(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*
 	if s.marginal, err = data.marginal(m, i, j); err != nil {
 		return nil, err
 	}
+	s.offPiles = offPiles(s.marginal)
 	if s.ellipses, err = scene.ellipsesOn(i, j); err != nil {
 		return nil, err
 	}
@@ -113,13 +116,20 @@ func newSurface(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*
 	return s, nil
 }
 
-// offPiles returns a point of a grid as a row. A grid is apt to hit a pile exactly, where a
-// probability would stand among densities, so the point is moved by the least amount.
-func offPiles(values ...float64) []float64 {
-	for j, v := range values {
-		values[j] = math.Nextafter(v, math.Inf(1))
+// offPiles returns the function that makes a row of a point of a grid. A grid is apt to hit a pile,
+// whose probability would stand among densities, so the point is moved just off it and its cell.
+func offPiles(marginal *mixture.Composite) func(values ...float64) []float64 {
+	columns := marginal.Parts().Encoding.Columns()
+	return func(values ...float64) []float64 {
+		for j, v := range values {
+			towards := math.Inf(1)
+			if m := columns[j%len(columns)].Transform; m.Kind == transform.Stretch && v >= m.Low && v <= m.High {
+				v, towards = m.Shift, math.Copysign(towards, m.Shift-(m.Low+m.High)/2)
+			}
+			values[j] = math.Nextafter(v, towards)
+		}
+		return values
 	}
-	return values
 }
 
 // frame returns the room that the components take out to a Mahalanobis distance.
@@ -153,7 +163,7 @@ func Contours(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*Fi
 		return nil, errors.New("all of the mass is in piles, so there are no contours")
 	}
 	slices.Sort(scored.LogDensity)
-	lines := &Isolines{F: func(x, y float64) float64 { return s.marginal.LogProb(offPiles(x, y)) }, Peaks: s.means}
+	lines := &Isolines{F: func(x, y float64) float64 { return s.marginal.LogProb(s.offPiles(x, y)) }, Peaks: s.means}
 	noise, noisy := m.Noise()
 	for rank, share := range []float64{0.25, 0.5, 0.75, 0.9, 0.99} {
 		if noisy && share > 1-noise.Weight {
@@ -187,7 +197,7 @@ func Boundaries(ctx context.Context, m *mixture.Mixture, data Data, i, j int) (*
 		s.figure.note("Regions follow from these two columns alone, and the colours of rows from all %d.", m.Dim())
 	}
 	regions := &Regions{Centres: s.means, Label: func(x, y float64) int {
-		cluster, _, _ := s.marginal.Label(offPiles(x, y))
+		cluster, _, _ := s.marginal.Label(s.offPiles(x, y))
 		return cluster
 	}}
 	if len(s.visible) == 0 {

@@ -54,7 +54,7 @@ func addSetting(flags *pflag.FlagSet, o option.Option) {
 	addOption(flags, &optionFlag{Option: o, set: o.Set}, o.Help)
 }
 
-var shortNames = map[string]string{"components": "-k", "output": "-o"}
+var shortNames = map[string]string{"components": "-k", "output": "-o", "rows": "-n"}
 
 // addControl registers one of the options of a fit.Control, for a field that is kept elsewhere.
 func addControl[T any](flags *pflag.FlagSet, name string, field *T) {

@@ -23,10 +23,8 @@ func newMarginalCommand(c *console) *cobra.Command {
 		Short:   "Make the model of some of the columns",
 		Long:    "Write the model of the listed columns, in that order, with the others integrated out.",
 		Example: "  gmm marginal model.json --columns petal_length,petal_width -o petals.json",
+		PreRunE: needing("columns", "say which columns to keep"),
 		RunE: c.onModel(func(_ context.Context, c *console, model *modelfile.Model, _ []string) error {
-			if len(columns) == 0 {
-				return usagef("--columns is missing: say which columns to keep")
-			}
 			return c.derive(model, output, "--columns", columns, func(m *mixture.Composite, kept []int) (*mixture.Composite, []int, error) {
 				marginal, err := m.Marginal(kept...)
 				return marginal, kept, err
@@ -48,6 +46,7 @@ func newConditionalCommand(c *console) *cobra.Command {
 Clusters keep their numbers. For many rows of values, use gmm regress.`,
 		Example: `  gmm conditional model.json --given eruptions=4.5 -o after-long.json
   gmm conditional model.json --given age=40,height=1.8 | gmm sample - -n 100`,
+		PreRunE: needing("given", "say which values are known, as COLUMN=VALUE"),
 		RunE: c.onModel(func(_ context.Context, c *console, model *modelfile.Model, _ []string) error {
 			columns, texts, err := splitGiven(given)
 			if err != nil {
@@ -69,9 +68,6 @@ Clusters keep their numbers. For many rows of values, use gmm regress.`,
 }
 
 func splitGiven(given []string) (names, texts []string, _ error) {
-	if len(given) == 0 {
-		return nil, nil, usagef("--given is missing: say which values are known, as COLUMN=VALUE")
-	}
 	for _, item := range given {
 		i := strings.LastIndexByte(item, '=')
 		if i < 1 {

@@ -35,7 +35,7 @@ func TestExperimentRefusals(t *testing.T) {
 		status int
 		want   string
 	}{
-		{[]string{"-o", dir}, exitUsage, "NAME|all|SPEC.toml is missing"},
+		{[]string{"-o", dir}, exitUsage, "NAME or all or SPEC.toml is missing"},
 		{[]string{"starts"}, exitUsage, "-o DIR"},
 		{[]string{"prunning", "-o", dir}, exitUsage, `unknown study "prunning"`},
 		{[]string{"all", "--template"}, exitUsage, "one study"},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -34,6 +35,16 @@ func (c *console) openModel(path string) (*modelfile.Model, error) {
 
 // A modelJob is the work of a command whose first operand is a model. It gets the others as paths.
 type modelJob func(ctx context.Context, c *console, model *modelfile.Model, paths []string) error
+
+// needing returns the check of a flag that must be given. It comes before any input is read.
+func needing(flag, hint string) runFunc {
+	return func(cmd *cobra.Command, _ []string) error {
+		if text := cmd.Flag(flag).Value.String(); !cmd.Flag(flag).Changed || text == "" || text == "[]" {
+			return usagef("%s is missing: %s", cmp.Or(shortNames[flag], "--"+flag), hint)
+		}
+		return nil
+	}
+}
 
 func (c *console) onModel(work modelJob) runFunc {
 	return func(cmd *cobra.Command, args []string) error {

@@ -37,6 +37,7 @@ const (
 	roleKey = "role"
 
 	read    = "read"
+	begun   = "begun" // read, and may be replaced by the model that begins from it
 	written = "written"
 	drawn   = "drawn"   // written, in the format of a figure
 	revised = "revised" // written, and may be the first operand
@@ -57,10 +58,14 @@ func addOutput(flags *pflag.FlagSet, path *string) {
 func (c *console) checkFiles(operands []string) error {
 	inputs, outputs, roles := slices.Clone(operands), []string{}, []string{}
 	c.flags.Visit(func(flag *pflag.Flag) {
-		if role := strings.Join(flag.Annotations[roleKey], ""); role == read {
-			inputs = append(inputs, flag.Value.String())
+		role, path := strings.Join(flag.Annotations[roleKey], ""), flag.Value.String()
+		if role == begun && samePath(path, c.flags.Lookup("output").Value.String()) {
+			return // so no other output may have that path
+		}
+		if role == read || role == begun {
+			inputs = append(inputs, path)
 		} else if role != "" {
-			outputs, roles = append(outputs, flag.Value.String()), append(roles, role)
+			outputs, roles = append(outputs, path), append(roles, role)
 		}
 	})
 	if i := slices.Index(inputs, standardStream); i >= 0 && slices.Contains(inputs[i+1:], standardStream) {

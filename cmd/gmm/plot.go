@@ -54,7 +54,8 @@ then pca or separation.`,
 		Example: `  gmm plot model.json data.csv -o fit.svg
   gmm plot model.json data.csv --kind contours --axes petal_length,petal_width -o density.pdf
   gmm plot model.json --kind trace -o trace.png`,
-		RunE: f.onModel(c, f.run),
+		PreRunE: f.check,
+		RunE:    f.onModel(c, f.run),
 	}
 	flags := cmd.Flags()
 	addFile(flags, &f.output, drawn, "output", "the .svg, .png or .pdf `file` to write")
@@ -65,7 +66,7 @@ then pca or separation.`,
 	return cmd
 }
 
-func (f *plotFlags) run(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
+func (f *plotFlags) check(_ *cobra.Command, _ []string) error {
 	switch {
 	case f.output == "":
 		return usagef("-o is missing: name a .svg, .png or .pdf file")
@@ -74,6 +75,10 @@ func (f *plotFlags) run(ctx context.Context, c *console, model *modelfile.Model,
 	case f.axes != nil && (f.kind == "pca" || f.kind == "separation" || f.kind == "trace" || f.kind == "tree"):
 		return usagef("--axes does not apply to --kind %s", f.kind)
 	}
+	return nil
+}
+
+func (f *plotFlags) run(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
 	return c.saveFigure(f.output, func() (*figure.Figure, error) {
 		picture, err := f.draw(ctx, c, model, paths)
 		if err == nil {

@@ -31,7 +31,8 @@ The interval's ends are quantiles of the conditional mixture. DATA needs only th
 For a categorical target it has NAME_level, the most probable, and NAME_probability.`,
 		Example: `  gmm regress model.json new.csv --target waiting
   gmm regress model.json new.csv --target price --predictors area,age --level 0.9`,
-		RunE: f.onModel(c, f.run),
+		PreRunE: needing("target", "say which columns to predict"),
+		RunE:    f.onModel(c, f.run),
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.targets, "target", nil, "the `columns` to predict")
@@ -42,9 +43,6 @@ For a categorical target it has NAME_level, the most probable, and NAME_probabil
 }
 
 func (f *regressFlags) run(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
-	if len(f.targets) == 0 {
-		return usagef("--target is missing: say which columns to predict")
-	}
 	predictors, targets, err := f.roles()
 	if err != nil {
 		return err

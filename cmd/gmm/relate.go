@@ -31,7 +31,8 @@ levels, with intervals and a test. Comparing the rows by their labels would hide
 difference, since some labels are wrong. The BCH method corrects for that.`,
 		Example: `  gmm relate model.json survey.csv --with income,region
   gmm relate model.json survey.csv --categorical grade --csv grades.csv`,
-		RunE: f.onModel(c, f.run),
+		PreRunE: f.check,
+		RunE:    f.onModel(c, f.run),
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.with, "with", nil, "the `columns` to compare: numbers, or text as categories")
@@ -45,15 +46,19 @@ difference, since some labels are wrong. The BCH method corrects for that.`,
 	return cmd
 }
 
-func (f *relateFlags) run(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
+func (f *relateFlags) check(_ *cobra.Command, args []string) error {
 	switch {
 	case f.with == nil && f.categorical == nil:
 		return usagef("--with is missing: name the columns in which to compare the clusters")
-	case slices.Contains(paths, standardStream):
+	case slices.Contains(args[1:], standardStream):
 		return usagef("relate reads DATA twice, which standard input does not support; give a file")
 	case f.settings.Weighting != "" && f.Weights == "":
 		return usagef("--weights-are needs --weights")
 	}
+	return nil
+}
+
+func (f *relateFlags) run(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
 	variables, err := f.variables(ctx, c, paths)
 	if err != nil {
 		return err

@@ -18,10 +18,13 @@ func newRenameCommand(c *console) *cobra.Command {
 first, then --order-by, then --names. The output may be MODEL itself.`,
 		Example: `  gmm rename model.json --order-by income --names low,middle,high -o model.json
   gmm rename 2026.json --like 2025.json -o 2026.json`,
-		RunE: c.onModel(func(_ context.Context, c *console, model *modelfile.Model, _ []string) (err error) {
+		PreRunE: func(*cobra.Command, []string) error {
 			if output == "" || like == "" && f.orderBy == "" && f.names == nil {
 				return usagef("give -o, and any of --like, --order-by and --names")
 			}
+			return nil
+		},
+		RunE: c.onModel(func(_ context.Context, c *console, model *modelfile.Model, _ []string) (err error) {
 			var earlier *modelfile.Model
 			if like != "" {
 				if earlier, err = c.openModel(like); err != nil {

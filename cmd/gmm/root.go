@@ -203,7 +203,7 @@ func checkOperands(cmd *cobra.Command, args []string) error {
 	use, _, _ := strings.Cut(strings.ReplaceAll(cmd.Use, " [-", " -"), " -")
 	switch names := strings.Fields(use)[1:]; {
 	case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
-		return fmt.Errorf("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
+		return fmt.Errorf("%s is missing", strings.ReplaceAll(strings.TrimSuffix(names[len(args)], "..."), "|", " or "))
 	case len(args) > len(names) && !strings.Contains(use, "..."):
 		return fmt.Errorf("unexpected argument %q", args[len(names)])
 	}

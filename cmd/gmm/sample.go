@@ -34,7 +34,8 @@ func newSampleCommand(c *console) *cobra.Command {
 begins with a shorter one. A Bayesian model draws from its posterior predictive.`,
 		Example: `  gmm sample model.json -n 1000 > synthetic.csv
   gmm sample model.json -n 1000 --seed 7 --cluster`,
-		RunE: c.onModel(f.run),
+		PreRunE: needing("rows", "say how many rows to draw"),
+		RunE:    c.onModel(f.run),
 	}
 	flags := cmd.Flags()
 	flags.VarP(count(&f.n, 0, maxSampleRows), "rows", "n", "draw `N` rows")
@@ -50,10 +51,7 @@ begins with a shorter one. A Bayesian model draws from its posterior predictive.
 func randomSource(seed uint64) rand.Source { return rand.NewPCG(seed, 0x676d6d) }
 
 func (f *sampleFlags) run(ctx context.Context, c *console, model *modelfile.Model, _ []string) error {
-	switch {
-	case !c.flags.Changed("rows"):
-		return usagef("-n is missing: say how many rows to draw")
-	case f.point && model.Composite() != nil:
+	if f.point && model.Composite() != nil {
 		return errors.New("--point does not apply to this model, whose clusters are not single Gaussians")
 	}
 	bar := c.progressIf(isFile(f.output), "drawing")

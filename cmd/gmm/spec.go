@@ -48,7 +48,7 @@ func (s *specFlags) addModel(flags *pflag.FlagSet) {
 // addSearch registers the flags that steer the search for the optimum.
 func (s *specFlags) addSearch(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.textbook, "textbook", false, "the published algorithm and nothing else; needs -k or --start")
-	flags.StringVar(&s.startPath, "start", "", "begin with an E-step under the model in this `file`, and keep its covariance structure, numbers and names")
+	addFile(flags, &s.startPath, begun, "start", "begin with an E-step under the model in this `file`, and keep its covariance structure, numbers and names")
 	addMethodOptions(flags, true)
 }
 

@@ -45,7 +45,8 @@ batch and going on later gives the same bits as not stopping.`,
 		Example: `  gmm fit monday.csv -o model.json
   gmm update model.json tuesday.csv -o model.json
   sensor | gmm update model.json - --step 0.05 --save-every 1 -o model.json`,
-		RunE: f.onModel(c, f.run),
+		PreRunE: f.check,
+		RunE:    f.onModel(c, f.run),
 	}
 	flags := cmd.Flags()
 	addFile(flags, &f.output, revised, "output", "save the model to this `file`; - prints it in place of the summary (required)")
@@ -60,16 +61,17 @@ batch and going on later gives the same bits as not stopping.`,
 	return cmd
 }
 
-func (f *updateFlags) run(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
+func (f *updateFlags) check(_ *cobra.Command, _ []string) error {
 	switch {
 	case f.output == "":
 		return usagef("-o is missing: name the file for the updated model, which may be MODEL itself")
 	case f.output == standardStream && f.saveEvery != 0:
 		return usagef("--save-every needs a file as the output")
 	}
-	if err := f.schedule.Check(); err != nil {
-		return usage(err)
-	}
+	return f.schedule.Check()
+}
+
+func (f *updateFlags) run(ctx context.Context, c *console, model *modelfile.Model, paths []string) error {
 	outcome := model.Common()
 	record, _ := method.Lookup(outcome.Method)
 	if _, grouped := model.Result.(*auto.Result); grouped {

@@ -201,3 +201,20 @@ func TestPlot(t *testing.T) {
 	refuse(t, exitUsage, "--weights applies to DATA", "plot", model, "--weights", "w", "-o", svg)
 	refuse(t, exitUsage, "use --axes", "plot", model, irisCSV, "--columns", "1,2", "-o", svg)
 }
+
+func TestUsageIsCheckedBeforeTheModelIsRead(t *testing.T) {
+	absent := filepath.Join(t.TempDir(), "absent.json")
+	for _, name := range []string{"sample", "marginal", "conditional", "rename"} {
+		refuse(t, exitUsage, "-", name, absent)
+	}
+	for _, name := range []string{"regress", "plot", "update", "relate"} {
+		refuse(t, exitUsage, "is missing", name, absent, irisCSV)
+	}
+}
+
+func TestOnlyTheNewModelMayReplaceTheStart(t *testing.T) {
+	start := filepath.Join(t.TempDir(), "start.json")
+	succeed(t, "fit", irisCSV, "--method", "mle", "-k", "2", "-o", start)
+	refuse(t, exitUsage, "is also an input", "fit", irisCSV, "--method", "mle", "--start", start, "--json", start)
+	succeed(t, "fit", irisCSV, "--method", "mle", "--start", start, "-o", start)
+}

@@ -80,7 +80,7 @@ func acrossSideColumns(s *site, _ *sample.Columns) []int {
 	means, units, columns := make([]float64, side.D), make([]float64, side.D), side.Columns()
 	for j := range means {
 		means[j], units[j] = stat.PopMeanStdDev(columns.Column(j), side.Weights)
-		units[j] = max(units[j], 1e-6)
+		units[j] = max(units[j], leastSideUnit)
 	}
 	space := scaledSpace(means, units)
 	return s.across(columns, space, principalAxis(space.points(side.Thin(cutRows, s.Seed)), s.Seed))

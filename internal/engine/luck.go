@@ -39,7 +39,7 @@ func Luck(scorer *pass.Scorer, counts []float64, rowWeight float64) (nats float6
 // whose own rows are at a squared distance of about d.
 func StandsApart(components []pass.Component, k int) bool {
 	mean := components[k].Mean
-	far := float64(4*len(mean) + 50)
+	far := float64(farPerColumn*len(mean) + farOutside)
 	for j, other := range components {
 		if j != k && linalg.Distance(other.Whiten, mean, other.Mean) < far {
 			return false

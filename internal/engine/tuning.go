@@ -179,6 +179,9 @@ const (
 	// so they are for the entries that are no farther than that from contending.
 	commonRounds, hopefulLag = 2, 15
 
+	// A squared distance has the mean d. No Gaussian tail reaches 4d + 50.
+	farPerColumn, farOutside = 4, 50
+
 	sameSizes = 0.04 // two runs whose counts differ by less than this share have met
 )
 
@@ -186,6 +189,8 @@ const (
 const (
 	cutRows, cutRowsPerColumn = 600, 30 // enough to compare directions, and to whiten them
 	cutBins                   = 64      // of the histogram that places a threshold
+
+	leastSideUnit = 1e-6 // keeps a constant code from a division by zero
 
 	axisSteps  = 10   // of power iteration, and the most starts of a search for the flattest axis
 	axisChange = 1e-3 // at which either stops: an axis only has to start a split

@@ -83,6 +83,7 @@ func (s Settings) partition(ctx context.Context, some *sample.Rows, ties []float
 
 // seek returns the labels from the first subspace that shows clusters, and what else it shows of them.
 func (s Settings) seek(ctx context.Context, some *sample.Rows, ties []float64) (labels []int, found partition, err error) {
+	var bent bool // a view has shown one class in pieces, so that later pieces need a valley too
 	for g := range guises(some) {
 		for z := range newCloud(g.Rows, s.Threads).subspaces(ties) {
 			if labels, found.misshapen, err = s.search(ctx, z, g.Weights); err != nil {
@@ -93,7 +94,8 @@ func (s Settings) seek(ctx context.Context, some *sample.Rows, ties []float64) (
 			case g.onSphere && found.misshapen:
 				clear(labels)
 			default:
-				labels = joinPieces(z, g.Weights, labels, found.misshapen || g.changed)
+				pieces := slices.Max(labels) > slices.Min(labels)
+				labels, bent = joinPieces(z, g.Weights, labels, found.misshapen || g.changed || bent), bent || pieces
 			}
 			if slices.Max(labels) > slices.Min(labels) {
 				if found.misshapen = found.misshapen || g.changed; !g.changed {
