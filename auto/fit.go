@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -103,7 +104,7 @@ func (t *table) fit(ctx context.Context) (_ *Result, err error) {
 	if c.survey, err = newSurvey(ctx, some, t); err != nil {
 		return nil, err
 	}
-	if some.Len() == n && t.data == t.given && (t.width() != lowrank.Wide || stretches(c.found)) {
+	if some.Len() == n && t.data == t.given && (t.width() != lowrank.Wide || slices.ContainsFunc(c.found, isTransformed)) {
 		t.whole = some
 	}
 	if err := c.choose(ctx); err != nil {

@@ -32,11 +32,13 @@ type Space struct {
 	// they are. The draw follows from the row's values alone, so equal rows stay equal, and
 	// neither the order of the rows nor their division among processes matters.
 	Cells []float64
+
+	inPlace bool // its rows are for a low-rank fit
 }
 
 func newSpace(columns []mixture.Column, shares *transform.LogRatios, cells []float64) (Space, error) {
 	encoding, err := mixture.NewEncoding(columns, shares)
-	return Space{encoding, cells}, err
+	return Space{Encoding: encoding, Cells: cells}, err
 }
 
 // isPlain reports whether rows are left as they are.
@@ -44,8 +46,10 @@ func (s Space) isPlain() bool { return s.Encoding.IsIdentity() && slices.Max(s.C
 
 // transforms reports whether any column has a Jacobian.
 func (s Space) transforms() bool {
-	return s.Encoding.Shares() != nil || slices.ContainsFunc(s.Encoding.Columns(), func(c mixture.Column) bool { return !c.Transform.IsIdentity() })
+	return s.Encoding.Shares() != nil || slices.ContainsFunc(s.Encoding.Columns(), isTransformed)
 }
+
+func isTransformed(c mixture.Column) bool { return !c.Transform.IsIdentity() }
 
 func (s Space) equals(other Space) bool {
 	return slices.Equal(s.Cells, other.Cells) && reflect.DeepEqual(s.Encoding.Columns(), other.Encoding.Columns())
@@ -61,7 +65,7 @@ func (s Space) load(encoded mat.Matrix, weights []float64) (_ rows.Source, err e
 		side = 0
 	}
 	var data *pass.Data
-	if stretches(s.Encoding.Columns()) { // which only a low-rank fit has
+	if s.inPlace {
 		data, err = pass.View(encoded, weights)
 	} else {
 		data, err = pass.LoadBeside(encoded, weights, side)

@@ -2,11 +2,9 @@ package auto
 
 import (
 	"math"
-	"slices"
 
 	"github.com/gmm/gmm/internal/lowrank"
 	"github.com/gmm/gmm/internal/sample"
-	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/transform"
 )
 
@@ -37,10 +35,6 @@ func (v *survey) stretchPiles() {
 			v.found[j].Transform = v.stretchOf(j, pile, inward, extent.Max-extent.Min)
 		}
 	}
-}
-
-func stretches(columns []mixture.Column) bool {
-	return slices.ContainsFunc(columns, func(c mixture.Column) bool { return c.Transform.Kind == transform.Stretch })
 }
 
 // stretchOf returns the map for the pile of column j, whose other values lie in the given

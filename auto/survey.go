@@ -19,6 +19,7 @@ type survey struct {
 	rows     *sample.Rows
 	distinct int  // of those rows
 	wide     bool // they are too few for full covariances
+	inPlace  bool // and only a low-rank fit will read them
 	sparse   bool // piles are the rule in them, as zeros are in counts of words, so none is set apart
 	weighing weighing
 
@@ -45,7 +46,10 @@ func newSurvey(ctx context.Context, some *sample.Rows, t *table) (*survey, error
 	}
 	v.found = slices.Clone(v.declared)
 	if t.unsurveyed() {
-		v.stretchPiles()
+		v.inPlace = true
+		if !v.takeLogarithms() {
+			v.stretchPiles()
+		}
 		return v, nil // nothing would read the rest, which costs a third of such a fit
 	}
 	unique := distinct(some)
@@ -97,7 +101,11 @@ func (v *survey) plain() (Space, error) {
 }
 
 // cellSpace returns the space in which no value that is not a point is taken for one.
-func (v *survey) cellSpace() (Space, error) { return newSpace(v.found, nil, v.heaps) }
+func (v *survey) cellSpace() (Space, error) {
+	space, err := newSpace(v.found, nil, v.heaps)
+	space.inPlace = v.inPlace
+	return space, err
+}
 
 // values returns column j as a transform meets it: spread over its cells, and without its piles.
 func (v *survey) values(some *sample.Rows, j int) []float64 {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gmm/gmm/auto"
@@ -44,4 +45,19 @@ func TestBlankRowsHideNoOtherCluster(t *testing.T) {
 		sample.Labels[i] = k
 	}
 	assert.Greater(t, autoARI(t, sample), 0.95)
+}
+
+func TestCountsThatDifferOnlyInTheirTotalsAreOneCluster(t *testing.T) {
+	for seed := range 6 {
+		random := fittest.NewRand(seed)
+		x := factors(500, 100, 1, 0, true).X
+		rates := mat.Row(nil, 0, x)
+		for i := range 500 {
+			depth := 0.8 * random.NormFloat64()
+			for j, rate := range rates {
+				x.Set(i, j, distuv.Poisson{Lambda: math.Exp(depth + 0.7*rate - 1), Src: random}.Rand())
+			}
+		}
+		assert.Equal(t, 1, fittest.Must(auto.Fit(t.Context(), x, nil, nil)).Mixture.Len(), "seed %d", seed)
+	}
 }

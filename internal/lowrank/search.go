@@ -83,20 +83,20 @@ func (s Settings) partition(ctx context.Context, some *sample.Rows, ties []float
 
 // seek returns the labels from the first subspace that shows clusters, and what else it shows of them.
 func (s Settings) seek(ctx context.Context, some *sample.Rows, ties []float64) (labels []int, found partition, err error) {
-	var bent bool // a view has shown one class in pieces, so that later pieces need a valley too
+	var bent bool // a view has shown one class that is not Gaussian, so later ones need more than pieces of it
 	for g := range guises(some) {
 		for z := range newCloud(g.Rows, s.Threads).subspaces(ties) {
 			if labels, found.misshapen, err = s.search(ctx, z, g.Weights); err != nil {
 				return nil, found, err
 			}
-			switch {
-			case s.Exact:
-			case g.onSphere && found.misshapen:
-				clear(labels)
-			default:
-				pieces := slices.Max(labels) > slices.Min(labels)
-				labels, bent = joinPieces(z, g.Weights, labels, found.misshapen || g.changed || bent), bent || pieces
+			pieces := slices.Max(labels) > slices.Min(labels)
+			if !s.Exact {
+				labels = joinPieces(z, g.Weights, labels, found.misshapen || g.changed || bent)
+				if g.onSphere && found.misshapen || bent && onlyStrays(labels, g.Weights) {
+					clear(labels)
+				}
 			}
+			bent = bent || pieces || found.misshapen
 			if slices.Max(labels) > slices.Min(labels) {
 				if found.misshapen = found.misshapen || g.changed; !g.changed {
 					found.alike, found.z = alike(z, g.Weights, labels), z
@@ -106,6 +106,14 @@ func (s Settings) seek(ctx context.Context, some *sample.Rows, ties []float64) (
 		}
 	}
 	return labels, found, nil
+}
+
+// onlyStrays reports whether one cluster has all the rows but those that any long tail would shed.
+func onlyStrays(labels []int, weights []float64) bool {
+	const strays = 0.01
+	return slices.ContainsFunc(members(labels), func(group []int) bool {
+		return floats.Sum(lists.Pick(weights, group)) > (1-strays)*floats.Sum(weights)
+	})
 }
 
 // setPointMassApart gives a cluster of its own to a much repeated row, such as a blank, in a table
