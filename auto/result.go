@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/fit/option"
@@ -17,7 +16,6 @@ import (
 	"github.com/gmm/gmm/internal/lists"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
-	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/vb"
 )
@@ -119,14 +117,13 @@ func (r *Result) describe(ctx context.Context, data *pass.Data, threads int) err
 		weights[r.Clusters[k]] += weight
 	}
 	floats.Scale(1/floats.Sum(weights), weights)
-	some, err := sample.Draw(ctx, data, profile.BulkRows, 0)
+	_, reaches, err := profile.Bulks(ctx, data, threads)
 	if err != nil {
 		return err
 	}
 	var floor []float64 // a variance that is as good as none, for a column that is constant in a cluster
 	for j, column := range data.Columns() {
-		_, reach := profile.Bulk(mat.Col(nil, j, matrixOf(some)))
-		width := min(max(column.Max-column.Min, 0), reach)
+		width := min(max(column.Max-column.Min, 0), reaches[j])
 		if floor = append(floor, 1e-12*width*width); width < 1e-100 {
 			floor[len(floor)-1] = 1e-12
 		}

@@ -13,7 +13,6 @@ import (
 	"github.com/gmm/gmm/internal/linalg"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/profile"
-	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/rows"
 )
@@ -53,15 +52,11 @@ func Describe(ctx context.Context, data *pass.Data, density mixture.Density, req
 	}
 	through := &throughDensity{ctx: ctx, density: composite}
 	scorer := &pass.Scorer{Components: make([]pass.Component, density.Len()), Family: through, Outlines: true}
-	some, err := sample.Draw(ctx, data, profile.BulkRows, 0)
+	middle, _, err := profile.Bulks(ctx, data, request.Threads)
 	if err != nil {
 		return nil, err
 	}
-	values, middle, gaps := some.Columns(), make([]float64, d), false
-	for j, column := range data.Columns() {
-		gaps = gaps || column.Missing > 0
-		middle[j], _ = profile.Bulk(values.Column(j))
-	}
+	gaps := slices.ContainsFunc(data.Columns(), func(c pass.Column) bool { return c.Missing > 0 })
 	for k := range scorer.Components {
 		scorer.Components[k] = pass.Component{Mean: middle, Whiten: slices.Repeat([]float64{1e150}, d)}
 	}

@@ -1,8 +1,12 @@
 package profile
 
 import (
+	"context"
 	"math"
 	"slices"
+
+	"github.com/gmm/gmm/internal/pass"
+	"github.com/gmm/gmm/internal/sample"
 )
 
 const (
@@ -29,4 +33,18 @@ func Bulk(values []float64) (middle, reach float64) {
 		return middle, math.Inf(1)
 	}
 	return middle, reachInQuartiles * (values[n-1-n/4] - values[n/4])
+}
+
+// Bulks is Bulk for each column of a table.
+func Bulks(ctx context.Context, data *pass.Data, threads int) (middles, reaches []float64, _ error) {
+	some, err := sample.Draw(ctx, data, BulkRows, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	middles, reaches = make([]float64, some.D), make([]float64, some.D)
+	return middles, reaches, eachColumn(ctx, some, threads, func(s *sorter, j int) error {
+		values, _ := s.levels(some, j)
+		middles[j], reaches[j] = Bulk(values)
+		return nil
+	})
 }

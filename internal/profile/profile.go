@@ -12,15 +12,13 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gmm/gmm/internal/linalg"
-	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/pass"
 	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/rows"
 )
 
 const (
-	sampleRows  = 2048
-	batchValues = 2048 // repay handing their columns to a thread
+	sampleRows = 2048
 
 	// Variances as shares of the square of a column's Fine scale.
 	leastVariance     = 1e-10
@@ -81,14 +79,9 @@ func fromSample(ctx context.Context, data *pass.Data, size int, diagonal bool, t
 	}
 	p := &Profile{Columns: make([]Column, d), RowWeight: min(1, stat.Mean(some.Weights, nil)), least: leastVariance}
 	extents := data.Columns()
-	batch := max(1, batchValues/some.Len())
-	batches := (d + batch - 1) / batch
-	sorters := make([]sorter, parallel.Workers(threads, batches))
-	err = parallel.For(ctx, threads, batches, func(worker, b int) (err error) {
-		for j := b * batch; j < min(d, (b+1)*batch); j++ {
-			if p.Columns[j], err = sorters[worker].describe(some, j, extents[j], p.RowWeight); err != nil {
-				return rows.Errorf("%v %w", rows.Column(j), err)
-			}
+	err = eachColumn(ctx, some, threads, func(s *sorter, j int) (err error) {
+		if p.Columns[j], err = s.describe(some, j, extents[j], p.RowWeight); err != nil {
+			return rows.Errorf("%v %w", rows.Column(j), err)
 		}
 		return nil
 	})

@@ -2,12 +2,14 @@ package profile
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gmm/gmm/internal/lists"
+	"github.com/gmm/gmm/internal/parallel"
 	"github.com/gmm/gmm/internal/sample"
 )
 
@@ -15,6 +17,20 @@ import (
 type sorter struct {
 	values, weights, gaps, widths, dealt []float64
 	starts                               []int32
+}
+
+// eachColumn calls f on the columns side by side, with a sorter for each thread.
+func eachColumn(ctx context.Context, some *sample.Rows, threads int, f func(s *sorter, j int) error) error {
+	const batchValues = 2048 // repay handing their columns to a thread
+	batch := max(1, batchValues/some.Len())
+	batches := (some.D + batch - 1) / batch
+	sorters := make([]sorter, parallel.Workers(threads, batches))
+	return parallel.For(ctx, threads, batches, func(worker, b int) (err error) {
+		for j := b * batch; j < min(some.D, (b+1)*batch) && err == nil; j++ {
+			err = f(&sorters[worker], j)
+		}
+		return err
+	})
 }
 
 // levels returns the distinct values of column j in ascending order, and the weight of each.
