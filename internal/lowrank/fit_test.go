@@ -187,6 +187,34 @@ func TestAutoAllowsForRowsOfUnevenScale(t *testing.T) {
 	assert.True(t, fittest.Must(auto.Fit(t.Context(), sample.X, nil, nil)).LowRank.Student)
 }
 
+// Each class is a curved sheet, which Gaussian components would tile.
+func TestCurvedClassesAreKeptWhole(t *testing.T) {
+	const n, d, classes = 600, 130, 3
+	random := fittest.NewRand(1)
+	normals := func(rows, columns int) *mat.Dense {
+		return fittest.Map(mat.NewDense(rows, columns, nil), func(int, float64) float64 { return random.NormFloat64() })
+	}
+	sample := synthetic.Sample{X: normals(n, d), Labels: make([]int, n)}
+	places, bends := normals(classes, d), normals(6*classes, d)
+	for i := range n {
+		class, u, v := i%classes, random.NormFloat64(), random.NormFloat64()
+		sample.Labels[i] = class
+		floats.AddScaled(sample.X.RawRowView(i), 3, places.RawRowView(class))
+		for l, value := range []float64{u, v, u * v, math.Abs(u), math.Sin(2 * v), math.Cos(2 * u)} {
+			floats.AddScaled(sample.X.RawRowView(i), value, bends.RawRowView(6*class+l))
+		}
+	}
+	result := fittest.Must(vb.Fit(t.Context(), sample.X, nil, nil))
+	assert.Equal(t, fit.IterationLimit, result.Status)
+	assert.Len(t, result.Trace, 1)
+	ari, _ := fittest.Score(t, result, sample)
+	assert.Greater(t, ari, 0.7)
+	assert.LessOrEqual(t, result.Mixture.Len(), 6)
+
+	free := fittest.Must(vb.Fit(t.Context(), sample.X, nil, &vb.Settings{Control: fit.Control{Tolerance: 1e-4}}))
+	assert.Greater(t, free.ELBO.Total, result.ELBO.Total)
+}
+
 // Gaussian components would tile these classes, and so would communities.
 func TestSkewedClassesAreKeptWhole(t *testing.T) {
 	sample := factors(800, 130, 2, 3, true)
