@@ -9,7 +9,6 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/pass"
-	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/mle"
 	"github.com/gmm/gmm/vb"
@@ -27,12 +26,11 @@ func (r *Result) Update(ctx context.Context, x mat.Matrix, weights []float64, sc
 	if err != nil {
 		return nil, err
 	}
-	n, d := data.Dims()
+	_, d := data.Dims()
 	if d != r.density.Dim() {
 		return nil, fmt.Errorf("the batch has %d columns, but the model has %d", d, r.density.Dim())
 	}
-	encoded, logJacobians := r.Space.of(&sample.Rows{D: d, X: mat.DenseCopyOf(x).RawMatrix().Data}, 1)
-	z := mat.NewDense(n, encoded.D, encoded.X)
+	z, logJacobians := r.Space.ofMatrix(x)
 
 	next := *r
 	switch components := r.Components.(type) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/gmm/gmm/fit"
 	"github.com/gmm/gmm/internal/pass"
-	"github.com/gmm/gmm/internal/sample"
 	"github.com/gmm/gmm/mixture"
 	"github.com/gmm/gmm/vb"
 )
@@ -31,9 +30,7 @@ func (r *Result) Refit(ctx context.Context, x mat.Matrix, weights []float64, tol
 	if err != nil {
 		return nil, err
 	}
-	n, d := data.Dims()
-	encoded, _ := r.Space.of(&sample.Rows{D: d, X: mat.DenseCopyOf(x).RawMatrix().Data}, 1)
-	z := mat.NewDense(n, encoded.D, encoded.X)
+	z, _ := r.Space.ofMatrix(x)
 	start, err := r.Components.Density().WithThreads(threads).Predict(ctx, z)
 	if err != nil {
 		return nil, err

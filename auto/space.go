@@ -112,6 +112,13 @@ func hashRow(row []float64) (key uint64) {
 	return key
 }
 
+// ofMatrix is of for all the rows of x, of which it returns a copy even in a plain space.
+func (s Space) ofMatrix(x mat.Matrix) (encoded *mat.Dense, logJacobians []float64) {
+	n, d := x.Dims()
+	z, logJacobians := s.of(&sample.Rows{D: d, X: mat.DenseCopyOf(x).RawMatrix().Data}, 1)
+	return mat.NewDense(n, z.D, z.X), logJacobians
+}
+
 // of returns some rows in the space, and the log Jacobian of each.
 func (s Space) of(some *sample.Rows, threads int) (encoded *sample.Rows, logJacobians []float64) {
 	const batchValues = 1 << 18 // repay handing them to a thread

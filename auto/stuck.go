@@ -41,7 +41,7 @@ func (v *survey) unstick(ctx context.Context, c *candidate, some, encoded *sampl
 		shares[k] = sharesAt(stops, some, members[k])
 	}
 
-	wholes := lists.UpTo(len(members))
+	wholes := lists.Groups(lists.UpTo(len(members)))
 	for a := range members {
 		partner, closest, hidden := -1, 0.0, map[int]*mat.Dense{}
 		for b := range members {
@@ -69,12 +69,7 @@ func (v *survey) unstick(ctx context.Context, c *candidate, some, encoded *sampl
 			}
 		}
 		if partner >= 0 {
-			from, to := wholes[a], wholes[partner]
-			for k, whole := range wholes {
-				if whole == from {
-					wholes[k] = to
-				}
-			}
+			wholes.Merge(partner, a)
 		}
 	}
 	return lists.Compact(wholes), nil

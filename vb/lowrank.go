@@ -37,14 +37,15 @@ func fitData(ctx context.Context, data *pass.Data, s *Settings) (*Result, error)
 		low, _, err := fitLowRank(ctx, data, s)
 		return low, err
 	}
-	var held bool
-	lowRank := sync.OnceValues(func() (low *Result, err error) {
-		low, held, err = fitLowRank(ctx, data, s)
+	var manyHeld bool
+	lowRank := sync.OnceValues(func() (*Result, error) {
+		low, held, err := fitLowRank(ctx, data, s)
+		manyHeld = err == nil && held && low.Mixture.Len() >= manyClusters
 		return low, err
 	})
 	// Where many clusters are not Gaussian, full covariances only cut them into pieces, and a quick look wants none.
 	if width == lowrank.Doubtful && s.Coarse {
-		if low, err := lowRank(); err == nil && held && low.Mixture.Len() >= manyClusters {
+		if low, _ := lowRank(); manyHeld {
 			return low, nil
 		}
 	}
@@ -54,7 +55,7 @@ func fitData(ctx context.Context, data *pass.Data, s *Settings) (*Result, error)
 	}
 	// Too few rows show as clusters that full covariances cannot pay for, or as many that they cut up.
 	low, err := lowRank()
-	if err == nil && (low.Mixture.Len() > full.Mixture.Len() || held && low.Mixture.Len() >= manyClusters) && low.ELBO.Total > full.ELBO.Total+full.ELBO.LogHyperprior {
+	if err == nil && (low.Mixture.Len() > full.Mixture.Len() || manyHeld) && low.ELBO.Total > full.ELBO.Total+full.ELBO.LogHyperprior {
 		return low, nil
 	}
 	return full, ctx.Err()

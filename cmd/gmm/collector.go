@@ -14,7 +14,7 @@ func paceCollector(rows, columns int) (restore func()) {
 	case os.Getenv("GOGC") != "":
 	case values < small && columns <= wide: // its fits make garbage far faster than the heap grows
 		percent = 400
-	case values > large, values > middling && columns > wide: // garbage would grow to the size of all that is held, and a fit holds it twice
+	case values > large, values > middling && columns > wide: // garbage would grow to the size of all that is held
 		percent = 20
 	}
 	if percent == 0 {

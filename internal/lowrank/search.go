@@ -89,7 +89,7 @@ func (s Settings) seek(ctx context.Context, some *sample.Rows, ties []float64) (
 			if labels, found.misshapen, err = s.search(ctx, z, g.Weights); err != nil {
 				return nil, found, err
 			}
-			pieces := slices.Max(labels) > slices.Min(labels)
+			pieces := several(labels)
 			if !s.Exact {
 				labels = joinPieces(z, g.Weights, labels, found.misshapen || g.changed || bent)
 				if g.onSphere && found.misshapen || bent && onlyStrays(labels, g.Weights) {
@@ -97,7 +97,7 @@ func (s Settings) seek(ctx context.Context, some *sample.Rows, ties []float64) (
 				}
 			}
 			bent = bent || pieces || found.misshapen
-			if slices.Max(labels) > slices.Min(labels) {
+			if several(labels) {
 				if found.misshapen = found.misshapen || g.changed; !g.changed {
 					found.alike, found.z = alike(z, g.Weights, labels), z
 				}
@@ -180,7 +180,7 @@ func (s Settings) search(ctx context.Context, z linalg.Rect, weights []float64) 
 			family = fit.StudentT
 		}
 	}
-	if !misshapen || !neighbourly || slices.Max(labels) == slices.Min(labels) {
+	if !misshapen || !neighbourly || !several(labels) {
 		return labels, misshapen, nil
 	}
 	near, err := communities(ctx, z, weights, labels, s.Threads)
@@ -279,6 +279,9 @@ func label(ctx context.Context, m mixture.Density, x mat.Matrix, threads int) ([
 
 // members returns the rows that have each label.
 func members(labels []int) [][]int { return lists.Members(labels, slices.Max(labels)+1) }
+
+// several reports whether the rows are in more than one group.
+func several(labels []int) bool { return slices.Max(labels) > slices.Min(labels) }
 
 // labelsOf is the reverse of members.
 func labelsOf(groups [][]int) []int {

@@ -24,7 +24,11 @@ const (
 func Bulk(values []float64) (middle, reach float64) {
 	values = slices.DeleteFunc(values, math.IsNaN)
 	slices.Sort(values)
-	values = slices.Compact(values)
+	return bulkOfLevels(slices.Compact(values))
+}
+
+// bulkOfLevels is Bulk for distinct values in ascending order.
+func bulkOfLevels(values []float64) (middle, reach float64) {
 	n := len(values)
 	if n > 0 {
 		middle = values[n/2]
@@ -44,7 +48,7 @@ func Bulks(ctx context.Context, data *pass.Data, threads int) (middles, reaches 
 	middles, reaches = make([]float64, some.D), make([]float64, some.D)
 	return middles, reaches, eachColumn(ctx, some, threads, func(s *sorter, j int) error {
 		values, _ := s.levels(some, j)
-		middles[j], reaches[j] = Bulk(values)
+		middles[j], reaches[j] = bulkOfLevels(values)
 		return nil
 	})
 }
